@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# fairway_library(NAME [dependency...]) makes the target fairway_NAME from every source file in
+# and below the current folder.
+#
+# A target sees only the headers of the folders that it depends on, through a link in the build
+# tree, so a dependency that the design forbids fails to compile.
+function(fairway_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  set(headers ${PROJECT_BINARY_DIR}/include/${name})
+  get_filename_component(link_folder ${headers}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${link_folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${folder} SYMBOLIC)
+
+  add_library(fairway_${name} STATIC ${sources})
+  target_include_directories(fairway_${name} PUBLIC ${headers})
+  target_link_libraries(fairway_${name} PUBLIC ${ARGN})
+endfunction()
