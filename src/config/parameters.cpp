@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+
+namespace fairway {
+namespace {
+
+constexpr std::uint32_t longest_calc_period = 7 * 86400;
+
+/// Applies one entry, or says what is wrong with it.
+std::string apply_parameter(std::string_view entry, Parameters& parameters) {
+    const auto equals = entry.find('=');
+    const std::string key = lower_case(trimmed(entry.substr(0, equals)));
+    const auto value = equals == std::string_view::npos ? "" : trimmed(entry.substr(equals + 1));
+
+    if (key == "calc_period") {
+        const auto seconds = parse_number<std::uint32_t>(value);
+        if (!seconds || *seconds < 1 || *seconds > longest_calc_period) {
+            return fmt::format("give whole seconds from 1 to {}", longest_calc_period);
+        }
+        parameters.calc_period = Seconds{*seconds};
+        return {};
+    }
+    if (key == "policy") {
+        for (const auto policy : {PolicyName::multifactor, PolicyName::htcondor, PolicyName::maui}) {
+            if (!equal_ignoring_case(value, name_of(policy))) continue;
+            parameters.policy = policy;
+            return {};
+        }
+        return "the policies are multifactor, htcondor and maui";
+    }
+    if (key == "interleave") {
+        if (equals != std::string_view::npos) return "interleave takes no value";
+        parameters.interleave = true;
+        return {};
+    }
+    return "the parameters are calc_period=SECONDS, policy=NAME and interleave";
+}
+
+}  // namespace
+
+ParsedParameters parse_parameters(std::string_view text) {
+    ParsedParameters result;
+    const auto ignore = [&](std::string_view entry, std::string_view cure) {
+        result.problems.push_back(fmt::format("PriorityParameters: ignoring '{}': {}", entry, cure));
+    };
+    for (const std::string_view piece : split(text, ',')) {
+        const std::string_view entry = trimmed(piece);
+        if (entry.empty()) continue;
+        const std::string cure = apply_parameter(entry, result.parameters);
+        if (!cure.empty()) ignore(entry, cure);
+    }
+    if (result.parameters.interleave && result.parameters.policy != PolicyName::multifactor) {
+        result.parameters.interleave = false;
+        ignore("interleave", "it belongs to policy=multifactor");
+    }
+    return result;
+}
+
+std::string_view name_of(PolicyName policy) {
+    switch (policy) {
+        case PolicyName::htcondor: return "htcondor";
+        case PolicyName::maui: return "maui";
+        case PolicyName::multifactor: break;
+    }
+    return "multifactor";
+}
+
+}  // namespace fairway
