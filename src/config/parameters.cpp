@@ -25,7 +25,8 @@ std::string apply_parameter(std::string_view entry, Parameters& parameters) {
         return {};
     }
     if (key == "policy") {
-        for (const auto policy : {PolicyName::multifactor, PolicyName::htcondor, PolicyName::maui}) {
+        for (const auto policy :
+             {PolicyName::multifactor, PolicyName::htcondor, PolicyName::maui}) {
             if (!equal_ignoring_case(value, name_of(policy))) continue;
             parameters.policy = policy;
             return {};
@@ -45,7 +46,8 @@ std::string apply_parameter(std::string_view entry, Parameters& parameters) {
 ParsedParameters parse_parameters(std::string_view text) {
     ParsedParameters result;
     const auto ignore = [&](std::string_view entry, std::string_view cure) {
-        result.problems.push_back(fmt::format("PriorityParameters: ignoring '{}': {}", entry, cure));
+        result.problems.push_back(
+            fmt::format("PriorityParameters: ignoring '{}': {}", entry, cure));
     };
     for (const std::string_view piece : split(text, ',')) {
         const std::string_view entry = trimmed(piece);

@@ -63,15 +63,16 @@ Standings rate_classic(const ShareTree& tree, Algorithm algorithm, std::uint32_t
         const double share = uses_parent ? 1 : fraction(tree[at].shares, level_shares);
         Standing& row = rows[at];
         row.norm_shares = rows[owner].norm_shares * share;
-        row.effective_usage = effective_usage({.top_level = owner == 0,
-                                               .uses_parent = uses_parent,
-                                               .share_of_level = level_shares > 0 ? share : 1,
-                                               .norm_shares = row.norm_shares,
-                                               .norm_usage = row.norm_usage,
-                                               .level_norm_usage = level_usage[owner],
-                                               .owner_norm_shares = rows[owner].norm_shares,
-                                               .owner_effective_usage = rows[owner].effective_usage},
-                                              algorithm);
+        row.effective_usage =
+            effective_usage({.top_level = owner == 0,
+                             .uses_parent = uses_parent,
+                             .share_of_level = level_shares > 0 ? share : 1,
+                             .norm_shares = row.norm_shares,
+                             .norm_usage = row.norm_usage,
+                             .level_norm_usage = level_usage[owner],
+                             .owner_norm_shares = rows[owner].norm_shares,
+                             .owner_effective_usage = rows[owner].effective_usage},
+                            algorithm);
         row.fair_share = classic_factor(row.effective_usage, row.norm_shares, dampening);
         row.job_factor = uses_parent ? rows[owner].fair_share : row.fair_share;
         if (tree[at].is_user) ++result.users;

@@ -39,16 +39,16 @@ Terms weighted_terms(const Job& job, const JobContext& context, const Settings& 
                      Time now) {
     const Weights& weights = settings.weights;
     const PriorityFlags& flags = settings.flags;
-    Terms terms{
-        .age = weights.age * age_factor(job, settings, now),
-        .association =
-            weights.association * rating_factor(context.association, flags.normalise_association),
-        .fair_share = weights.fair_share * context.fair_share,
-        .size = weights.size > 0 ? weights.size * size_factor(job, context, settings) : 0,
-        .partition = weights.partition * rating_factor(context.partition, flags.normalise_partition),
-        .qos = weights.qos * rating_factor(context.qos, flags.normalise_qos),
-        .site = static_cast<double>(job.site),
-        .nice = static_cast<double>(job.nice)};
+    Terms terms{.age = weights.age * age_factor(job, settings, now),
+                .association = weights.association *
+                               rating_factor(context.association, flags.normalise_association),
+                .fair_share = weights.fair_share * context.fair_share,
+                .size = weights.size > 0 ? weights.size * size_factor(job, context, settings) : 0,
+                .partition =
+                    weights.partition * rating_factor(context.partition, flags.normalise_partition),
+                .qos = weights.qos * rating_factor(context.qos, flags.normalise_qos),
+                .site = static_cast<double>(job.site),
+                .nice = static_cast<double>(job.nice)};
     for (std::size_t at = 0; at < weights.tres.size(); ++at) {
         if (weights.tres[at] == 0) continue;
         terms.tres += weights.tres[at] * tres_factor(job, context, settings, at);

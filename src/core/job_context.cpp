@@ -9,7 +9,8 @@ namespace fairway {
 
 JobContexts::JobContexts(const Cluster& cluster, const Standings& standings)
     : cluster_(&cluster), standings_(&standings) {
-    for (const auto& row : cluster.tree) top_association_ = std::max(top_association_, row.priority);
+    for (const auto& row : cluster.tree)
+        top_association_ = std::max(top_association_, row.priority);
     for (const auto& row : cluster.partitions) {
         top_partition_ = std::max(top_partition_, row.job_factor);
     }

@@ -25,8 +25,14 @@ inline constexpr Time no_time{};
 /// Slurm's UNLIMITED: the largest 32-bit count of minutes.
 inline constexpr Seconds unlimited_time = std::chrono::minutes{0xffffffffLL};
 
-[[nodiscard]] constexpr Time from_epoch(std::int64_t seconds) { return Time{Seconds{seconds}}; }
-[[nodiscard]] constexpr std::int64_t to_epoch(Time time) { return time.time_since_epoch().count(); }
-[[nodiscard]] constexpr double in_seconds(Seconds span) { return static_cast<double>(span.count()); }
+[[nodiscard]] constexpr Time from_epoch(std::int64_t seconds) {
+    return Time{Seconds{seconds}};
+}
+[[nodiscard]] constexpr std::int64_t to_epoch(Time time) {
+    return time.time_since_epoch().count();
+}
+[[nodiscard]] constexpr double in_seconds(Seconds span) {
+    return static_cast<double>(span.count());
+}
 
 }  // namespace fairway

@@ -31,7 +31,8 @@ std::string size_cause(const Job& job, const JobContext& context, const Settings
 }
 
 std::string rating_cause(std::string_view subject, Rating rating, bool normalise) {
-    if (!normalise || rating.raw == 0) return fmt::format("{} has priority {}", subject, rating.raw);
+    if (!normalise || rating.raw == 0)
+        return fmt::format("{} has priority {}", subject, rating.raw);
     return fmt::format("{} has priority {}, and the highest is {:.0f}", subject, rating.raw,
                        rating.raw / rating.normalised);
 }
@@ -50,7 +51,8 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
     Explanation result{.priority = priority, .figure = terms.sum()};
     const auto add = [&](std::string name, double weight, double points, std::string cause) {
         if (weight == 0) return;
-        result.terms.push_back({std::move(name), weight, points / weight, points, std::move(cause)});
+        result.terms.push_back(
+            {std::move(name), weight, points / weight, points, std::move(cause)});
     };
     const Weights& weights = settings_.weights;
     const PriorityFlags& flags = settings_.flags;
@@ -83,6 +85,8 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
     return result;
 }
 
-std::unique_ptr<Policy> make_policy() { return std::make_unique<MultifactorPolicy>(); }
+std::unique_ptr<Policy> make_policy() {
+    return std::make_unique<MultifactorPolicy>();
+}
 
 }  // namespace fairway::multifactor

@@ -40,12 +40,12 @@ std::string failure_of(Action action) {
 }  // namespace fairway::test
 
 /// SCENARIO(name) { ...ck_assert... }
-#define SCENARIO(name)                                                             \
-    static void name##_body(int);                                                  \
-    static const TTest name##_test{#name, name##_body, __FILE__, __LINE__};        \
+#define SCENARIO(name)                                                                       \
+    static void name##_body(int);                                                            \
+    static const TTest name##_test{#name, name##_body, __FILE__, __LINE__};                  \
     [[maybe_unused]] static const bool name##_added = fairway::test::add_test(&name##_test); \
     static void name##_body(int)
 
-#define EXPECT_NEAR(actual, expected, tolerance)                                        \
+#define EXPECT_NEAR(actual, expected, tolerance)                                                 \
     ck_assert_msg(std::abs((actual) - (expected)) <= (tolerance), "%s is %.15g, expected %.15g", \
                   #actual, static_cast<double>(actual), static_cast<double>(expected))

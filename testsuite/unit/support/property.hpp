@@ -6,7 +6,9 @@
 #include "support/check.hpp"
 
 /// PROPERTY(name) { ...*rc::gen::...; RC_ASSERT(...); } runs on 100 seeded cases.
-#define PROPERTY(name)                                        \
-    static void name##_property();                            \
-    SCENARIO(name) { ck_assert(rc::check(name##_property)); } \
+#define PROPERTY(name)                         \
+    static void name##_property();             \
+    SCENARIO(name) {                           \
+        ck_assert(rc::check(name##_property)); \
+    }                                          \
     static void name##_property()
