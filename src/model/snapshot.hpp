@@ -2,39 +2,50 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/cluster.hpp"
-#include "model/job.hpp"
+#include "model/job_record.hpp"
 #include "model/standing.hpp"
 
 namespace fairway {
 
-/// A job as a login node sees it.
-struct JobRecord {
-    /// Its `tres` is left empty; `view()` has it.
-    Job job;
+/// What counts against the `Limits` of an association or a QOS. The vectors are indexed like
+/// `Cluster::tres`, or empty.
+struct LimitUsage {
+    /// Running jobs.
+    std::uint32_t jobs = 0;
+    /// Against GrpWall; it decays.
+    Seconds wall{0};
+    /// Held by running jobs.
     std::vector<std::uint64_t> tres;
-    std::string name;
-    std::string user;
-    std::string account;
-    std::uint32_t priority = 0;
-    /// Slurm's word for why it waits, such as "Priority".
-    std::string reason;
+    /// Against GrpTRESMins; it decays.
+    std::vector<std::uint64_t> tres_mins;
+    /// What running jobs have left until their time limits.
+    std::vector<std::uint64_t> tres_run_mins;
+};
 
-    /// Valid while this record is.
-    [[nodiscard]] Job view() const {
-        Job result = job;
-        result.tres = tres;
-        return result;
-    }
+enum class Preemption : std::uint8_t { none, partition_tier, qos };
+
+/// Which value of its components a heterogeneous job is sorted by: `bf_hetjob_prio`.
+enum class HetPriority : std::uint8_t { own, lowest, average, highest };
+
+/// What orders the queue besides priority.
+struct QueueRules {
+    Preemption preemption = Preemption::none;
+    HetPriority het_priority = HetPriority::own;
+    /// By partition, the others that have a node in common with it; empty if that is not known.
+    std::vector<std::vector<Index>> shared_nodes;
 };
 
 /// A cluster at one moment, as far as the source showed it.
 struct Snapshot {
     Time taken = no_time;
+    /// Under stock's plugin `cluster.settings.parameters` has its defaults, as stock ignores them.
     Cluster cluster;
     /// The source's own figures, indexed like the tree; NaN for those that it did not give.
     std::optional<Standings> reported;
@@ -42,11 +53,34 @@ struct Snapshot {
     bool whole_tree = true;
     /// False if the source has no settings, so that `cluster.settings` holds Slurm's defaults.
     bool has_settings = true;
+    /// False if the source has no jobs, or they were not asked for.
+    bool has_jobs = false;
+    /// False if PrivateData left other people's jobs out.
+    bool whole_queue = true;
+    /// False if the policy needs fairway.conf, and it could not be read.
+    bool has_tables = true;
+    /// What `Policy::save` gave on the controller; empty if that could not be had.
+    std::string policy_state;
+    /// PriorityType, such as "priority/fairway"; empty if unknown.
+    std::string plugin;
+    /// Such as "24.11.5"; empty if unknown.
+    std::string slurm_version;
+    /// The user who took it; empty if unknown.
+    std::string caller;
     /// `scontrol show config`, for the settings that `Settings` does not hold.
     std::vector<Assignment> config;
+    QueueRules queue_rules;
+    /// Pending, running and suspended jobs.
     std::vector<JobRecord> jobs;
+    /// By position in the tree, for the associations that have used anything.
+    std::map<Index, LimitUsage> association_use;
+    /// By position in `cluster.qos`, likewise.
+    std::map<Index, LimitUsage> qos_use;
     /// What could not be seen, as sentences for the user.
     std::vector<std::string> unseen;
+
+    /// The value of `key` in `config`, in any letter case; empty if it is not there.
+    [[nodiscard]] std::string_view setting(std::string_view key) const;
 };
 
 }  // namespace fairway

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/job.hpp"
+
+namespace fairway {
+
+/// The weighted columns of `sprio`, as the controller last worked them out.
+struct ReportedTerms {
+    double age = 0;
+    double association = 0;
+    double fair_share = 0;
+    double size = 0;
+    double partition = 0;
+    double qos = 0;
+    /// Indexed like `Cluster::tres`, or empty.
+    std::vector<double> tres;
+};
+
+/// A pending job stands in the queue once for each partition and QOS that it asked for.
+struct Placement {
+    Index partition = no_index;
+    Index qos = no_index;
+    std::uint32_t priority = 0;
+    /// Empty if the controller gave none, as for held and dependent jobs.
+    std::optional<ReportedTerms> terms;
+};
+
+enum class Hold : std::uint8_t { none, user, administrator };
+
+/// A job as a login node sees it.
+struct JobRecord {
+    /// Under its first partition and QOS. Its `tres` is left empty; `view()` has it.
+    Job job;
+    std::vector<std::uint64_t> tres;
+    std::string name;
+    std::string user;
+    std::string account;
+    std::uint32_t priority = 0;
+    /// Slurm's word for why it waits, such as "Priority".
+    std::string reason;
+    /// At least one for a pending job; none for a running one.
+    std::vector<Placement> placements;
+    /// 0 unless it belongs to an array.
+    std::uint32_t array_id = 0;
+    /// The tasks that this record stands for, as Slurm spells them: "7" or "8-100:2%5".
+    std::string array_tasks;
+    /// The leader of its heterogeneous job; 0 if it belongs to none.
+    std::uint32_t het_id = 0;
+    std::uint32_t het_offset = 0;
+    /// What it still waits for, such as "afterok:12(unfulfilled)".
+    std::string dependency;
+    /// The reservations that it asked for.
+    std::string reservation;
+    Hold hold = Hold::none;
+    /// An administrator set the priority, and no policy changes it.
+    bool fixed_priority = false;
+    /// Requeued to the very front of the queue.
+    bool expedited = false;
+    /// When the backfill scheduler expects a pending job to start.
+    Time expected_start = no_time;
+
+    [[nodiscard]] bool pending() const { return job.state != JobState::running; }
+
+    /// Valid while this record is.
+    [[nodiscard]] Job view() const {
+        Job result = job;
+        result.tres = tres;
+        return result;
+    }
+
+    [[nodiscard]] Job view(const Placement& placement) const {
+        Job result = view();
+        result.partition = placement.partition;
+        result.qos = placement.qos;
+        return result;
+    }
+};
+
+}  // namespace fairway
