@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "cli/options.hpp"
+
+// A subcommand is one file that derives from `Command` and registers itself:
+//
+//     const Registration hello_registration{{.name = "hello",
+//                                            .summary = "Greet a user",
+//                                            .examples = "fairway hello ana\n",
+//                                            .make = make_command<HelloCommand>}};
+
+namespace fairway::cli {
+
+inline constexpr int exit_fine = 0;
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_usage = 2;
+
+/// Ends the program with `exit_usage`; every other exception ends it with `exit_failure`. Either
+/// way the message goes to standard error, made safe for a terminal.
+class UsageError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+class Command {
+public:
+    virtual ~Command() = default;
+
+    /// Ties the options to members, which are filled in before `run`.
+    virtual void declare(Options& options) = 0;
+
+    /// Returns the exit status.
+    virtual int run() = 0;
+};
+
+template <typename Derived>
+std::unique_ptr<Command> make_command() {
+    return std::make_unique<Derived>();
+}
+
+struct Subcommand {
+    std::string_view name;
+    /// One line, with no full stop.
+    std::string_view summary;
+    /// Lines for the end of `--help`, not indented.
+    std::string_view examples;
+    std::unique_ptr<Command> (*make)() = nullptr;
+    /// Instead of `make`, for one that reads its own arguments. `argv[0]` is the word that chose
+    /// it: its name, or the path under which the program was started.
+    int (*run_raw)(int argc, char** argv) = nullptr;
+    /// Started under this name, the program is this subcommand.
+    std::string_view program_name;
+};
+
+struct Registration {
+    explicit Registration(const Subcommand& subcommand) noexcept;
+};
+
+/// All that have registered, by name.
+[[nodiscard]] const std::vector<Subcommand>& subcommands();
+
+/// Such as "0.1.0".
+[[nodiscard]] std::string_view program_version();
+
+}  // namespace fairway::cli

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <cstdio>
+#include <exception>
+
+#include "analysis/closest_name.hpp"
+#include "cli/command.hpp"
+#include "cli/parser.hpp"
+#include "cli/table.hpp"
+#include "cli/terminal.hpp"
+
+namespace fairway::cli {
+namespace {
+
+std::string program_help() {
+    Table table{{{"Subcommands:"}, {""}}};
+    for (const Subcommand& subcommand : subcommands()) {
+        table.add({"  " + std::string{subcommand.name}, std::string{subcommand.summary}});
+    }
+    return "Fair share and job priorities on a Slurm cluster\n"
+           "Usage: fairway SUBCOMMAND [OPTIONS]\n"
+           "       fairway --help | --version\n\n" +
+           table.text() +
+           "\nExamples:\n"
+           "  fairway why 1234          Why does this job wait?\n"
+           "  fairway lint slurm.conf   What is wrong with this policy?\n"
+           "  fairway why --help        One subcommand's options and examples\n";
+}
+
+const Subcommand& subcommand_named(std::string_view name) {
+    std::vector<std::string> names;
+    for (const Subcommand& subcommand : subcommands()) {
+        if (subcommand.name == name) return subcommand;
+        names.emplace_back(subcommand.name);
+    }
+    throw UsageError("unknown subcommand '" + std::string{name} + "'" + did_you_mean(name, names));
+}
+
+int run_subcommand(const Subcommand& subcommand, int argc, char** argv) {
+    if (subcommand.run_raw != nullptr) return subcommand.run_raw(argc, argv);
+    const std::unique_ptr<Command> command = subcommand.make();
+    Options options;
+    command->declare(options);
+    return parse_arguments(subcommand, options, argc, argv) ? command->run() : exit_fine;
+}
+
+/// `called` grows into the words that chose the subcommand.
+int dispatch(int argc, char** argv, std::string& called) {
+    const std::string_view path = argc > 0 ? argv[0] : "";
+    const std::string_view program = path.substr(path.rfind('/') + 1);
+    for (const Subcommand& subcommand : subcommands()) {
+        if (program.empty() || subcommand.program_name != program) continue;
+        called = program;
+        return run_subcommand(subcommand, argc, argv);
+    }
+    if (argc < 2) {
+        static_cast<void>(std::fputs(program_help().c_str(), stderr));
+        return exit_usage;
+    }
+    const std::string_view word = argv[1];
+    if (word == "--version" || word == "-V") {
+        print("fairway " + std::string{program_version()} + "\n");
+        return exit_fine;
+    }
+    if (word == "help" && argc > 2) {
+        std::string help = "--help";
+        std::vector<char*> words{argv[2], help.data(), nullptr};
+        return run_subcommand(subcommand_named(argv[2]), 2, words.data());
+    }
+    if (word == "--help" || word == "-h" || word == "help") {
+        print(program_help());
+        return exit_fine;
+    }
+    if (word.starts_with('-')) throw UsageError("name a subcommand first, then its options");
+    const Subcommand& subcommand = subcommand_named(word);
+    called.append(" ").append(word);
+    return run_subcommand(subcommand, argc - 1, argv + 1);
+}
+
+}  // namespace
+}  // namespace fairway::cli
+
+int main(int argc, char** argv) {
+    namespace cli = fairway::cli;
+    std::string called = "fairway";
+    try {
+        const int status = cli::dispatch(argc, argv, called);
+        cli::finish_output();
+        return status;
+    } catch (const cli::UsageError& failure) {
+        cli::print_message(failure.what());
+        cli::print_message("see '" + called + " --help'");
+        return cli::exit_usage;
+    } catch (const std::exception& failure) {
+        cli::print_message(failure.what());
+        return cli::exit_failure;
+    }
+}

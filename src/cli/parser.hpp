@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace fairway::cli {
+
+/// Fills the targets of `options` from the words after `argv[0]`. Returns false if it printed
+/// `--help` instead. Throws `UsageError`.
+[[nodiscard]] bool parse_arguments(const Subcommand& subcommand, const Options& options, int argc,
+                                   char** argv);
+
+}  // namespace fairway::cli

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config/assignments.hpp"
+
+#include <algorithm>
+
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway {
+namespace {
+
+constexpr std::string_view blank_characters = " \t\v\f";
+
+/// The position of the first of `wanted` from `from` on that has no backslash, else the size.
+std::size_t find_unescaped(std::string_view text, std::size_t from, std::string_view wanted) {
+    for (std::size_t at = from; at < text.size(); ++at) {
+        if (text[at] == '\\') {
+            ++at;
+        } else if (wanted.find(text[at]) != std::string_view::npos) {
+            return at;
+        }
+    }
+    return text.size();
+}
+
+std::string without_escapes(std::string_view text) {
+    std::string result;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\\' && at + 1 < text.size()) ++at;
+        result += text[at];
+    }
+    return result;
+}
+
+std::size_t skip_blanks(std::string_view text, std::size_t from) {
+    return std::min(text.find_first_not_of(blank_characters, from), text.size());
+}
+
+bool is_key_character(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') ||
+           std::string_view{"_.-+/[]"}.find(letter) != std::string_view::npos;
+}
+
+}  // namespace
+
+std::vector<LogicalLine> logical_lines(std::string_view text) {
+    std::vector<LogicalLine> lines;
+    LogicalLine current;
+    for (std::size_t number = 1; !text.empty(); ++number) {
+        std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        line = line.substr(0, find_unescaped(line, 0, "#"));
+        line = line.substr(0, line.find_last_not_of(blank_characters) + 1);
+        const bool continues = (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
+        if (continues) line.remove_suffix(1);
+
+        if (current.line == 0) {
+            current.line = number;
+        } else {
+            current.continuations.push_back(current.text.size());
+        }
+        current.text += line;
+        if (continues && !text.empty()) continue;
+        if (!trimmed(current.text).empty()) lines.push_back(std::move(current));
+        current = {};
+    }
+    return lines;
+}
+
+Record parse_record(const LogicalLine& line, const std::string& file) {
+    const std::string_view text = line.text;
+    Record record;
+    std::size_t continued = 0;
+    for (std::size_t at = skip_blanks(text, 0); at < text.size(); at = skip_blanks(text, at)) {
+        while (continued < line.continuations.size() && line.continuations[continued] <= at) {
+            ++continued;
+        }
+        const std::size_t number = line.line + continued;
+        const std::size_t start = at;
+        while (at < text.size() && is_key_character(text[at])) ++at;
+        std::string key{text.substr(start, at - start)};
+        at = skip_blanks(text, at);
+        if (key.empty() || at == text.size() || text[at] != '=') {
+            throw InputError(file, number,
+                             "expected Key=Value at " + excerpt(text.substr(start)) +
+                                 "; quote a value with spaces, and start a comment with #");
+        }
+        at = skip_blanks(text, at + 1);
+        if (text.substr(at).starts_with("\u201c")) {
+            throw InputError(file, number, key + " has typographic quotes; use plain ones (\")");
+        }
+        const bool quoted = text.substr(at).starts_with('"');
+        if (quoted) ++at;
+        const std::size_t end = find_unescaped(text, at, quoted ? "\"" : blank_characters);
+        if (quoted && end == text.size()) {
+            throw InputError(file, number,
+                             key + " has no closing quote; add it, and write any # as \\#");
+        }
+        record.push_back({std::move(key), without_escapes(text.substr(at, end - at)), number});
+        at = quoted ? end + 1 : end;
+    }
+    return record;
+}
+
+std::vector<Record> parse_assignments(std::string_view text, const std::string& file) {
+    std::vector<Record> records;
+    for (const LogicalLine& line : logical_lines(text)) records.push_back(parse_record(line, file));
+    return records;
+}
+
+const Assignment* find_assignment(const std::vector<Assignment>& assignments,
+                                  std::string_view key) {
+    const auto found = std::find_if(assignments.rbegin(), assignments.rend(), [&](const auto& one) {
+        return equal_ignoring_case(one.key, key);
+    });
+    return found == assignments.rend() ? nullptr : &*found;
+}
+
+std::string written_value(std::string_view value) {
+    std::string result;
+    for (const char letter : value) {
+        if (letter == '"' || letter == '#' || letter == '\\') result += '\\';
+        result += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+    const bool plain =
+        !result.empty() && result.find(' ') == std::string::npos && !result.starts_with("\u201c");
+    return plain ? result : '"' + result + '"';
+}
+
+std::string excerpt(std::string_view text) {
+    std::size_t length = 40;
+    if (text.size() <= length) return "'" + std::string{text} + "'";
+    while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
+    return "'" + std::string{text.substr(0, length)} + "...'";
+}
+
+}  // namespace fairway
