@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "formats/import/import.hpp"
+
+namespace fairway {
+
+std::string_view name_of(Fate fate) {
+    switch (fate) {
+        case Fate::mapped: return "mapped";
+        case Fate::approximated: return "approximated";
+        case Fate::not_mappable: return "not_mappable";
+        case Fate::no_effect: break;
+    }
+    return "no_effect";
+}
+
+bool is_slurm_name(std::string_view name) {
+    constexpr std::size_t longest = 200;
+    constexpr std::string_view allowed =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@-";
+    return !name.empty() && name.size() <= longest && !name.starts_with('-') &&
+           name.find_first_not_of(allowed) == std::string_view::npos;
+}
+
+}  // namespace fairway
