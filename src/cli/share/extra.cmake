@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# The installed program finds its client module by a relative path, so the prefix can be moved.
+cmake_path(ABSOLUTE_PATH FAIRWAY_MODULE_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
+           OUTPUT_VARIABLE modules)
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
+           OUTPUT_VARIABLE programs)
+file(RELATIVE_PATH modules ${programs} ${modules})
+target_compile_definitions(fairway PRIVATE FAIRWAY_MODULES_FROM_PROGRAM="${modules}")
+
+# client.cpp says why.
+target_link_options(fairway PRIVATE LINKER:--export-dynamic-symbol=error)
+
+if(FAIRWAY_WITH_SLURM)
+  add_dependencies(fairway fairway_client)
+endif()

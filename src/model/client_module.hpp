@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdarg>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "model/share_listing.hpp"
+
+// The entry points of the module that talks to Slurm (src/slurm/client). The program looks them
+// up by name, through cli/client.hpp. They have C names but are C++ functions, built together with
+// the program: they take its types, and throw `std::runtime_error` with a message for the user.
+
+#define FAIRWAY_CLIENT_ENTRY extern "C" [[gnu::visibility("default")]]
+
+struct option;
+
+namespace fairway {
+
+struct Connection {
+    /// `-M`: names separated by commas, or "all". Unset for the cluster of slurm.conf.
+    std::optional<std::string> clusters;
+    /// How much more Slurm's library logs: the count of `-v`.
+    int verbosity = 0;
+};
+
+/// The controller gave no answer, or refused the request.
+class ControllerError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// `--json` or `--yaml`, for the Slurm releases that write these themselves.
+struct Serialisation {
+    bool yaml = false;
+    /// Slurm's data_parser, such as "v0.0.42"; unset for the newest.
+    std::optional<std::string> parser;
+    /// The command line, which Slurm puts in the output.
+    std::vector<std::string> command;
+};
+
+/// Reads slurm.conf, and appends the names of the clusters that `-M` chose. Requests then go to the
+/// first. Call it once, before any request. If slurm.conf is unusable, Slurm ends the process.
+FAIRWAY_CLIENT_ENTRY void fairway_connect(const Connection& connection,
+                                          std::vector<std::string>& clusters);
+
+/// Sends further requests to another of those clusters.
+FAIRWAY_CLIENT_ENTRY void fairway_select_cluster(const std::string& name);
+
+FAIRWAY_CLIENT_ENTRY void fairway_list_shares(const ShareQuery& query, ShareSink& sink);
+
+/// Whether this release has `fairway_serialise_shares`.
+FAIRWAY_CLIENT_ENTRY bool fairway_can_serialise();
+
+/// Has Slurm write the listing to standard output. Returns its error number, or 0.
+FAIRWAY_CLIENT_ENTRY int fairway_serialise_shares(const ShareQuery& query,
+                                                  const Serialisation& serialisation);
+
+/// Prints what `-V` prints in Slurm's commands.
+FAIRWAY_CLIENT_ENTRY void fairway_print_slurm_version(bool verbose);
+
+/// Prints the options that complete `word`; false if this release has no `--autocomplete`.
+FAIRWAY_CLIENT_ENTRY bool fairway_complete_option(option* options, const char* word);
+
+/// Slurm's `error()`.
+FAIRWAY_CLIENT_ENTRY void fairway_log_error(const char* format, std::va_list arguments);
+
+}  // namespace fairway
