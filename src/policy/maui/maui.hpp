@@ -5,6 +5,7 @@
 
 namespace fairway::maui {
 
+/// Maui's priority formula, with the settings of rules.hpp. Throws `InputError`.
 [[nodiscard]] std::unique_ptr<Policy> make_policy(const PolicyTables& tables);
 
 }  // namespace fairway::maui
