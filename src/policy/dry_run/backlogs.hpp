@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/job.hpp"
+#include "policy/dry_run/queue_order.hpp"
+
+namespace fairway::dry_run {
+
+/// What a policy makes of a job.
+struct Appraisal {
+    /// Of one task, in the policy's unit.
+    double cost = 0;
+    /// Among the jobs of one owner the higher goes first, and then the lower id.
+    double precedence = 0;
+    /// An owner's lanes take turns.
+    Index lane = 0;
+};
+
+/// An association that has running or eligible jobs. Jobs with no association go by user.
+struct Owner {
+    Index association = no_index;
+    std::uint32_t user_id = 0;
+    /// The cost of its running jobs, and that of its eligible tasks.
+    double running = 0;
+    double waiting = 0;
+    /// Its eligible jobs, and the lowest of their ids.
+    Index jobs = 0;
+    std::uint32_t oldest_job = no_index;
+};
+
+/// The eligible jobs by owner, for a policy to deal out one task at a time.
+class Backlogs {
+public:
+    /// `appraise` turns a running or eligible `Job` into an `Appraisal`.
+    template <typename Appraise>
+    Backlogs(std::span<const Job> jobs, Appraise appraise) {
+        std::vector<Index> owner_of;
+        owner_of.reserve(jobs.size());
+        for (const Job& job : jobs) owner_of.push_back(enrol(job));
+        make_room();
+        for (std::size_t at = 0; at < jobs.size(); ++at) {
+            if (owner_of[at] != no_index) add(owner_of[at], jobs[at], appraise(jobs[at]));
+        }
+        arrange();
+    }
+
+    /// In no particular order. The other members take a position in this.
+    [[nodiscard]] const std::vector<Owner>& owners() const { return owners_; }
+
+    [[nodiscard]] bool empty(Index owner) const {
+        return cursors_[owner].next == cursors_[owner].end;
+    }
+
+    /// Of the next task, unless `empty`.
+    [[nodiscard]] double next_cost(Index owner) const { return cursors_[owner].cost; }
+
+    /// Deals the next task and returns its cost. An array stands where its first task is dealt.
+    /// Far down the queue all its tasks go at once, so that time follows the number of jobs.
+    double deal(Index owner);
+
+    /// Passes over the next job, until `rewind`.
+    void skip(Index owner);
+    void rewind(Index owner);
+
+    /// The jobs that have a position so far.
+    [[nodiscard]] Index ranked() const { return ranked_; }
+    [[nodiscard]] bool all_ranked() const { return ranked_ == entries_.size(); }
+
+    /// Once `all_ranked`.
+    [[nodiscard]] QueueOrder order() const;
+
+private:
+    struct Entry {
+        double cost = 0;
+        double precedence = 0;
+        std::uint32_t id = 0;
+        std::uint32_t tasks = 0;
+        Index lane = 0;
+        Index position = no_index;
+    };
+
+    struct Cursor {
+        Index next = 0;
+        Index end = 0;
+        double cost = 0;
+    };
+
+    Index enrol(const Job& job);
+    void make_room();
+    void add(Index owner, const Job& job, const Appraisal& appraisal);
+    static void sort_backlog(std::span<Entry> backlog);
+    void arrange();
+    void settle(Cursor& cursor);
+
+    std::vector<Owner> owners_;
+    IndexMap by_association_;
+    IndexMap by_user_;
+    /// Each owner's jobs in one piece, in the order in which they are dealt.
+    std::vector<Entry> entries_;
+    std::vector<Cursor> cursors_;
+    Index ranked_ = 0;
+    /// How many more of arrays' later tasks are dealt singly.
+    std::uint32_t single_tasks_ = 20'000;
+};
+
+}  // namespace fairway::dry_run
