@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# The saved state needs no Slurm, so the unit tests can link it.
+file(GLOB state_sources CONFIGURE_DEPENDS state/*.cpp)
+add_library(fairway_state STATIC ${state_sources})
+target_include_directories(fairway_state PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fairway_state PUBLIC fairway_model fmt::fmt-header-only)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(priority_fairway MODULE ${sources})
+set_target_properties(priority_fairway PROPERTIES PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_definitions(priority_fairway PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(priority_fairway PRIVATE fairway_state fairway_policy fairway_config
+                      fairway_compat Threads::Threads)
+# now: a missing symbol stops the load, not a running controller.
+# nodelete: slurmctld unloads the plugin while other threads can still be inside it.
+target_link_options(priority_fairway PRIVATE LINKER:-z,now LINKER:-z,nodelete
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+set(alias ${PROJECT_BINARY_DIR}/plugins/multifactor/priority_multifactor.so)
+add_custom_command(TARGET priority_fairway POST_BUILD BYPRODUCTS ${alias}
+                   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:priority_fairway> ${alias})
+
+install(TARGETS priority_fairway LIBRARY DESTINATION ${FAIRWAY_PLUGIN_DIR})
+install(FILES $<TARGET_FILE:priority_fairway> DESTINATION ${FAIRWAY_MULTIFACTOR_DIR}
+        RENAME priority_multifactor.so)

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/settings.hpp"
+#include "model/share_tree.hpp"
+#include "model/standing.hpp"
+#include "slurm/compat/controller.hpp"
+
+namespace fairway::plugin {
+
+/// Slurm's associations as a share tree. Make and use it within one hold of `write_usage`.
+class Associations {
+public:
+    Associations();
+
+    /// Parents first; empty without slurmdbd.
+    [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
+
+    /// Indexed like `records`. Without slurmdbd it is a bare root.
+    [[nodiscard]] ShareTree tree() const;
+    [[nodiscard]] std::vector<AssociationName> names() const;
+
+    /// Fills the records behind sshare.
+    void publish(const Standings& standings, Algorithm algorithm) const;
+
+private:
+    std::vector<slurmdb_assoc_rec_t*> records_;
+    std::vector<Index> parents_;
+};
+
+/// The fair-share factor of an association's jobs. Needs the association read lock.
+[[nodiscard]] double job_fair_share(const slurmdb_assoc_rec_t& association,
+                                    const Settings& settings);
+
+/// Gives an association that has no effective usage its own, until the next cycle. Slurm asks for
+/// this only where a plugin has left the figure unset, which a cycle never does. Several threads
+/// may call it at once, under the association read lock.
+void rate_provisionally(slurmdb_assoc_rec_t& association);
+
+}  // namespace fairway::plugin

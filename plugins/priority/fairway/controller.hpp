@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "ledger.hpp"
+#include "policy_host.hpp"
+#include "scoring.hpp"
+#include "state_keeper.hpp"
+
+namespace fairway::plugin {
+
+/// The plugin inside slurmctld, from `init` to `fini`.
+class Controller {
+public:
+    /// Reads the settings and the saved state. It takes none of slurmctld's locks, which its
+    /// caller may hold.
+    [[nodiscard]] static std::shared_ptr<Controller> open();
+
+    Controller(state::Store store, const state::Recovery& plan, state::Found found);
+    Controller(const Controller&) = delete;
+    Controller& operator=(const Controller&) = delete;
+    ~Controller();
+
+    /// Starts the decay thread.
+    void start();
+    /// Lets it charge and save up to now, and waits for it. The caller holds no lock.
+    void stop();
+
+    [[nodiscard]] std::shared_ptr<const Rules> rules() const;
+
+    // slurmctld's threads call these three.
+    [[nodiscard]] std::uint32_t place(job_record_t& job);
+    void job_ended(job_record_t& job);
+    void reconfigure(bool file_was_read);
+
+private:
+    using Uptime = std::chrono::nanoseconds;
+
+    void run();
+    void attend();
+    void cycle();
+    void finish();
+    void reload();
+    [[nodiscard]] Accounting account(bool wants_checkpoint);
+    void publish(Rules rules);
+    void wake() const;
+    void sleep() const;
+
+    PolicyHost policy_;
+    StateKeeper keeper_;
+    Ledger ledger_;
+
+    mutable std::mutex rules_mutex_;
+    std::shared_ptr<const Rules> rules_;
+
+    std::thread thread_;
+    int wake_descriptor_;
+    std::atomic<bool> stopping_ = false;
+    std::atomic<bool> settings_changed_ = false;
+    std::atomic<bool> file_was_read_ = true;
+    std::atomic<bool> queue_changed_ = false;
+
+    // The rest belongs to the decay thread.
+    std::size_t tres_count_ = 0;
+    bool has_cycled_ = false;
+    bool warned_of_no_associations_ = false;
+    Uptime next_cycle_{0};
+    Uptime next_early_cycle_{0};
+    Uptime next_survey_{0};
+};
+
+}  // namespace fairway::plugin

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// What Slurm calls. No exception leaves these functions.
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "associations.hpp"
+#include "controller.hpp"
+#include "core/classic.hpp"
+#include "locks.hpp"
+#include "log.hpp"
+#include "slurm/compat/job_priorities.hpp"
+#include "sprio.hpp"
+
+namespace fairway::plugin {
+namespace {
+
+/// Holds the controller between `init` and `fini`; empty in sshare. A call that is under way
+/// during `fini` keeps its controller alive.
+class Instance {
+public:
+    /// Never destroyed: slurmctld can exit while the decay thread runs.
+    static Instance& only() {
+        static auto* const instance = new Instance;
+        return *instance;
+    }
+
+    std::shared_ptr<Controller> get() {
+        const std::lock_guard lock{mutex_};
+        return controller_;
+    }
+
+    std::shared_ptr<Controller> exchange(std::shared_ptr<Controller> next) {
+        const std::lock_guard lock{mutex_};
+        return std::exchange(controller_, std::move(next));
+    }
+
+private:
+    std::mutex mutex_;
+    std::shared_ptr<Controller> controller_;
+};
+
+template <typename Work>
+void with_controller(const char* doing, Work work) noexcept {
+    contain(doing, [&] {
+        if (const auto controller = Instance::only().get()) work(*controller);
+    });
+}
+
+slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
+    slurm::OwnedList rows;
+    with_controller("listing factors", [&](const Controller& controller) {
+        std::optional<ControllerLock> lock;
+        if (!slurm::locks_for_sprio) lock.emplace(read_queue);
+        rows = sprio_rows(*controller.rules(), filter, viewer);
+    });
+    return rows.release();
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): Slurm looks these up as arrays.
+extern const char plugin_name[] = "Fairway priority plugin";
+extern const char plugin_type[] = "priority/fairway";
+// NOLINTEND(modernize-avoid-c-arrays)
+extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+int init() {
+    if (!slurm::in_controller()) return SLURM_SUCCESS;
+    int result = SLURM_ERROR;
+    contain("starting", [&] {
+        slurm::load_site_factor();
+        const auto controller = Controller::open();
+        Instance::only().exchange(controller);
+        if (!slurm::has_thread_start) controller->start();
+        log_info("version " FAIRWAY_VERSION " loaded");
+        result = SLURM_SUCCESS;
+    });
+    return result;
+}
+
+FAIRWAY_FINI_RESULT fini() {
+    with_controller("stopping", [](Controller& controller) {
+        controller.stop();
+        Instance::only().exchange(nullptr);
+        slurm::unload_site_factor();
+    });
+    return static_cast<FAIRWAY_FINI_RESULT>(SLURM_SUCCESS);
+}
+
+void priority_p_thread_start() {
+    with_controller("starting the decay thread",
+                    [](Controller& controller) { controller.start(); });
+}
+
+/// The first cycle rewrites every priority, so there is nothing to recover and nothing to boost.
+std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
+    return 0;
+}
+
+std::uint32_t priority_p_set(std::uint32_t /*last_priority*/, job_record_t* job) {
+    const HeldRank callers{LockRank::controller};
+    std::uint32_t priority = lowest_priority;
+    with_controller("placing a job",
+                    [&](Controller& controller) { priority = controller.place(*job); });
+    return priority;
+}
+
+void priority_p_job_end(job_record_t* job) {
+    const HeldRank callers{LockRank::controller};
+    with_controller("charging a job", [&](Controller& controller) { controller.job_ended(*job); });
+}
+
+void priority_p_reconfig(bool file_was_read) {
+    // The caller may hold any of its locks, so the decay thread does the work.
+    const HeldRank callers{LockRank::accounts};
+    with_controller("reconfiguring",
+                    [&](Controller& controller) { controller.reconfigure(file_was_read); });
+}
+
+void priority_p_set_assoc_usage(slurmdb_assoc_rec_t* association) {
+    const HeldRank callers{LockRank::accounts};
+    contain("rating an association", [&] { rate_provisionally(*association); });
+}
+
+double priority_p_calc_fs_factor(long double effective_usage, long double norm_shares) {
+    if (effective_usage == NO_VAL) return 0;
+    return classic_factor(static_cast<double>(effective_usage), static_cast<double>(norm_shares),
+                          slurm_conf.fs_dampening_factor);
+}
+
+slurm::RawList* priority_p_get_priority_factors_list(FAIRWAY_SPRIO_PARAMETERS(request, viewer)) {
+    return rows_for_sprio(FAIRWAY_SPRIO_FILTER(request), viewer);
+}
+
+}  // extern "C"
+#pragma GCC visibility pop
+
+}  // namespace fairway::plugin

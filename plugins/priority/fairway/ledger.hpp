@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clock.hpp"
+#include "model/cluster.hpp"
+#include "model/standing.hpp"
+#include "runs.hpp"
+#include "state/recovery.hpp"
+#include "usage.hpp"
+
+namespace fairway::plugin {
+
+/// Running time that a cycle has charged, for a policy that keeps usage of its own.
+struct Charged {
+    std::uint32_t job = 0;
+    state::Payer payer;
+    Time from = no_time;
+    Time until = no_time;
+};
+
+struct AccountingRequest {
+    const Settings& settings;
+    /// PriorityUsageResetPeriod=NOW has just been read.
+    bool reset_now = false;
+    bool wants_checkpoint = false;
+    /// Fill `Accounting::names`, and `Accounting::charged`.
+    bool wants_names = false;
+    bool wants_charges = false;
+};
+
+/// The outcome of charging and decaying up to `now`.
+struct Accounting {
+    Time now = no_time;
+    Time last_reset = no_time;
+    Usage previous_total = 0;
+    Usage total = 0;
+    std::size_t running = 0;
+    ShareTree tree;
+    std::vector<AssociationName> names;
+    Standings standings;
+    std::vector<Charged> charged;
+    /// Journal records that came before this cycle.
+    std::string journal;
+    /// Its usage tables and marks, if one was asked for or has become necessary.
+    std::optional<state::Checkpoint> checkpoint;
+};
+
+/// Charges and decays usage, and keeps TRESRunMins. `job_ended` may come from any thread; the
+/// rest belongs to the decay thread and is called without Slurm's locks.
+class Ledger {
+public:
+    Ledger(const state::Recovery& plan, state::Found found);
+
+    /// Needs the job write lock.
+    void job_ended(job_record_t& job, Seconds half_life);
+
+    /// Brings usage up to the present, and publishes the fair-share figures.
+    [[nodiscard]] Accounting advance(const AccountingRequest& request);
+
+    /// Looks for runs that have ended unannounced, and says whether there were any.
+    bool survey();
+
+    /// Whether a job has started since the last survey or cycle.
+    [[nodiscard]] bool jobs_have_started();
+
+    /// Whether something other than time has changed the usage or the counters: RawUsage=0, a
+    /// deleted association, a step of the clock, a changed time limit.
+    [[nodiscard]] bool disturbed();
+
+    /// The journal records that have not been handed out yet.
+    [[nodiscard]] std::string take_journal();
+
+private:
+    /// Enough of the accounting cache to notice that somebody else has changed it.
+    struct Footprint {
+        const void* root = nullptr;
+        int associations = 0;
+        std::uint32_t tres = 0;
+        Usage usage = 0;
+        Usage qos_usage = 0;
+
+        static Footprint take();
+        [[nodiscard]] bool explains(const Footprint& later) const;
+    };
+
+    /// An open run's part in a cycle.
+    struct Due {
+        Bill bill;
+        Time from;
+        Seconds remaining;
+        /// Nothing is charged while its nodes power up.
+        bool free;
+    };
+
+    void discover_runs();
+    [[nodiscard]] std::vector<Due> collect_dues(const AccountingRequest& request,
+                                                Accounting& result,
+                                                std::vector<std::uint64_t>& tres);
+    void settle(const AccountingRequest& request,
+                std::span<slurmdb_assoc_rec_t* const> associations, const std::vector<Due>& dues,
+                Accounting& result);
+    [[nodiscard]] Time take_reset(const AccountingRequest& request, Time now);
+    void restore(std::span<slurmdb_assoc_rec_t* const> associations);
+    void follow_clock();
+    void shift(Seconds step);
+    void write_journal();
+
+    std::mutex mutex_;
+    Runs runs_;
+    StepDetector clock_;
+    Time decayed_to_;
+    Time last_reset_;
+    /// The first cycle may not come before this.
+    Time latest_;
+    bool first_cycle_done_ = false;
+    /// Waits for the first cycle to replace the loaded usage.
+    std::optional<state::Checkpoint> to_restore_;
+    std::size_t replayed_ = 0;
+    std::string journal_;
+    /// How many of `runs_.ended()` are in `journal_` or beyond.
+    std::size_t journalled_ = 0;
+    /// slurmctld's count of started jobs when every run was known.
+    std::optional<std::uint64_t> known_starts_;
+    Footprint footprint_;
+    bool needs_checkpoint_ = true;
+    bool needs_recount_ = false;
+};
+
+}  // namespace fairway::plugin

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policy_host.hpp"
+
+#include <fmt/format.h>
+#include <grp.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "config/parameters.hpp"
+#include "config/policy_file.hpp"
+#include "core/fair_share.hpp"
+#include "log.hpp"
+
+namespace fairway::plugin {
+
+void PolicyHost::configure(Settings settings, const std::string& path) {
+    if (policy_) good_ = saved();
+    groups_.clear();
+    const PolicyName wanted = settings.parameters.policy;
+    try {
+        // A policy needs no file, but one that vanishes is more likely lost than meant.
+        const bool had_file = good_.name == wanted && !good_.tables.empty();
+        const bool reads_file = wanted != PolicyName::multifactor &&
+                                (had_file || access(path.c_str(), F_OK) == 0 || errno != ENOENT);
+        adopt(settings, reads_file ? read_text_file(path, policy_file_size_limit) : "", path);
+        return;
+    } catch (const std::exception& failure) {
+        log_error(failure.what());
+    }
+    if (good_.name != PolicyName::multifactor) {
+        try {
+            settings.parameters.policy = good_.name;
+            adopt(settings, good_.tables, path);
+            log_error(fmt::format("keeping the last good policy={} until {} is mended",
+                                  name_of(good_.name), path));
+            return;
+        } catch (const std::exception& failure) {
+            log_error(fmt::format("the last good policy no longer loads: {}", failure.what()));
+        }
+    }
+    settings.parameters.policy = PolicyName::multifactor;
+    settings.parameters.interleave = false;
+    adopt(settings, "", path);
+    log_error(
+        fmt::format("policy={} is NOT in force: falling back to multifactor until {} is mended",
+                    name_of(wanted), path));
+}
+
+void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {
+    Cluster base{.settings = std::move(settings), .tables = parse_policy_file(tables, path)};
+    auto policy = make_policy(base);
+    if (policy->traits().keeps_usage && !good_.usage.empty()) {
+        contain("restoring the policy's usage", [&] { policy->restore(good_.usage); });
+    }
+    good_.name = base.settings.parameters.policy;
+    good_.tables = tables;
+    base_ = std::move(base);
+    policy_ = std::move(policy);
+}
+
+state::GoodPolicy PolicyHost::saved() const {
+    state::GoodPolicy good = good_;
+    // Under another policy the usage is carried along, in case the site goes back.
+    if (traits().keeps_usage) good.usage = policy_->save();
+    return good;
+}
+
+Rules PolicyHost::first_rules() const {
+    auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
+    copy->cluster.tree = {Association{}};
+    copy->cluster.names = {{.account = "root"}};
+    const Time now = wall_time();
+    auto ranking =
+        policy_->rank({copy->cluster, fair_share(copy->cluster.tree, settings()), {}, now});
+    return {settings(), traits(), std::move(ranking), traits().reads_queue ? copy : nullptr, now};
+}
+
+void PolicyHost::name_group(std::uint32_t id) {
+    const auto [entry, is_new] = groups_.try_emplace(id);
+    if (!is_new) return;
+    // The buffer must hold the names of all the group's members.
+    constexpr std::size_t largest_buffer = std::size_t{64} << 20;
+    std::string buffer(4096, '\0');
+    group record{};
+    group* found = nullptr;
+    while (getgrgid_r(id, &record, buffer.data(), buffer.size(), &found) == ERANGE &&
+           buffer.size() < largest_buffer) {
+        buffer.resize(buffer.size() * 4);
+    }
+    entry->second = found != nullptr ? found->gr_name : std::to_string(id);
+}
+
+PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
+    Ranked result{
+        .rules = {.settings = settings(), .traits = traits(), .ranked_at = accounting.now}};
+    if (!traits().reads_queue) {
+        result.rules.ranking = policy_->rank({base_, accounting.standings, {}, accounting.now});
+        return result;
+    }
+
+    auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
+    copy->cluster.tree = std::move(accounting.tree);
+    copy->cluster.names = std::move(accounting.names);
+    complete_copy(*copy);
+    result.queue = copy_queue(*copy, accounting.now);
+    if (traits().keeps_usage) {
+        for (const Job& job : result.queue.jobs) name_group(job.group_id);
+        for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
+        copy->cluster.groups = groups_;
+    }
+
+    for (const auto& [id, payer, from, until] : accounting.charged) {
+        if (until <= from) continue;
+        const Job job{.id = id,
+                      .association = copy->association_at(payer.association),
+                      .partition = copy->partition_at(payer.partition),
+                      .qos = copy->qos_at(payer.qos),
+                      .user_id = payer.user_id,
+                      .group_id = payer.group_id,
+                      .state = JobState::running,
+                      .cpus = payer.cpus,
+                      .nodes = payer.nodes,
+                      .billing = payer.rate * payer.usage_factor,
+                      .memory_mb = payer.memory_mb,
+                      .disk_mb = payer.disk_mb};
+        policy_->charge(copy->cluster, job, from, until);
+    }
+    result.rules.ranking =
+        policy_->rank({copy->cluster, accounting.standings, result.queue.jobs, accounting.now});
+    result.rules.copy = std::move(copy);
+    return result;
+}
+
+}  // namespace fairway::plugin

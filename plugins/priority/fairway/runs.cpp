@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "job_reader.hpp"
+
+namespace fairway::plugin {
+namespace {
+
+BillingRate billed_rate(const job_record_t& job) {
+    // slurmctld works this out when the job starts or is resized.
+    if (job.billable_tres != NO_VAL) return job.billable_tres;
+    if (job.part_ptr == nullptr || job.part_ptr->billing_weights == nullptr) return job.total_cpus;
+    return assoc_mgr_tres_weighted(job.tres_alloc_cnt, job.part_ptr->billing_weights,
+                                   slurm_conf.priority_flags, /*locked=*/true);
+}
+
+state::Payer payer_of(const job_record_t& job) {
+    state::Payer payer{.association = job.assoc_ptr != nullptr ? job.assoc_ptr->id : 0,
+                       .qos = job.qos_ptr != nullptr ? job.qos_ptr->id : 0,
+                       .user_id = job.user_id,
+                       .group_id = job.group_id,
+                       .cpus = job.total_cpus,
+                       .nodes = static_cast<std::uint32_t>(job.tres_alloc_cnt[TRES_ARRAY_NODE]),
+                       .memory_mb = job.tres_alloc_cnt[TRES_ARRAY_MEM],
+                       .rate = billed_rate(job),
+                       .usage_factor = usage_factor(job)};
+    if (job.details != nullptr)
+        payer.disk_mb = std::uint64_t{job.details->pn_min_tmp_disk} * payer.nodes;
+    if (const part_record_t* const partition = job.part_ptr) {
+        payer.partition = partition->name;
+        if (partition->qos_ptr != nullptr && partition->qos_ptr != job.qos_ptr) {
+            payer.partition_qos = partition->qos_ptr->id;
+        }
+    }
+    // Waiting for nodes to power up is free, and the job gets a new start time afterwards.
+    if (IS_JOB_POWER_UP_NODE((&job))) {
+        payer.usage_factor = 0;
+        payer.cpus = 0;
+        payer.memory_mb = payer.disk_mb = 0;
+    }
+    return payer;
+}
+
+}  // namespace
+
+void append_limited_tres(const job_record_t& job, std::vector<std::uint64_t>& counts) {
+    for (std::size_t at = 0; at < slurm::tres_count(); ++at) {
+        const std::uint64_t count = job.tres_alloc_cnt != nullptr ? job.tres_alloc_cnt[at] : 0;
+        counts.push_back(at == TRES_ARRAY_ENERGY || count == NO_CONSUME_VAL64 ? 0 : count);
+    }
+}
+
+Run& Runs::at_start(std::uint32_t job, Time start) {
+    const auto [found, is_new] = positions_.try_emplace(job, static_cast<Index>(runs_.size()));
+    if (is_new) runs_.emplace_back();
+    Run& run = runs_[found->second];
+    if (is_new || run.mark.start != start) run = {.mark = {job, start, std::max(start, horizon_)}};
+    return run;
+}
+
+void Runs::restore(const state::Mark& mark) {
+    at_start(mark.job, mark.start).mark.charged_until = mark.charged_until;
+}
+
+void Runs::replay(state::Stretch stretch) {
+    Run& run = at_start(stretch.mark.job, stretch.mark.start);
+    const Time from = run.mark.charged_until;
+    run.mark.charged_until = std::max(from, stretch.mark.charged_until);
+    ended_.push_back({std::move(stretch), from});
+}
+
+std::vector<state::Mark> Runs::marks() const {
+    std::vector<state::Mark> marks;
+    marks.reserve(runs_.size());
+    for (const Run& run : runs_) marks.push_back(run.mark);
+    return marks;
+}
+
+const Run* Runs::find(std::uint32_t job) const {
+    const auto found = positions_.find(job);
+    return found == positions_.end() ? nullptr : &runs_[found->second];
+}
+
+Run* Runs::observe(const job_record_t& job, Time now) {
+    const auto found = positions_.find(job.job_id);
+    if (found == positions_.end() && !has_run(job)) return nullptr;
+    Run& run = found != positions_.end() ? runs_[found->second]
+                                         : at_start(job.job_id, from_epoch(job.start_time));
+    return update(run, &job, now) ? &run : nullptr;
+}
+
+bool Runs::update(Run& run, const job_record_t* job, Time now) {
+    const bool has_record = job != nullptr && has_run(*job);
+    if (run.open && (!has_record || from_epoch(job->start_time) != run.mark.start)) {
+        // A requeue wipes a run's times, but dates the new submission.
+        const bool dated = job != nullptr && job->details != nullptr;
+        close(run, nullptr, dated ? std::min(from_epoch(job->details->submit_time), now) : no_time);
+        run.open = false;
+    }
+    if (!has_record) return false;
+    if (from_epoch(job->start_time) != run.mark.start)
+        at_start(job->job_id, from_epoch(job->start_time));
+
+    if (is_running(*job)) {
+        // job_end closes a resized run itself, and sees it before its size changes.
+        const Time resized = from_epoch(job->resize_time);
+        if (run.open && resized > run.mark.charged_until && !slurm::enforces_limits()) {
+            close(run, nullptr, std::min(resized, now));
+        }
+        state::Payer payer = payer_of(*job);
+        if (run.open && payer != run.payer) payer_changed_ = true;
+        run.payer = std::move(payer);
+        run.open = true;
+        return true;
+    }
+
+    const Time end = from_epoch(job->end_time);
+    const bool is_in_loaded_usage = job->end_time_exp == NO_VAL && end <= ended_jobs_saved_;
+    if (run.open || (end > run.mark.charged_until && !is_in_loaded_usage)) {
+        run.payer = payer_of(*job);
+        close(run, job, std::min(end, now));
+    }
+    run.open = false;
+    run.mark.charged_until = std::max(run.mark.charged_until, end);
+    return true;
+}
+
+void Runs::close(Run& run, const job_record_t* job, Time until) {
+    const Time from = run.mark.charged_until;
+    // Even an empty stretch is recorded: after a crash it stands for all since the checkpoint.
+    run.mark.charged_until = std::max(from, until);
+    Ended& ended = ended_.emplace_back(Ended{.stretch = {run.mark, run.payer}, .from = from});
+    if (job != nullptr && slurm::enforces_limits()) append_limited_tres(*job, ended.stretch.tres);
+}
+
+void Runs::forget(std::size_t position) {
+    positions_.erase(runs_[position].mark.job);
+    if (position + 1 < runs_.size()) {
+        runs_[position] = std::move(runs_.back());
+        positions_[runs_[position].mark.job] = static_cast<Index>(position);
+    }
+    runs_.pop_back();
+}
+
+void Runs::shift(Seconds step, Time horizon) {
+    horizon_ = horizon;
+    ended_jobs_saved_ = no_time;
+    for (Run& run : runs_) {
+        if (run.open) run.mark.charged_until += step;
+    }
+    for (Ended& ended : ended_) {
+        ended.from += step;
+        ended.stretch.mark.charged_until += step;
+    }
+}
+
+bool Runs::take_payer_changed() {
+    return std::exchange(payer_changed_, false);
+}
+
+}  // namespace fairway::plugin

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "slurm/compat/controller.hpp"
+#include "state/saved.hpp"
+
+namespace fairway::plugin {
+
+/// The latest run of a job that slurmctld still knows.
+struct Run {
+    state::Mark mark;
+    /// It was running when last seen.
+    bool open = false;
+    /// As last seen, for a run that ends without notice.
+    state::Payer payer;
+    /// When its remaining time was last put in the TRESRunMins counters, and under which limit.
+    Time counted_at = no_time;
+    std::uint32_t counted_limit = 0;
+};
+
+/// A stretch that has ended since the last cycle.
+struct Ended {
+    state::Stretch stretch;
+    /// It runs from here to the stretch's mark.
+    Time from = no_time;
+    /// It was charged when it ended, so the next cycle only has to correct its decay.
+    bool charged = false;
+};
+
+[[nodiscard]] inline bool is_running(const job_record_t& job) {
+    return IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job));
+}
+
+/// Whether the record describes a run, be it over or not.
+[[nodiscard]] inline bool has_run(const job_record_t& job) {
+    if (!IS_JOB_COMPLETING((&job)) && IS_JOB_PENDING((&job))) return false;
+    return job.start_time != 0 && job.tres_alloc_cnt != nullptr &&
+           (is_running(job) || job.end_time > job.start_time);
+}
+
+/// Adds the allocated TRES that count towards limits to `counts`: one value for each TRES.
+void append_limited_tres(const job_record_t& job, std::vector<std::uint64_t>& counts);
+
+/// Marks how far each run has been charged, so that each second is charged once however the end
+/// of a job comes to light. Functions that take a job need the job lock and `read_usage`.
+class Runs {
+public:
+    /// A run that has no mark counts as charged until `horizon`; one that was handed to `job_end`
+    /// by `ended_jobs_saved`, as charged in full.
+    Runs(Time horizon, Time ended_jobs_saved)
+        : horizon_(horizon), ended_jobs_saved_(ended_jobs_saved) {}
+
+    /// Takes over a saved mark.
+    void restore(const state::Mark& mark);
+    /// Takes over a saved stretch, to be charged again.
+    void replay(state::Stretch stretch);
+    [[nodiscard]] std::vector<state::Mark> marks() const;
+
+    /// Brings a job's run up to date; the result is null if it has none.
+    Run* observe(const job_record_t& job, Time now);
+
+    /// Does so for every known run, and forgets those whose job is gone. Calls `visit(run, job)`
+    /// for each that is open.
+    template <typename Visit>
+    void refresh(Time now, Visit visit) {
+        for (std::size_t at = 0; at < runs_.size();) {
+            job_record_t* const job = find_job_record(runs_[at].mark.job);
+            if (!update(runs_[at], job, now)) {
+                forget(at);
+                continue;
+            }
+            if (runs_[at].open) visit(runs_[at], *job);
+            ++at;
+        }
+    }
+
+    /// Ends the stretch that `run` is in at `until`.
+    void close(Run& run, const job_record_t* job, Time until);
+
+    /// Follows a step of the clock, so that no job is charged for it or spared.
+    void shift(Seconds step, Time horizon);
+
+    [[nodiscard]] const Run* find(std::uint32_t job) const;
+    [[nodiscard]] std::vector<Ended>& ended() { return ended_; }
+
+    /// Whether a running job's rate or payer has changed since the last call.
+    [[nodiscard]] bool take_payer_changed();
+
+private:
+    Run& at_start(std::uint32_t job, Time start);
+    /// False if the job has no run any more.
+    bool update(Run& run, const job_record_t* job, Time now);
+    void forget(std::size_t position);
+
+    std::vector<Run> runs_;
+    std::unordered_map<std::uint32_t, Index> positions_;
+    std::vector<Ended> ended_;
+    Time horizon_;
+    Time ended_jobs_saved_;
+    bool payer_changed_ = false;
+};
+
+}  // namespace fairway::plugin

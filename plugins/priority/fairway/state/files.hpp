@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// Durable files. Each function throws `std::system_error` with the path and the cause.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fairway::state {
+
+/// Empty if there is no such file. Reads no more than `limit` bytes.
+[[nodiscard]] std::optional<std::string> read_file(const std::string& path,
+                                                   std::size_t limit = std::string::npos);
+
+/// Writes PATH.new and renames it, so that a crash leaves the old contents or the new.
+void replace_file(const std::string& path, std::string_view bytes);
+
+/// Writes at `offset`, where the file's good contents end, over anything a failed write left.
+void extend_file(const std::string& path, std::size_t offset, std::string_view bytes);
+
+/// Makes the renames in `folder` survive a loss of power.
+void sync_folder(const std::string& folder);
+
+/// Differs whenever the file has been written or replaced; empty if there is none.
+[[nodiscard]] std::string file_version(const std::string& path);
+
+}  // namespace fairway::state

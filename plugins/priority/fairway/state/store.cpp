@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "state/store.hpp"
+
+#include <cstdio>
+#include <system_error>
+
+#include "state/codec.hpp"
+#include "state/files.hpp"
+
+namespace fairway::state {
+namespace {
+
+constexpr std::string_view checkpoint_name = "priority_fairway_checkpoint";
+constexpr std::string_view journal_name = "priority_fairway_journal";
+constexpr std::string_view stamp_name = "priority_last_decay_ran";
+constexpr std::string_view usage_name = "assoc_usage";
+
+/// About 40,000 ended jobs.
+constexpr std::size_t longest_journal = std::size_t{8} << 20;
+
+}  // namespace
+
+std::string Store::path(std::string_view name) const {
+    return folder_ + '/' + std::string{name};
+}
+
+Found Store::read() {
+    Found found;
+    const auto attempt = [&](auto&& step) {
+        try {
+            step();
+        } catch (const std::system_error& failure) {
+            found.problems.push_back(std::string{"cannot read "} + failure.what());
+        }
+    };
+    attempt([&] { read_own_files(found); });
+    attempt(
+        [&] { found.stamp = decode_decay_stamp(read_file(path(stamp_name), 16).value_or("")); });
+    attempt([&] { found.usage_file = usage_file(); });
+    found.usage_file_mid_save =
+        file_version(path(usage_name)).empty() && !file_version(path(usage_name) + ".new").empty();
+    return found;
+}
+
+void Store::read_own_files(Found& found) {
+    const std::string checkpoint_path = path(checkpoint_name);
+    const auto checkpoint = read_file(checkpoint_path);
+    if (!checkpoint) return;
+    try {
+        found.checkpoint = decode_checkpoint(*checkpoint);
+    } catch (const Damaged& damage) {
+        found.problems.push_back("cannot use " + checkpoint_path + ": " + damage.what());
+        static_cast<void>(
+            std::rename(checkpoint_path.c_str(), (checkpoint_path + ".damaged").c_str()));
+        return;
+    }
+    // A journal of some other checkpoint is what a crash between the two renames leaves.
+    auto decoded = decode_journal(read_file(path(journal_name)).value_or(""), *checkpoint);
+    if (!decoded) return;
+    found.journal = std::move(decoded->journal);
+    if (decoded->unread > 0) {
+        found.problems.push_back("ignoring the last " + std::to_string(decoded->unread) +
+                                 " bytes of " + path(journal_name) + ", which make no record");
+    }
+}
+
+UsageFile Store::usage_file() {
+    const std::string version = file_version(path(usage_name));
+    if (version != usage_file_version_) {
+        usage_file_ = identify_usage_file(read_file(path(usage_name)).value_or(""));
+        usage_file_version_ = version;
+    }
+    return usage_file_;
+}
+
+void Store::flush() {
+    // With no journal to add to, or far too much to add, the next checkpoint covers the records.
+    if (unwritten_.size() > longest_journal) journal_size_ = 0;
+    if (journal_size_ > 0 && !unwritten_.empty()) {
+        extend_file(path(journal_name), journal_size_, unwritten_);
+        journal_size_ += unwritten_.size();
+    }
+    unwritten_.clear();
+}
+
+void Store::save(const Checkpoint& checkpoint) {
+    const std::string bytes = encode(checkpoint);
+    replace_file(path(checkpoint_name), bytes);
+    journal_size_ = 0;
+    unwritten_.clear();
+    const std::string header = journal_header(bytes);
+    replace_file(path(journal_name), header);
+    sync_folder(folder_);
+    journal_size_ = header.size();
+}
+
+void Store::save(const DecayStamp& stamp) const {
+    replace_file(path(stamp_name), encode(stamp));
+}
+
+bool Store::needs_checkpoint() const {
+    return journal_size_ == 0 || journal_size_ > longest_journal;
+}
+
+}  // namespace fairway::state
