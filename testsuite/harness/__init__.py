@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A private Slurm cluster for tests, benchmarks and the demo.
+
+Real munged, mariadbd, slurmdbd, slurmctld and slurmd run from temporary folders, on free loopback
+ports, with made-up users. Nothing of the machine's own Slurm or user list is read or changed.
+
+    tree = Tree([Account("lab", shares=10)], [User("ana", "lab", usage=500)])
+    config = Config(plugin=FAIRWAY, tree=tree, settings={"PriorityWeightAge": 1000})
+    with Cluster(config) as cluster:
+        job = cluster.submit("--cpus-per-task=4", user="ana")
+        cluster.wait_state(job, "RUNNING")
+        cluster.cycle()
+        print(cluster.fairway("share", "-a", user="ana").stdout)
+        print(cluster.shares()["lab", "ana"]["FairShare"])
+
+Tests get clusters from the fixtures in conftest.py, which share one MariaDB and one munged.
+
+What to start (config.py, tree.py, reference.py)
+    Config: plugin (STOCK, FAIRWAY, ALIAS), settings, nodes, partitions, tree, extra files, with or
+    without slurmdbd and slurmd, a backup controller, a false clock, LD_PRELOAD, a saved state.
+    reference_tree() is the published startrek and hogwarts table; small_tree() is those two alone.
+
+Commands and readings (client.py)
+    run, fairway, sacctmgr, scontrol, submit, cancel, wait_state
+    shares, sprio, jobs, job, association_usage, qos_usage
+
+Life cycle (cluster.py)
+    start, close, stop_controller, kill_controller, start_controller, restart, reconfigure,
+    swap_plugin, cycle, wait_cycle, seed_usage, load_tree, add_logins, save, log, and the daemons
+    themselves: controller, backup, slurmdbd. cluster.clock steps the controller's time.
+    Config(keep=True) outlives this process; stop_kept(folder) ends it.
+
+Where Fairway comes from (build.py)
+    FAIRWAY_BUILD            a build folder; by default build/ of the checkout
+    FAIRWAY_SANITIZED_BUILD  a build with ASan and UBSan, for Config(sanitized=True)
+    FAIRWAY_PROGRAM          an installed program, in place of the build's
+    FAIRWAY_PLUGIN_DIR       the folder of an installed priority_fairway.so
+    FAIRWAY_MULTIFACTOR_DIR  the folder of the same, installed as priority_multifactor.so
+
+Acting as a made-up user needs root. For anybody else, the daemons and jobs run as that person.
+"""
+
+from .build import Build, slurm_release
+from .clock import Clock
+from .cluster import Cluster, stop_kept
+from .config import ALIAS, CLUSTER_NAME, FAIRWAY, STOCK, Config, Nodes
+from .process import CommandError, Result, run, wait_until
+from .readings import Job, Usage
+from .reference import REFERENCE_TABLE, reference_tree, small_tree
+from .services import Services
+from .tree import PARENT, Account, Tree, User
+
+__all__ = [
+    "ALIAS", "CLUSTER_NAME", "FAIRWAY", "PARENT", "REFERENCE_TABLE", "STOCK", "Account", "Build",
+    "Clock", "Cluster", "CommandError", "Config", "Job", "Nodes", "Result", "Services", "Tree",
+    "Usage", "User", "reference_tree", "run", "slurm_release", "small_tree", "stop_kept",
+    "wait_until",
+]

@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Where Fairway's outputs and the machine's Slurm are."""
+
+import functools
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .process import SEARCH_PATH, run
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Build:
+    program: Path
+    #: Holds priority_fairway.so.
+    plugin_dir: Path
+    #: Holds the same plugin as priority_multifactor.so.
+    multifactor_dir: Path
+
+    @staticmethod
+    def in_folder(folder: Path) -> "Build":
+        folder = folder.absolute()
+        return Build(folder / "fairway", folder / "plugins", folder / "plugins" / "multifactor")
+
+    @staticmethod
+    def from_environment() -> "Build":
+        built = Build.in_folder(Path(os.environ.get("FAIRWAY_BUILD", CHECKOUT / "build")))
+        return Build(
+            Path(os.environ.get("FAIRWAY_PROGRAM", built.program)).absolute(),
+            Path(os.environ.get("FAIRWAY_PLUGIN_DIR", built.plugin_dir)).absolute(),
+            Path(os.environ.get("FAIRWAY_MULTIFACTOR_DIR", built.multifactor_dir)).absolute(),
+        )
+
+    @staticmethod
+    def sanitized() -> "Build":
+        folder = os.environ.get("FAIRWAY_SANITIZED_BUILD")
+        if not folder:
+            raise FileNotFoundError(
+                "set FAIRWAY_SANITIZED_BUILD to a build configured with -DFAIRWAY_SANITIZE=ON"
+            )
+        return Build.in_folder(Path(folder))
+
+
+def system_library(pattern: str) -> Path:
+    """The first match of `pattern` in the machine's library folders."""
+    for folder in ("lib/*-linux-gnu*", "lib64", "lib"):
+        for path in sorted(Path("/usr").glob(f"{folder}/{pattern}")):
+            return path
+    raise FileNotFoundError(f"{pattern} is not installed; run scripts/setup")
+
+
+def stock_plugin_dir() -> Path:
+    return system_library("slurm*/priority_basic.so").parent
+
+
+@functools.cache
+def sanitizer_runtime(plugin: Path) -> list[str]:
+    """What to preload into a plain program for it to load a sanitized plugin.
+
+    ASan must come first, and looks for the C++ runtime's exception functions when it starts.
+    """
+    linked = run("ldd", plugin).stdout
+    found = [re.search(rf"=> (\S*/{name}\.so\S*)", linked) for name in ("libasan", r"libstdc\+\+")]
+    if not found[0]:
+        raise FileNotFoundError(f"{plugin} was not built with -DFAIRWAY_SANITIZE=ON")
+    return [match[1] for match in found if match]
+
+
+@functools.cache
+def slurm_release() -> tuple[int, int]:
+    """The installed Slurm, such as (24, 11)."""
+    text = run("slurmd", "-V", env={"PATH": SEARCH_PATH}).stdout
+    major, minor = re.findall(r"(\d+)\.(\d+)", text)[0]
+    return int(major), int(minor)

@@ -1,0 +1,283 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The daemons of one cluster, and their life cycle."""
+
+import dataclasses
+import json
+import shutil
+from pathlib import Path
+from typing import Iterable, Mapping, Optional
+
+from . import state
+from .client import Client
+from .clock import Clock
+from .config import CLUSTER_NAME, DEFAULT_SETTINGS, STOCK, Config
+from .ports import listening
+from .process import CommandError, Daemon, end_process, start_tick, wait_until
+from .services import Services
+from .site import BACKUP_ADDRESS, Site
+from .tree import Tree, User
+
+_KEPT = "kept.json"
+
+
+class Cluster(Client):
+    """Use it in a `with` block, or call start() and close().
+
+    Without `services`, it has a munged and a MariaDB of its own, as it must to be kept or saved.
+    """
+
+    def __init__(self, config: Config = Config(), services: Optional[Services] = None) -> None:
+        self._own_services = services is None or config.saved is not None
+        if services is None or self._own_services:
+            services = Services(config.keep, config.saved / "database" if config.saved else None)
+        self.services = services
+        super().__init__(config, Site(config, services.munge_socket()))
+        self.clock = Clock(self.folder, config.clock_speed or 1)
+        self.controller = Daemon("slurmctld", self.folder, config.keep)
+        self.backup = Daemon("backup", self.folder, config.keep)
+        self.slurmdbd = Daemon("slurmdbd", self.folder, config.keep)
+        self.slurmds = {
+            name: Daemon(name, self.folder, config.keep)
+            for nodes in config.nodes if config.slurmd and nodes.slurmd for name in nodes.names
+        }
+
+    def __enter__(self) -> "Cluster":
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> "Cluster":
+        """Returns when nodes take jobs and the first priority cycle is over."""
+        try:
+            self._prepare()
+            self.start_controller()
+            self._start_nodes()
+            self._record_daemons()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def close(self) -> None:
+        """Kills the daemons and the jobs, and removes the folder."""
+        for daemon in (self.controller, self.backup, self.slurmdbd, *self.slurmds.values()):
+            daemon.kill()
+        _end_job_steps(self.slurm_conf)
+        self.site.close()
+        if self._own_services:
+            self.services.close()
+
+    def log(self) -> str:
+        """All that the primary slurmctld has logged, across restarts."""
+        return self.controller.log()
+
+    def setting(self, name: str) -> Optional[object]:
+        return {**DEFAULT_SETTINGS, **self.config.settings}.get(name)
+
+    # Accounts and history
+
+    def add_logins(self, *names: str) -> None:
+        self.site.logins.add(names)
+
+    def load_tree(self, tree: Tree) -> None:
+        """Adds the QOS and associations of `tree`, without their usage."""
+        for name, options in tree.qos.items():
+            if name == "normal":
+                self.sacctmgr(f"modify qos normal set {options}")
+            else:
+                self.sacctmgr(f"add qos {name} {options}")
+        self.sacctmgr(f"load {self.site.write('tree.cfg', tree.load_file(CLUSTER_NAME))}")
+        if tree.root_shares != 1:
+            self.sacctmgr(f"modify user root set fairshare={tree.root_shares}")
+
+    def seed_usage(self, users: Iterable[User]) -> None:
+        """Replaces all history by the usage of `users`. A running slurmctld is restarted."""
+        was_running = self.controller.running
+        self.stop_controller()
+        listing = self.sacctmgr("-nP show assoc format=account,user,partition,id")
+        rows = (line.split("|") for line in listing.splitlines())
+        ids = {tuple(row[:3]): int(row[3]) for row in rows}
+        usage = {ids[user.account, user.name, user.partition]: user.usage for user in users}
+        state.write_usage(self.state_dir, usage, self.clock.now())
+        if was_running:
+            self.start_controller()
+
+    def save(self, folder: Path) -> None:
+        """Stops the cluster for good, and copies its state and database for Config(saved=)."""
+        if not self._own_services:
+            raise ValueError("a cluster that shares its MariaDB cannot be saved")
+        self.stop_controller()
+        self.slurmdbd.stop()
+        self.services.mariadbd.stop()
+        shutil.copytree(self.services.data_dir, folder / "database")
+        shutil.copytree(self.state_dir, folder / "state")
+
+    # Daemons
+
+    def start_slurmdbd(self) -> None:
+        socket = str(self.services.database_socket)
+        self.slurmdbd.start(["slurmdbd", "-D"], self.environment() | {"MYSQL_UNIX_PORT": socket})
+        self.slurmdbd.wait_for(lambda: listening(self.site.port("slurmdbd")), "the start")
+
+    def start_controller(self, wait_for_cycle: bool = True) -> None:
+        before = self._last_decay_version()
+        self._start_slurmctld(self.controller, "primary", "127.0.0.1")
+        self.controller.wait_for(self._answers, "the first answer")
+        if wait_for_cycle and self.config.slurmdbd:
+            self.controller.wait_for(
+                lambda: self._last_decay_version() not in (before, None), "the first cycle"
+            )
+
+    def start_backup(self) -> None:
+        self._start_slurmctld(self.backup, "backup", BACKUP_ADDRESS)
+
+    def stop_controller(self) -> None:
+        """An orderly shutdown, which saves state. Raises CommandError if slurmctld crashes."""
+        if self.controller.running and (status := self.controller.stop()) != 0:
+            raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
+
+    def kill_controller(self) -> None:
+        self.controller.kill()
+
+    def configure(self, settings: Optional[Mapping[str, object]] = None, **parts: object) -> None:
+        """Rewrites the files, with `settings` over the present ones and new `parts` of Config."""
+        merged = {**self.config.settings, **(settings or {})}
+        self.config = dataclasses.replace(self.config, settings=merged, **parts)
+        self.site.write_slurm_conf(self.config)
+
+    def restart(self, settings: Optional[Mapping[str, object]] = None, **parts: object) -> None:
+        """Takes what configure() takes, and returns after a whole cycle."""
+        self.stop_controller()
+        self.configure(settings, **parts)
+        # Stock skips jobs in a cycle that starts in the same second as the one before.
+        last = self.last_cycle()
+        wait_until(lambda: int(self.clock.now()) != last, "the next second")
+        self.start_controller()
+
+    def swap_plugin(self, plugin: str) -> None:
+        self.restart(plugin=plugin)
+
+    def reconfigure(self, settings: Optional[Mapping[str, object]] = None, **parts: object) -> None:
+        """`scontrol reconfigure`, after configure()."""
+        self.configure(settings, **parts)
+        self.scontrol("reconfigure")
+        self.controller.wait_for(self._answers, "an answer")
+
+    # Priority cycles
+
+    def last_cycle(self) -> int:
+        """When the last finished cycle began, on the controller's clock; 0 if none is recorded."""
+        return (state.read_last_decay(self.state_dir) or (0, 0))[0]
+
+    def wait_cycle(self) -> int:
+        """Waits for the end of a cycle that began after this call, and returns when it began."""
+        called = self.clock.now()
+        daemon = self.controller if self.controller.running else self.backup
+
+        def finished() -> Optional[int]:
+            began = self.last_cycle()
+            return began if called < began <= self.clock.now() + 1 else None
+
+        return daemon.wait_for(finished, "a priority cycle")
+
+    def cycle(self) -> None:
+        """Gets a cycle soon: Fairway's next one or, where that is a minute away, a restart's."""
+        frequent = "calc_period=" in str(self.setting("PriorityParameters"))
+        if (self.config.plugin != STOCK and frequent) or (self.config.clock_speed or 1) > 1:
+            self.wait_cycle()
+        else:
+            self.restart()
+
+    def _prepare(self) -> None:
+        config = self.config
+        names = [user.name for user in config.tree.users]
+        self.add_logins(*(names if config.logins is None else config.logins))
+        self.site.write_slurm_conf(config)
+        if config.clock_start is not None:
+            self.clock.set(config.clock_start)
+        if config.slurmdbd:
+            self.site.write_slurmdbd_conf(self.services.new_database())
+            self.start_slurmdbd()
+        if config.saved:
+            shutil.copytree(config.saved / "state", self.state_dir, dirs_exist_ok=True)
+        elif config.slurmdbd:
+            self.load_tree(config.tree)
+            if any(user.usage for user in config.tree.users):
+                self.seed_usage(config.tree.users)
+
+    def _start_slurmctld(self, daemon: Daemon, host: str, address: str) -> None:
+        env = self.environment(loads_plugin=True)
+        libraries = [env["LD_PRELOAD"], *map(str, self.config.preload)]
+        if self.config.clock_speed or self.config.clock_start is not None:
+            env |= self.clock.environment()
+            libraries.append(env["LD_PRELOAD"])
+        if self.config.backup:
+            env |= {"NSS_WRAPPER_HOSTNAME": host, "NSS_WRAPPER_HOSTS": str(self.folder / "hosts")}
+            # A second slurmctld would kill the one that it finds in the pid file.
+            (self.folder / "slurmctld.pid").unlink(missing_ok=True)
+        env |= {"LD_PRELOAD": " ".join(libraries), **self.config.controller_env}
+        daemon.start(["slurmctld", "-D"], env)
+        daemon.wait_for(lambda: listening(self.site.port("slurmctld"), address), "the start")
+
+    def _start_nodes(self) -> None:
+        for name, daemon in self.slurmds.items():
+            daemon.start(["slurmd", "-D", "-N", name], self.environment())
+        for name, daemon in self.slurmds.items():
+            daemon.wait_for(
+                lambda: "SlurmdStartTime=None" not in self.scontrol(f"show node {name}"),
+                "the registration",
+            )
+
+    def _answers(self) -> bool:
+        return self.run("scontrol", "show", "licenses", check=False).returncode == 0
+
+    def _last_decay_version(self) -> Optional[int]:
+        try:
+            return (self.state_dir / state.LAST_DECAY).stat().st_mtime_ns
+        except FileNotFoundError:
+            return None
+
+    def _record_daemons(self) -> None:
+        if not self.config.keep:
+            return
+        daemons = [self.controller, self.slurmdbd, *self.slurmds.values()]
+        folders = [self.folder]
+        if self._own_services:
+            daemons += [self.services.mariadbd, self.services.munged]
+            folders.append(self.services.folder)
+        self.site.write(_KEPT, json.dumps({
+            "processes": [(each.pid, start_tick(each.pid)) for each in daemons if each.running],
+            "folders": [str(folder) for folder in folders],
+        }))
+
+
+def stop_kept(folder: Path) -> None:
+    """Ends a cluster that was started with Config(keep=True), and removes its folders."""
+    kept = json.loads((folder / _KEPT).read_text())
+    for pid, tick in kept["processes"]:
+        end_process(pid, tick)
+    _end_job_steps(folder / "slurm.conf")
+    for each in kept["folders"]:
+        shutil.rmtree(each)
+
+
+def _end_job_steps(slurm_conf: Path) -> None:
+    """slurmstepd leaves slurmd's family, so it and its job are known by their SLURM_CONF."""
+    mark = f"SLURM_CONF={slurm_conf}\0".encode()
+    while steps := list(_marked_processes(mark)):
+        for pid in steps:
+            end_process(pid, start_tick(pid))
+
+
+def _marked_processes(mark: bytes) -> Iterable[int]:
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            # The shell from which a kept cluster is used has the same SLURM_CONF, but no job id.
+            variables = (entry / "environ").read_bytes()
+            if mark in variables and (
+                b"SLURM_JOB_ID=" in variables or (entry / "comm").read_text() == "slurmstepd\n"
+            ):
+                yield int(entry.name)
+        except OSError:
+            continue

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Slurm's files in StateSaveLocation."""
+
+import struct
+from pathlib import Path
+from typing import Mapping, Optional
+
+from .build import slurm_release
+
+LAST_DECAY = "priority_last_decay_ran"
+
+_PROTOCOL = {
+    (22, 5): 38, (23, 2): 39, (23, 11): 40, (24, 5): 41,
+    (24, 11): 42, (25, 5): 43, (25, 11): 44, (26, 5): 45,
+}
+
+
+def read_last_decay(state_dir: Path) -> Optional[tuple[int, int]]:
+    """The times of the last cycle and of the last reset, or None without a whole file."""
+    try:
+        last_ran, last_reset = struct.unpack(">qq", (state_dir / LAST_DECAY).read_bytes())
+    except (OSError, struct.error):
+        return None
+    return last_ran, last_reset
+
+
+def write_last_decay(state_dir: Path, last_ran: int, last_reset: int) -> None:
+    (state_dir / LAST_DECAY).write_bytes(struct.pack(">qq", last_ran, last_reset))
+
+
+def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None:
+    """Replaces all history by `usage`, keyed by association id, which also counts as CPU time."""
+    records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
+    for association, amount in usage.items():
+        records += [struct.pack(">I", association), _string(f"{amount:f}")]
+        records += [_string(f"1={amount:f}"), struct.pack(">I", 0)]
+    (state_dir / "assoc_usage").write_bytes(b"".join(records))
+    for stale in state_dir.glob("priority_*"):
+        stale.unlink()
+
+
+def _string(text: str) -> bytes:
+    return struct.pack(">I", len(text) + 1) + text.encode() + b"\0"
