@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "config/slurm_values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "config/assignments.hpp"
+#include "model/duration.hpp"
+#include "model/text.hpp"
+
+namespace fairway {
+namespace {
+
+[[noreturn]] void refuse_value(std::string_view text, const std::string& cause) {
+    throw std::invalid_argument(excerpt(text) + " " + cause);
+}
+
+struct Measure {
+    double number = 0;
+    /// How many of the base unit make one of the unit that was written.
+    double unit = 1;
+};
+
+/// A number with an optional unit such as "G" or "GB".
+Measure parse_measure(std::string_view text, char base) {
+    constexpr std::string_view units = "kmgtp";
+    const std::string lower = lower_case(text);
+    const std::size_t unit_at = std::min(lower.find_first_of(units), lower.size());
+    const std::string_view unit = std::string_view{lower}.substr(unit_at);
+    const auto number = parse_number<double>(text.substr(0, unit_at));
+    const bool known_unit = unit.size() < 2 || unit.substr(1) == "b" || unit.substr(1) == "ib";
+    if (!number || !known_unit)
+        refuse_value(text, "is not a number; write it as in 2, .03 or 0.25G");
+    if (unit.empty()) return {*number, 1};
+    const int steps = static_cast<int>(units.find(unit.front())) + (base == 'M' ? -1 : 1);
+    return {*number, std::ldexp(1.0, 10 * steps)};
+}
+
+}  // namespace
+
+std::uint64_t slurm_number(std::string_view text, std::uint64_t largest) {
+    const std::string lower = lower_case(text);
+    if (lower == "unlimited" || lower == "infinite") return largest;
+    std::string_view digits = lower;
+    if (digits.starts_with('+')) digits.remove_prefix(1);
+    const std::uint64_t scale = digits.ends_with('k') ? 1024 : 1;
+    if (scale > 1) digits.remove_suffix(1);
+    int base = digits.starts_with('0') ? 8 : 10;
+    if (digits.starts_with("0x")) {
+        base = 16;
+        digits.remove_prefix(2);
+    }
+    std::uint64_t number = 0;
+    const char* const last = digits.data() + digits.size();
+    const auto [end, failure] = std::from_chars(digits.data(), last, number, base);
+    if (end != last || failure == std::errc::invalid_argument) {
+        refuse_value(text, "is not a whole number; use digits only, with no leading zero");
+    }
+    if (failure != std::errc{} || number > largest / scale) {
+        refuse_value(text, "is too large; the most is " + std::to_string(largest));
+    }
+    return number * scale;
+}
+
+std::uint64_t slurm_amount(std::string_view text, char base) {
+    if (const auto exact = parse_number<std::uint64_t>(text)) return *exact;
+    const Measure measure = parse_measure(text, base);
+    const double amount = measure.number * measure.unit;
+    if (amount < 0 || amount >= 0x1p63) refuse_value(text, "is out of range; give 0 to 2^63");
+    return static_cast<std::uint64_t>(amount);
+}
+
+Seconds slurm_minutes(std::string_view text) {
+    const auto span = parse_slurm_time(text);
+    if (!span) refuse_value(text, "is not a time; write MINUTES, HOURS:MM:SS or DAYS-HOURS");
+    return std::chrono::ceil<std::chrono::minutes>(*span);
+}
+
+bool slurm_boolean(std::string_view text) {
+    const std::string word = lower_case(text);
+    if (word == "yes" || word == "up" || word == "true" || word == "1") return true;
+    if (word == "no" || word == "down" || word == "false" || word == "0") return false;
+    refuse_value(text, "is neither YES nor NO");
+}
+
+std::vector<std::string_view> list_entries(std::string_view list) {
+    std::vector<std::string_view> entries;
+    for (const std::string_view piece : split(list, ',')) {
+        if (!trimmed(piece).empty()) entries.push_back(trimmed(piece));
+    }
+    return entries;
+}
+
+bool list_has(std::string_view list, std::string_view word) {
+    const auto entries = list_entries(list);
+    return std::any_of(entries.begin(), entries.end(), [&](std::string_view entry) {
+        return equal_ignoring_case(entry.substr(0, entry.find('=')), word);
+    });
+}
+
+const std::vector<std::string>& priority_flag_names() {
+    // FAIR_TREE is the default, and still common from when it was not.
+    static const std::vector<std::string> names{"ACCRUE_ALWAYS",   "CALCULATE_RUNNING",
+                                                "DEPTH_OBLIVIOUS", "FAIR_TREE",
+                                                "INCR_ONLY",       "MAX_TRES",
+                                                "MAX_TRES_GRES",   "NO_FAIR_TREE",
+                                                "NO_NORMAL_ALL",   "NO_NORMAL_ASSOC",
+                                                "NO_NORMAL_PART",  "NO_NORMAL_QOS",
+                                                "NO_NORMAL_TRES",  "SMALL_RELATIVE_TO_TIME"};
+    return names;
+}
+
+PriorityFlags parse_priority_flags(std::string_view text) {
+    const std::string lower = lower_case(text);
+    const auto has = [&](std::string_view flag) { return lower.find(flag) != std::string::npos; };
+    const bool raw = has("no_normal_all");
+    PriorityFlags flags{.accrue_always = has("accrue_always"),
+                        .calculate_running = has("calculate_running"),
+                        .increase_only = has("incr_only"),
+                        .small_relative_to_time = has("small_relative_to_time"),
+                        .normalise_association = !raw && !has("no_normal_assoc"),
+                        .normalise_partition = !raw && !has("no_normal_part"),
+                        .normalise_qos = !raw && !has("no_normal_qos"),
+                        .normalise_tres = !raw && !has("no_normal_tres")};
+    if (has("no_fair_tree")) flags.algorithm = Algorithm::classic;
+    if (has("depth_oblivious")) flags.algorithm = Algorithm::depth_oblivious;
+    if (has("max_tres")) flags.billing = BillingRule::max_tres;
+    if (has("max_tres_gres")) flags.billing = BillingRule::max_tres_plus_gres;
+    return flags;
+}
+
+char tres_base_unit(std::string_view name) {
+    const std::string lower = lower_case(name);
+    return lower == "mem" || lower.starts_with("bb/") ? 'M' : '\0';
+}
+
+Index find_or_add_tres(std::vector<std::string>& tres, std::string_view name) {
+    const auto found = std::find_if(tres.begin(), tres.end(), [&](const std::string& known) {
+        return equal_ignoring_case(known, name);
+    });
+    const auto position = static_cast<Index>(found - tres.begin());
+    if (found != tres.end()) return position;
+    if (tres.size() >= most_tres) {
+        refuse_value(name,
+                     "goes past the limit of " + std::to_string(most_tres) + " kinds of TRES");
+    }
+    tres.push_back(lower_case(name));
+    return position;
+}
+
+Index find_or_add_qos(std::vector<Qos>& all, std::string_view name) {
+    const auto found = std::find_if(all.begin(), all.end(), [&](const Qos& qos) {
+        return equal_ignoring_case(qos.name, name);
+    });
+    const auto position = static_cast<Index>(found - all.begin());
+    if (found == all.end()) all.push_back({.name = lower_case(name)});
+    return position;
+}
+
+std::vector<double> parse_tres_weights(std::string_view text, std::vector<std::string>& tres) {
+    std::vector<double> weights;
+    for (const std::string_view entry : list_entries(text)) {
+        const auto equals = entry.find('=');
+        const std::string_view name = trimmed(entry.substr(0, equals));
+        if (equals == std::string_view::npos || name.empty()) {
+            refuse_value(entry, "is not NAME=WEIGHT; write it as in CPU=1.0,Mem=0.25G");
+        }
+        const Measure weight =
+            parse_measure(trimmed(entry.substr(equals + 1)), tres_base_unit(name));
+        const Index position = find_or_add_tres(tres, name);
+        weights.resize(tres.size());
+        // Slurm only ever divides, so a weight per K of memory counts per MB.
+        weights[position] = weight.number / std::max(weight.unit, 1.0);
+    }
+    return weights;
+}
+
+}  // namespace fairway

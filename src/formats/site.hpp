@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "formats/slurm_conf.hpp"
+#include "model/cluster.hpp"
+#include "model/input_error.hpp"
+#include "model/snapshot.hpp"
+
+namespace fairway {
+
+inline constexpr std::size_t most_nodes = 500'000;
+inline constexpr std::size_t most_partitions = 5'000;
+/// The nodes that partitions and node sets list, added up.
+inline constexpr std::size_t most_node_mentions = 10'000'000;
+
+struct Node {
+    std::string name;
+    /// Its position in `Site::node_kinds`.
+    Index kind = 0;
+    /// False if it is configured as down, drained or failing.
+    bool usable = true;
+};
+
+/// What the nodes of one NodeName line each hold.
+struct NodeKind {
+    /// Indexed like `Cluster::tres`.
+    std::vector<std::uint64_t> tres;
+    std::vector<std::string> features;
+};
+
+/// What a slurm.conf describes.
+struct Site {
+    /// Its name, settings, TRES, partitions and capacity; the tree is empty. The TRES are those
+    /// that Slurm tracks, then any other that a node has or a weight names. The QOS are those that
+    /// partitions name, with nothing set.
+    Cluster cluster;
+    /// Without those in State=FUTURE.
+    std::vector<Node> nodes;
+    std::vector<NodeKind> node_kinds;
+    /// For each partition, ascending positions in `nodes`.
+    std::vector<std::vector<Index>> partition_nodes;
+    /// The cluster-wide settings, as `Snapshot::config` holds them.
+    std::vector<Assignment> config;
+    Origins origins;
+    /// The values that Slurm would refuse; each has left its default in place.
+    std::vector<InputError> errors;
+};
+
+/// Goes on past bad values, and leaves `cluster.tables` empty.
+[[nodiscard]] Site describe_site(const SlurmConf& conf);
+
+/// The same, but it throws the first error, and under a policy that has tables it reads the
+/// fairway.conf beside `conf.file` if there is one.
+[[nodiscard]] Site load_site(const SlurmConf& conf);
+
+/// A snapshot with no accounts and no jobs.
+[[nodiscard]] Snapshot as_snapshot(Site site);
+
+}  // namespace fairway
