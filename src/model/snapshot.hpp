@@ -37,6 +37,8 @@ enum class HetPriority : std::uint8_t { own, lowest, average, highest };
 /// What orders the queue besides priority.
 struct QueueRules {
     Preemption preemption = Preemption::none;
+    /// The QOS whose jobs preempt each other by priority: `PreemptMode=WITHIN`.
+    std::vector<Index> preempt_within;
     HetPriority het_priority = HetPriority::own;
     /// By partition, the others that have a node in common with it; empty if that is not known.
     std::vector<std::vector<Index>> shared_nodes;
@@ -51,6 +53,12 @@ struct Snapshot {
     std::optional<Standings> reported;
     /// False if PrivateData or a partial file left associations out.
     bool whole_tree = true;
+    /// In rising order, the associations that the source did not list, and that are in the tree
+    /// only to hold it together. Their shares are placeholders, and their usage is an estimate.
+    std::vector<Index> implied;
+    /// False if the source has no RawShares or no RawUsage, so that the tree's are placeholders.
+    bool has_shares = true;
+    bool has_usage = true;
     /// False if the source has no settings, so that `cluster.settings` holds Slurm's defaults.
     bool has_settings = true;
     /// False if the source has no jobs, or they were not asked for.
