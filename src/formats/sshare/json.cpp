@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "formats/sshare/row.hpp"
+#include "formats/sshare_output.hpp"
+#include "model/input_error.hpp"
+
+namespace fairway::sshare {
+namespace {
+
+using Document = nlohmann::json;
+
+/// A number that is bare or wrapped as {"set", "infinite", "number"}, as a table would spell it.
+std::string cell_of(const Document& value) {
+    if (value.is_number()) return value.dump();
+    if (value == "Infinity" || (value.is_object() && value.value("infinite", false))) return "inf";
+    const bool set =
+        value.is_object() && value.value("set", false) && value.at("number").is_number();
+    return set ? value.at("number").dump() : "";
+}
+
+std::string tres_cell_of(const Document& list, double units_per_minute) {
+    std::string cell;
+    for (const Document& tres : list) {
+        const std::string amount = cell_of(tres.at("value"));
+        if (amount.empty() || amount == "inf") continue;
+        cell +=
+            fmt::format("{}{}={:.0f}", cell.empty() ? "" : ",", tres.at("name").get<std::string>(),
+                        std::floor(std::strtod(amount.c_str(), nullptr) / units_per_minute));
+    }
+    return cell;
+}
+
+class JsonRows {
+public:
+    explicit JsonRows(const std::string& file) : file_(file) {}
+
+    void add(const Document& share) {
+        if (rows.size() == sshare_row_limit) {
+            throw InputError(file_, 0,
+                             fmt::format("more than {} rows; save only some accounts, "
+                                         "with sshare -A",
+                                         sshare_row_limit));
+        }
+        Row& row = rows.emplace_back();
+        const auto name = share.at("name").get<std::string>();
+        const std::string parent = share.value("parent", "");
+        const bool is_user = share.at("type").at(0) == "USER";
+        row.account = is_user ? parent : name;
+        row.user = is_user ? name : "";
+        row.partition = share.value("partition", "");
+        row.cluster = share.value("cluster", "");
+        row.id = share.value("id", 0U);
+        if (const auto above = depths_.find(parent); above != depths_.end()) {
+            row.indent = above->second + 1;
+        }
+        if (!is_user) depths_[name] = row.indent;
+
+        const Document& fair_share = share.at("fairshare");
+        store(ShareField::shares, cell_of(share.at("shares")));
+        store(ShareField::usage, cell_of(share.at("usage")));
+        store(ShareField::norm_shares, cell_of(share.at("shares_normalized")));
+        store(ShareField::norm_usage, cell_of(share.at("usage_normalized")));
+        store(ShareField::effective_usage, cell_of(share.at("effective_usage")));
+        // Slurm writes 0 for what it has not worked out; a ranked user never has that.
+        store(ShareField::fair_share, cell_of(fair_share.at("factor")));
+        if (row.figures.fair_share == 0) row.figures.fair_share = not_given;
+        store(ShareField::level_fs, cell_of(fair_share.at("level")));
+        const Document& tres = share.at("tres");
+        row.group_minutes = tres_cell_of(tres.at("group_minutes"), 1);
+        row.tres_usage = tres_cell_of(tres.at("usage"), 60);
+        row.run_minutes = tres_cell_of(tres.at("run_seconds"), 60);
+    }
+
+    std::vector<Row> rows;
+
+private:
+    void store(ShareField field, const std::string& cell) {
+        if (store_cell(field, cell, rows.back())) return;
+        throw InputError(file_, 0,
+                         fmt::format("share {} has {} where it should have {}; save it "
+                                     "again with sshare -a --json",
+                                     rows.size(), cell, kind_of(field)));
+    }
+
+    const std::string& file_;
+    std::unordered_map<std::string, std::size_t> depths_;
+};
+
+}  // namespace
+
+std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
+    constexpr int depth_of_a_share = 3;
+    constexpr int deepest = 16;
+    JsonRows reader{file};
+    // Each share is dropped once read: the whole document would take ten times the file's size.
+    const auto take = [&](int depth, Document::parse_event_t event, const Document& value) {
+        if (depth > deepest) throw InputError(file, 0, "this is not the JSON that sshare writes");
+        if (event != Document::parse_event_t::object_end) return true;
+        if (depth == depth_of_a_share && value.contains("fairshare")) reader.add(value);
+        return depth > depth_of_a_share;
+    };
+    try {
+        [[maybe_unused]] const Document rest = Document::parse(text, take);
+    } catch (const Document::parse_error& failure) {
+        const std::string_view before = text.substr(0, failure.byte);
+        throw InputError(
+            file, static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')) + 1,
+            "the JSON is damaged or cut short; save it again with sshare -a --json");
+    } catch (const Document::exception& failure) {
+        throw InputError(file, 0,
+                         fmt::format("share {} is not as sshare -a --json writes it: {}",
+                                     reader.rows.size(), failure.what()));
+    }
+    return std::move(reader.rows);
+}
+
+}  // namespace fairway::sshare

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "formats/sshare/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "model/share_tree.hpp"
+#include "model/text.hpp"
+
+namespace fairway::sshare {
+namespace {
+
+constexpr std::size_t most_columns = 32;
+
+/// Old releases put spaces in the headings, and a narrow column cuts its own.
+std::optional<ShareField> field_headed(std::string_view heading) {
+    std::string name = lower_case(heading);
+    std::erase(name, ' ');
+    if (name == "grpcpumins") return ShareField::group_minutes;
+    if (name == "cpurunmins") return ShareField::run_minutes;
+    std::optional<ShareField> found;
+    for (const ShareColumn& column : share_columns) {
+        if (name.size() < 2 || !equal_ignoring_case(column.heading.substr(0, name.size()), name)) {
+            continue;
+        }
+        if (found) return std::nullopt;
+        found = column.field;
+    }
+    return found;
+}
+
+/// A spreadsheet quotes the cells that hold the separator.
+std::vector<std::string> cells_of(std::string_view line, char separator) {
+    std::vector<std::string> cells(1);
+    bool quoted = false;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const bool quote = line[at] == '"' && separator != '|';
+        if (quote && quoted && line.substr(at + 1).starts_with('"')) {
+            cells.back() += line[++at];
+        } else if (quote) {
+            quoted = !quoted;
+        } else if (line[at] == separator && !quoted) {
+            cells.emplace_back();
+        } else {
+            cells.back() += line[at];
+        }
+    }
+    return cells;
+}
+
+/// Empty if one of them is no heading.
+std::vector<ShareField> fields_headed(const std::vector<std::string>& cells) {
+    std::vector<ShareField> fields;
+    for (const std::string& cell : cells) {
+        const auto words = words_of(cell);
+        for (std::size_t at = 0; at < words.size(); ++at) {
+            std::optional<ShareField> field;
+            if (at + 1 < words.size())
+                field = field_headed(fmt::format("{}{}", words[at], words[at + 1]));
+            if (field) {
+                ++at;
+            } else {
+                field = field_headed(words[at]);
+            }
+            if (!field) return {};
+            fields.push_back(*field);
+        }
+    }
+    return fields;
+}
+
+std::string with_tabs_expanded(std::string_view line) {
+    constexpr std::size_t tab_stop = 8;
+    std::string expanded;
+    for (const char letter : line) {
+        expanded.append(letter == '\t' ? tab_stop - expanded.size() % tab_stop : 1,
+                        letter == '\t' ? ' ' : letter);
+    }
+    return expanded;
+}
+
+bool store_or_complain(ShareField field, std::string_view cell, Row& row, std::string& problem) {
+    if (store_cell(field, cell, row)) return true;
+    problem = fmt::format("{} is '{:.40}', and should be {}",
+                          share_columns.at(static_cast<std::size_t>(field)).heading, trimmed(cell),
+                          kind_of(field));
+    return false;
+}
+
+/// The columns that sshare leaves blank in some rows. Where the words fit in more than one way,
+/// which happens in root's row alone, the earlier ones are taken to be blank.
+constexpr std::array<ShareField, 7> sometimes_blank{
+    ShareField::user,     ShareField::partition,  ShareField::shares,    ShareField::group_minutes,
+    ShareField::level_fs, ShareField::norm_usage, ShareField::fair_share};
+
+}  // namespace
+
+std::vector<std::string_view> words_of(std::string_view line) {
+    std::vector<std::string_view> words;
+    for (std::size_t start = line.find_first_not_of(" \t"); start != std::string_view::npos;) {
+        const std::size_t end = line.find_first_of(" \t", start);
+        words.push_back(line.substr(start, end - start));
+        start = line.find_first_not_of(" \t", end);
+    }
+    return words;
+}
+
+std::optional<Layout> Layout::from_header(std::string_view line) {
+    // Spares rows, which all have a digit, the cost of what follows.
+    if (line.find_first_of("0123456789") != std::string_view::npos) return std::nullopt;
+    Layout layout;
+    const std::size_t separator = line.find_first_of("|,;\t");
+    if (separator != std::string_view::npos) layout.separator_ = line[separator];
+    layout.framed_ = trimmed(line).starts_with('|');
+    layout.fields_ =
+        fields_headed(cells_of(line, layout.separator_ == ' ' ? '|' : layout.separator_));
+    const bool has_figure =
+        std::any_of(layout.fields_.begin(), layout.fields_.end(), [](auto field) {
+            return field != ShareField::account && field != ShareField::user &&
+                   field != ShareField::partition && field != ShareField::cluster;
+        });
+    const bool has_name = layout.has(ShareField::account) || layout.has(ShareField::user);
+    if (!has_figure || !has_name || layout.fields_.size() > most_columns) return std::nullopt;
+    return layout;
+}
+
+bool Layout::has(ShareField field) const {
+    return std::find(fields_.begin(), fields_.end(), field) != fields_.end();
+}
+
+bool Layout::take_rule(std::string_view line) {
+    if (line.find("--") == std::string_view::npos ||
+        line.find_first_not_of("-+|:,;\" \t") != std::string_view::npos) {
+        return false;
+    }
+    const std::string rule = with_tabs_expanded(line);
+    const auto dashes = words_of(rule);
+    if (dashes.size() != fields_.size()) return true;
+    places_.clear();
+    for (const std::string_view run : dashes) {
+        places_.push_back({static_cast<std::size_t>(run.data() - rule.data()), run.size()});
+    }
+    return true;
+}
+
+std::optional<Row> Layout::read(std::string_view line, std::string& problem) const {
+    problem = "this row does not fit the header";
+    std::optional<Row> row;
+    if (separator_ != ' ') row = by_separator(line, problem);
+    // A tab may separate cells, or only stand for some spaces.
+    if (row || (separator_ != ' ' && separator_ != '\t')) return row;
+    if (!places_.empty()) row = by_place(with_tabs_expanded(line), problem);
+    return row ? row : by_words(line);
+}
+
+/// Whether the row has all that sshare would have printed for it.
+bool Layout::complete(const Row& row) const {
+    if (row.account.empty()) return false;
+    if (row.is_root()) return true;
+    const Standing& figures = row.figures;
+    return (row.shares || !has(ShareField::shares)) && (row.usage || !has(ShareField::usage)) &&
+           (!row.is_user() || !std::isnan(figures.fair_share) || !has(ShareField::fair_share));
+}
+
+std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
+    std::vector<std::string> cells = cells_of(line, separator_);
+    if (framed_) cells.erase(cells.begin());
+    while (cells.size() > fields_.size() && trimmed(cells.back()).empty()) cells.pop_back();
+    if (cells.size() != fields_.size()) {
+        problem = fmt::format("this row has {} cells, and the header has {}", cells.size(),
+                              fields_.size());
+        return std::nullopt;
+    }
+    Row row;
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+        if (!store_or_complain(fields_[at], cells[at], row, problem)) return std::nullopt;
+    }
+    return complete(row) ? std::optional{std::move(row)} : std::nullopt;
+}
+
+std::optional<Row> Layout::by_place(std::string_view line, std::string& problem) const {
+    Row row;
+    // A number too wide for its column pushes the rest of the row to the right.
+    std::size_t shift = 0;
+    std::size_t end = 0;
+    for (std::size_t at = 0; at < fields_.size(); ++at) {
+        const std::size_t start = std::min(places_[at].start + shift, line.size());
+        if (!trimmed(line.substr(end, start - std::min(start, end))).empty()) return std::nullopt;
+        const std::size_t edge = std::min(start + places_[at].width, line.size());
+        end = std::min(line.find(' ', edge), line.size());
+        shift += end - edge;
+        const std::string_view cell = line.substr(start, end - start);
+        const std::string_view value = trimmed(cell);
+        const bool flush_right = !cell.ends_with(' ') && cell.size() >= places_[at].width;
+        const bool in_place = value.empty() || flush_right || !cell.starts_with(' ') ||
+                              fields_[at] == ShareField::account;
+        if (!in_place || words_of(value).size() > 1 || (end > edge && value != cell)) {
+            return std::nullopt;
+        }
+        if (!store_or_complain(fields_[at], cell, row, problem)) return std::nullopt;
+    }
+    if (!trimmed(line.substr(end)).empty() || !complete(row)) return std::nullopt;
+    return row;
+}
+
+/// For a row whose spaces have been squeezed: tries each choice of blank columns.
+std::optional<Row> Layout::by_words(std::string_view line) const {
+    const auto words = words_of(line);
+    if (words.size() > fields_.size()) return std::nullopt;
+    std::optional<Row> found;
+    for (unsigned choice = 0; choice < 1U << sometimes_blank.size(); ++choice) {
+        if (static_cast<std::size_t>(std::popcount(choice)) != fields_.size() - words.size())
+            continue;
+        std::vector<ShareField> filled = fields_;
+        for (std::size_t bit = 0; bit < sometimes_blank.size(); ++bit) {
+            if ((choice >> bit & 1U) != 0) std::erase(filled, sometimes_blank.at(bit));
+        }
+        Row row;
+        bool fits = filled.size() == words.size();
+        for (std::size_t at = 0; fits && at < words.size(); ++at) {
+            fits = store_cell(filled[at], words[at], row);
+        }
+        if (!fits || !complete(row) || (!row.is_user() && !row.partition.empty())) continue;
+        const auto blank = [&](ShareField field) {
+            return has(field) && std::find(filled.begin(), filled.end(), field) == filled.end();
+        };
+        if (row.is_root()) {
+            if (!row.shares && !found) found = std::move(row);
+            continue;
+        }
+        if (blank(ShareField::norm_usage) ||
+            (has(ShareField::shares) && has(ShareField::level_fs) &&
+             blank(ShareField::level_fs) != (row.shares == parent_shares))) {
+            continue;
+        }
+        if (found) return std::nullopt;
+        found = std::move(row);
+    }
+    if (found && fields_.front() == ShareField::account) {
+        found->indent = line.find_first_not_of(" \t");
+    }
+    return found;
+}
+
+}  // namespace fairway::sshare

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "formats/sshare/nesting.hpp"
+#include "formats/sshare/row.hpp"
+#include "formats/sshare_output.hpp"
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway {
+namespace sshare {
+namespace {
+
+/// The rows of all tables as one tree, in the order of their first mention.
+class MergedRows {
+public:
+    struct Node {
+        /// Null for an account that is only implied.
+        const Row* row = nullptr;
+        std::string_view account;
+        Index parent = no_index;
+    };
+
+    std::vector<Node> nodes{{.account = "root"}};
+    bool inferred_nesting = false;
+
+    void add_table(std::span<const Row> rows) {
+        const Nesting nesting = nest(rows);
+        inferred_nesting |= nesting.inferred;
+        std::vector<Index> placed;
+        for (Index at = 0; at < rows.size(); ++at) {
+            const Row& row = rows[at];
+            Index parent = 0;
+            if (nesting.parents[at] != no_index) {
+                parent = placed[nesting.parents[at]];
+            } else if (row.is_user()) {
+                parent = account_named(row.account);
+            }
+            placed.push_back(place(row, parent));
+        }
+    }
+
+private:
+    using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+    Index append(const Key& key, Index parent) {
+        nodes.push_back({.account = std::get<0>(key), .parent = parent});
+        return known_[key] = static_cast<Index>(nodes.size() - 1);
+    }
+
+    Index account_named(std::string_view name) {
+        const auto found = known_.find({name, {}, {}});
+        return found != known_.end() ? found->second : append({name, {}, {}}, 0);
+    }
+
+    /// Within a table, equal names are still two rows: they were cut, or differ in partition.
+    Index place(const Row& row, Index parent) {
+        const Key key{row.is_user() ? nodes[parent].account : row.account, row.user, row.partition};
+        const auto found = known_.find(key);
+        const bool again =
+            found != known_.end() && (row.is_root() || nodes[found->second].row == nullptr ||
+                                      nodes[found->second].row->table != row.table);
+        const Index at = again ? found->second : append(key, parent);
+        nodes[at].row = &row;
+        return at;
+    }
+
+    std::map<Key, Index> known_{{{"root", {}, {}}, 0}};
+};
+
+class SnapshotBuilder {
+public:
+    explicit SnapshotBuilder(const std::string& file) : file_(file) {}
+
+    Snapshot build(const MergedRows& merged) {
+        snapshot_.has_settings = false;
+        std::vector<Index> parents;
+        for (const auto& node : merged.nodes) parents.push_back(node.parent);
+        std::vector<Index> positions(parents.size());
+        for (const Index from : parents_first(parents, 0)) {
+            positions[from] = static_cast<Index>(snapshot_.cluster.tree.size());
+            add(merged.nodes[from], from == 0 ? no_index : positions[parents[from]]);
+        }
+        total_implied_usage();
+        for (auto& [at, use] : snapshot_.association_use) {
+            for (auto* counts : {&use.tres_mins, &use.tres_run_mins}) {
+                if (!counts->empty()) counts->resize(snapshot_.cluster.tres.size());
+            }
+        }
+        snapshot_.whole_tree =
+            snapshot_.implied.empty() && snapshot_.has_shares && snapshot_.has_usage;
+        snapshot_.reported = std::move(reported_);
+        note_gaps(merged.inferred_nesting);
+        return std::move(snapshot_);
+    }
+
+private:
+    void add(const MergedRows::Node& node, Index parent) {
+        Cluster& cluster = snapshot_.cluster;
+        const auto at = static_cast<Index>(cluster.tree.size());
+        const Row blank;
+        const Row& row = node.row != nullptr ? *node.row : blank;
+        cluster.tree.push_back({.parent = parent,
+                                .shares = at > 0 ? row.shares.value_or(1) : 1,
+                                .usage = row.usage.value_or(0),
+                                .is_user = row.is_user()});
+        cluster.names.push_back({row.id, std::string{node.account}, row.user, row.partition});
+        reported_.rows.push_back(row.figures);
+        reported_.rows.back().job_factor = row.figures.fair_share;
+        if (node.row == nullptr) {
+            snapshot_.implied.push_back(at);
+            return;
+        }
+        if (row.is_user()) ++reported_.users;
+        snapshot_.has_shares &= at == 0 || row.shares.has_value();
+        snapshot_.has_usage &= row.usage.has_value();
+        cut_names_ |= row.user.ends_with('+') || node.account.ends_with('+');
+        take_cluster(row);
+        take_tres(row, at);
+    }
+
+    void take_cluster(const Row& row) {
+        std::string& name = snapshot_.cluster.name;
+        if (name.empty()) name = row.cluster;
+        if (row.cluster.empty() || may_be_same_name(name, row.cluster)) return;
+        throw InputError(file_, row.line,
+                         fmt::format("this row is of cluster '{}' and earlier ones are of '{}'; "
+                                     "save each cluster in a file of its own",
+                                     row.cluster, name));
+    }
+
+    void take_tres(const Row& row, Index at) {
+        if (!row.run_minutes.empty()) {
+            snapshot_.association_use[at].tres_run_mins = tres_counts(row.run_minutes, row, 0);
+        }
+        if (!row.tres_usage.empty()) {
+            snapshot_.association_use[at].tres_mins = tres_counts(row.tres_usage, row, 0);
+        }
+        if (row.group_minutes.empty()) return;
+        constexpr std::uint64_t none = ~std::uint64_t{0};
+        const auto limits = tres_counts(row.group_minutes, row, none);
+        for (std::size_t tres = 0; tres < limits.size(); ++tres) {
+            if (limits[tres] == none) continue;
+            snapshot_.cluster.limits[at].grp_tres_mins[snapshot_.cluster.tres[tres]] = limits[tres];
+        }
+    }
+
+    /// Indexed like the cluster's TRES, to which it adds those that are new.
+    std::vector<std::uint64_t> tres_counts(std::string_view list, const Row& row,
+                                           std::uint64_t otherwise) {
+        std::vector<std::string>& names = snapshot_.cluster.tres;
+        std::vector<std::uint64_t> counts(names.size(), otherwise);
+        for (const std::string_view item : split(list, ',')) {
+            if (item.ends_with('+')) {
+                cut_tres_ = true;
+                break;
+            }
+            const std::size_t equals = item.find('=');
+            const auto count = parse_number<std::uint64_t>(item.substr(equals + 1));
+            const std::string_view name = item.substr(0, equals);
+            const auto tres = static_cast<std::size_t>(std::find(names.begin(), names.end(), name) -
+                                                       names.begin());
+            if (equals == std::string_view::npos || !count || tres == sshare_tres_limit) {
+                throw InputError(file_, row.line,
+                                 fmt::format("'{:.40}' should be NAME=COUNT, for one of at most {} "
+                                             "TRES; correct it, or save the output without -l",
+                                             item, sshare_tres_limit));
+            }
+            if (tres == names.size()) names.emplace_back(name);
+            counts.resize(names.size(), otherwise);
+            counts[tres] = *count;
+        }
+        return counts;
+    }
+
+    void total_implied_usage() {
+        ShareTree& tree = snapshot_.cluster.tree;
+        const std::vector<Index>& implied = snapshot_.implied;
+        for (std::size_t at = tree.size() - 1; at > 0; --at) {
+            if (std::binary_search(implied.begin(), implied.end(), tree[at].parent)) {
+                tree[tree[at].parent].usage += tree[at].usage;
+            }
+        }
+    }
+
+    void note_gaps(bool inferred_nesting) {
+        const auto note = [this](bool applies, const char* sentence) {
+            if (applies) snapshot_.unseen.emplace_back(sentence);
+        };
+        note(!snapshot_.implied.empty(),
+             "The file has only part of the tree; an account whose parent it lacks is taken to be "
+             "directly under root.");
+        note(!snapshot_.has_shares, "The file has no RawShares.");
+        note(!snapshot_.has_usage, "The file has no RawUsage.");
+        note(inferred_nesting,
+             "The file has lost its indentation, so the accounts were nested by their figures.");
+        note(cut_names_, "Names that end in + were cut short; sshare -P prints them whole.");
+        note(cut_tres_, "The TRES that were cut off with + count as 0; sshare -P prints them all.");
+    }
+
+    const std::string& file_;
+    Snapshot snapshot_;
+    Standings reported_;
+    bool cut_names_ = false;
+    bool cut_tres_ = false;
+};
+
+}  // namespace
+}  // namespace sshare
+
+Snapshot read_sshare_output(std::string_view text, const std::string& file) {
+    const std::vector<sshare::Row> rows = trimmed(text).starts_with('{')
+                                              ? sshare::read_json_rows(text, file)
+                                              : sshare::read_table_rows(text, file);
+    if (rows.empty()) {
+        throw InputError(file, 0, "sshare listed no associations; save the output of sshare -a");
+    }
+    sshare::MergedRows merged;
+    for (auto first = rows.begin(); first != rows.end();) {
+        const auto last = std::find_if(
+            first, rows.end(), [&](const sshare::Row& row) { return row.table != first->table; });
+        merged.add_table({first, last});
+        first = last;
+    }
+    return sshare::SnapshotBuilder{file}.build(merged);
+}
+
+}  // namespace fairway

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/share_fields.hpp"
+#include "model/standing.hpp"
+#include "model/units.hpp"
+
+namespace fairway::sshare {
+
+inline constexpr double not_given = std::numeric_limits<double>::quiet_NaN();
+
+/// One association as the file has it.
+struct Row {
+    std::size_t line = 0;
+    /// Counts the header lines above it.
+    std::size_t table = 0;
+    /// Spaces before the account's name.
+    std::size_t indent = 0;
+    std::string account;
+    std::string user;
+    std::string partition;
+    std::string cluster;
+    std::uint32_t id = 0;
+    std::optional<std::uint32_t> shares;
+    std::optional<Usage> usage;
+    Standing figures{not_given, not_given, not_given, not_given, not_given, not_given};
+    /// Lists such as "cpu=1,mem=2", in minutes.
+    std::string group_minutes;
+    std::string tres_usage;
+    std::string run_minutes;
+
+    [[nodiscard]] bool is_user() const { return !user.empty(); }
+    [[nodiscard]] bool is_root() const { return user.empty() && account == "root"; }
+};
+
+/// Puts a cell into `row`; an empty one changes nothing. False if it is not of the field's kind.
+[[nodiscard]] bool store_cell(ShareField field, std::string_view cell, Row& row);
+
+/// What the field holds, such as "a whole number".
+[[nodiscard]] std::string_view kind_of(ShareField field);
+
+/// Whether two names can be the same, given that sshare cuts a long one and ends it with '+'.
+[[nodiscard]] bool may_be_same_name(std::string_view left, std::string_view right);
+
+/// These two give the rows in the file's order, and throw `InputError`.
+[[nodiscard]] std::vector<Row> read_table_rows(std::string_view text, const std::string& file);
+[[nodiscard]] std::vector<Row> read_json_rows(std::string_view text, const std::string& file);
+
+}  // namespace fairway::sshare

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "formats/sshare/layout.hpp"
+#include "formats/sshare/row.hpp"
+#include "formats/sshare_output.hpp"
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway {
+namespace sshare {
+namespace {
+
+constexpr std::string_view save_again = "Save it again with: sshare -a -l -m -P > FILE";
+
+/// Takes the next line off `text`, without the marks with which mail quotes it.
+std::string_view take_line(std::string_view& text) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    while (line.starts_with('>')) line.remove_prefix(line.starts_with("> ") ? 2 : 1);
+    return line;
+}
+
+class TableReader {
+public:
+    explicit TableReader(const std::string& file) : file_(file) {}
+
+    std::vector<Row> read(std::string_view text) {
+        while (!text.empty()) {
+            ++line_;
+            take(take_line(text));
+        }
+        if (!layout_) {
+            throw InputError(file_, 0,
+                             fmt::format("found no header line of sshare, such as "
+                                         "'Account|User|RawShares', so the columns are unknown. {}",
+                                         save_again));
+        }
+        return std::move(rows_);
+    }
+
+private:
+    void take(std::string_view line) {
+        if (line.size() > sshare_line_limit) {
+            fail(fmt::format("this line is longer than {} bytes", sshare_line_limit));
+        }
+        if (trimmed(line).empty()) return;
+        if (trimmed(line).starts_with("CLUSTER:")) {
+            cluster_ = trimmed(line.substr(line.find(':') + 1));
+        } else if (auto layout = Layout::from_header(line)) {
+            if (!layout->has(ShareField::account)) fail("the table has no Account column");
+            layout_ = std::move(layout);
+            accounts_.clear();
+            ++tables_;
+        } else if (layout_ && !layout_->take_rule(line)) {
+            take_row(line);
+        }
+    }
+
+    void take_row(std::string_view line) {
+        std::string problem;
+        std::optional<Row> row = layout_->read(line, problem);
+        if (!row) {
+            if (meant_as_row(line)) fail(problem);
+            return;
+        }
+        if (rows_.size() == sshare_row_limit) {
+            throw InputError(file_, line_,
+                             fmt::format("more than {} rows; save only some accounts, with "
+                                         "sshare -A",
+                                         sshare_row_limit));
+        }
+        const bool repeated = !accounts_.insert(row->account).second;
+        if (repeated && !layout_->has(ShareField::user)) {
+            fail("this looks like a user's row, and the table has no User column");
+        }
+        row->line = line_;
+        row->table = tables_;
+        if (row->cluster.empty()) row->cluster = cluster_;
+        rows_.push_back(std::move(*row));
+    }
+
+    /// Prompts, ellipses and prose around a table are passed over. A damaged row must not be.
+    [[nodiscard]] bool meant_as_row(std::string_view line) const {
+        if (line.find_first_of("$#%") != std::string_view::npos ||
+            line.find("sshare") != std::string_view::npos) {
+            return false;
+        }
+        std::string spaced{line};
+        std::replace_if(
+            spaced.begin(), spaced.end(),
+            [](char letter) { return std::string_view{"|,;\""}.find(letter) != std::string::npos; },
+            ' ');
+        const auto words = words_of(spaced);
+        const auto numbers = std::count_if(words.begin(), words.end(), [](std::string_view word) {
+            return parse_number<double>(word).has_value();
+        });
+        return !words.empty() && (static_cast<std::size_t>(numbers) * 3 >= words.size() ||
+                                  line.find('|') != std::string_view::npos ||
+                                  accounts_.contains(std::string{words.front()}));
+    }
+
+    [[noreturn]] void fail(std::string_view cause) const {
+        throw InputError(file_, line_, fmt::format("{}. {}", cause, save_again));
+    }
+
+    const std::string& file_;
+    std::size_t line_ = 0;
+    std::size_t tables_ = 0;
+    std::string cluster_;
+    std::optional<Layout> layout_;
+    /// Those named so far in this table.
+    std::unordered_set<std::string> accounts_;
+    std::vector<Row> rows_;
+};
+
+}  // namespace
+
+std::vector<Row> read_table_rows(std::string_view text, const std::string& file) {
+    return TableReader{file}.read(text);
+}
+
+}  // namespace sshare
+
+bool looks_like_sshare_output(std::string_view text) {
+    if (trimmed(text).starts_with('{')) return text.find("\"total_shares\"") != std::string::npos;
+    while (!text.empty()) {
+        const std::string_view line = sshare::take_line(text);
+        if (line.size() <= sshare_line_limit && sshare::Layout::from_header(line)) return true;
+    }
+    return false;
+}
+
+}  // namespace fairway

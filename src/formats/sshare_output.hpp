@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "model/snapshot.hpp"
+
+namespace fairway {
+
+inline constexpr std::size_t sshare_row_limit = 1'000'000;
+/// In bytes, for tables.
+inline constexpr std::size_t sshare_line_limit = 65'536;
+inline constexpr std::size_t sshare_tres_limit = 500;
+
+/// Whether `text` has one of sshare's header lines, or is its JSON.
+[[nodiscard]] bool looks_like_sshare_output(std::string_view text);
+
+/// Reads saved output of sshare, from `clean_text`: fixed-width, parsable or JSON, pasted from a
+/// terminal, mail or web page, or saved by a spreadsheet. Several tables of one cluster are merged.
+///
+/// The figures go to `reported`. `whole_tree` says only that the rows form a tree under root, with
+/// shares and usage; `infer_from_figures` then checks that against the figures. Throws
+/// `InputError`.
+[[nodiscard]] Snapshot read_sshare_output(std::string_view text, const std::string& file);
+
+}  // namespace fairway
