@@ -6,7 +6,7 @@
 
 namespace fairway {
 
-bool SiteLines::enter(const ConfLine& line) {
+bool SiteLines::enter(const SiteLine& line) {
     // A default is read again for each line below it, so its length multiplies.
     constexpr std::size_t longest_default = 4096;
     const bool is_default = equal_ignoring_case(line.front().value, "DEFAULT");

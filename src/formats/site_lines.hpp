@@ -18,7 +18,7 @@ public:
     explicit SiteLines(std::vector<InputError>& errors) : errors_(&errors) {}
 
     /// Makes `line` the current one; it must outlive this. False for a DEFAULT line.
-    [[nodiscard]] bool enter(const ConfLine& line);
+    [[nodiscard]] bool enter(const SiteLine& line);
 
     /// The current line's setting of a lower-case key, else the default's, else null.
     [[nodiscard]] const Written* find(const std::string& key) const;

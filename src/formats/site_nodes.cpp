@@ -87,7 +87,7 @@ void add_to_capacity(const Node& node, const NodeKind& kind, std::uint64_t disk_
 void read_nodes(const SlurmConf& conf, Site& site) {
     SiteLines lines{site.errors};
     std::unordered_set<std::string> seen;
-    for (const ConfLine& line : conf.nodes) {
+    for (const SiteLine& line : conf.nodes) {
         if (!lines.enter(line)) continue;
         std::string state;
         lines.read("state", [&](std::string_view text) { state = lower_case(text); });

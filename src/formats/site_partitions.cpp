@@ -125,11 +125,11 @@ std::vector<Written> priority_settings_of(const SiteLines& lines) {
 void read_partitions(const SlurmConf& conf, Site& site) {
     NodeFinder finder{site};
     SiteLines sets{site.errors};
-    for (const ConfLine& line : conf.node_sets) {
+    for (const SiteLine& line : conf.node_sets) {
         if (sets.enter(line)) finder.add_set(line.front().value, sets);
     }
     SiteLines lines{site.errors};
-    for (const ConfLine& line : conf.partitions) {
+    for (const SiteLine& line : conf.partitions) {
         if (!lines.enter(line)) continue;
         const auto& [key, name, origin] = line.front();
         if (site.cluster.partitions.size() == most_partitions) {

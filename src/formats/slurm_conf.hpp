@@ -20,7 +20,7 @@ inline constexpr std::size_t deepest_include = 16;
 inline constexpr std::size_t most_includes = 10000;
 
 /// A NodeName, NodeSet or PartitionName line; that key comes first.
-using ConfLine = std::vector<Written>;
+using SiteLine = std::vector<Written>;
 
 struct SlurmConf {
     std::string file;
@@ -28,9 +28,9 @@ struct SlurmConf {
     bool is_report = false;
     /// The cluster-wide settings in the order read, repeats included. "(null)" is empty.
     std::vector<Written> settings;
-    std::vector<ConfLine> nodes;
-    std::vector<ConfLine> node_sets;
-    std::vector<ConfLine> partitions;
+    std::vector<SiteLine> nodes;
+    std::vector<SiteLine> node_sets;
+    std::vector<SiteLine> partitions;
 };
 
 /// Gives the clean text of an included file, or throws `InputError`.
