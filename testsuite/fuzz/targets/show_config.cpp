@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "formats/show_config.hpp"
+
+#include "formats/site.hpp"
+#include "target.hpp"
+
+FUZZ_TARGET(show_config) {
+    const std::string text = text_of(bytes);
+    const SlurmConf conf{.file = "input",
+                         .is_report = looks_like_show_config(text),
+                         .settings = parse_show_config(text, "input")};
+    require(describe_site(conf).config.size() == conf.settings.size(), "no setting is lost");
+}
