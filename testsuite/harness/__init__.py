@@ -21,13 +21,14 @@ What to start (config.py, tree.py, reference.py)
     reference_tree() is the published startrek and hogwarts table; small_tree() is those two alone.
 
 Commands and readings (client.py)
-    run, fairway, sacctmgr, scontrol, submit, cancel, wait_state
+    run, fairway, sacctmgr, scontrol, submit, allocate, cancel, wait_state
     shares, sprio, jobs, job, association_usage, qos_usage
 
 Life cycle (cluster.py)
     start, close, stop_controller, kill_controller, start_controller, restart, reconfigure,
     swap_plugin, cycle, wait_cycle, seed_usage, load_tree, add_logins, save, log, and the daemons
     themselves: controller, backup, slurmdbd. cluster.clock steps the controller's time.
+    copy_state and rewind start both plugins from one state; crash_while_saving tears a save.
     Config(keep=True) outlives this process; stop_kept(folder) ends it.
 
 Where Fairway comes from (build.py)

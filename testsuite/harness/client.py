@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What users and administrators do on a login node."""
 
+import re
 from typing import Mapping, Optional
 
 from . import readings
@@ -72,6 +73,11 @@ class Client:
             *" ".join(options).split(), user=user, stdin=f"#!/bin/sh\n{script}\n",
         )
         return int(result.stdout.split(";")[0])
+
+    def allocate(self, *options: str, user: Optional[str] = None) -> int:
+        """A job that runs no script. It has started on return, seconds sooner than a batch job."""
+        result = self.run("salloc", "--no-shell", *" ".join(options).split(), user=user)
+        return int(re.findall(r"Granted job allocation (\d+)", result.stderr)[0])
 
     def cancel(self, *jobs: int) -> None:
         """Ends jobs, and waits until their nodes are free."""

@@ -4,6 +4,8 @@
 import dataclasses
 import json
 import shutil
+import signal
+import tempfile
 from pathlib import Path
 from typing import Iterable, Mapping, Optional
 
@@ -140,6 +142,29 @@ class Cluster(Client):
     def kill_controller(self) -> None:
         self.controller.kill()
 
+    def crash_while_saving(self, step: int) -> None:
+        """Starts slurmctld, and has it killed at Fairway's `step`-th write, sync or rename."""
+        self.controller.start(["slurmctld", "-D"], self._controller_environment("primary", step))
+        wait_until(lambda: not self.controller.running, f"step {step} of saving")
+        if (status := self.controller.stop()) != -signal.SIGKILL:
+            raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
+
+    def copy_state(self) -> Path:
+        """Stops slurmctld, and returns a copy of its state for rewind()."""
+        self.stop_controller()
+        copy = Path(tempfile.mkdtemp(prefix="state-", dir=self.folder))
+        shutil.copytree(self.state_dir, copy, dirs_exist_ok=True)
+        return copy
+
+    def rewind(self, copy: Path, at: Optional[float] = None) -> None:
+        """Starts slurmctld afresh from a copy of its state, with a false clock set to `at`."""
+        self.kill_controller()
+        shutil.rmtree(self.state_dir)
+        shutil.copytree(copy, self.state_dir)
+        if at is not None:
+            self.clock.set(at)
+        self.start_controller()
+
     def configure(self, settings: Optional[Mapping[str, object]] = None, **parts: object) -> None:
         """Rewrites the files, with `settings` over the present ones and new `parts` of Config."""
         merged = {**self.config.settings, **(settings or {})}
@@ -184,7 +209,9 @@ class Cluster(Client):
     def cycle(self) -> None:
         """Gets a cycle soon: Fairway's next one or, where that is a minute away, a restart's."""
         frequent = "calc_period=" in str(self.setting("PriorityParameters"))
-        if (self.config.plugin != STOCK and frequent) or (self.config.clock_speed or 1) > 1:
+        if self.config.plugin == STOCK:
+            frequent = self.config.hurry_stock
+        if frequent or (self.config.clock_speed or 1) > 1:
             self.wait_cycle()
         else:
             self.restart()
@@ -207,8 +234,18 @@ class Cluster(Client):
                 self.seed_usage(config.tree.users)
 
     def _start_slurmctld(self, daemon: Daemon, host: str, address: str) -> None:
+        daemon.start(["slurmctld", "-D"], self._controller_environment(host))
+        daemon.wait_for(lambda: listening(self.site.port("slurmctld"), address), "the start")
+
+    def _controller_environment(self, host: str, die_at: int = 0) -> dict[str, str]:
         env = self.environment(loads_plugin=True)
         libraries = [env["LD_PRELOAD"], *map(str, self.config.preload)]
+        if die_at:
+            env["DECAY_DIE_AT"] = str(die_at)
+        if hurried := self.config.hurry_stock and self.config.plugin == STOCK:
+            env["DECAY_SLEEP_MS"] = "200"
+        if die_at or hurried:
+            libraries.append(str(self.services.decay_thread_library()))
         if self.config.clock_speed or self.config.clock_start is not None:
             env |= self.clock.environment()
             libraries.append(env["LD_PRELOAD"])
@@ -216,9 +253,7 @@ class Cluster(Client):
             env |= {"NSS_WRAPPER_HOSTNAME": host, "NSS_WRAPPER_HOSTS": str(self.folder / "hosts")}
             # A second slurmctld would kill the one that it finds in the pid file.
             (self.folder / "slurmctld.pid").unlink(missing_ok=True)
-        env |= {"LD_PRELOAD": " ".join(libraries), **self.config.controller_env}
-        daemon.start(["slurmctld", "-D"], env)
-        daemon.wait_for(lambda: listening(self.site.port("slurmctld"), address), "the start")
+        return env | {"LD_PRELOAD": " ".join(libraries), **self.config.controller_env}
 
     def _start_nodes(self) -> None:
         for name, daemon in self.slurmds.items():

@@ -27,7 +27,8 @@ DEFAULT_SETTINGS: Mapping[str, object] = {
     "DefMemPerCPU": 100,
     "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
     "MaxJobCount": 500000,
-    "MinJobAge": 0,
+    # Ended jobs stay known. Slurm reads 0 as 2 seconds.
+    "MinJobAge": 10**9,
     "MessageTimeout": 60,
     "SlurmdTimeout": 0,
     "ReturnToService": 2,
@@ -75,6 +76,8 @@ class Config:
     slurmd: bool = True
     #: Names a backup controller in slurm.conf. Cluster.start_backup() starts it.
     backup: bool = False
+    #: Cuts stock's sleep between cycles from a minute to a fifth of a second. Needs a C compiler.
+    hurry_stock: bool = False
     #: Gives slurmctld a false clock (see Clock) that runs at this speed.
     clock_speed: Optional[float] = None
     #: Seconds since 1970 at which a false clock starts.

@@ -64,6 +64,14 @@ class Services:
         run(*self._client(), f"CREATE DATABASE IF NOT EXISTS {name}")
         return name
 
+    def decay_thread_library(self) -> Path:
+        """decay_thread.c, compiled."""
+        library = self.folder / "decay_thread.so"
+        if not library.exists():
+            source = Path(__file__).with_name("decay_thread.c")
+            run("cc", "-shared", "-fPIC", "-Wall", "-o", library, source, "-ldl")
+        return library
+
     def close(self) -> None:
         self.mariadbd.kill()
         self.munged.kill()

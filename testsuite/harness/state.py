@@ -35,7 +35,7 @@ def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None
         records += [struct.pack(">I", association), _string(f"{amount:f}")]
         records += [_string(f"1={amount:f}"), struct.pack(">I", 0)]
     (state_dir / "assoc_usage").write_bytes(b"".join(records))
-    for stale in state_dir.glob("priority_*"):
+    for stale in [*state_dir.glob("priority_*"), *state_dir.glob("qos_usage*")]:
         stale.unlink()
 
 

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+// Preloaded into a test's slurmctld. It acts only on the thread named "decay".
+//
+//   DECAY_SLEEP_MS  shortens stock's sleep between cycles, which no setting takes below a minute
+//   DECAY_DIE_AT    kills slurmctld at that thread's Nth write, sync or rename
+
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static int setting(const char* variable) {
+    const char* const value = getenv(variable);
+    char name[16] = "";
+    if (value == NULL || prctl(PR_GET_NAME, name) != 0 || strcmp(name, "decay") != 0) return 0;
+    return atoi(value);
+}
+
+static int is_fatal_step(void) {
+    static int steps;
+    const int fatal = setting("DECAY_DIE_AT");
+    return fatal > 0 && ++steps == fatal;
+}
+
+int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                           const struct timespec* until) {
+    const int pause = setting("DECAY_SLEEP_MS");
+    if (pause == 0) return NEXT(pthread_cond_timedwait)(condition, mutex, until);
+    pthread_mutex_unlock(mutex);
+    poll(NULL, 0, pause);
+    pthread_mutex_lock(mutex);
+    return ETIMEDOUT;
+}
+
+ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+    if (is_fatal_step()) {
+        NEXT(pwrite)(file, bytes, size / 2, offset);
+        raise(SIGKILL);
+    }
+    return NEXT(pwrite)(file, bytes, size, offset);
+}
+
+int fsync(int file) {
+    if (is_fatal_step()) raise(SIGKILL);
+    return NEXT(fsync)(file);
+}
+
+int rename(const char* from, const char* to) {
+    if (is_fatal_step()) raise(SIGKILL);
+    return NEXT(rename)(from, to);
+}
