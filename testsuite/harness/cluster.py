@@ -3,6 +3,7 @@
 
 import dataclasses
 import json
+import os
 import shutil
 import signal
 import tempfile
@@ -93,15 +94,18 @@ class Cluster(Client):
         if tree.root_shares != 1:
             self.sacctmgr(f"modify user root set fairshare={tree.root_shares}")
 
-    def seed_usage(self, users: Iterable[User]) -> None:
-        """Replaces all history by the usage of `users`. A running slurmctld is restarted."""
+    def seed_usage(self, users: Iterable[User], into: Optional[Path] = None) -> None:
+        """Replaces all history by the usage of `users`. A running slurmctld is restarted.
+
+        `into` is a copy of the state, to be changed in place of the state itself.
+        """
         was_running = self.controller.running
         self.stop_controller()
         listing = self.sacctmgr("-nP show assoc format=account,user,partition,id")
         rows = (line.split("|") for line in listing.splitlines())
         ids = {tuple(row[:3]): int(row[3]) for row in rows}
         usage = {ids[user.account, user.name, user.partition]: user.usage for user in users}
-        state.write_usage(self.state_dir, usage, self.clock.now())
+        state.write_usage(into or self.state_dir, usage, self.clock.now())
         if was_running:
             self.start_controller()
 
@@ -133,6 +137,23 @@ class Cluster(Client):
 
     def start_backup(self) -> None:
         self._start_slurmctld(self.backup, "backup", BACKUP_ADDRESS)
+
+    def take_over(self) -> None:
+        """Has the backup take control, and waits for the primary's end."""
+        before = self.backup.log().count("Running as primary controller")
+        self.scontrol("takeover")
+        wait_until(lambda: not self.controller.running, "the primary to end")
+        self.backup.wait_for(
+            lambda: self.backup.log().count("Running as primary controller") > before, "control"
+        )
+        self.backup.wait_for(self._answers, "an answer")
+
+    def hail_nodes(self) -> None:
+        """Has the nodes register now. A new slurmctld takes seconds to ask, and starts no job."""
+        for name, daemon in self.slurmds.items():
+            if not self._is_registered(name):
+                os.kill(daemon.pid, signal.SIGHUP)
+                daemon.wait_for(lambda: self._is_registered(name), "the registration")
 
     def stop_controller(self) -> None:
         """An orderly shutdown, which saves state. Raises CommandError if slurmctld crashes."""
@@ -259,10 +280,10 @@ class Cluster(Client):
         for name, daemon in self.slurmds.items():
             daemon.start(["slurmd", "-D", "-N", name], self.environment())
         for name, daemon in self.slurmds.items():
-            daemon.wait_for(
-                lambda: "SlurmdStartTime=None" not in self.scontrol(f"show node {name}"),
-                "the registration",
-            )
+            daemon.wait_for(lambda: self._is_registered(name), "the registration")
+
+    def _is_registered(self, node: str) -> bool:
+        return "SlurmdStartTime=None" not in self.scontrol(f"show node {node}")
 
     def _answers(self) -> bool:
         return self.run("scontrol", "show", "licenses", check=False).returncode == 0

@@ -28,6 +28,14 @@ def write_last_decay(state_dir: Path, last_ran: int, last_reset: int) -> None:
     (state_dir / LAST_DECAY).write_bytes(struct.pack(">qq", last_ran, last_reset))
 
 
+def saved_at(file: Path) -> float:
+    """When one of slurmctld's files was written; 0 while it is being replaced."""
+    try:
+        return file.stat().st_mtime
+    except FileNotFoundError:
+        return 0
+
+
 def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None:
     """Replaces all history by `usage`, keyed by association id, which also counts as CPU time."""
     records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
