@@ -3,11 +3,15 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace fairway::dry_run {
 
 Index Backlogs::enrol(const Job& job) {
-    if (job.state == JobState::blocked) return no_index;
+    if (job.state == JobState::blocked && blocked_ == Blocked::left_out) {
+        ++left_out_;
+        return no_index;
+    }
     const bool known = job.association != no_index;
     IndexMap& map = known ? by_association_ : by_user_;
     const std::uint32_t key = known ? job.association : job.user_id;
@@ -17,7 +21,7 @@ Index Backlogs::enrol(const Job& job) {
         map.set(key, owner);
         owners_.push_back({.association = job.association, .user_id = job.user_id});
     }
-    if (job.state == JobState::eligible) ++owners_[owner].jobs;
+    if (job.state != JobState::running) ++owners_[owner].jobs;
     return owner;
 }
 
@@ -40,8 +44,12 @@ void Backlogs::add(Index owner, const Job& job, const Appraisal& appraisal) {
     const std::uint32_t tasks = std::max(job.tasks, 1U);
     sums.waiting += appraisal.cost * tasks;
     sums.oldest_job = std::min(sums.oldest_job, job.id);
-    entries_[cursors_[owner].end++] = {appraisal.cost, appraisal.precedence, job.id, tasks,
-                                       appraisal.lane};
+    entries_[cursors_[owner].end++] = {.cost = appraisal.cost,
+                                       .precedence = appraisal.precedence,
+                                       .id = job.id,
+                                       .tasks = tasks,
+                                       .lane = appraisal.lane,
+                                       .blocked = job.state == JobState::blocked};
 }
 
 void Backlogs::sort_backlog(std::span<Entry> backlog) {
@@ -99,19 +107,34 @@ void Backlogs::rewind(Index owner) {
     settle(cursors_[owner]);
 }
 
-QueueOrder Backlogs::order() const {
-    QueueOrder result{IndexMap{entries_.size()}, IndexMap{owners_.size()}, ranked_};
+std::vector<Index> Backlogs::place_blocked(QueueOrder& order) const {
+    std::vector<Index>& before = order.eligible_before;
+    before.assign(entries_.size() + 1, 1);
+    for (const Entry& entry : entries_) {
+        if (!entry.blocked) continue;
+        order.positions.set(entry.id, entry.position);
+        before[entry.position] = 0;
+    }
+    std::vector<Index> places;
+    places.reserve(order.eligible + 1);
+    for (Index at = 0; at < before.size(); ++at) {
+        if (std::exchange(before[at], static_cast<Index>(places.size())) != 0) places.push_back(at);
+    }
+    return places;
+}
+
+void Backlogs::place_eligible(QueueOrder& order, std::span<const Index> places) const {
     Index next = 0;
     for (const Owner& owner : owners_) {
         Index last = 0;
         for (const Entry& entry : std::span{entries_}.subspan(next, owner.jobs)) {
-            result.positions.set(entry.id, entry.position);
-            last = std::max(last, entry.position);
+            const Index position = places.empty() ? entry.position : places[entry.position];
+            order.positions.set(entry.id, position);
+            last = std::max(last, position);
         }
-        if (owner.jobs > 0) result.last_positions.set(owner.association, last);
+        if (owner.jobs > 0) order.last_positions.set(owner.association, last);
         next += owner.jobs;
     }
-    return result;
 }
 
 }  // namespace fairway::dry_run

@@ -32,12 +32,15 @@ struct Owner {
     std::uint32_t oldest_job = no_index;
 };
 
+/// Whether blocked jobs are left out, or count as eligible.
+enum class Blocked : std::uint8_t { left_out, included };
+
 /// The eligible jobs by owner, for a policy to deal out one task at a time.
 class Backlogs {
 public:
-    /// `appraise` turns a running or eligible `Job` into an `Appraisal`.
+    /// `appraise` turns a `Job` into an `Appraisal`.
     template <typename Appraise>
-    Backlogs(std::span<const Job> jobs, Appraise appraise) {
+    Backlogs(std::span<const Job> jobs, Blocked blocked, Appraise appraise) : blocked_(blocked) {
         std::vector<Index> owner_of;
         owner_of.reserve(jobs.size());
         for (const Job& job : jobs) owner_of.push_back(enrol(job));
@@ -70,8 +73,17 @@ public:
     [[nodiscard]] Index ranked() const { return ranked_; }
     [[nodiscard]] bool all_ranked() const { return ranked_ == entries_.size(); }
 
-    /// Once `all_ranked`.
-    [[nodiscard]] QueueOrder order() const;
+    /// Once `all_ranked`. If blocked jobs were left out, `deal_all` is called to give the same
+    /// jobs' `Backlogs` with them included, all ranked.
+    template <typename DealAll>
+    [[nodiscard]] QueueOrder order(DealAll deal_all) const {
+        QueueOrder result{IndexMap{entries_.size() + left_out_}, IndexMap{owners_.size()},
+                          ranked_ + left_out_, ranked_};
+        std::vector<Index> places;
+        if (left_out_ > 0) places = deal_all().place_blocked(result);
+        place_eligible(result, places);
+        return result;
+    }
 
 private:
     struct Entry {
@@ -81,6 +93,7 @@ private:
         std::uint32_t tasks = 0;
         Index lane = 0;
         Index position = no_index;
+        bool blocked = false;
     };
 
     struct Cursor {
@@ -95,7 +108,12 @@ private:
     static void sort_backlog(std::span<Entry> backlog);
     void arrange();
     void settle(Cursor& cursor);
+    /// Returns the positions that are left for eligible jobs, in order.
+    std::vector<Index> place_blocked(QueueOrder& order) const;
+    void place_eligible(QueueOrder& order, std::span<const Index> places) const;
 
+    Blocked blocked_;
+    Index left_out_ = 0;
     std::vector<Owner> owners_;
     IndexMap by_association_;
     IndexMap by_user_;

@@ -13,9 +13,6 @@
 namespace fairway::htcondor {
 namespace {
 
-constexpr double most_cpus = 4e9;
-constexpr double highest_factor = 1e30;
-
 class ConfigReader {
 public:
     explicit ConfigReader(const PolicyTables& tables) : tables_(tables) {}
@@ -246,6 +243,13 @@ private:
     const Assignment* sort_ = nullptr;
 };
 
+/// `no_index` unless the association is an account with a Group line of its own.
+Index own_group(const Config& config, const Cluster& cluster, Index association) {
+    if (cluster.tree[association].is_user) return no_index;
+    const auto found = config.group_by_account.find(lower_case(cluster.names[association].account));
+    return found == config.group_by_account.end() ? no_index : found->second;
+}
+
 }  // namespace
 
 Config parse_config(const PolicyTables& tables) {
@@ -253,13 +257,20 @@ Config parse_config(const PolicyTables& tables) {
 }
 
 Index group_of(const Config& config, const Cluster& cluster, Index association) {
-    if (config.group_by_account.empty()) return 0;
     for (Index at = association; at != no_index; at = cluster.tree[at].parent) {
-        if (cluster.tree[at].is_user) continue;
-        const auto found = config.group_by_account.find(lower_case(cluster.names[at].account));
-        if (found != config.group_by_account.end()) return found->second;
+        if (const Index group = own_group(config, cluster, at); group != no_index) return group;
     }
     return 0;
+}
+
+std::vector<Index> groups_of_tree(const Config& config, const Cluster& cluster) {
+    if (config.group_by_account.empty()) return {};
+    std::vector<Index> groups(cluster.tree.size(), 0);
+    for (Index at = 1; at < groups.size(); ++at) {
+        const Index own = own_group(config, cluster, at);
+        groups[at] = own != no_index ? own : groups[cluster.tree[at].parent];
+    }
+    return groups;
 }
 
 }  // namespace fairway::htcondor

@@ -21,6 +21,8 @@ inline constexpr std::string_view root_group_name = "<none>";
 inline constexpr std::size_t group_limit = 10'000;
 inline constexpr std::size_t group_depth_limit = 32;
 inline constexpr std::size_t group_name_limit = 255;
+inline constexpr double most_cpus = 4e9;
+inline constexpr double highest_factor = 1e30;
 
 /// The most starved group first, then those with no quota, then the root.
 inline constexpr std::string_view default_sort_expression =
@@ -78,5 +80,8 @@ struct Config {
 
 /// The position in `config.groups` for a user's or an account's association, or for `no_index`.
 [[nodiscard]] Index group_of(const Config& config, const Cluster& cluster, Index association);
+
+/// `group_of` each association; empty if there are no groups.
+[[nodiscard]] std::vector<Index> groups_of_tree(const Config& config, const Cluster& cluster);
 
 }  // namespace fairway::htcondor

@@ -50,10 +50,6 @@ private:
     void choice(int depth) {
         binary(1, depth);
         if (!take("?")) return;
-        if (take(":")) {
-            choice(depth + 1);
-            return emit(fallback(), 2);
-        }
         choice(depth + 1);
         require(":");
         choice(depth + 1);
@@ -76,20 +72,28 @@ private:
             throw ExpressionError(fmt::format("it nests deeper than {} levels; make it simpler",
                                               expression_depth_limit));
         }
+        if (const Operation* const unary = find_unary(next().spelling)) {
+            ++at_;
+            operand(depth + 1);
+            return emit(*unary, 1);
+        }
+        primary(depth);
+        if (!take("?:")) return;
+        operand(depth + 1);
+        emit(fallback(), 2);
+    }
+
+    void primary(int depth) {
         if (take("(")) {
             choice(depth + 1);
             return require(")");
         }
         const Token& token = next();
-        const Operation* const unary = find_unary(token.spelling);
-        if (token.kind == Token::Kind::end || (token.kind == Token::Kind::symbol && !unary)) {
+        if (token.kind == Token::Kind::end || token.kind == Token::Kind::symbol) {
             expected("a value");
         }
         ++at_;
-        if (unary != nullptr) {
-            operand(depth + 1);
-            emit(*unary, 1);
-        } else if (token.kind == Token::Kind::word && take("(")) {
+        if (token.kind == Token::Kind::word && take("(")) {
             call(token, depth);
         } else {
             program_.push_back(leaf(token));

@@ -47,10 +47,17 @@ class Negotiated final : public Ranking {
 public:
     Negotiated(std::shared_ptr<const Config> config, const RankInput& input)
         : config_(std::move(config)) {
-        dry_run::Backlogs backlogs = backlogs_of(input.jobs);
+        dry_run::Backlogs backlogs = backlogs_of(input.jobs, dry_run::Blocked::left_out);
         pool_ = survey(*config_, input.cluster, backlogs);
         tier_ends_ = negotiate(*config_, pool_, backlogs);
-        order_ = backlogs.order();
+        order_ = backlogs.order([&] {
+            dry_run::Backlogs all = backlogs_of(input.jobs, dry_run::Blocked::included);
+            negotiate(*config_, survey(*config_, input.cluster, all), all);
+            return all;
+        });
+        for (Index group = 0; group < pool_.groups.size(); ++group) {
+            entrances_.push_back(entrance(group));
+        }
         for (Index at = 0; at < pool_.submitters.size(); ++at) {
             submitter_places_.set(pool_.submitters[at].association, at);
         }
@@ -58,18 +65,18 @@ public:
 
     [[nodiscard]] Score score(const Job& job, const JobContext& /*context*/,
                               Time /*now*/) const override {
-        return {.priority = top_priority - std::min(order_.position(job), top_priority - 1)};
+        return {.priority = top_priority - std::min(position_of(job), top_priority - 1)};
     }
 
     [[nodiscard]] Explanation explain(const Cluster& cluster, const Job& job,
                                       const JobContext& context, Time now) const override {
-        const Index position = order_.position(job);
+        const Index position = position_of(job);
         const double ahead = position;
         Explanation result{.priority = score(job, context, now).priority,
                            .figure = top_priority - ahead};
         result.terms = {{"top", top_priority, 1, top_priority, "the priority of the first job"},
                         {"position", -1, ahead, 0 - ahead, position_cause(job, position)}};
-        if (!order_.ranked(job)) result.notes.emplace_back(dry_run::why_unranked(job));
+        if (const char* const note = order_.why_aside(job)) result.notes.emplace_back(note);
 
         const Index place =
             job.association == no_index ? no_index : submitter_places_.find(job.association);
@@ -86,11 +93,33 @@ public:
     }
 
 private:
+    /// The bottom of the tier that the group's next job would be in.
+    [[nodiscard]] Index entrance(Index at) const {
+        const Group& group = config_->groups[at];
+        const GroupFigures& figures = pool_.groups[at];
+        Tier tier = group.autoregroup ? Tier::regroup : Tier::overflow;
+        if (figures.in_use < whole_cpus(figures.quota) && !(at == 0 && group.autoregroup)) {
+            tier = Tier::allocation;
+        } else if (!group.autoregroup && !group.accepts_surplus) {
+            return order_.count;
+        }
+        const Index end = tier_ends_[static_cast<std::size_t>(tier)];
+        return end == 0 ? 0 : order_.position_of_eligible(end - 1);
+    }
+
+    /// Slurm starts the older of two jobs with one priority, so a newcomer can share a position.
+    [[nodiscard]] Index position_of(const Job& job) const {
+        const Index position = order_.position(job);
+        if (position < order_.count || job.state != JobState::eligible) return position;
+        return entrances_[pool_.group_of(job.association)];
+    }
+
     [[nodiscard]] std::string position_cause(const Job& job, Index position) const {
         std::string cause = fmt::format("{} of {} jobs rank ahead of it", position, order_.count);
-        if (!order_.ranked(job)) return cause;
-        const auto tier =
-            std::upper_bound(tier_ends_.begin(), tier_ends_.end(), position) - tier_ends_.begin();
+        if (order_.why_aside(job) != nullptr) return cause;
+        const auto tier = std::upper_bound(tier_ends_.begin(), tier_ends_.end(),
+                                           order_.eligible_ahead(position)) -
+                          tier_ends_.begin();
         return fmt::format("{}; it is in tier {}, {}", cause, tier + 1,
                            meaning_of(static_cast<Tier>(tier)));
     }
@@ -100,6 +129,8 @@ private:
     dry_run::IndexMap submitter_places_;
     TierEnds tier_ends_{};
     dry_run::QueueOrder order_;
+    /// By group, the position of a job whose user had none at the ranking.
+    std::vector<Index> entrances_;
 };
 
 class NegotiatorPolicy final : public Policy {

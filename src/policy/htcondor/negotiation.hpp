@@ -21,12 +21,11 @@ enum class Tier : std::uint8_t {
     capped,
 };
 
-/// The position at which each tier but the last ends.
+/// For each tier but the last, the number of jobs up to its end.
 using TierEnds = std::array<Index, 3>;
 
 /// Deals all of `backlogs`, from which `pool` was made, in the order in which HTCondor's
 /// negotiator would start the jobs if CPUs came free one by one.
-[[nodiscard]] TierEnds negotiate(const Config& config, const Pool& pool,
-                                 dry_run::Backlogs& backlogs);
+TierEnds negotiate(const Config& config, const Pool& pool, dry_run::Backlogs& backlogs);
 
 }  // namespace fairway::htcondor

@@ -142,7 +142,7 @@ template <Rounding Way>
 Value to_integer(const Call& call) {
     if (is<Integer>(call.arguments[0])) return call.arguments[0];
     Value real = to_real(call);
-    if (!is<double>(real)) return real;
+    if (!is<double>(real)) return Way == Rounding::towards_zero ? real : Error{};
     double number = std::get<double>(real);
     if (Way == Rounding::down) number = std::floor(number);
     if (Way == Rounding::up) number = std::ceil(number);
@@ -157,7 +157,9 @@ Value joined(const Call& call) {
         if (is<std::string>(part)) text += std::get<std::string>(part);
         if (is<bool>(part)) text += std::get<bool>(part) ? "true" : "false";
         if (is<Integer>(part)) text += std::to_string(std::get<Integer>(part));
-        if (is<double>(part)) text += fmt::format("{:.15E}", std::get<double>(part));
+        if (const auto* const real = std::get_if<double>(&part)) {
+            text += *real == 0 ? "0.0" : fmt::format("{:.15E}", *real);
+        }
     }
     call.work += text.size();
     return text;

@@ -109,11 +109,14 @@ private:
             return inner;
         }
         if (take("(?")) fail("uses a (? form other than (?: or a leading (?i); do without it");
-        if (take("^")) return {{Step::Kind::start}};
-        if (take("$")) return {{Step::Kind::end}};
+        if (rest_.starts_with('^') || rest_.starts_with('$')) {
+            const Step anchor{take_letter() == '^' ? Step::Kind::start : Step::Kind::end};
+            if (count()) fail("repeats ^ or $; write .* for any text");
+            return {anchor};
+        }
         if (take(".")) return {{.letters = ~letter_range('\n', '\n')}};
         if (take("[")) return {{.letters = letter_class()}};
-        if (take("*") || take("+") || take("?")) fail("repeats nothing; write .* for any text");
+        if (count()) fail("repeats nothing; write .* for any text");
         return {{.letters = in_either_case(single())}};
     }
 

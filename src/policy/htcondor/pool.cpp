@@ -46,8 +46,8 @@ Submitter submitter_of(const Config& config, const Cluster& cluster, Index assoc
     return submitter_in(config, cluster, association, group_of(config, cluster, association));
 }
 
-dry_run::Backlogs backlogs_of(std::span<const Job> jobs) {
-    return {jobs, [](const Job& job) {
+dry_run::Backlogs backlogs_of(std::span<const Job> jobs, dry_run::Blocked blocked) {
+    return {jobs, blocked, [](const Job& job) {
                 return dry_run::Appraisal{.cost = static_cast<double>(std::max(job.cpus, 1U)),
                                           .precedence = -static_cast<double>(job.nice)};
             }};
@@ -57,16 +57,9 @@ Pool survey(const Config& config, const Cluster& cluster, const dry_run::Backlog
     Pool pool{.size = pool_size(config, cluster)};
     pool.groups = assign_quotas(config, pool.size);
     pool.submitters.reserve(backlogs.owners().size());
-    dry_run::IndexMap group_by_account;
+    pool.group_of_association = groups_of_tree(config, cluster);
     for (const dry_run::Owner& owner : backlogs.owners()) {
-        const bool is_user =
-            owner.association != no_index && cluster.tree[owner.association].is_user;
-        const Index account = is_user ? cluster.tree[owner.association].parent : owner.association;
-        Index group = group_by_account.find(account);
-        if (group == no_index) {
-            group = group_of(config, cluster, account);
-            group_by_account.set(account, group);
-        }
+        const Index group = pool.group_of(owner.association);
         Submitter submitter = submitter_in(config, cluster, owner.association, group);
         submitter.in_use = owner.running;
         submitter.demand = owner.running + owner.waiting;

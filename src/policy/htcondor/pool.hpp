@@ -47,10 +47,17 @@ struct Pool {
     std::vector<GroupFigures> groups;
     /// Those that have running or eligible jobs; indexed like `Backlogs::owners`.
     std::vector<Submitter> submitters;
+    /// `groups_of_tree`.
+    std::vector<Index> group_of_association;
+
+    /// `association` may be `no_index`.
+    [[nodiscard]] Index group_of(Index association) const {
+        return association < group_of_association.size() ? group_of_association[association] : 0;
+    }
 };
 
 /// A task costs its CPUs. A submitter's jobs go by nice value, and then by id.
-[[nodiscard]] dry_run::Backlogs backlogs_of(std::span<const Job> jobs);
+[[nodiscard]] dry_run::Backlogs backlogs_of(std::span<const Job> jobs, dry_run::Blocked blocked);
 
 [[nodiscard]] Pool survey(const Config& config, const Cluster& cluster,
                           const dry_run::Backlogs& backlogs);
@@ -58,7 +65,7 @@ struct Pool {
 /// For reports. `jobs` are as `RankInput` has them.
 [[nodiscard]] inline Pool survey(const Config& config, const Cluster& cluster,
                                  std::span<const Job> jobs) {
-    return survey(config, cluster, backlogs_of(jobs));
+    return survey(config, cluster, backlogs_of(jobs, dry_run::Blocked::left_out));
 }
 
 }  // namespace fairway::htcondor

@@ -41,13 +41,26 @@ Token first_token(std::string_view rest) {
         while (end < rest.size() && (is_word_letter(rest[end]) || signs_exponent(end))) ++end;
         return {number ? Token::Kind::number : Token::Kind::word, rest.substr(0, end)};
     }
-    for (const std::string_view symbol : {"=?=", "=!=", "==", "!=", "<=", ">=", "&&", "||"}) {
+    for (const std::string_view symbol : {"=?=", "=!=", "==", "!=", "<=", ">=", "&&", "||", "?:"}) {
         if (rest.starts_with(symbol)) return {Token::Kind::symbol, rest.substr(0, symbol.size())};
     }
     // The parser refuses what is no operator, and quotes it: keep a UTF-8 character whole.
     std::size_t end = 1;
     while (end < rest.size() && (static_cast<unsigned char>(rest[end]) & 0xc0) == 0x80) ++end;
     return {Token::Kind::symbol, rest.substr(0, end)};
+}
+
+/// Without the white space and the comments at its start.
+std::string_view from_next_token(std::string_view rest) {
+    for (rest = trimmed(rest); rest.starts_with("//") || rest.starts_with("/*");) {
+        const std::string_view closing = rest[1] == '/' ? "\n" : "*/";
+        const std::size_t end = rest.find(closing, 2);
+        if (end == std::string_view::npos && rest[1] == '*') {
+            throw ExpressionError("a comment has no closing */; add it");
+        }
+        rest = end == std::string_view::npos ? "" : trimmed(rest.substr(end + closing.size()));
+    }
+    return rest;
 }
 
 }  // namespace
@@ -67,9 +80,9 @@ std::vector<Token> tokenise(std::string_view expression) {
             fmt::format("it is longer than {} characters; make it shorter", expression_size_limit));
     }
     std::vector<Token> tokens;
-    for (std::string_view rest = trimmed(expression); !rest.empty();) {
+    for (std::string_view rest = from_next_token(expression); !rest.empty();) {
         tokens.push_back(first_token(rest));
-        rest = trimmed(rest.substr(tokens.back().spelling.size()));
+        rest = from_next_token(rest.substr(tokens.back().spelling.size()));
     }
     tokens.emplace_back();
     return tokens;

@@ -28,7 +28,7 @@ Seconds assumed_limit(const Job& job, const Cluster& cluster) {
 }
 
 /// An association's jobs go in the order of their other factors, and its partitions take turns.
-dry_run::Backlogs gather_backlogs(const RankInput& input) {
+dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked blocked) {
     Settings others = input.cluster.settings;
     others.weights.fair_share = others.weights.association = 0;
     others.weights.tres.clear();
@@ -37,7 +37,7 @@ dry_run::Backlogs gather_backlogs(const RankInput& input) {
     if (others.weights.size > 0 || others.weights.partition > 0 || others.weights.qos > 0) {
         contexts.emplace(input.cluster, input.standings);
     }
-    return {input.jobs, [&](const Job& job) {
+    return {input.jobs, blocked, [&](const Job& job) {
                 const Usage cost = expected_usage(job, input.cluster, input.now);
                 if (job.state == JobState::running) return dry_run::Appraisal{.cost = cost};
                 const JobContext context = contexts ? (*contexts)(job) : JobContext{};
@@ -47,6 +47,18 @@ dry_run::Backlogs gather_backlogs(const RankInput& input) {
                     .precedence = weighted_terms(job, context, others, input.now).sum(),
                     .lane = job.partition};
             }};
+}
+
+dry_run::Backlogs deal_by_fair_share(const RankInput& input, dry_run::Blocked blocked) {
+    dry_run::Backlogs backlogs = gather_backlogs(input, blocked);
+    if (backlogs.all_ranked()) return backlogs;
+    Contest contest{input, backlogs.owners()};
+    while (!backlogs.all_ranked()) {
+        const Index owner = contest.best();
+        const Usage cost = backlogs.deal(owner);
+        contest.charge(owner, cost, backlogs.empty(owner));
+    }
+    return backlogs;
 }
 
 class InterleavedSum final : public multifactor::FactorSum {
@@ -66,12 +78,12 @@ public:
             if (term.name != "fair share") continue;
             term.cause = fmt::format(
                 "interleave ranks {} of {} jobs ahead of it; its association has FairShare {:.6f}",
-                order_.position(job), order_.count, context.fair_share);
+                order_.eligible_ahead(order_.position(job)), order_.eligible, context.fair_share);
         }
         result.notes.emplace_back(
-            order_.ranked(job) ? "With interleave, running jobs and the jobs ranked ahead count as "
-                                 "usage, each for its time limit."
-                               : dry_run::why_unranked(job));
+            "With interleave, running jobs and the jobs ranked ahead count as usage, each for its "
+            "time limit.");
+        if (const char* const note = order_.why_aside(job)) result.notes.emplace_back(note);
         return result;
     }
 
@@ -79,9 +91,14 @@ private:
     [[nodiscard]] JobContext by_position(const Job& job, JobContext context) const {
         if (job.state == JobState::running) return context;
         const Index position = order_.position(job);
-        // A job at the back is the last of a queue that is one longer.
-        context.fair_share =
-            1 - static_cast<double>(position) / std::max(order_.count, position + 1);
+        const double ahead = order_.eligible_ahead(position);
+        if (order_.holds_eligible(position)) {
+            context.fair_share = 1 - ahead / order_.eligible;
+        } else {
+            // As one job more in that queue; the fraction keeps such jobs in order.
+            const double fraction = position / (order_.count + 1.0);
+            context.fair_share = 1 - (ahead + fraction) / (order_.eligible + 1.0);
+        }
         return context;
     }
 
@@ -95,16 +112,11 @@ public:
     }
 
     [[nodiscard]] std::shared_ptr<const Ranking> rank(const RankInput& input) const override {
-        dry_run::Backlogs backlogs = gather_backlogs(input);
-        if (!backlogs.all_ranked()) {
-            Contest contest{input, backlogs.owners()};
-            while (!backlogs.all_ranked()) {
-                const Index owner = contest.best();
-                const Usage cost = backlogs.deal(owner);
-                contest.charge(owner, cost, backlogs.empty(owner));
-            }
-        }
-        return std::make_shared<InterleavedSum>(input.cluster.settings, backlogs.order());
+        dry_run::QueueOrder order =
+            deal_by_fair_share(input, dry_run::Blocked::left_out).order([&] {
+                return deal_by_fair_share(input, dry_run::Blocked::included);
+            });
+        return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(order));
     }
 };
 
