@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "cli/options.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway::cli {
@@ -14,6 +15,11 @@ struct Source {
     std::string from;
     /// `-M`: another cluster of the same slurmdbd.
     std::string cluster;
+    /// `--config`: a slurm.conf, for a file that has no settings.
+    std::string config;
+
+    /// Offers the three options.
+    void declare(Options& options);
 };
 
 /// Leaving out the jobs spares the controller its two largest replies.

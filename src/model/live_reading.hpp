@@ -10,7 +10,7 @@
 namespace fairway {
 
 /// What the controller's replies hold as they are. Whatever takes a parser or a formula is left to
-/// the program: settings, billing, reported standings, and priorities in further partitions.
+/// the program: PriorityParameters, TRES weights, billing, and priorities in further partitions.
 struct LiveReading {
     Snapshot snapshot;
     /// TRESBillingWeights as written, by partition.

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/snapshot.hpp"
+
+namespace fairway {
+
+/// A job's id as squeue prints it: 12, 12_3, 12_[4-9] or 12+1.
+[[nodiscard]] std::string job_label(const JobRecord& job);
+
+/// The array task that a record stands for, if it stands for one that was split off.
+[[nodiscard]] std::optional<std::uint32_t> single_task(const JobRecord& job);
+
+/// A job as a user names it.
+struct JobName {
+    std::uint32_t id = 0;
+    std::optional<std::uint32_t> task;
+    std::optional<std::uint32_t> het_offset;
+    /// It was given as 12_[4-9], so it means what remains of the array.
+    bool rest_of_array = false;
+
+    /// Takes any form that `job_label` gives; empty for anything else.
+    [[nodiscard]] static std::optional<JobName> parse(std::string_view text);
+
+    /// A bare id also names every task of that array, and every component of that job.
+    [[nodiscard]] bool matches(const JobRecord& job) const;
+};
+
+/// Names for positions that may be `no_index`, which give an empty one.
+[[nodiscard]] std::string_view partition_name(const Cluster& cluster, Index partition);
+[[nodiscard]] std::string_view qos_name(const Cluster& cluster, Index qos);
+
+}  // namespace fairway

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "core/factors.hpp"
+#include "model/job_record.hpp"
+
+namespace fairway {
+
+/// Slurm's transport can change a term's last bit, which must not cost a whole point.
+inline constexpr double term_tolerance = 1e-6;
+
+[[nodiscard]] Terms as_terms(const ReportedTerms& reported, const Job& job);
+
+/// The controller names one priority a job. This sets those in its other partitions and QOS, from
+/// their terms and, if the policy `adds_factors`, the job's site factor and nice value.
+void set_placement_priorities(JobRecord& job, bool adds_factors);
+
+}  // namespace fairway

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/anonymise.hpp"
+#include "cli/command.hpp"
+#include "cli/source.hpp"
+#include "cli/terminal.hpp"
+#include "formats/snapshot/json.hpp"
+
+namespace fairway::cli {
+namespace {
+
+class SnapshotCommand : public Command {
+public:
+    void declare(Options& options) override {
+        options.flag("--anonymise,--anonymize", anonymise_, "Replace names, for a bug report");
+        options.flag("--no-jobs", no_jobs_, "Leave the jobs out");
+        source_.declare(options);
+        options.flag("--json", json_, "Has no effect: a snapshot is always JSON");
+    }
+
+    int run() override {
+        Snapshot snapshot = load_snapshot(source_, no_jobs_ ? Jobs::left_out : Jobs::wanted);
+        if (no_jobs_) {
+            snapshot.jobs.clear();
+            snapshot.has_jobs = false;
+        }
+        if (anonymise_) anonymise(snapshot);
+        write_snapshot(snapshot, print);
+        for (const std::string& gap : snapshot.unseen) print_message(gap);
+        return exit_fine;
+    }
+
+private:
+    Source source_;
+    bool anonymise_ = false;
+    bool no_jobs_ = false;
+    bool json_ = false;
+};
+
+const Registration snapshot_registration{{
+    .name = "snapshot",
+    .summary = "Save all that the other subcommands need, as JSON",
+    .examples = "fairway snapshot > monday.json\n"
+                "fairway why 1234 --from monday.json\n"
+                "fairway snapshot --anonymise > report.json\n",
+    .make = make_command<SnapshotCommand>,
+}};
+
+}  // namespace
+}  // namespace fairway::cli

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "formats/snapshot/check.hpp"
+#include "formats/snapshot/json.hpp"
+#include "formats/snapshot/layout.hpp"
+#include "formats/snapshot/row_parser.hpp"
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway {
+namespace snapshot_layout {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t most_rows = 4'000'000;
+/// The end of the year 9999.
+constexpr std::int64_t latest_time = 253'402'300'799;
+
+/// A value of the wrong kind. `path` grows as the exception leaves each object.
+struct Mismatch : std::exception {
+    explicit Mismatch(std::string kind) : wanted(std::move(kind)) {}
+    std::string wanted;
+    std::string path;
+};
+
+template <typename Number>
+Number whole_number(const Json& json, Number least = std::numeric_limits<Number>::min(),
+                    Number most = std::numeric_limits<Number>::max()) {
+    const auto fits = [&](auto number) {
+        return std::cmp_greater_equal(number, least) && std::cmp_less_equal(number, most);
+    };
+    if (json.is_number_unsigned() ? fits(json.get<std::uint64_t>())
+                                  : json.is_number_integer() && fits(json.get<std::int64_t>())) {
+        return json.get<Number>();
+    }
+    throw Mismatch(fmt::format("a whole number from {} to {}", least, most));
+}
+
+double real_number(const Json& json) {
+    if (json.is_number()) return json.get<double>();
+    if (json.is_null()) return std::numeric_limits<double>::quiet_NaN();
+    if (json == "inf") return std::numeric_limits<double>::infinity();
+    throw Mismatch("a number");
+}
+
+const std::string& text_of(const Json& json) {
+    if (!json.is_string()) throw Mismatch("a string");
+    return json.get_ref<const std::string&>();
+}
+
+template <typename Choice>
+Choice choice_of(const Json& json) {
+    constexpr auto known = words(Of<Choice>{});
+    const auto* const found = std::find(known.begin(), known.end(), text_of(json));
+    if (found != known.end()) return static_cast<Choice>(found - known.begin());
+    std::string wanted = "one of";
+    for (const std::string_view word : known) wanted.append(" \"").append(word).append("\"");
+    throw Mismatch(wanted);
+}
+
+template <typename Value>
+void read_value(const Json& json, Value& target);
+
+void read_member(const Json& object, const char* key, auto& target) {
+    const auto found = object.find(key);
+    if (found == object.end()) return;
+    try {
+        read_value(*found, target);
+    } catch (Mismatch& mismatch) {
+        mismatch.path.insert(0, std::string{"."} + key);
+        throw;
+    }
+}
+
+template <Table Map>
+void read_table(const Json& object, Map& target) {
+    using Key = typename Map::key_type;
+    for (const auto& member : object.items()) {
+        if constexpr (std::is_same_v<Key, std::string>) {
+            read_value(member.value(), target[member.key()]);
+        } else {
+            const std::optional<Key> key = parse_number<Key>(member.key());
+            if (!key) throw Mismatch("an object with numbers for keys");
+            read_value(member.value(), target[*key]);
+        }
+    }
+}
+
+template <typename Value>
+void read_value(const Json& json, Value& target) {
+    if constexpr (std::is_same_v<Value, std::string>) {
+        target = text_of(json);
+    } else if constexpr (std::is_same_v<Value, bool>) {
+        if (!json.is_boolean()) throw Mismatch("true or false");
+        target = json.get<bool>();
+    } else if constexpr (std::is_enum_v<Value>) {
+        target = choice_of<Value>(json);
+    } else if constexpr (std::is_floating_point_v<Value>) {
+        target = real_number(json);
+    } else if constexpr (std::is_integral_v<Value>) {
+        target = whole_number<Value>(json);
+    } else if constexpr (std::is_same_v<Value, Seconds>) {
+        target = Seconds{whole_number<std::int64_t>(json, 0, unlimited_time.count())};
+    } else if constexpr (std::is_same_v<Value, Time>) {
+        target = from_epoch(whole_number<std::int64_t>(json, 0, latest_time));
+    } else if constexpr (is_optional<Value>) {
+        if (!json.is_null()) read_value(json, target.emplace(typename Value::value_type{}));
+    } else if constexpr (Sequence<Value>) {
+        if (!json.is_array()) throw Mismatch("an array");
+        target.assign(json.size(), {});
+        for (std::size_t at = 0; at < target.size(); ++at) read_value(json[at], target[at]);
+    } else if (!json.is_object()) {
+        throw Mismatch("an object");
+    } else if constexpr (Table<Value>) {
+        read_table(json, target);
+    } else {
+        fields(Of<Value>{}, [&](auto key, auto pointer) {
+            if constexpr (std::is_same_v<decltype(key), Inline>) {
+                read_value(json, target.*pointer);
+            } else {
+                read_member(json, key, target.*pointer);
+            }
+        });
+    }
+}
+
+class Reader {
+public:
+    explicit Reader(const std::string& file) : file_(file) {}
+
+    void take_row(const Json& document, const std::string& table, const Json& row) {
+        const bool is_job = table == "jobs";
+        const std::size_t at = is_job ? snapshot_.jobs.size() : snapshot_.cluster.tree.size();
+        if (at == most_rows) refuse(fmt::format("has more than the limit of {} {}", at, table));
+        try {
+            if (is_job) {
+                read_value(row, snapshot_.jobs.emplace_back());
+            } else {
+                take_association(row, static_cast<Index>(at));
+            }
+        } catch (const Mismatch& mismatch) {
+            // Another format or a newer schema is the likelier cause, if it is known by now.
+            if (document.contains("schema") || document.contains("meta")) check_kind(document);
+            refuse_value(fmt::format("{}[{}]{}", table, at, mismatch.path), mismatch);
+        }
+    }
+
+    Snapshot finish(const Json& document) {
+        check_kind(document);
+        try {
+            read_value(document, snapshot_);
+            if (snapshot_.reported) read_member(document, "users", snapshot_.reported->users);
+        } catch (const Mismatch& mismatch) {
+            refuse_value(mismatch.path.substr(1), mismatch);
+        }
+        for (const char* table : {"associations", "jobs"}) {
+            if (document.contains(table) && !document[table].is_array()) {
+                refuse_value(table, Mismatch{"an array"});
+            }
+        }
+        if (const auto fault = snapshot_fault(snapshot_)) refuse(*fault + advice);
+        return std::move(snapshot_);
+    }
+
+private:
+    static constexpr const char* advice = "; correct it, or take the snapshot again";
+
+    [[noreturn]] void refuse(const std::string& cause) const { throw InputError(file_, 0, cause); }
+
+    [[noreturn]] void refuse_value(const std::string& path, const Mismatch& mismatch) const {
+        refuse(fmt::format("{} must be {}{}", path, mismatch.wanted, advice));
+    }
+
+    void check_kind(const Json& document) const {
+        if (!document.contains("kind") || document["kind"] != "fairway snapshot" ||
+            !document.contains("schema") || !document["schema"].is_number_unsigned()) {
+            refuse("is JSON, but not a snapshot; make one with 'fairway snapshot'");
+        }
+        const auto schema = document["schema"].get<std::uint64_t>();
+        if (schema <= snapshot_schema) return;
+        refuse(fmt::format("has schema {}, and this release reads up to {}; use a newer Fairway",
+                           schema, snapshot_schema));
+    }
+
+    void take_association(const Json& json, Index at) {
+        AssociationRow row;
+        read_value(json, row);
+        snapshot_.cluster.tree.push_back(row.figures);
+        snapshot_.cluster.names.push_back(std::move(row.name));
+        if (row.limits) snapshot_.cluster.limits[at] = std::move(*row.limits);
+        if (row.used) snapshot_.association_use[at] = std::move(*row.used);
+        if (!row.reported) return;
+        if (!snapshot_.reported) snapshot_.reported = Standings{};
+        snapshot_.reported->rows.push_back(*row.reported);
+    }
+
+    const std::string& file_;
+    Snapshot snapshot_;
+};
+
+}  // namespace
+}  // namespace snapshot_layout
+
+bool looks_like_snapshot(std::string_view text) {
+    return text.find("\"fairway snapshot\"") != std::string_view::npos;
+}
+
+Snapshot parse_snapshot(std::string_view text, const std::string& file) {
+    using snapshot_layout::Json;
+    snapshot_layout::Reader reader{file};
+    const auto take_row = [&](const Json& document, const std::string& table, const Json& row) {
+        reader.take_row(document, table, row);
+    };
+    return reader.finish(snapshot_layout::RowParser::parse(text, file, take_row));
+}
+
+}  // namespace fairway

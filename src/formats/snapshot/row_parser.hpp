@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/input_error.hpp"
+
+namespace fairway::snapshot_layout {
+
+/// Builds a JSON document, but hands over each element of the top-level arrays "associations" and
+/// "jobs" instead of keeping it. The library's own filtering parser is quadratic in long arrays.
+class RowParser final : public nlohmann::json::json_sax_t {
+public:
+    using Json = nlohmann::json;
+    /// Gets the document so far, the array's key, and the element.
+    using TakeRow = std::function<void(const Json&, const std::string&, const Json&)>;
+
+    /// The document without its rows. Throws `InputError`.
+    static Json parse(std::string_view text, const std::string& file, TakeRow take_row) {
+        RowParser parser{text, file, std::move(take_row)};
+        Json::sax_parse(text, &parser);
+        return std::move(parser.document_);
+    }
+
+    bool null() override { return scalar(nullptr); }
+    bool boolean(bool value) override { return scalar(value); }
+    bool number_integer(number_integer_t value) override { return scalar(value); }
+    bool number_unsigned(number_unsigned_t value) override { return scalar(value); }
+    bool number_float(number_float_t value, const string_t& /*typed*/) override {
+        return scalar(value);
+    }
+    bool string(string_t& value) override { return scalar(value); }
+    bool binary(binary_t& /*value*/) override { return false; }
+    bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
+    bool start_array(std::size_t /*size*/) override { return open(Json::array()); }
+    bool end_object() override { return close(); }
+    bool end_array() override { return close(); }
+
+    bool key(string_t& name) override {
+        key_ = name;
+        if (open_.size() > 1) return true;
+        if (document_.contains(name)) refuse(0, "has a top-level key twice; remove one");
+        section_ = name;
+        return true;
+    }
+
+    bool parse_error(std::size_t byte, const std::string& /*token*/,
+                     const Json::exception& /*failure*/) override {
+        const std::string_view before = text_.substr(0, std::max<std::size_t>(byte, 1) - 1);
+        refuse(1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')),
+               byte > text_.size()
+                   ? "the snapshot is cut short; copy the whole file again"
+                   : "this is not valid JSON; correct it, or take the snapshot again");
+    }
+
+private:
+    static constexpr std::size_t deepest_nesting = 16;
+    /// In one row and all that is outside the rows.
+    static constexpr std::size_t most_values_held = 4'000'000;
+
+    RowParser(std::string_view text, const std::string& file, TakeRow take_row)
+        : text_(text), file_(file), take_row_(std::move(take_row)) {}
+
+    [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
+        throw InputError(file_, line, cause);
+    }
+
+    [[nodiscard]] bool between_rows() const {
+        return open_.size() == 2 && open_.back()->is_array() &&
+               (section_ == "jobs" || section_ == "associations");
+    }
+
+    Json& place(Json value) {
+        if (between_rows()) values_before_row_ = values_;
+        if (++values_ > most_values_held) {
+            refuse(0, fmt::format("has more than the limit of {} values outside its rows or in one",
+                                  most_values_held));
+        }
+        if (open_.empty()) return document_ = std::move(value);
+        Json& owner = *open_.back();
+        return owner.is_array() ? owner.emplace_back(std::move(value))
+                                : owner[key_] = std::move(value);
+    }
+
+    bool finish_value() {
+        if (!between_rows()) return true;
+        take_row_(document_, section_, open_.back()->back());
+        open_.back()->clear();
+        values_ = values_before_row_;
+        return true;
+    }
+
+    bool scalar(Json value) {
+        place(std::move(value));
+        return finish_value();
+    }
+
+    bool open(Json container) {
+        if (open_.size() == deepest_nesting) refuse(0, "is nested too deeply to be a snapshot");
+        open_.push_back(&place(std::move(container)));
+        return true;
+    }
+
+    bool close() {
+        open_.pop_back();
+        return finish_value();
+    }
+
+    std::string_view text_;
+    const std::string& file_;
+    TakeRow take_row_;
+    Json document_;
+    /// The containers that are being filled, outermost first.
+    std::vector<Json*> open_;
+    std::string key_;
+    /// The top-level key whose value is being parsed.
+    std::string section_;
+    std::size_t values_ = 0;
+    std::size_t values_before_row_ = 0;
+};
+
+}  // namespace fairway::snapshot_layout

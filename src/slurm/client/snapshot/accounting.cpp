@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
+#include "slurm/client/connection.hpp"
+#include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/list.hpp"
+
+namespace fairway::client {
+namespace {
+
+using AssociationRecords = std::vector<const slurmdb_assoc_rec_t*>;
+
+std::optional<std::uint32_t> count_limit(std::uint32_t value) {
+    return value >= NO_VAL ? std::nullopt : std::optional{value};
+}
+
+std::optional<Seconds> time_limit(std::uint32_t minutes) {
+    return minutes >= NO_VAL ? std::nullopt : std::optional{from_minutes(minutes)};
+}
+
+TresLimits tres_limits(const std::uint64_t* counts, const std::vector<std::string>& tres) {
+    TresLimits limits;
+    for (std::size_t at = 0; counts != nullptr && at < tres.size(); ++at) {
+        if (counts[at] < NO_VAL64) limits[tres[at]] = counts[at];
+    }
+    return limits;
+}
+
+/// Those that an association and a QOS have under the same names.
+Limits common_limits(const auto& record, const std::vector<std::string>& tres) {
+    return {.grp_jobs = count_limit(record.grp_jobs),
+            .grp_wall = time_limit(record.grp_wall),
+            .grp_tres = tres_limits(record.grp_tres_ctld, tres),
+            .grp_tres_mins = tres_limits(record.grp_tres_mins_ctld, tres),
+            .grp_tres_run_mins = tres_limits(record.grp_tres_run_mins_ctld, tres),
+            .max_wall = time_limit(record.max_wall_pj)};
+}
+
+/// Empty if all are 0.
+template <typename Number>
+std::vector<std::uint64_t> used_counts(const Number* amounts, std::size_t size, unsigned unit) {
+    if (amounts == nullptr ||
+        std::none_of(amounts, amounts + size, [](Number n) { return n > 0; })) {
+        return {};
+    }
+    std::vector<std::uint64_t> counts(size);
+    for (std::size_t at = 0; at < size; ++at) {
+        const long double count = static_cast<long double>(amounts[at]) / unit;
+        counts[at] = static_cast<std::uint64_t>(std::clamp(count, 0.0L, 0x1p63L));
+    }
+    return counts;
+}
+
+void record_use(const auto& usage, std::uint32_t jobs, std::size_t tres, Index at,
+                std::map<Index, LimitUsage>& table) {
+    LimitUsage use{.jobs = jobs,
+                   .wall = Seconds{static_cast<std::int64_t>(
+                       std::clamp(usage.grp_used_wall, 0.0, in_seconds(unlimited_time)))},
+                   .tres = used_counts(usage.grp_used_tres, tres, 1),
+                   .tres_mins = used_counts(usage.usage_tres_raw, tres, 60),
+                   .tres_run_mins = used_counts(usage.grp_used_tres_run_secs, tres, 60)};
+    if (jobs > 0 || use.wall.count() > 0 || !use.tres_mins.empty() || !use.tres_run_mins.empty()) {
+        table.emplace_hint(table.end(), at, std::move(use));
+    }
+}
+
+Qos as_qos(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres) {
+    Qos qos{.name = std::string{text_of(record.name)},
+            .priority = count_limit(record.priority).value_or(0),
+            .usage_factor = record.usage_factor < NO_VAL ? record.usage_factor : 1,
+            .no_decay = (record.flags & QOS_FLAG_NO_DECAY) != 0,
+            .over_partition_qos = (record.flags & QOS_FLAG_OVER_PART_QOS) != 0,
+            .limits = common_limits(record, tres)};
+    if (record.usage_thres > 0 && record.usage_thres < NO_VAL) {
+        qos.usage_threshold = record.usage_thres;
+    }
+    qos.limits.max_jobs = count_limit(record.max_jobs_pu);
+    qos.limits.max_tres_per_job = tres_limits(record.max_tres_pj_ctld, tres);
+    qos.limits.max_jobs_per_account = count_limit(record.max_jobs_pa);
+    qos.limits.max_tres_per_user = tres_limits(record.max_tres_pu_ctld, tres);
+    qos.limits.max_tres_per_account = tres_limits(record.max_tres_pa_ctld, tres);
+    return qos;
+}
+
+void copy_qos(slurm::RawList* list, Snapshot& snapshot) {
+    Cluster& cluster = snapshot.cluster;
+    std::vector<const slurmdb_qos_rec_t*> records;
+    slurm::for_each<slurmdb_qos_rec_t>(list, [&](const auto& qos) { records.push_back(&qos); });
+    for (const slurmdb_qos_rec_t* record : records) {
+        const auto at = static_cast<Index>(cluster.qos.size());
+        Qos& qos = cluster.qos.emplace_back(as_qos(*record, cluster.tres));
+        bitstr_t* const victims = record->preempt_bitstr;
+        for (const slurmdb_qos_rec_t* other : records) {
+            if (victims != nullptr && other->id < bit_size(victims) &&
+                bit_test(victims, other->id) != 0) {
+                qos.preempts.emplace_back(text_of(other->name));
+            }
+        }
+        if (record->preempt_mode != NO_VAL16 && (record->preempt_mode & PREEMPT_MODE_WITHIN) != 0) {
+            snapshot.queue_rules.preempt_within.push_back(at);
+        }
+        record_use(*record->usage, record->usage->grp_used_jobs, cluster.tres.size(), at,
+                   snapshot.qos_use);
+    }
+}
+
+void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& snapshot) {
+    Cluster& cluster = snapshot.cluster;
+    const auto at = static_cast<Index>(cluster.tree.size());
+    cluster.tree.push_back({.parent = parent,
+                            .shares = count_limit(record.shares_raw).value_or(1),
+                            .usage = std::max(0.0, static_cast<Usage>(record.usage->usage_raw)),
+                            .is_user = record.user != nullptr,
+                            .priority = count_limit(record.priority).value_or(0)});
+    cluster.names.push_back({record.id, std::string{text_of(record.acct)},
+                             std::string{text_of(record.user)},
+                             std::string{text_of(record.partition)}});
+    Limits limits = common_limits(record, cluster.tres);
+    limits.max_jobs = count_limit(record.max_jobs);
+    limits.max_tres_per_job = tres_limits(record.max_tres_ctld, cluster.tres);
+    if (limits.grp_jobs || limits.grp_wall || limits.max_jobs || limits.max_wall ||
+        !limits.grp_tres.empty() || !limits.grp_tres_mins.empty() ||
+        !limits.grp_tres_run_mins.empty() || !limits.max_tres_per_job.empty()) {
+        cluster.limits.emplace_hint(cluster.limits.end(), at, std::move(limits));
+    }
+    record_use(*record.usage, record.usage->used_jobs, cluster.tres.size(), at,
+               snapshot.association_use);
+}
+
+/// A node of the tree before it is ordered. One that PrivateData hid has only a name.
+struct Node {
+    const slurmdb_assoc_rec_t* record = nullptr;
+    std::string_view account;
+};
+
+void copy_tree(const AssociationRecords& records, Snapshot& snapshot) {
+    std::vector<Node> nodes;
+    std::unordered_map<std::string_view, Index> accounts;
+    for (const slurmdb_assoc_rec_t* record : records) {
+        if (record->user == nullptr)
+            accounts[text_of(record->acct)] = static_cast<Index>(nodes.size());
+        nodes.push_back({record, text_of(record->acct)});
+    }
+    const auto account = [&](std::string_view name) {
+        const auto [found, is_new] = accounts.try_emplace(name, static_cast<Index>(nodes.size()));
+        if (is_new) nodes.push_back({nullptr, name});
+        return found->second;
+    };
+    std::unordered_map<std::uint32_t, Index> by_id;
+    for (Index at = 0; at < records.size(); ++at) by_id[records[at]->id] = at;
+
+    const Index root = account("root");
+    std::vector<Index> parents;
+    for (const slurmdb_assoc_rec_t* record : records) {
+        const char* const owner = record->user != nullptr ? record->acct : record->parent_acct;
+        const auto known = by_id.find(record->parent_id);
+        parents.push_back(known != by_id.end() ? known->second
+                          : owner != nullptr   ? account(owner)
+                                               : root);
+    }
+    parents.resize(nodes.size(), root);
+    parents[root] = no_index;
+    snapshot.whole_tree = nodes.size() == records.size();
+
+    std::vector<Index> position(nodes.size(), no_index);
+    Cluster& cluster = snapshot.cluster;
+    for (const Index node : parents_first(parents, root)) {
+        position[node] = static_cast<Index>(cluster.tree.size());
+        const Index parent = node == root ? no_index : position[parents[node]];
+        if (nodes[node].record != nullptr) {
+            add_association(*nodes[node].record, parent, snapshot);
+        } else {
+            snapshot.implied.push_back(position[node]);
+            cluster.tree.push_back({.parent = parent});
+            cluster.names.push_back({.account = std::string{nodes[node].account}});
+        }
+    }
+    for (std::size_t at = cluster.tree.size(); at-- > 1;) {
+        const Index parent = cluster.tree[at].parent;
+        if (std::binary_search(snapshot.implied.begin(), snapshot.implied.end(), parent)) {
+            cluster.tree[parent].usage += cluster.tree[at].usage;
+        }
+    }
+}
+
+}  // namespace
+
+void read_accounting(Snapshot& snapshot, bool may_be_refused) {
+    assoc_mgr_info_request_msg_t request{};
+    request.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS;
+    assoc_mgr_info_msg_t* info = nullptr;
+    if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS || info == nullptr) {
+        if (!may_be_refused) throw_controller_error("the associations");
+        snapshot.whole_tree = false;
+        snapshot.unseen.emplace_back(
+            "PrivateData hides all accounts and QOS from a user who has no account.");
+        return;
+    }
+    const auto reply = owned(info, slurm_free_assoc_mgr_info_msg);
+    if (info->tres_cnt > tres_index::billing) {
+        snapshot.cluster.tres.assign(info->tres_names, info->tres_names + info->tres_cnt);
+    }
+    copy_qos(info->qos_list, snapshot);
+    AssociationRecords records;
+    slurm::for_each<slurmdb_assoc_rec_t>(info->assoc_list,
+                                         [&](const auto& record) { records.push_back(&record); });
+    copy_tree(records, snapshot);
+    if (!snapshot.whole_tree) {
+        snapshot.unseen.emplace_back(
+            "PrivateData hides the shares, usage and limits of other people, and of accounts that "
+            "you do not coordinate.");
+    }
+}
+
+bool is_operator(std::string user) {
+    const slurm::OwnedList names{list_create(nullptr)};
+    list_append(names.get(), user.data());
+    assoc_mgr_info_request_msg_t request{};
+    request.flags = ASSOC_MGR_INFO_FLAG_USERS;
+    request.user_list = names.get();
+    assoc_mgr_info_msg_t* info = nullptr;
+    if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS || info == nullptr)
+        return false;
+    const auto reply = owned(info, slurm_free_assoc_mgr_info_msg);
+    bool found = false;
+    slurm::for_each<slurmdb_user_rec_t>(info->user_list, [&](const auto& record) {
+        found = found || record.admin_level >= SLURMDB_ADMIN_OPERATOR;
+    });
+    return found;
+}
+
+}  // namespace fairway::client

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/text.hpp"
+#include "model/wait_reason.hpp"
+#include "slurm/client/connection.hpp"
+#include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/job_replies.hpp"
+#include "slurm/compat/list.hpp"
+
+namespace fairway::client {
+namespace {
+
+/// Slurm stores nice and the site factor shifted by NICE_OFFSET.
+std::int32_t unshifted(std::uint32_t stored) {
+    return static_cast<std::int32_t>(std::int64_t{stored} - NICE_OFFSET);
+}
+
+bool is_pending(const slurm_job_info_t& info) {
+    return (info.job_state & JOB_STATE_BASE) == JOB_PENDING;
+}
+
+bool is_active(const slurm_job_info_t& info) {
+    return (info.job_state & JOB_STATE_BASE) <= JOB_SUSPENDED &&
+           (info.job_state & JOB_REVOKED) == 0;
+}
+
+ReportedTerms as_terms(const auto& factors, std::size_t tres) {
+    ReportedTerms terms{factors.priority_age, factors.priority_assoc, factors.priority_fs,
+                        factors.priority_js,  factors.priority_part,  factors.priority_qos};
+    if (factors.priority_tres != nullptr && factors.tres_cnt > 0) {
+        terms.tres.assign(factors.priority_tres, factors.priority_tres + factors.tres_cnt);
+        terms.tres.resize(tres);
+    }
+    return terms;
+}
+
+class JobCopier {
+public:
+    explicit JobCopier(Snapshot& snapshot)
+        : snapshot_(snapshot),
+          cluster_(snapshot.cluster),
+          partitions_(cluster_.partitions),
+          qos_(cluster_.qos) {
+        for (Index at = 0; at < cluster_.names.size(); ++at) {
+            if (cluster_.tree[at].is_user) associations_[cluster_.names[at].id] = at;
+        }
+    }
+
+    void copy_jobs(std::span<const slurm_job_info_t> jobs) {
+        for (const slurm_job_info_t& info : jobs) {
+            if (info.array_job_id != 0 && is_active(info) && !is_pending(info)) {
+                ++running_tasks_[info.array_job_id];
+            }
+        }
+        snapshot_.jobs.reserve(jobs.size());
+        pending_.reserve(jobs.size());
+        for (const slurm_job_info_t& info : jobs) {
+            if (is_active(info)) copy_job(info, snapshot_.jobs.emplace_back());
+        }
+    }
+
+    void copy_factors(const priority_factors_object_t& row) {
+        const auto found = pending_.find(slurm::reply_job_id(row));
+        if (found == pending_.end()) return;
+        JobRecord& job = *found->second;
+        const auto* const factors = slurm::reply_factors(row);
+        job.fixed_priority = factors == nullptr;
+        if (factors == nullptr) return;
+        const Index partition = partitions_(text_of(row.partition));
+        const Index qos = qos_(text_of(slurm::reply_qos(row)));
+        for (Placement& placement : job.placements) {
+            if (placement.partition == partition && (placement.qos == qos || qos == no_index)) {
+                placement.terms = as_terms(*factors, cluster_.tres.size());
+            }
+        }
+    }
+
+    [[nodiscard]] bool has_pending() const { return !pending_.empty(); }
+
+private:
+    void copy_job(const slurm_job_info_t& info, JobRecord& record) {
+        Job& job = record.job;
+        job.id = slurm::reply_job_id(info);
+        job.state = JobState::running;
+        job.nice = unshifted(info.nice);
+        job.site = unshifted(info.site_factor);
+        job.submit = from_epoch(info.submit_time);
+        job.eligible = from_epoch(info.eligible_time);
+        job.accrue = from_epoch(info.accrue_time);
+        job.time_limit = from_minutes(info.time_limit);
+        (is_pending(info) ? record.expected_start : job.start) = from_epoch(info.start_time);
+        record.name = text_of(info.name);
+        record.priority = info.priority;
+        record.reservation = text_of(info.resv_name);
+        record.array_id = info.array_job_id;
+        record.array_tasks = info.array_task_id != NO_VAL ? std::to_string(info.array_task_id)
+                                                          : text_of(info.array_task_str);
+        record.het_id = info.het_job_id;
+        record.het_offset = info.het_job_id != 0 ? info.het_job_offset : 0;
+        copy_owner(info, record);
+        copy_size(info, record);
+        copy_placements(info, record);
+        if (is_pending(info)) copy_waiting(info, record);
+    }
+
+    void copy_owner(const slurm_job_info_t& info, JobRecord& record) {
+        record.job.user_id = info.user_id;
+        record.job.group_id = info.group_id;
+        record.account = text_of(info.account);
+        const auto association = associations_.find(info.assoc_id);
+        if (association != associations_.end()) record.job.association = association->second;
+        // A directory service can take milliseconds a name, so an association's is used first.
+        const auto [user, is_new] = users_.try_emplace(info.user_id);
+        if (is_new) {
+            user->second = association != associations_.end()
+                               ? cluster_.names[association->second].user
+                               : user_name(info.user_id);
+        }
+        record.user = user->second;
+        cluster_.groups.try_emplace(info.group_id);
+    }
+
+    void copy_size(const slurm_job_info_t& info, JobRecord& record) {
+        const bool allocated = !is_pending(info) && info.tres_alloc_str != nullptr;
+        const std::string_view text = text_of(allocated ? info.tres_alloc_str : info.tres_req_str);
+        const auto [known, is_new] = tres_.try_emplace(text);
+        if (is_new) known->second = tres_counts(text, cluster_.tres);
+        record.tres = known->second;
+
+        Job& job = record.job;
+        job.cpus = info.max_cpus > 0 && info.max_cpus < NO_VAL ? info.max_cpus : info.num_cpus;
+        // For a pending job `num_nodes` is a guess, and priorities go by what was asked for.
+        const auto asked = static_cast<std::uint32_t>(record.tres[tres_index::node]);
+        job.nodes = asked > 0 ? asked : info.num_nodes;
+        job.nodes_requested = info.max_nodes > 0 && info.max_nodes < NO_VAL;
+        job.memory_mb = record.tres[tres_index::memory];
+        job.disk_mb = std::uint64_t{info.pn_min_tmp_disk} * job.nodes;
+    }
+
+    void copy_placements(const slurm_job_info_t& info, JobRecord& record) {
+        std::vector<Placement>& placements = record.placements;
+        for (const std::string_view partition : split(text_of(info.partition), ',')) {
+            for (const std::string_view qos : split(text_of(info.qos), ',')) {
+                placements.push_back({position(partition, partitions_, cluster_.partitions),
+                                      position(qos, qos_, cluster_.qos), info.priority});
+            }
+        }
+        record.job.partition = placements.front().partition;
+        record.job.qos = placements.front().qos;
+        if (!is_pending(info)) placements = {};
+    }
+
+    void copy_waiting(const slurm_job_info_t& info, JobRecord& record) {
+        pending_.emplace(record.job.id, &record);
+        record.reason = slurm::reason_word(info);
+        record.dependency = text_of(info.dependency);
+        record.expedited = slurm::is_expedited(info);
+        if (info.priority == 0) {
+            record.hold = info.state_reason == WAIT_HELD_USER ? Hold::user : Hold::administrator;
+        }
+        const WaitKind wait = wait_kind(record, snapshot_.taken);
+        const bool may_start = wait == WaitKind::turn || wait == WaitKind::circumstance;
+        record.job.state = may_start ? JobState::eligible : JobState::blocked;
+        if (info.array_bitmap == nullptr) return;
+        record.job.tasks = static_cast<std::uint32_t>(bit_set_count(info.array_bitmap));
+        if (info.array_max_tasks == 0) return;
+        const std::uint32_t running = running_tasks_[info.array_job_id];
+        const std::uint32_t room = info.array_max_tasks - std::min(info.array_max_tasks, running);
+        record.job.tasks = std::min(record.job.tasks, std::max(room, 1U));
+    }
+
+    /// What PrivateData hid, or what is newer than the table, is added by name alone.
+    template <typename Row>
+    static Index position(std::string_view name, NameIndex& index, std::vector<Row>& table) {
+        if (!name.empty() && index(name) == no_index) {
+            index.add(name);
+            table.push_back({.name = std::string{name}});
+        }
+        return index(name);
+    }
+
+    Snapshot& snapshot_;
+    Cluster& cluster_;
+    NameIndex partitions_;
+    NameIndex qos_;
+    std::unordered_map<std::uint32_t, Index> associations_;
+    std::unordered_map<std::uint32_t, std::string> users_;
+    std::unordered_map<std::uint32_t, std::uint32_t> running_tasks_;
+    std::unordered_map<std::uint32_t, JobRecord*> pending_;
+    /// Its keys are in the reply, so it is of use only while `copy_jobs` runs.
+    std::unordered_map<std::string_view, std::vector<std::uint64_t>> tres_;
+};
+
+}  // namespace
+
+void read_jobs(Snapshot& snapshot) {
+    JobCopier copier{snapshot};
+    {
+        job_info_msg_t* info = nullptr;
+        if (slurm_load_jobs(0, &info, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) {
+            throw_controller_error("the jobs");
+        }
+        const auto reply = owned(info, slurm_free_job_info_msg);
+        // The controller's clock, which is the one that the jobs' times were read from.
+        snapshot.taken = from_epoch(info->last_update);
+        copier.copy_jobs({info->job_array, info->record_count});
+    }
+    snapshot.has_jobs = true;
+    auto& shared = snapshot.queue_rules.shared_nodes;
+    if (!shared.empty()) shared.resize(snapshot.cluster.partitions.size());
+    if (!copier.has_pending() || snapshot.plugin == "priority/basic") return;
+
+    priority_factors_response_msg_t* factors = nullptr;
+    if (slurm::load_priority_factors(&factors) != SLURM_SUCCESS) {
+        throw_controller_error("the jobs' priorities");
+    }
+    const auto reply = owned(factors, slurm_free_priority_factors_response_msg);
+    if (factors == nullptr) return;
+    slurm::for_each<priority_factors_object_t>(factors->priority_factors_list,
+                                               [&](const auto& row) { copier.copy_factors(row); });
+}
+
+}  // namespace fairway::client

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/live_reading.hpp"
+
+namespace fairway::client {
+
+// Each makes its own requests and throws `ControllerError`. They are called in this order.
+
+/// TRES, QOS and associations, with their limits and usage.
+void read_accounting(Snapshot& snapshot, bool may_be_refused);
+void read_nodes(Snapshot& snapshot);
+void read_partitions(LiveReading& reading);
+void read_jobs(Snapshot& snapshot);
+
+/// Whether the accounting database makes this user an operator or an administrator.
+[[nodiscard]] bool is_operator(std::string user);
+
+/// Takes ownership of a reply, which may be null.
+template <typename Message>
+[[nodiscard]] auto owned(Message* reply, void (*free_reply)(Message*)) {
+    return std::unique_ptr<Message, void (*)(Message*)>{reply, free_reply};
+}
+
+[[nodiscard]] inline std::string_view text_of(const char* text) {
+    return text != nullptr ? text : "";
+}
+
+/// Positions in a table of rows with a `name`.
+class NameIndex {
+public:
+    NameIndex() = default;
+    explicit NameIndex(const auto& rows) {
+        for (const auto& row : rows) add(row.name);
+    }
+
+    /// Gives it the next position.
+    void add(std::string_view name) { positions_.emplace(name, count_++); }
+
+    /// `no_index` if there is none.
+    [[nodiscard]] Index operator()(std::string_view name) const {
+        const auto found = positions_.find(name);
+        return found == positions_.end() ? no_index : found->second;
+    }
+
+private:
+    std::map<std::string, Index, std::less<>> positions_;
+    Index count_ = 0;
+};
+
+/// "cpu=4,mem=1.50G" as counts, indexed like `tres`; memory in MB.
+[[nodiscard]] std::vector<std::uint64_t> tres_counts(std::string_view text,
+                                                     const std::vector<std::string>& tres);
+
+/// Slurm's minutes; its mark for "not given" becomes 0.
+[[nodiscard]] Seconds from_minutes(std::uint32_t minutes);
+
+/// The name on this host, else the number.
+[[nodiscard]] std::string user_name(std::uint32_t user_id);
+
+}  // namespace fairway::client

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <pwd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.hpp"
+#include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/slurm.hpp"
+
+namespace fairway::client {
+
+std::vector<std::uint64_t> tres_counts(std::string_view text,
+                                       const std::vector<std::string>& tres) {
+    std::vector<std::uint64_t> counts(tres.size());
+    for (const std::string_view entry : split(text, ',')) {
+        const std::size_t equals = entry.rfind('=');
+        const auto name = std::find(tres.begin(), tres.end(), entry.substr(0, equals));
+        if (name == tres.end() || equals == std::string_view::npos) continue;
+        std::string_view number = entry.substr(equals + 1);
+        const std::size_t unit =
+            number.empty() ? std::string_view::npos : std::string_view{"KMGTP"}.find(number.back());
+        int shift = 0;
+        if (unit != std::string_view::npos) {
+            number.remove_suffix(1);
+            const bool in_megabytes = *name == "mem" || name->starts_with("bb/");
+            shift = 10 * (static_cast<int>(unit) + (in_megabytes ? -1 : 1));
+        }
+        const double count = std::ldexp(parse_number<double>(number).value_or(0), shift);
+        if (count < 0x1p63) {
+            counts[static_cast<std::size_t>(name - tres.begin())] =
+                static_cast<std::uint64_t>(std::llround(count));
+        }
+    }
+    return counts;
+}
+
+Seconds from_minutes(std::uint32_t minutes) {
+    return std::chrono::minutes{minutes == NO_VAL ? 0 : minutes};
+}
+
+std::string user_name(std::uint32_t user_id) {
+    const passwd* const entry = getpwuid(user_id);
+    return entry != nullptr ? entry->pw_name : std::to_string(user_id);
+}
+
+}  // namespace fairway::client

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// The controller's replies about jobs, where they differ between releases.
+
+#include <cstdint>
+
+#include "slurm/compat/slurm.hpp"
+
+extern "C" {
+#if FAIRWAY_SLURM_SINCE(24, 5)
+#include "src/common/job_state_reason.h"
+#endif
+}
+
+namespace fairway::slurm {
+
+/// Of a `slurm_job_info_t` or a `priority_factors_object_t`.
+[[nodiscard]] std::uint32_t reply_job_id(const auto& record) {
+    if constexpr (requires { record.step_id.job_id; }) {
+        return record.step_id.job_id;
+    } else {
+        return record.job_id;
+    }
+}
+
+/// The word that squeue prints, without the free text that it may put in its place.
+[[nodiscard]] inline const char* reason_word(const slurm_job_info_t& job) {
+    const auto reason = static_cast<job_state_reason>(job.state_reason);
+#if FAIRWAY_SLURM_SINCE(24, 5)
+    return job_state_reason_string(reason);
+#else
+    return job_reason_string(reason);
+#endif
+}
+
+[[nodiscard]] inline bool is_expedited([[maybe_unused]] const slurm_job_info_t& job) {
+#ifdef JOB_EXPEDITING
+    return (job.job_state & JOB_EXPEDITING) != 0;
+#else
+    return false;
+#endif
+}
+
+/// What sprio asks for. Returns Slurm's status.
+[[nodiscard]] inline int load_priority_factors(priority_factors_response_msg_t** reply) {
+#if FAIRWAY_SLURM_SINCE(23, 2)
+    return slurm_load_job_prio(reply, SHOW_LOCAL);
+#else
+    return slurm_load_job_prio(reply, nullptr, nullptr, nullptr, SHOW_LOCAL);
+#endif
+}
+
+/// The struct with `priority_age` and the rest; null for a priority that was set directly.
+[[nodiscard]] inline const auto* reply_factors(const priority_factors_object_t& record) {
+#if FAIRWAY_SLURM_SINCE(23, 2)
+    return record.direct_prio > 0 ? nullptr : record.prio_factors;
+#else
+    return record.direct_prio > 0 ? nullptr : &record;
+#endif
+}
+
+/// Null if this release does not say.
+[[nodiscard]] inline const char* reply_qos(
+    [[maybe_unused]] const priority_factors_object_t& record) {
+#if FAIRWAY_SLURM_SINCE(23, 2)
+    return record.qos;
+#else
+    return nullptr;
+#endif
+}
+
+}  // namespace fairway::slurm
