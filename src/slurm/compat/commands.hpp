@@ -9,6 +9,8 @@
 
 extern "C" {
 #define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
+// From 26.05 a function has a parameter of this name.
+#define template slurm_template  // NOLINT(clang-diagnostic-keyword-macro)
 #include "src/common/proc_args.h"
 #include "src/common/slurm_protocol_pack.h"
 #if FAIRWAY_SLURM_SINCE(23, 11)
@@ -18,6 +20,7 @@ extern "C" {
 #if FAIRWAY_SLURM_SINCE(26, 5)
 #include "src/common/sercli.h"
 #endif
+#undef template
 #undef operator
 
 #if FAIRWAY_SLURM_SINCE(23, 2)
