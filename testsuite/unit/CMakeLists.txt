@@ -10,6 +10,9 @@ target_link_libraries(unit_support PUBLIC PkgConfig::CHECK ${RAPIDCHECK_LIBRARY}
 # Each folder here tests the target of the same name.
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM entries support CMakeLists.txt)
+if(NOT FAIRWAY_WITH_SLURM)
+  list(REMOVE_ITEM entries state) # It is part of the plugin.
+endif()
 foreach(name IN LISTS entries)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(unit_${name} ${sources})
