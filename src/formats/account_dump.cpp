@@ -11,6 +11,7 @@
 #include "config/slurm_values.hpp"
 #include "formats/account_dump_line.hpp"
 #include "model/input_error.hpp"
+#include "model/limits.hpp"
 #include "model/text.hpp"
 
 namespace fairway {
@@ -40,12 +41,6 @@ Limits inherited_limits(const Limits& parent) {
     return {.max_jobs = parent.max_jobs,
             .max_wall = parent.max_wall,
             .max_tres_per_job = parent.max_tres_per_job};
-}
-
-bool limits_anything(const Limits& limits) {
-    return limits.grp_jobs || limits.grp_wall || limits.max_jobs || limits.max_wall ||
-           !limits.grp_tres.empty() || !limits.grp_tres_mins.empty() ||
-           !limits.grp_tres_run_mins.empty() || !limits.max_tres_per_job.empty();
 }
 
 class DumpReader {
@@ -116,7 +111,8 @@ private:
     }
 
     void read_qos(const std::string& name, const DumpLine& line) {
-        Qos& qos = dump_.cluster.qos[qos_named(name)];
+        const Index position = qos_named(name);
+        Qos& qos = dump_.cluster.qos[position];
         dump_.origins.qos[name] = {file_, line_};
         for_each_option(line, [&](const DumpOption& option) {
             if (option.key == "priority") qos.priority = dump_number(option).value_or(0);
@@ -125,6 +121,9 @@ private:
             if (option.key == "flags") {
                 qos.no_decay = list_has(option.value, "NoDecay");
                 qos.over_partition_qos = list_has(option.value, "OverPartQOS");
+            }
+            if (option.key == "preemptmode" && list_has(option.value, "within")) {
+                dump_.preempt_within.push_back(position);
             }
             if (option.key == "preempt") {
                 for (const auto other : list_entries(option.value)) {

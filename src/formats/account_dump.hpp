@@ -23,6 +23,8 @@ struct AccountDump {
     Cluster cluster;
     /// Indexed like the tree, and inherited: positions in `cluster.qos`, or `no_index`.
     std::vector<Index> default_qos;
+    /// The QOS with `PreemptMode=within`.
+    std::vector<Index> preempt_within;
     /// Of the associations and QOS.
     Origins origins;
     /// Options that no known Slurm has. They are skipped, since a newer one may.

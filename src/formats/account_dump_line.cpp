@@ -189,6 +189,7 @@ std::optional<std::uint32_t> dump_number(const DumpOption& option) {
 void apply_dump_limit(const DumpOption& option, Limits& limits) {
     const std::string& key = option.key;
     if (key == "grpjobs") limits.grp_jobs = dump_number(option);
+    if (key == "minpriothreshold") limits.min_priority = dump_number(option);
     if (key == "grpwall") limits.grp_wall = dump_time(option);
     if (key == "maxwalldurationperjob") limits.max_wall = dump_time(option);
     if (key == "maxjobs" || key == "maxjobspu" || key == "maxjobsperuser") {

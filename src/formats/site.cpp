@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/site.hpp"
 
+#include <unordered_map>
 #include <utility>
 
 #include "config/assignments.hpp"
@@ -49,6 +50,23 @@ void widen_tres_tables(Site& site) {
     }
 }
 
+/// Fairway can stand in under stock's name, but only from a further folder in PluginDir.
+bool names_stock_plugin(const Site& site) {
+    const std::string_view plugin = site_setting(site, "PriorityType");
+    const bool has_further_folder = site_setting(site, "PluginDir").find(':') != std::string::npos;
+    return plugin == "priority/basic" || (plugin == "priority/multifactor" && !has_further_folder);
+}
+
+std::vector<Assignment> last_of_each(std::vector<Assignment> config) {
+    std::unordered_map<std::string, std::size_t> positions;
+    std::vector<Assignment> kept;
+    for (Assignment& setting : config) {
+        const auto [found, is_new] = positions.emplace(lower_case(setting.key), kept.size());
+        (is_new ? kept.emplace_back() : kept[found->second]) = std::move(setting);
+    }
+    return kept;
+}
+
 }  // namespace
 
 Site describe_site(const SlurmConf& conf) {
@@ -77,8 +95,9 @@ Snapshot as_snapshot(Site site) {
     Snapshot snapshot;
     snapshot.plugin = site_setting(site, "PriorityType");
     snapshot.slurm_version = site_setting(site, "SLURM_VERSION");
+    if (names_stock_plugin(site)) site.cluster.settings.parameters = {};
     snapshot.cluster = std::move(site.cluster);
-    snapshot.config = std::move(site.config);
+    snapshot.config = last_of_each(std::move(site.config));
     snapshot.whole_tree = false;
     snapshot.has_tables = snapshot.cluster.settings.parameters.policy == PolicyName::multifactor ||
                           !snapshot.cluster.tables.records.empty();

@@ -43,7 +43,7 @@ struct Site {
     std::vector<NodeKind> node_kinds;
     /// For each partition, ascending positions in `nodes`.
     std::vector<std::vector<Index>> partition_nodes;
-    /// The cluster-wide settings, as `Snapshot::config` holds them.
+    /// The cluster-wide settings in the order read; the last of a key counts.
     std::vector<Assignment> config;
     Origins origins;
     /// The values that Slurm would refuse; each has left its default in place.
@@ -57,7 +57,7 @@ struct Site {
 /// fairway.conf beside `conf.file` if there is one.
 [[nodiscard]] Site load_site(const SlurmConf& conf);
 
-/// A snapshot with no accounts and no jobs.
+/// A snapshot with no accounts and no jobs, and each setting once.
 [[nodiscard]] Snapshot as_snapshot(Site site);
 
 }  // namespace fairway

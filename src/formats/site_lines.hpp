@@ -23,6 +23,11 @@ public:
     /// The current line's setting of a lower-case key, else the default's, else null.
     [[nodiscard]] const Written* find(const std::string& key) const;
 
+    /// The default's setting if the current line has none, else null.
+    [[nodiscard]] const Written* inherited(const std::string& key) const {
+        return current_.contains(key) ? nullptr : find(key);
+    }
+
     /// Calls `use` with the value of `key` if it has one, and records what that throws as an error.
     template <typename Use>
     void read(const std::string& key, Use use) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <unordered_map>
 
@@ -111,12 +112,14 @@ std::vector<std::uint64_t> tres_of_nodes(const std::vector<Index>& nodes, const 
     return sum;
 }
 
-std::vector<Written> priority_settings_of(const SiteLines& lines) {
+std::vector<Written> settings_of_partition(const SiteLine& line, const SiteLines& lines) {
     std::vector<Written> settings;
-    for (const char* const key : {"partitionname", "priority", "priorityjobfactor", "prioritytier",
-                                  "maxtime", "preemptmode", "tresbillingweights"}) {
-        if (const Written* const setting = lines.find(key)) settings.push_back(*setting);
+    for (const char* const key :
+         {"priority", "priorityjobfactor", "prioritytier", "maxtime", "tresbillingweights"}) {
+        if (const Written* const setting = lines.inherited(key)) settings.push_back(*setting);
     }
+    std::copy_if(line.begin(), line.end(), std::back_inserter(settings),
+                 [](const Written& own) { return !equal_ignoring_case(own.key, "Nodes"); });
     return settings;
 }
 
@@ -138,7 +141,7 @@ void read_partitions(const SlurmConf& conf, Site& site) {
                 "more than " + std::to_string(most_partitions) + " partitions");
             return;
         }
-        if (!site.origins.partitions.emplace(name, priority_settings_of(lines)).second) {
+        if (!site.origins.partitions.emplace(name, settings_of_partition(line, lines)).second) {
             site.errors.emplace_back(origin.file, origin.line,
                                      key + ": " + excerpt(name) + " is defined twice; remove one");
             continue;

@@ -40,6 +40,8 @@ struct Limits {
     std::optional<std::uint32_t> max_jobs_per_account;
     TresLimits max_tres_per_user;
     TresLimits max_tres_per_account;
+    /// MinPrioThreshold: backfill reserves nothing for a job with a lower priority.
+    std::optional<std::uint32_t> min_priority;
 };
 
 struct Qos {

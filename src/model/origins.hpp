@@ -26,7 +26,8 @@ struct Written {
 struct Origins {
     /// slurm.conf's cluster-wide settings in the order read, repeats included.
     std::vector<Written> settings;
-    /// By partition name, its settings but for `Nodes`, with those taken from DEFAULT lines.
+    /// By partition name, its settings but for `Nodes`, after those of DEFAULT lines that bear on
+    /// priorities.
     std::map<std::string, std::vector<Written>> partitions;
     /// Indexed like the tree.
     std::vector<Origin> associations;
