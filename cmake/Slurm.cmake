@@ -18,17 +18,20 @@ option(FAIRWAY_MATCH_INSTALLED_SLURM
 set(known_slurm_releases 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05)
 
 function(find_installed_slurm)
-  set(prefixes ${SLURM_PREFIX})
   find_program(sinfo sinfo NO_CACHE)
-  if(sinfo)
+  if(SLURM_PREFIX)
+    # Neither another Slurm nor an earlier answer may stand in for the one that was named.
+    set(places ${SLURM_PREFIX} NO_DEFAULT_PATH)
+    unset(SLURM_FULL_LIBRARY CACHE)
+    unset(SLURM_LIBRARY CACHE)
+  elseif(sinfo)
     file(REAL_PATH ${sinfo} sinfo)
-    get_filename_component(prefix ${sinfo}/../.. ABSOLUTE)
-    list(APPEND prefixes ${prefix})
+    get_filename_component(places ${sinfo}/../.. ABSOLUTE)
   endif()
   set(folders lib64 lib/${CMAKE_LIBRARY_ARCHITECTURE} lib)
   list(TRANSFORM folders APPEND /slurm OUTPUT_VARIABLE upstream_folders)
   list(TRANSFORM folders APPEND /slurm-wlm OUTPUT_VARIABLE debian_folders)
-  find_library(SLURM_FULL_LIBRARY slurmfull HINTS ${prefixes}
+  find_library(SLURM_FULL_LIBRARY slurmfull HINTS ${places}
                PATH_SUFFIXES ${upstream_folders} ${debian_folders} slurm slurm-wlm)
   if(NOT SLURM_FULL_LIBRARY)
     return()
@@ -87,12 +90,26 @@ function(read_slurm_version)
   set(SLURM_RELEASE ${CMAKE_MATCH_2} PARENT_SCOPE)
 endfunction()
 
+function(require_known_release version)
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" release ${version})
+  if(NOT release IN_LIST known_slurm_releases)
+    list(JOIN known_slurm_releases ", " releases)
+    message(FATAL_ERROR
+            "Fairway ${PROJECT_VERSION} does not know Slurm ${release}, and the controller's "
+            "internals change with each release. It knows ${releases}. Use a Fairway that lists "
+            "your release, or build without the plugin: -DFAIRWAY_WITH_SLURM=OFF.")
+  endif()
+endfunction()
+
 find_installed_slurm()
 if(NOT installed_slurm_version AND (FAIRWAY_MATCH_INSTALLED_SLURM OR NOT SLURM_SOURCE_DIR))
   message(FATAL_ERROR
           "No installed Slurm was found (looked for libslurmfull.so). On Debian, run "
           "scripts/setup. Elsewhere, name Slurm's prefix with -DSLURM_PREFIX=DIR. To build only "
           "the subcommands that read files, use -DFAIRWAY_WITH_SLURM=OFF.")
+endif()
+if(FAIRWAY_MATCH_INSTALLED_SLURM)
+  require_known_release(${installed_slurm_version})
 endif()
 
 find_slurm_source()
@@ -102,19 +119,13 @@ if(SLURM_BUILD_DIR)
 endif()
 read_slurm_version()
 
-if(NOT SLURM_RELEASE IN_LIST known_slurm_releases)
-  list(JOIN known_slurm_releases ", " releases)
-  message(FATAL_ERROR
-          "Fairway ${PROJECT_VERSION} does not know Slurm ${SLURM_RELEASE}, and the controller's "
-          "internals change with each release. It knows ${releases}. Use a Fairway that lists "
-          "your release, or build without the plugin: -DFAIRWAY_WITH_SLURM=OFF.")
-endif()
+require_known_release(${SLURM_VERSION})
 if(FAIRWAY_MATCH_INSTALLED_SLURM AND NOT SLURM_VERSION STREQUAL installed_slurm_version)
   message(FATAL_ERROR
           "The headers in ${slurm_source} are Slurm ${SLURM_VERSION}, but the Slurm in "
           "${SLURM_PLUGIN_DIR} is ${installed_slurm_version} and would refuse the plugin. Name the "
           "source of ${installed_slurm_version} with -DSLURM_SOURCE_DIR=DIR, or the other Slurm "
-          "with -DSLURM_PREFIX=DIR in a new build folder.")
+          "with -DSLURM_PREFIX=DIR.")
 endif()
 message(STATUS "Slurm ${SLURM_VERSION}: headers in ${slurm_source}")
 

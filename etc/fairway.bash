@@ -5,6 +5,8 @@
 _fairway() {
     local program=${1/#\~\//$HOME/} current=$2 previous=$3 subcommands words help
     COMPREPLY=()
+    # Bash splits --user=NAME into three words.
+    [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     subcommands=$("$program" --help 2>/dev/null |
         sed -n '/^Subcommands:/,/^$/s/^  *\([a-z][a-z-]*\).*/\1/p')
 
@@ -16,6 +18,8 @@ _fairway() {
         help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | sed '/^Examples:/,$d')
         if [[ $current == -* ]]; then
             words=$(grep -E '^ {1,10}-' <<<"$help" | grep -oE -- '--[A-Za-z][A-Za-z0-9-]*')
+        elif [[ $COMP_CWORD == 2 && $previous == import ]]; then
+            words="htcondor maui"
         elif [[ $previous == --user || $previous == --versus ]]; then
             words=$(compgen -u -- "$current")
         fi
