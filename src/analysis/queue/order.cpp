@@ -222,6 +222,10 @@ Precedence QueueOrder::precedence(const QueueEntry& first, const QueueEntry& sec
     return plain;
 }
 
+bool QueueOrder::may_preempt(const QueueEntry& entry) const {
+    return victims_.contains(preemption_class(entry));
+}
+
 bool QueueOrder::compete(const QueueEntry& first, const QueueEntry& second) const {
     const Index own = first.placement->partition;
     const Index other = second.placement->partition;

@@ -58,6 +58,9 @@ public:
     /// Which of two goes first once both are considered, and why.
     [[nodiscard]] Precedence precedence(const QueueEntry& first, const QueueEntry& second) const;
 
+    /// Whether its QOS or partition may preempt some other.
+    [[nodiscard]] bool may_preempt(const QueueEntry& entry) const;
+
     /// Whether the two could want the same nodes, as far as their partitions tell.
     [[nodiscard]] bool compete(const QueueEntry& first, const QueueEntry& second) const;
 

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/why/compare.hpp"
+#include "analysis/why/listing.hpp"
+#include "analysis/why/versus.hpp"
+#include "cli/source.hpp"
+
+// What `fairway why` and `fairway queue` share: each kind of answer in text and in JSON.
+
+namespace fairway::cli {
+
+/// Throws `InputError` if the source is a file without jobs.
+[[nodiscard]] Snapshot load_with_jobs(const Source& source);
+
+/// Throws `UsageError` unless `typed` is a job's id in one of squeue's forms.
+[[nodiscard]] JobName typed_job_name(const std::string& typed);
+
+/// The user who runs the program, or who took the snapshot. Throws `UsageError` if unknown.
+[[nodiscard]] const std::string& caller_of(const Snapshot& snapshot);
+
+void print_as_text(const why::Inquiry& inquiry, const why::JobAnswer& answer);
+void print_as_text(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
+void print_as_text(const why::Inquiry& inquiry, const why::UserAnswer& answer);
+void print_as_text(const why::Inquiry& inquiry, const why::VersusAnswer& answer);
+
+void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer);
+void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
+void print_as_json(const why::Inquiry& inquiry, const why::UserAnswer& answer);
+void print_as_json(const why::Inquiry& inquiry, const why::VersusAnswer& answer);
+void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>& rows);
+
+}  // namespace fairway::cli

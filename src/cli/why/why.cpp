@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <optional>
+
+#include "cli/command.hpp"
+#include "cli/why/report.hpp"
+
+namespace fairway::cli {
+namespace {
+
+class WhyCommand : public Command {
+public:
+    void declare(Options& options) override {
+        options.argument("JOB", job_, "A job, such as 12, 12_3 or 12+1");
+        options.argument("OTHER", other_, "A job to compare it with");
+        options.option("-u,--user", "NAME", user_, "Explain a person's standing (default: yours)");
+        options.option("--versus", "NAME", versus_, "Compare it with another person's");
+        options.list("-A,--account", "NAMES", accounts_, "Take each person in these accounts");
+        source_.declare(options);
+        options.json(json_);
+    }
+
+    int run() override {
+        if (job_ && (user_ || versus_ || !accounts_.empty())) {
+            throw UsageError("ask about jobs or about people, not both at once");
+        }
+        if (job_) {
+            explain_jobs();
+        } else {
+            explain_people();
+        }
+        return exit_fine;
+    }
+
+private:
+    void show(const why::Inquiry& inquiry, const auto& answer) const {
+        if (json_) {
+            print_as_json(inquiry, answer);
+        } else {
+            print_as_text(inquiry, answer);
+        }
+    }
+
+    void explain_jobs() const {
+        const JobName name = typed_job_name(*job_);
+        const JobName other_name = other_ ? typed_job_name(*other_) : name;
+        const Snapshot snapshot = load_with_jobs(source_);
+        const why::Inquiry inquiry{snapshot};
+        const JobRecord& job = why::find_job(inquiry, name, *job_);
+        const JobRecord& other = other_ ? why::find_job(inquiry, other_name, *other_) : job;
+        if (&other == &job) {
+            show(inquiry, why::explain_job(inquiry, job, inquiry.queue.first_of(job)));
+        } else {
+            show(inquiry, why::compare_jobs(inquiry, job, other));
+        }
+    }
+
+    void explain_people() const {
+        Snapshot snapshot = load_snapshot(source_, Jobs::left_out);
+        // Only the other policies work out a person's standing from the jobs.
+        if (source_.from.empty() &&
+            snapshot.cluster.settings.parameters.policy != PolicyName::multifactor) {
+            snapshot = load_snapshot(source_, Jobs::wanted);
+        }
+        const why::Inquiry inquiry{snapshot};
+        const auto standings = [&](const std::string& user) {
+            return why::explain_user(inquiry, why::find_associations(inquiry, user, accounts_));
+        };
+        const why::UserAnswer own = standings(user_ ? *user_ : caller_of(snapshot));
+        if (versus_) {
+            show(inquiry, why::compare_people(inquiry, own, standings(*versus_)));
+        } else {
+            show(inquiry, own);
+        }
+    }
+
+    std::optional<std::string> job_;
+    std::optional<std::string> other_;
+    std::optional<std::string> user_;
+    std::optional<std::string> versus_;
+    std::vector<std::string> accounts_;
+    Source source_;
+    bool json_ = false;
+};
+
+const Registration why_registration{{
+    .name = "why",
+    .summary = "Explain why a job waits, or why a person stands where they do",
+    .examples = "fairway why 1234\n"
+                "fairway why 1234 1200\n"
+                "fairway why --user spock\n"
+                "fairway why --user spock --versus hermione\n"
+                "sshare -a -l | fairway why --user spock --from -\n",
+    .make = make_command<WhyCommand>,
+}};
+
+}  // namespace
+}  // namespace fairway::cli
