@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/source.hpp"
+#include "model/client_module.hpp"
+
+namespace fairway::cli::share {
+
+enum class Separation : std::uint8_t { aligned, bar_after, bar_between };
+
+/// The options that shape the table.
+struct TableStyle {
+    /// Every `-o`, each followed by a comma.
+    std::string format;
+    Separation separation = Separation::aligned;
+    bool header = true;
+    bool long_form = false;
+    bool partitions = false;
+    bool users_only = false;
+};
+
+struct Arguments {
+    /// What messages call the program.
+    std::string program;
+    std::vector<std::string> accounts;
+    /// Names or user ids, as typed.
+    std::vector<std::string> users;
+    bool all_users = false;
+    TableStyle style;
+    Connection connection;
+    /// Set by `--json` and `--yaml`.
+    std::optional<Serialisation> serialisation;
+    /// Only `from` and `config` are used.
+    Source source;
+    /// Set if the command line has had its answer already: help, a version or a complaint.
+    std::optional<int> exit_status;
+};
+
+/// Reads the command line with getopt_long, so that it takes all that sshare takes.
+[[nodiscard]] Arguments read_arguments(int argc, char** argv);
+
+}  // namespace fairway::cli::share
