@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/snapshot.hpp"
+
+namespace fairway::forecast {
+
+/// What an association is taken to do from now on.
+enum class Conduct : std::uint8_t {
+    /// It runs nothing, not even the jobs that it has running.
+    stop,
+    /// Its running jobs go on to their time limits, and no others start.
+    finish,
+    /// Its running jobs are replaced by their like for ever.
+    running,
+    /// Its recent average, or its running jobs up to their time limits while they are billed more.
+    average,
+    /// For ever the greater of its recent average and its running jobs.
+    keep_going,
+};
+
+/// A stretch of time in which an association is billed at one rate.
+struct Run {
+    Index association = no_index;
+    BillingRate rate = 0;
+    Time from;
+    Time until = Time::max();
+};
+
+/// Carries the usage of a tree forward from `now`, with decay and resets.
+class FutureUsage {
+public:
+    /// `tree` begins with that of `snapshot`, whose settings and running jobs are used.
+    FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now);
+
+    /// Whether usage tells a rate: it does not if it neither decays nor is ever reset.
+    [[nodiscard]] bool has_average() const { return history_ > 0; }
+
+    /// The steady rate that would have led to the user's present usage; 0 unless `has_average`.
+    [[nodiscard]] BillingRate average_rate(Index user) const;
+    [[nodiscard]] BillingRate running_rate(Index user) const;
+
+    void add_runs(Index user, Conduct conduct, std::vector<Run>& runs) const;
+
+    /// The last reset up to `moment`; `no_time` if usage is never reset.
+    [[nodiscard]] Time last_reset(Time moment) const;
+
+    /// The tree at `moment`, after `runs`.
+    [[nodiscard]] ShareTree at(Time moment, std::span<const Run> runs) const;
+
+private:
+    [[nodiscard]] std::span<const Run> jobs_of(Index user) const;
+
+    ShareTree tree_;
+    Time now_;
+    Seconds half_life_;
+    ResetPeriod reset_period_;
+    /// The usage that a rate of 1 would have left by now.
+    Usage history_ = 0;
+    /// By association, and then the last to end first.
+    std::vector<Run> jobs_;
+};
+
+}  // namespace fairway::forecast

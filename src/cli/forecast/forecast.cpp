@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/forecast/forecast.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/closest_name.hpp"
+#include "cli/command.hpp"
+#include "cli/forecast/report.hpp"
+#include "cli/source.hpp"
+#include "config/slurm_values.hpp"
+#include "model/duration.hpp"
+
+namespace fairway::cli {
+namespace forecast_command {
+namespace {
+
+constexpr std::chrono::days longest_span{3650};
+/// Beyond this many half-lives, old usage is too small for a double.
+constexpr int most_half_lives = 900;
+
+Seconds time_given(const char* option, const std::string& text) {
+    if (const auto time = parse_slurm_time(text)) return *time;
+    throw UsageError(fmt::format("{} takes MINUTES, HOURS:MINUTES:SECONDS or DAYS-HOURS, not '{}'",
+                                 option, text));
+}
+
+std::string caller_of(const Snapshot& snapshot) {
+    if (!snapshot.caller.empty()) return snapshot.caller;
+    const passwd* const entry = getpwuid(getuid());
+    if (entry == nullptr) throw UsageError("your user id has no name; give --user");
+    return entry->pw_name;
+}
+
+class ForecastCommand final : public Command {
+public:
+    void declare(Options& options) override {
+        options.option("-u,--user", "USER", user_, "Whose fair share; by default yours");
+        options.option("-A,--account", "ACCOUNT", account_,
+                       "In which account; by default the one that the user has used most");
+        options.option("--days", "N", days_, "How far to look; by default two half-lives");
+        options.option("--for", "TIME", span_, "The same, in the form of a time limit");
+        options.option("--others", "WHAT", others_,
+                       "What everyone else does: average (default), running or stop");
+        options.option("--shares", "N", question_.shares, "What if the user had these RawShares");
+        options.option("--account-shares", "N", question_.account_shares,
+                       "What if the account had these RawShares");
+        options.option("-j,--job", "ID", job_id_, "What if this pending job started now");
+        options.option("-c,--cpus", "N", request_.cpus, "Or a job with this many CPUs in all");
+        options.option("-N,--nodes", "N", nodes_, "Its nodes");
+        options.option("--mem", "SIZE", memory_, "Its memory on each node, such as 64G");
+        options.list("--gres", "LIST", request_.gres, "Its GRES on each node, such as gpu:2");
+        options.option("-t,--time", "TIME", time_, "Its time limit, as for sbatch");
+        options.option("-p,--partition", "NAME", request_.partition, "Its partition");
+        options.option("-q,--qos", "NAME", request_.qos, "Its QOS; by default normal");
+        options.option("--half-life", "TIME", half_life_,
+                       "PriorityDecayHalfLife, for a file that does not give it");
+        source_.declare(options);
+        options.json(json_);
+    }
+
+    int run() override {
+        read_options();
+        snapshot_ = load_snapshot(source_, Jobs::wanted);
+        if (half_life_) {
+            if (snapshot_.has_settings) throw UsageError("the source has a half-life of its own");
+            snapshot_.cluster.settings.half_life = time_given("--half-life", *half_life_);
+        }
+        if (job_id_) take_pending_job(*job_id_);
+        if (describes_job()) report_.bill = forecast::bill_for(snapshot_, request_);
+        if (report_.bill) report_.notes = report_.bill->notes;
+
+        const bool has_users = std::ranges::any_of(snapshot_.cluster.tree, &Association::is_user);
+        if (has_users && snapshot_.has_usage) {
+            look_ahead();
+        } else if (!report_.bill) {
+            throw std::runtime_error(
+                "the source shows no user's usage; a forecast needs a cluster with slurmdbd, its "
+                "snapshot, or the output of sshare -a");
+        }
+        (json_ ? print_forecast_json : print_forecast)(report_);
+        return exit_fine;
+    }
+
+private:
+    [[nodiscard]] bool describes_job() const {
+        return request_.cpus || nodes_ || memory_ || time_ || !request_.gres.empty() ||
+               !request_.partition.empty() || !request_.qos.empty();
+    }
+
+    void read_options() {
+        if (job_id_ && (describes_job() || !user_.empty() || !account_.empty())) {
+            throw UsageError("--job gives the user, the account and the job; leave the others out");
+        }
+        if (days_ && span_) throw UsageError("give --days or --for, not both");
+        if (request_.cpus == 0U || nodes_ == 0U) throw UsageError("a job needs a CPU and a node");
+        if (std::max(question_.shares, question_.account_shares) >= parent_shares) {
+            throw UsageError(fmt::format("RawShares can be at most {}", parent_shares - 1));
+        }
+        request_.nodes = nodes_.value_or(1);
+        if (time_) request_.time = time_given("--time", *time_);
+        if (memory_) request_.memory_mb = memory_given(*memory_);
+        if (others_ == "average") question_.others = forecast::Conduct::average;
+        if (others_ == "running") question_.others = forecast::Conduct::running;
+        if (others_ == "stop") question_.others = forecast::Conduct::stop;
+        if (others_ && !question_.others) {
+            throw UsageError("--others takes average, running or stop, not '" + *others_ + "'");
+        }
+    }
+
+    static std::uint64_t memory_given(const std::string& text) {
+        try {
+            const std::uint64_t megabytes = slurm_amount(text, 'M');
+            if (megabytes > 0 && megabytes <= 0xffffffff) return megabytes;
+        } catch (const std::invalid_argument& failure) {
+            throw UsageError(std::string{"--mem: "} + failure.what());
+        }
+        throw UsageError("--mem takes the memory on each node, from 1M to 4095T");
+    }
+
+    void take_pending_job(std::uint32_t id) {
+        const auto record = std::ranges::find_if(
+            snapshot_.jobs, [&](const JobRecord& candidate) { return candidate.job.id == id; });
+        if (record == snapshot_.jobs.end()) {
+            throw std::runtime_error(fmt::format("the source shows no job {} in the queue", id));
+        }
+        if (!record->pending()) {
+            throw std::runtime_error(fmt::format(
+                "job {} is running, so it is part of 'stop' already; give --user {} instead", id,
+                record->user));
+        }
+        report_.bill = forecast::bill_for(snapshot_, *record);
+        user_ = record->user;
+        account_ = record->account;
+    }
+
+    [[nodiscard]] Seconds span() const {
+        const Seconds half_life = snapshot_.cluster.settings.half_life;
+        const bool decays = half_life > Seconds{0};
+        const Seconds most =
+            decays ? std::min<Seconds>(longest_span, half_life * most_half_lives) : longest_span;
+        if (!days_ && !span_) return decays ? std::min(half_life * 2, most) : std::chrono::days{14};
+        const double seconds =
+            span_ ? in_seconds(time_given("--for", *span_)) : days_.value_or(0) * 86400;
+        if (seconds < 1 || seconds > in_seconds(most)) {
+            throw UsageError("a forecast can look from 1 second to " + in_words(most) + " ahead");
+        }
+        return Seconds{std::llround(seconds)};
+    }
+
+    /// The user's associations, the one to forecast first.
+    [[nodiscard]] std::vector<Index> associations(const std::string& user) const {
+        const Cluster& cluster = snapshot_.cluster;
+        std::vector<Index> own;
+        std::vector<std::string> users;
+        for (Index at = 0; at < cluster.tree.size(); ++at) {
+            if (!cluster.tree[at].is_user) continue;
+            users.push_back(cluster.names[at].user);
+            if (equal_ignoring_case(users.back(), user)) own.push_back(at);
+        }
+        if (own.empty()) {
+            throw std::runtime_error(fmt::format(
+                "no association of user '{}' is {}{}", user,
+                snapshot_.whole_tree ? "known" : "in sight",
+                user_.empty() ? "; name another with --user" : did_you_mean(user, users)));
+        }
+        const auto fitness = [&](Index at) {
+            const AssociationName& name = cluster.names[at];
+            const bool other_partition = report_.bill && !name.partition.empty() &&
+                                         name.partition != report_.bill->partition;
+            return std::tuple{equal_ignoring_case(name.account, account_), !other_partition,
+                              report_.bill && !name.partition.empty(), cluster.tree[at].usage};
+        };
+        std::ranges::stable_sort(own, std::greater{}, fitness);
+        return own;
+    }
+
+    void choose_association() {
+        const std::vector<Index> own = associations(user_.empty() ? caller_of(snapshot_) : user_);
+        const std::vector<AssociationName>& names = snapshot_.cluster.names;
+        const AssociationName& who = report_.who = names[question_.association = own.front()];
+        std::vector<std::string> accounts;
+        for (const Index at : own) {
+            if (std::ranges::count(accounts, names[at].account) > 0) continue;
+            accounts.push_back(names[at].account);
+        }
+        if (!account_.empty() && !equal_ignoring_case(who.account, account_)) {
+            throw std::runtime_error(fmt::format("{} is in {}, not in '{}'{}", who.user,
+                                                 fmt::join(accounts, ", "), account_,
+                                                 did_you_mean(account_, accounts)));
+        }
+        if (question_.account_shares && snapshot_.cluster.tree[own.front()].parent == 0) {
+            throw UsageError("the root account has no shares; leave out --account-shares");
+        }
+        if (own.size() == 1) return;
+        report_.notes.push_back(fmt::format(
+            "{} has {} associations, in {}. The others count with everyone else; --account and "
+            "--partition choose among them.",
+            who.user, own.size(), fmt::join(accounts, ", ")));
+    }
+
+    void look_ahead() {
+        choose_association();
+        question_.job = report_.bill;
+        question_.span = span();
+        question_.now = snapshot_.taken != no_time
+                            ? snapshot_.taken
+                            : std::chrono::floor<Seconds>(std::chrono::system_clock::now());
+        report_.forecast = forecast::look_ahead(snapshot_, question_);
+        report_.notes.insert(report_.notes.end(), snapshot_.unseen.begin(), snapshot_.unseen.end());
+    }
+
+    Source source_;
+    std::string user_;
+    std::string account_;
+    std::optional<double> days_;
+    std::optional<std::string> span_;
+    std::optional<std::string> others_;
+    std::optional<std::string> half_life_;
+    std::optional<std::uint32_t> job_id_;
+    std::optional<std::uint32_t> nodes_;
+    std::optional<std::string> memory_;
+    std::optional<std::string> time_;
+    bool json_ = false;
+
+    forecast::JobRequest request_;
+    forecast::Question question_;
+    Snapshot snapshot_;
+    ForecastReport report_;
+};
+
+const Registration registration{{
+    .name = "forecast",
+    .summary = "Show where fair share is heading, and what a job would cost",
+    .examples = "fairway forecast                            When do I recover?\n"
+                "fairway forecast -c 32 --mem 64G -t 2-0     What will this job cost me?\n"
+                "fairway forecast -u ana --shares 5 --days 30\n"
+                "fairway forecast -u ana --from sshare.txt --half-life 14-0\n",
+    .make = make_command<ForecastCommand>,
+}};
+
+}  // namespace
+}  // namespace forecast_command
+}  // namespace fairway::cli

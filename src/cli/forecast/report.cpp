@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/forecast/report.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "analysis/forecast/words.hpp"
+#include "cli/forecast/chart.hpp"
+#include "cli/json.hpp"
+#include "cli/table.hpp"
+#include "model/duration.hpp"
+
+namespace fairway::cli {
+namespace forecast_report {
+namespace {
+
+using forecast::Course;
+using forecast::Forecast;
+using forecast::Point;
+
+std::string moment_in_words(Seconds after) {
+    return after == Seconds{0} ? "now" : "in " + in_words(after);
+}
+
+std::string chart_of(const Forecast& forecast) {
+    const bool by_factor = !std::isnan(forecast.now.fair_share);
+    constexpr std::array marks{'o', '*', 'x', '+'};
+    constexpr std::array styles{Style::green, Style::yellow, Style::magenta, Style::cyan};
+    std::vector<ChartLine> lines;
+    for (const Course& course : forecast.courses) {
+        ChartLine line{course.name, marks.at(lines.size()), styles.at(lines.size()), {}};
+        for (const Point& point : course.points) {
+            line.values.push_back(by_factor ? point.fair_share : point.usage);
+        }
+        lines.push_back(std::move(line));
+    }
+    return fmt::format(
+        "{:>10}\n{}", by_factor ? "FairShare" : "RawUsage",
+        line_chart(lines, "now", moment_in_words(forecast.courses.front().points.back().after)));
+}
+
+/// The most telling figures that are known, or with `legend` what they are.
+std::string cell_of(const Point& point, bool legend = false) {
+    if (point.rank) {
+        return legend ? "FairShare (rank; 1 is best)"
+                      : fmt::format("{:.6f} ({})", point.fair_share, *point.rank);
+    }
+    if (!std::isnan(point.fair_share)) {
+        return legend ? "FairShare" : fmt::format("{:.6f}", point.fair_share);
+    }
+    std::string cell = legend ? "RawUsage" : fmt::format("{:.0f}", point.usage);
+    if (!std::isnan(point.level_fs)) {
+        cell += legend ? " / your LevelFS" : fmt::format(" / {:.3g}", point.level_fs);
+    }
+    if (!std::isnan(point.account_level_fs)) {
+        cell +=
+            legend ? " / your account's LevelFS" : fmt::format(" / {:.3g}", point.account_level_fs);
+    }
+    return cell;
+}
+
+std::string table_of(const Forecast& forecast) {
+    std::vector<Column> columns{{"When"}};
+    for (const Course& course : forecast.courses) columns.push_back({course.name});
+    Table table{std::move(columns)};
+    for (std::size_t step = 0; step <= forecast::steps; step += 4) {
+        std::vector<std::string> cells{moment_in_words(forecast.courses[0].points[step].after)};
+        for (const Course& course : forecast.courses) cells.push_back(cell_of(course.points[step]));
+        table.add(std::move(cells));
+    }
+    return cell_of(forecast.now, true) + "\n" + table.text();
+}
+
+std::string list_of(std::string_view title, const std::vector<std::string>& sentences) {
+    if (sentences.empty()) return {};
+    std::string text = "\n" + styled(title, Style::bold) + "\n";
+    for (const std::string& sentence : sentences) text += "  " + printable(sentence) + "\n";
+    return text;
+}
+
+std::string title_of(const AssociationName& who, const Forecast& forecast) {
+    std::string title = fmt::format("{} in {}", who.user, who.account);
+    if (!who.partition.empty()) title += " on partition " + who.partition;
+    if (const auto rank = forecast.now.rank) {
+        title += fmt::format(": FairShare {:.6f}, rank {} of {}", forecast.now.fair_share, *rank,
+                             forecast.users);
+    }
+    return styled(printable(title), Style::bold);
+}
+
+Json json_of(const Point& point) {
+    return {{"seconds", point.after.count()}, {"usage", point.usage},
+            {"fair_share", point.fair_share}, {"rank", point.rank ? Json(*point.rank) : Json()},
+            {"level_fs", point.level_fs},     {"account_level_fs", point.account_level_fs}};
+}
+
+Json json_of(const Course& course) {
+    Json points = Json::array();
+    for (const Point& point : course.points) points.push_back(json_of(point));
+    return {{"name", course.name},
+            {"meaning", course.meaning},
+            {"first_gain_seconds", course.first_gain ? Json(course.first_gain->count()) : Json()},
+            {"points", std::move(points)}};
+}
+
+Json json_of(const forecast::Bill& bill) {
+    return {{"partition", bill.partition}, {"qos", bill.qos},
+            {"tres", bill.tres},           {"usage_factor", bill.usage_factor},
+            {"billing_rate", bill.rate},   {"seconds", bill.time.count()},
+            {"total", bill.total()}};
+}
+
+}  // namespace
+}  // namespace forecast_report
+
+void print_forecast(const ForecastReport& report) {
+    namespace parts = forecast_report;
+    const auto& forecast = report.forecast;
+    if (forecast) print(parts::title_of(report.who, *forecast) + "\n" + forecast->verdict + "\n");
+    if (report.bill) print(printable(forecast::bill_in_words(*report.bill)) + "\n");
+    if (forecast) {
+        print("\n" + parts::chart_of(*forecast) + "\n" + parts::table_of(*forecast));
+        std::vector<std::string> assumed;
+        for (const forecast::Course& course : forecast->courses) {
+            assumed.push_back(course.name + ": " + course.meaning + ".");
+        }
+        assumed.insert(assumed.end(), forecast->assumptions.begin(), forecast->assumptions.end());
+        print(parts::list_of("Assumptions", assumed));
+    }
+    print(parts::list_of("Notes", report.notes));
+}
+
+void print_forecast_json(const ForecastReport& report) {
+    using forecast_report::json_of;
+    Json json = Json::object();
+    if (const auto& forecast = report.forecast) {
+        json = {{"user", report.who.user},
+                {"account", report.who.account},
+                {"partition", report.who.partition},
+                {"verdict", forecast->verdict},
+                {"users", forecast->users > 0 ? Json(forecast->users) : Json()},
+                {"now", json_of(forecast->now)},
+                {"courses", Json::array()},
+                {"assumptions", forecast->assumptions}};
+        for (const auto& course : forecast->courses) json["courses"].push_back(json_of(course));
+    }
+    json["job"] = report.bill ? json_of(*report.bill) : Json();
+    json["notes"] = report.notes;
+    print_json(std::move(json));
+}
+
+}  // namespace fairway::cli

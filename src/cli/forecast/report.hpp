@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/forecast/forecast.hpp"
+
+namespace fairway::cli {
+
+/// All that `fairway forecast` prints. With no tree to forecast, it has only a bill.
+struct ForecastReport {
+    AssociationName who;
+    std::optional<forecast::Forecast> forecast;
+    std::optional<forecast::Bill> bill;
+    std::vector<std::string> notes;
+};
+
+void print_forecast(const ForecastReport& report);
+void print_forecast_json(const ForecastReport& report);
+
+}  // namespace fairway::cli
