@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <cmath>
+#include <unordered_map>
+
+#include "analysis/metrics/gauges.hpp"
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/source.hpp"
+#include "cli/terminal.hpp"
+
+namespace fairway::cli {
+namespace metrics_command {
+namespace {
+
+/// `printable` leaves only UTF-8 and no line end, and the format escapes two more characters.
+std::string label_text(std::string_view name, std::string_view value) {
+    std::string text = std::string{name} + "=\"";
+    for (const char letter : printable(value)) {
+        if (letter == '"' || letter == '\\') text += '\\';
+        text += letter;
+    }
+    return text + '"';
+}
+
+std::string labels_text(const std::string& cluster, const metrics::Labels& labels) {
+    std::string text = label_text("cluster", cluster);
+    for (const auto& [name, value] : labels) text.append(",").append(label_text(name, value));
+    return text;
+}
+
+void print_prometheus(const metrics::Gauges& gauges, const std::string& cluster) {
+    std::vector<std::string> labels;
+    labels.reserve(gauges.label_sets.size());
+    for (const metrics::Labels& set : gauges.label_sets)
+        labels.push_back(labels_text(cluster, set));
+
+    for (const metrics::Gauge& gauge : gauges.all) {
+        print(fmt::format("# HELP fairway_{0} {1}\n# TYPE fairway_{0} gauge\n", gauge.name,
+                          gauge.help));
+        // Saved output can have rows that look alike, and Prometheus refuses a series twice.
+        std::unordered_map<std::string_view, int> seen;
+        for (const auto& [set, value] : gauge.samples) {
+            const int repeats = seen[labels[set]]++;
+            print(fmt::format("fairway_{}{{{}{}}} {}\n", gauge.name, labels[set],
+                              repeats > 0 ? fmt::format(",repeat=\"{}\"", repeats) : "",
+                              std::isinf(value) ? "+Inf" : fmt::to_string(value)));
+        }
+    }
+}
+
+void print_as_json(const metrics::Gauges& gauges, const Snapshot& snapshot) {
+    Json all = Json::object();
+    for (const metrics::Gauge& gauge : gauges.all) {
+        Json samples = Json::array();
+        for (const auto& [set, value] : gauge.samples) {
+            Json labels = Json::object();
+            for (const auto& [name, text] : gauges.label_sets[set])
+                labels[std::string{name}] = text;
+            samples.push_back({{"labels", std::move(labels)}, {"value", value}});
+        }
+        all["fairway_" + std::string{gauge.name}] = {{"help", gauge.help},
+                                                     {"samples", std::move(samples)}};
+    }
+    print_json({{"cluster", snapshot.cluster.name},
+                {"metrics", std::move(all)},
+                {"unseen", snapshot.unseen}});
+}
+
+class MetricsCommand final : public Command {
+public:
+    void declare(Options& options) override {
+        options.flag("--no-users", no_users_, "Leave out every series that names a user");
+        options.flag("--no-jobs", no_jobs_, "Do not ask the controller for its jobs");
+        source_.declare(options);
+        options.json(json_);
+    }
+
+    int run() override {
+        Snapshot snapshot = load_snapshot(source_, no_jobs_ ? Jobs::left_out : Jobs::wanted);
+        if (no_jobs_) {
+            snapshot.jobs.clear();
+            snapshot.has_jobs = false;
+        }
+        const metrics::Gauges gauges = metrics::gather(snapshot, !no_users_);
+        if (json_) {
+            print_as_json(gauges, snapshot);
+            return exit_fine;
+        }
+        for (const std::string& gap : snapshot.unseen) print("# Unseen: " + printable(gap) + "\n");
+        print_prometheus(gauges, snapshot.cluster.name);
+        return exit_fine;
+    }
+
+private:
+    Source source_;
+    bool no_users_ = false;
+    bool no_jobs_ = false;
+    bool json_ = false;
+};
+
+const Registration registration{{
+    .name = "metrics",
+    .summary = "Print fair share and the queue for Prometheus",
+    .examples =
+        "fairway metrics | promtool check metrics\n"
+        "fairway metrics --no-users --no-jobs    Few series, and little work for slurmctld\n",
+    .make = make_command<MetricsCommand>,
+}};
+
+}  // namespace
+}  // namespace metrics_command
+}  // namespace fairway::cli
