@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+
+#include "analysis/lint/review.hpp"
+#include "config/slurm_values.hpp"
+#include "core/levels.hpp"
+#include "model/duration.hpp"
+#include "model/limits.hpp"
+
+namespace fairway::lint {
+namespace {
+
+/// Every cluster starts with one share for root. It matters where the others were chosen as
+/// percentages, or are unequal and few.
+void check_root_user(Review& review, const Levels& levels) {
+    const Cluster& cluster = review.cluster;
+    Index root_user = no_index;
+    std::vector<Index> others;
+    for (const Index member : levels.members(0)) {
+        const Association& row = cluster.tree[member];
+        if (row.uses_parent() || row.shares == 0) continue;
+        if (row.is_user && cluster.names[member].user == "root") {
+            root_user = member;
+        } else {
+            others.push_back(member);
+        }
+    }
+    if (root_user == no_index || others.size() < 2) return;
+    const auto shares = [&](Index at) { return static_cast<double>(cluster.tree[at].shares); };
+    std::stable_sort(others.begin(), others.end(),
+                     [&](Index left, Index right) { return shares(left) > shares(right); });
+    const auto all = static_cast<double>(levels.shares(0));
+    const double theirs = all - shares(root_user);
+    const bool percentages = theirs == 100 || theirs == 1000;
+    const bool unequal = shares(others.front()) != shares(others.back());
+    if (!percentages && !(unequal && theirs <= 100 * shares(root_user))) return;
+    review.report("root-shares", review.at_association(root_user),
+                  "the root user holds {:.0f} of {:.0f} shares, so {} gets {:.1f}% and not "
+                  "{:.1f}%, and {} gets {:.1f}%; run 'sacctmgr modify user root set Fairshare=0'",
+                  shares(root_user), all, review.name_of_association(others[0]),
+                  100 * shares(others[0]) / all, 100 * shares(others[0]) / theirs,
+                  review.name_of_association(others[1]), 100 * shares(others[1]) / all);
+}
+
+void check_parent_users(Review& review, const Levels& levels) {
+    const Cluster& cluster = review.cluster;
+    for (Index account = 0; account < cluster.tree.size(); ++account) {
+        std::vector<Index> parent_users;
+        bool has_ordinary = false;
+        for (const Index member : levels.members(account)) {
+            const Association& row = cluster.tree[member];
+            if (row.is_user && row.uses_parent()) parent_users.push_back(member);
+            has_ordinary =
+                has_ordinary || (!row.uses_parent() && cluster.names[member].user != "root");
+        }
+        if (parent_users.empty() || !has_ordinary) continue;
+        review.report("parent-shares", review.at_association(parent_users.front()),
+                      "user '{}'{} Fairshare=parent, and so always rank{} first in {}, however "
+                      "heavy their usage; give them shares, or make all its members parent",
+                      cluster.names[parent_users.front()].user,
+                      parent_users.size() > 1
+                          ? fmt::format(" and {} more have", parent_users.size() - 1)
+                          : std::string{" has"},
+                      parent_users.size() > 1 ? "" : "s", review.name_of_association(account));
+    }
+}
+
+void check_budgets(Review& review) {
+    const bool known = review.site.snapshot.has_settings;
+    if (review.settings.half_life == Seconds{0}) return;
+    review.for_each_limits([&](const Limits& limits, const std::string& owner, const Origin& origin,
+                               const Qos* qos) {
+        // A limit of 0 shuts a resource off, and nothing refills it.
+        const bool has_minutes =
+            std::any_of(limits.grp_tres_mins.begin(), limits.grp_tres_mins.end(),
+                        [](const auto& limit) { return limit.second > 0; });
+        const bool has_wall = limits.grp_wall.value_or(Seconds{0}) > Seconds{0};
+        if ((!has_minutes && !has_wall) || (qos != nullptr && qos->no_decay)) return;
+        Finding& finding = review.report(
+            "budget-refills", origin,
+            "the {} of {} is no budget{}: what was used decays{}, so it refills; {}, or set "
+            "PriorityDecayHalfLife=0 with a PriorityUsageResetPeriod",
+            has_minutes ? "GrpTRESMins" : "GrpWall", owner,
+            known ? "" : " unless the half-life is 0",
+            known ? " by half every " + in_words(review.settings.half_life) : "",
+            qos != nullptr ? "give the QOS Flags=NoDecay" : "move it to a QOS with Flags=NoDecay");
+        if (!known) finding.severity = Severity::note;
+    });
+}
+
+void check_enforcement(Review& review) {
+    const std::string_view enforced = review.value("AccountingStorageEnforce");
+    if (!review.knows("AccountingStorageEnforce")) return;
+    for (const std::string_view word : {"limits", "safe", "all", "2"}) {
+        if (list_has(enforced, word)) return;
+    }
+    bool reported = false;
+    review.for_each_limits(
+        [&](const Limits& limits, const std::string& owner, const Origin&, const Qos*) {
+            if (reported || !limits_anything(limits)) return;
+            reported = true;
+            review.report("limits-unenforced", review.at("AccountingStorageEnforce"),
+                          "{} has limits, but Slurm enforces none; add 'limits' to "
+                          "AccountingStorageEnforce",
+                          owner);
+        });
+}
+
+}  // namespace
+
+void check_accounts(Review& review) {
+    const Snapshot& snapshot = review.site.snapshot;
+    check_budgets(review);
+    check_enforcement(review);
+    if (review.cluster.tree.empty() || !snapshot.has_shares ||
+        review.settings.parameters.policy != PolicyName::multifactor) {
+        return;
+    }
+    const Levels levels{review.cluster.tree};
+    if (snapshot.whole_tree) check_root_user(review, levels);
+    if (review.settings.flags.algorithm == Algorithm::fair_tree && snapshot.implied.empty()) {
+        check_parent_users(review, levels);
+    }
+}
+
+}  // namespace fairway::lint

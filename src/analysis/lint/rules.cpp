@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+#include <array>
+
+#include "analysis/lint/lint.hpp"
+
+namespace fairway::lint {
+
+std::string_view name_of(Severity severity) {
+    constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+std::span<const Rule> rules() {
+    constexpr Severity error = Severity::error;
+    constexpr Severity warning = Severity::warning;
+    static constexpr auto all = std::to_array<Rule>({
+        {"syntax", error, "A line that cannot be read"},
+        {"bad-value", error, "A value that Slurm refuses"},
+        {"unknown-key", error, "A misspelt or misplaced priority setting"},
+        {"untracked-tres", error, "A weight for a TRES that is not in AccountingStorageTRES"},
+        {"unknown-flag", warning, "A misspelt entry of PriorityFlags"},
+        {"bad-parameter", warning, "An entry of PriorityParameters that is ignored"},
+        {"repeated-setting", warning, "A setting given twice, with different values"},
+        {"minutes-not-days", warning, "A time in minutes where days or hours were meant"},
+        {"leading-zero", warning, "A weight that Slurm reads as octal"},
+        {"wrong-plugin", warning, "Settings that the chosen PriorityType ignores"},
+        {"needs-slurmdbd", warning, "Age or fair share without slurmdbd"},
+        {"fair-share-weight-zero", warning, "Fair share has no weight"},
+        {"age-weight-zero", warning, "Waiting has no weight"},
+        {"qos-weight-zero", warning, "QOS priorities with no weight"},
+        {"partition-weight-zero", warning, "Partition priorities with no weight"},
+        {"association-weight-zero", warning, "Association priorities with no weight"},
+        {"size-weight-zero", warning, "PriorityFavorSmall with no weight"},
+        {"age-negligible", warning, "The longest wait is worth less than one rank"},
+        {"fair-share-coarse", warning, "Far more ranks than fair share has points"},
+        {"weights-overflow", warning, "Weights that add up past 2^32"},
+        {"dampening-unused", warning, "FairShareDampeningFactor under Fair Tree"},
+        {"partition-priority", warning, "Priority= on a partition, which also sets its tier"},
+        {"usage-never-fades", warning, "Neither a half-life nor a reset"},
+        {"reset-now", warning, "PriorityUsageResetPeriod=NOW left in place"},
+        {"half-life-short", warning, "A half-life shorter than the longest job"},
+        {"free-gpus", warning, "GPUs with no billing weight"},
+        {"memory-per-megabyte", warning, "A billing weight for memory that lacks its G"},
+        {"budget-refills", warning, "GrpTRESMins or GrpWall as a budget while usage decays"},
+        {"limits-unenforced", warning, "Limits without AccountingStorageEnforce=limits"},
+        {"root-shares", warning, "The root user's share dilutes the accounts'"},
+        {"parent-shares", warning, "Fairshare=parent users beside ordinary ones"},
+        {"unknown-option", warning, "An option in a dump that sacctmgr does not know"},
+        {"user-top", warning, "enable_user_top"},
+        {"backfill-starved", warning, "A calc_period under a minute without bf_continue"},
+        {"preempt-within", warning, "PreemptMode=WITHIN where priorities are ranks"},
+        {"min-prio-threshold", warning, "MinPrioThreshold where priorities are ranks"},
+        {"min-prio-reserve", warning, "bf_min_prio_reserve where priorities are ranks"},
+        {"incr-only", warning, "INCR_ONLY where priorities are ranks"},
+        {"tier-overrides-policy", warning, "Unequal PriorityTier under htcondor or maui"},
+        {"policy-file", error, "A fairway.conf that the plugin refuses"},
+        {"policy-file-missing", warning, "A policy with no fairway.conf"},
+        {"policy-file-unused", warning, "A fairway.conf with no policy that reads it"},
+        {"unknown-name", warning, "fairway.conf names what the cluster does not have"},
+        {"group-no-quota", warning, "A group that is never allocated anything"},
+        {"quota-unenforced", warning, "A hard quota or a ceiling with no GrpTRES behind it"},
+        {"group-factor", Severity::note, "A group's Factor, which does not order groups"},
+        {"maui-no-effect", warning, "A setting of policy=maui that changes no priority"},
+        {"maui-floor", warning, "Negative priorities that the floor of 1 hides"},
+        {"bad-switch", warning, "A fairway-lint comment that switches nothing off"},
+    });
+    return all;
+}
+
+const Rule* find_rule(std::string_view name) {
+    const auto all = rules();
+    const auto found =
+        std::find_if(all.begin(), all.end(), [&](const Rule& rule) { return rule.name == name; });
+    return found == all.end() ? nullptr : &*found;
+}
+
+}  // namespace fairway::lint

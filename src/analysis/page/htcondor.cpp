@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+
+#include "analysis/page/writer.hpp"
+#include "core/decay.hpp"
+#include "policy/htcondor/pool.hpp"
+
+namespace fairway::page {
+namespace {
+
+std::string figure_if_set(const std::optional<double>& value) {
+    return value ? in_figures(*value) : "";
+}
+
+void describe_groups(Writer& out, const htcondor::Config& config) {
+    if (config.groups.size() < 2) return;
+    const double pool = htcondor::pool_size(config, out.cluster);
+    const auto figures = htcondor::assign_quotas(config, pool);
+    std::vector<Row> rows;
+    for (std::size_t at = 1; at < config.groups.size(); ++at) {
+        const htcondor::Group& group = config.groups[at];
+        const std::string whole =
+            group.parent == 0 ? "the pool" : literal(config.groups[group.parent].name);
+        rows.push_back({literal(group.name),
+                        group.is_static ? in_figures(group.quota) + " CPUs of " + whole
+                                        : percent(group.quota) + " of " + whole,
+                        pool > 0 ? in_figures(figures[at].subtree_quota) : "",
+                        group.accepts_surplus ? "Takes what others leave"
+                        : group.autoregroup   ? "Competes by user priority"
+                                              : "Ranks last",
+                        figure_if_set(group.factor)});
+    }
+    out.section("Groups");
+    out.say(
+        "A job belongs to the group of its account. Each group has a quota of the pool{}, and "
+        "jobs within their group's quota go ahead of all others.",
+        pool > 0 ? " of " + in_figures(pool) + " CPUs" : "");
+    out.table({"Group", "Quota", "CPUs", "Beyond its quota", "Factor of its users"}, rows);
+    if (config.sort_expression == htcondor::default_sort_expression) {
+        out.say(
+            "The group that uses the least of its quota is served first, and jobs without a "
+            "group last.");
+        return;
+    }
+    std::string expression = config.sort_expression;
+    std::replace_if(
+        expression.begin(), expression.end(),
+        [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');
+    out.say("Groups are served in the order of this expression, lowest first:");
+    out.say("    {}", expression);
+}
+
+void describe_users(Writer& out, const htcondor::Config& config) {
+    out.section("User priority");
+    out.say(
+        "{} share the CPUs by effective priority, and lower is better. It is the number of "
+        "CPUs that you have held lately, but at least {}, times your factor, which is {} "
+        "unless a table here says otherwise.",
+        config.groups.size() > 1 ? "Within a group, users" : "Users", htcondor::best_real_priority,
+        in_figures(config.default_factor));
+    describe_fading(out);
+    std::vector<Row> rows;
+    for (const auto& [who, rule] : config.users) {
+        rows.push_back({literal(who.first), who.second.empty() ? "" : literal(who.second),
+                        figure_if_set(rule.factor), figure_if_set(rule.floor),
+                        figure_if_set(rule.ceiling)});
+    }
+    out.table({"User", "Account", "Factor", "Served first up to (CPUs)", "Ceiling (CPUs)"}, rows);
+    out.say(
+        "Waiting, a job's size and its QOS earn nothing. Your own jobs go by `--nice` and "
+        "then by age; that never moves them past another user's.");
+}
+
+void price_usage(Writer& out, const htcondor::Config& config) {
+    constexpr double cpus = 100;
+    const Seconds half_life = out.settings.half_life;
+    const double held =
+        htcondor::real_priority(accrued(cpus, std::chrono::days{1}, {half_life}), half_life);
+    out.page.rates.push_back(
+        {"day on 100 CPUs", "effective priority", held * config.default_factor,
+         fmt::format("A day on 100 CPUs takes a new user's effective priority from {} to {}.",
+                     in_figures(htcondor::best_real_priority * config.default_factor),
+                     in_figures(held * config.default_factor))});
+    out.page.rates.push_back({"double effective priority", "part of the CPUs", 0.5,
+                              "A user with twice your effective priority is offered half as many "
+                              "CPUs as you."});
+    out.list_rates();
+}
+
+}  // namespace
+
+void describe_htcondor(Writer& out) {
+    out.say(
+        "The cluster hands out CPUs as HTCondor does: in proportion, so that nobody's backlog "
+        "goes ahead as a whole. A job's priority is only its place in that order.");
+    if (!out.site.snapshot.has_tables) return;
+    const htcondor::Config config = htcondor::parse_config(out.cluster.tables);
+    describe_groups(out, config);
+    describe_users(out, config);
+    price_usage(out, config);
+}
+
+}  // namespace fairway::page

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/page/writer.hpp"
+#include "model/duration.hpp"
+#include "policy/maui/formula.hpp"
+
+namespace fairway::page {
+namespace {
+
+using maui::Factor;
+using maui::Kind;
+
+std::string kind_in_words(Kind kind) {
+    if (kind == Kind::qos) return "QOS";
+    return kind == Kind::job_class ? "partition" : std::string{maui::kinds[kind].name};
+}
+
+/// What one unit of a factor is.
+std::string unit_of(Factor factor, const maui::Rules& rules) {
+    for (const maui::KindName& kind : maui::kinds) {
+        const std::string whose = "the job's " + kind_in_words(kind.id);
+        if (factor == maui::priority_factor(kind.id)) return "Point of priority of " + whose;
+        if (factor != maui::share_factor(kind.id)) continue;
+        return (rules.windows.relative ? "Whole target that " : "Percentage point that ") + whose +
+               (rules.windows.relative ? " has left unused" : " is under its target");
+    }
+    switch (factor) {
+        case Factor::queue_time: return "Minute of waiting";
+        case Factor::expansion: return "Unit of (wait + time limit) / time limit";
+        case Factor::bypass: return "Time that backfill passed the job";
+        case Factor::queue_time_target: return "Unit of nearness to its QOS's target wait";
+        case Factor::expansion_target: return "Unit of nearness to its QOS's target expansion";
+        case Factor::nodes: return "Node asked for";
+        case Factor::processors: return "CPU asked for";
+        case Factor::memory: return "MB of memory asked for";
+        case Factor::disk: return "MB of disk asked for";
+        case Factor::processor_seconds: return "CPU-second asked for";
+        case Factor::processor_equivalents: return "CPU's worth of CPUs, memory or disk";
+        case Factor::time_limit: return "Second of time limit";
+        case Factor::user_processors: return "CPU that you are running on";
+        default: return "Job that you are running";
+    }
+}
+
+bool counts(Factor factor, const maui::Rules& rules) {
+    const bool is_share = maui::factors[factor].component == maui::Component::fair_share;
+    return rules.weight(factor) != 0 && (!is_share || rules.weighs_usage());
+}
+
+std::string figure_unless_zero(double value) {
+    return value == 0 ? "" : in_figures(value);
+}
+
+void describe_formula(Writer& out, const maui::Rules& rules) {
+    out.section("What makes up a priority");
+    out.say("A priority is a sum, by the formula of the Maui scheduler.{}",
+            rules.negatives ? " It can be negative, so Slurm shows it raised by a fixed amount."
+                            : " A sum below 1 counts as 1.");
+    std::vector<Row> rows;
+    for (const maui::FactorName& factor : maui::factors) {
+        if (!counts(factor.id, rules)) continue;
+        rows.push_back({unit_of(factor.id, rules), in_figures(rules.weight(factor.id)),
+                        figure_unless_zero(std::max(rules.factors[factor.id].cap, 0.0)),
+                        std::string{maui::components[factor.component].name}});
+    }
+    out.table({"For each", "Points", "Counted up to", "Part"}, rows);
+    for (const maui::ComponentName& part : maui::components) {
+        const maui::Weighting& weighting = rules.components[part.id];
+        if (weighting.cap <= 0 || weighting.weight == 0) continue;
+        out.say("The {} part stops at {} points.", part.name,
+                in_figures(weighting.cap * weighting.weight));
+    }
+}
+
+std::string target_in_words(const maui::ShareTarget& target) {
+    if (target.percent <= 0) return "";
+    return percent(target.percent / 100) + (target.mode == maui::TargetMode::floor     ? " or more"
+                                            : target.mode == maui::TargetMode::ceiling ? " or less"
+                                                                                       : "");
+}
+
+void list_credentials(Writer& out, const maui::Rules& rules) {
+    std::vector<Row> rows;
+    for (const maui::KindName& kind : maui::kinds) {
+        const Factor factor = maui::priority_factor(kind.id);
+        for (const maui::Credential& entry : rules.credentials[kind.id].entries()) {
+            const double points =
+                rules.weight(factor) * maui::capped(entry.priority, rules.factors[factor]);
+            const double service = rules.components[maui::Component::service].weight;
+            Row row{kind_in_words(kind.id),
+                    entry.name == maui::default_name ? "Any other" : literal(entry.name),
+                    figure_unless_zero(points),
+                    counts(maui::share_factor(kind.id), rules) ? target_in_words(entry.target) : "",
+                    entry.access.default_qos == 0
+                        ? ""
+                        : literal(rules.credentials[Kind::qos][entry.access.default_qos].name),
+                    figure_unless_zero(entry.queue_time_weight * service),
+                    entry.queue_time_target > Seconds{0} && counts(Factor::queue_time_target, rules)
+                        ? in_words(entry.queue_time_target)
+                        : "",
+                    counts(Factor::expansion_target, rules)
+                        ? figure_unless_zero(entry.expansion_target)
+                        : ""};
+            const auto filled = [](const std::string& cell) { return !cell.empty(); };
+            if (std::any_of(row.begin() + 2, row.end(), filled)) rows.push_back(std::move(row));
+        }
+    }
+    if (rows.empty()) return;
+    out.section("Users, groups, accounts, QOS and partitions");
+    out.table({"Kind", "Name", "Points", "Target usage", "Default QOS", "More points a minute",
+               "Target wait", "Target expansion"},
+              rows);
+}
+
+void describe_windows(Writer& out, const maui::Rules& rules) {
+    if (!rules.weighs_usage()) return;
+    const maui::WindowRules& windows = rules.windows;
+    out.section("Fair share");
+    out.say(
+        "Usage is the part of all {} delivered in the last {} windows of {}, the current one "
+        "included. {}",
+        windows.metric == maui::Metric::processor_seconds ? "CPU time" : "time in CPU equivalents",
+        windows.depth, in_words(windows.interval),
+        windows.decay == 1
+            ? "All of them count alike."
+            : "Each counts " + percent(windows.decay) + " as much as the one after it.");
+}
+
+/// The most points that waiting alone can give.
+double most_for_waiting(const maui::Rules& rules) {
+    const maui::Weighting& waiting = rules.factors[Factor::queue_time];
+    const maui::Weighting& service = rules.components[maui::Component::service];
+    return service.weight * maui::capped(waiting.weight * maui::capped(HUGE_VAL, waiting), service);
+}
+
+void price_in_waiting(Writer& out, const maui::Rules& rules) {
+    const double per_minute = rules.weight(Factor::queue_time);
+    if (per_minute <= 0) return;
+    const double most = most_for_waiting(rules);
+    const double day = std::min(1440 * per_minute, most);
+    out.page.rates.push_back(
+        {"day of waiting", "points", day,
+         fmt::format("A day of waiting is worth {} points.", in_figures(day))});
+    const auto price = [&](std::string of, const std::string& subject, double points) {
+        if (points <= 0) return;
+        const double seconds = 60 * points / per_minute;
+        out.page.rates.push_back(
+            {std::move(of), "seconds of waiting", seconds,
+             fmt::format(
+                 "{} is worth {} ({} points).", subject,
+                 points > most ? "more than any wait" : span_in_words(seconds) + " of waiting",
+                 in_figures(points))});
+    };
+    for (const maui::KindName& kind : maui::kinds) {
+        const std::string name = kind_in_words(kind.id);
+        const Factor factor = maui::priority_factor(kind.id);
+        const auto& entries = rules.credentials[kind.id].entries();
+        const auto [lowest, highest] = std::minmax_element(
+            entries.begin(), entries.end(),
+            [](const auto& left, const auto& right) { return left.priority < right.priority; });
+        const maui::Weighting& weighting = rules.factors[factor];
+        price("highest " + name, "The highest " + name + "'s lead over the lowest",
+              std::abs(rules.weight(factor)) * (maui::capped(highest->priority, weighting) -
+                                                maui::capped(lowest->priority, weighting)));
+        const Factor share = maui::share_factor(kind.id);
+        if (!counts(share, rules) || rules.windows.relative) continue;
+        price(name + " point of usage", "A percentage point of the " + name + "'s usage",
+              rules.weight(share));
+    }
+    price("cpu", "One CPU more", rules.weight(Factor::processors));
+    out.list_rates();
+}
+
+}  // namespace
+
+void describe_maui(Writer& out) {
+    if (!out.site.snapshot.has_tables) {
+        out.say("A priority is a sum, by the formula of the Maui scheduler.");
+        return;
+    }
+    const maui::Rules rules = maui::parse_rules(out.cluster.tables);
+    describe_formula(out, rules);
+    list_credentials(out, rules);
+    describe_windows(out, rules);
+    price_in_waiting(out, rules);
+}
+
+}  // namespace fairway::page

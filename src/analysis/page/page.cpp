@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/page/page.hpp"
+
+#include <algorithm>
+
+#include "analysis/page/writer.hpp"
+#include "config/parameters.hpp"
+#include "model/duration.hpp"
+
+namespace fairway::page {
+namespace {
+
+void describe_order(Writer& out) {
+    const std::vector<Partition>& partitions = out.cluster.partitions;
+    const bool tiered = std::any_of(partitions.begin(), partitions.end(), [&](const auto& one) {
+        return one.tier != partitions.front().tier;
+    });
+    const std::string_view scheduler = out.site.snapshot.setting("SchedulerType");
+    out.say("{}. A job in a reservation, or one that may preempt another, is looked at first{}.{}",
+            out.site.runs_basic()
+                ? "Waiting jobs start in the order in which they were submitted"
+                : "Waiting jobs start in the order of their priority, highest first",
+            tiered ? ", and so is a job in a partition of a higher tier" : "",
+            scheduler.empty() || scheduler.ends_with("backfill")
+                ? " A job further back may start early if that delays none ahead of it, so an "
+                  "honest time limit helps."
+                : "");
+    if (out.site.runs_basic()) return;
+    const Parameters& parameters = out.settings.parameters;
+    out.say("Priorities are worked out every {}{}.", in_words(out.settings.period()),
+            parameters.interleave || parameters.policy == PolicyName::htcondor
+                ? ", and within seconds of a job's submission or end"
+                : "");
+}
+
+void note_gaps(Writer& out) {
+    const Snapshot& snapshot = out.site.snapshot;
+    std::vector<std::string>& unseen = out.page.unseen;
+    unseen = snapshot.unseen;
+    if (!snapshot.has_settings) {
+        unseen.emplace_back("slurm.conf was not seen; its settings have Slurm's defaults here.");
+    } else if (!out.site.whole_config) {
+        unseen.emplace_back(
+            "Only part of slurm.conf was read; the rest has Slurm's defaults here.");
+    }
+    if (out.cluster.partitions.empty()) unseen.emplace_back("The partitions were not seen.");
+    if (!out.site.has_qos && out.site.has_database()) {
+        unseen.emplace_back(out.cluster.tree.empty() ? "The accounts and QOS were not seen."
+                                                     : "The QOS were not seen.");
+    }
+    if (!snapshot.has_tables) unseen.emplace_back("The rules in fairway.conf were not seen.");
+}
+
+/// Plain text, which may quote a file, with nothing left in it that Markdown would act on.
+std::string as_prose(std::string_view text) {
+    const bool plain = std::none_of(text.begin(), text.end(), [](char letter) {
+        return static_cast<unsigned char>(letter) < ' ' ||
+               std::string_view{"`*_[]<>|\\&{}#~$@/"}.find(letter) != std::string_view::npos;
+    });
+    return plain ? std::string{text} : literal(text);
+}
+
+}  // namespace
+
+Page describe_policy(const SiteView& site) {
+    Writer out{site};
+    const PolicyName policy = out.settings.parameters.policy;
+    out.page.title =
+        "Job priority" + (out.cluster.name.empty() ? "" : " on " + literal(out.cluster.name));
+    out.page.policy = site.runs_basic() ? "basic" : name_of(policy);
+    out.section("");
+    describe_order(out);
+    if (!site.runs_basic()) {
+        if (policy == PolicyName::htcondor) describe_htcondor(out);
+        if (policy == PolicyName::maui) describe_maui(out);
+        if (policy == PolicyName::multifactor) {
+            describe_factors(out);
+            describe_fair_share(out);
+        }
+    }
+    describe_resources(out);
+    out.section("Your own jobs");
+    out.say(
+        "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "
+        "stands where it does.{}",
+        policy == PolicyName::htcondor ? " `fairway groups` shows quotas and user priorities."
+        : policy == PolicyName::multifactor && !site.runs_basic() && site.weights().fair_share > 0
+            ? " `fairway why --user NAME` explains your fair share, and `fairway forecast` "
+              "shows when it recovers."
+            : "");
+    note_gaps(out);
+    return std::move(out.page);
+}
+
+std::string as_markdown(const Page& page) {
+    std::string text = "# " + page.title + "\n";
+    for (const Section& section : page.sections) {
+        if (!section.heading.empty()) text += "\n## " + section.heading + "\n";
+        for (const std::string& block : section.blocks) text += "\n" + block + "\n";
+    }
+    if (!page.unseen.empty()) text += "\n## What this page leaves out\n\n";
+    for (const std::string& sentence : page.unseen) text += "- " + as_prose(sentence) + "\n";
+    return text;
+}
+
+}  // namespace fairway::page

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/lint/lint.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/review/site_files.hpp"
+#include "cli/review/switches.hpp"
+#include "cli/table.hpp"
+
+namespace fairway::cli::review {
+namespace {
+
+using lint::Finding;
+using lint::Severity;
+
+void list_rules(bool as_json) {
+    Json listed = Json::array();
+    Table table{{{"Rule"}, {"Level"}, {"Finds"}}};
+    for (const lint::Rule& rule : lint::rules()) {
+        const std::string_view level = name_of(rule.severity);
+        listed.push_back({{"name", rule.name}, {"severity", level}, {"summary", rule.summary}});
+        table.add({std::string{rule.name}, std::string{level}, std::string{rule.summary}});
+    }
+    as_json ? print_json({{"rules", std::move(listed)}}) : print(table.text());
+}
+
+void print_findings(const std::vector<Finding>& findings) {
+    // A mistake that is made for every account must not bury the others.
+    constexpr std::size_t most_of_a_rule = 20;
+    std::map<std::string_view, std::size_t> counts;
+    for (const Finding& finding : findings) {
+        if (++counts[finding.rule] > most_of_a_rule) continue;
+        const auto& [file, line] = finding.origin;
+        const Style style = finding.severity == Severity::error     ? Style::red
+                            : finding.severity == Severity::warning ? Style::yellow
+                                                                    : Style::cyan;
+        print(styled(printable(file) + (line > 0 ? ":" + std::to_string(line) : "") + ":",
+                     Style::bold) +
+              " " + styled(std::string{name_of(finding.severity)} + ":", style) + " " +
+              printable(finding.message) + " [" + std::string{finding.rule} + "]\n");
+    }
+    for (const auto& [rule, count] : counts) {
+        if (count <= most_of_a_rule) continue;
+        print_message(std::to_string(count - most_of_a_rule) + " more of [" + std::string{rule} +
+                      "]; --json lists them all");
+    }
+}
+
+void print_findings_json(const std::vector<Finding>& findings,
+                         const std::vector<std::string>& gaps) {
+    Json listed = Json::array();
+    for (const Finding& finding : findings) {
+        listed.push_back({{"file", finding.origin.file},
+                          {"line", finding.origin.line > 0 ? Json(finding.origin.line) : Json()},
+                          {"severity", name_of(finding.severity)},
+                          {"rule", finding.rule},
+                          {"message", finding.message}});
+    }
+    print_json({{"findings", std::move(listed)}, {"unseen", gaps}});
+}
+
+std::vector<Finding> findings_in(const SiteReading& reading, Switches switches) {
+    std::vector<Finding> findings = lint::check(reading.view);
+    std::set<std::pair<std::string, std::size_t>> refused;
+    for (const Flaw& flaw : reading.flaws) refused.emplace(flaw.error.file(), flaw.error.line());
+    // A weight that was refused is 0 only here.
+    std::erase_if(findings, [&](const Finding& finding) {
+        return finding.rule.ends_with("-weight-zero") &&
+               refused.contains({finding.origin.file, finding.origin.line});
+    });
+    for (const auto& [rule, error] : reading.flaws) {
+        findings.push_back(
+            {{error.file(), error.line()}, rule, lint::find_rule(rule)->severity, error.cause()});
+    }
+    for (const auto& [file, text] : reading.texts) {
+        for (Finding& slip : switches.read_comments(file, text))
+            findings.push_back(std::move(slip));
+    }
+    std::erase_if(findings, [&](const Finding& finding) { return switches.silences(finding); });
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return std::tie(a.origin.file, a.origin.line) < std::tie(b.origin.file, b.origin.line);
+    });
+    return findings;
+}
+
+class LintCommand : public Command {
+public:
+    void declare(Options& options) override {
+        files_.declare(options);
+        options.list("--disable", "RULE", disabled_, "Switch rules off");
+        options.flag("--list-rules", list_rules_, "List the rules");
+        options.json(json_);
+    }
+
+    int run() override {
+        Switches switches{disabled_};
+        if (list_rules_) {
+            list_rules(json_);
+            return exit_fine;
+        }
+        const SiteReading reading = files_.read();
+        const std::vector<Finding> findings = findings_in(reading, std::move(switches));
+        const bool unreadable =
+            std::any_of(findings.begin(), findings.end(),
+                        [](const Finding& one) { return one.rule == "syntax"; });
+        std::vector<std::string> gaps = reading.view.snapshot.unseen;
+        if (unreadable) {
+            gaps.emplace_back("A file is checked only once all its lines can be read.");
+        } else if (json_ || !findings.empty()) {
+            // What a kind of file never holds is no reason to break the silence on a sound one.
+            for (std::string& gap : lint::unchecked(reading.view)) gaps.push_back(std::move(gap));
+        }
+        if (json_) {
+            print_findings_json(findings, gaps);
+        } else {
+            print_findings(findings);
+            for (const std::string& gap : gaps) print_message(gap);
+        }
+        const auto fails = [](const Finding& finding) {
+            return finding.severity != Severity::note;
+        };
+        return std::any_of(findings.begin(), findings.end(), fails) ? exit_failure : exit_fine;
+    }
+
+private:
+    SiteFiles files_;
+    std::vector<std::string> disabled_;
+    bool list_rules_ = false;
+    bool json_ = false;
+};
+
+const Registration lint_registration{{
+    .name = "lint",
+    .summary = "Find mistakes in a site's priority policy",
+    .examples = "fairway lint                            The running cluster\n"
+                "fairway lint slurm.conf                 A file, before it goes live\n"
+                "fairway lint slurm.conf accounts.cfg    With the accounts of 'sacctmgr dump'\n"
+                "scontrol show config | fairway lint -\n"
+                "fairway lint --disable root-shares,user-top\n",
+    .make = make_command<LintCommand>,
+}};
+
+}  // namespace
+}  // namespace fairway::cli::review

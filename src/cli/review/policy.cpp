@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/page/page.hpp"
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/review/site_files.hpp"
+#include "cli/terminal.hpp"
+
+namespace fairway::cli::review {
+namespace {
+
+void print_page_json(const page::Page& page, const Cluster& cluster) {
+    Json factors = Json::array();
+    for (const FactorRange& range : page.factors) {
+        factors.push_back(
+            {{"name", range.name}, {"weight", range.weight}, {"most_points", range.points}});
+    }
+    Json rates = Json::array();
+    for (const page::Rate& rate : page.rates) {
+        rates.push_back(
+            {{"of", rate.of}, {"in", rate.in}, {"value", rate.value}, {"text", rate.text}});
+    }
+    print_json({{"cluster", cluster.name},
+                {"policy", page.policy},
+                {"interleave", cluster.settings.parameters.interleave},
+                {"half_life_seconds", cluster.settings.half_life.count()},
+                {"max_age_seconds", cluster.settings.max_age.count()},
+                {"factors", std::move(factors)},
+                {"strict_tiers", page.strict_tiers},
+                {"rates", std::move(rates)},
+                {"unseen", page.unseen},
+                {"markdown", as_markdown(page)}});
+}
+
+class PolicyCommand : public Command {
+public:
+    void declare(Options& options) override {
+        files_.declare(options);
+        options.json(json_);
+    }
+
+    int run() override {
+        const SiteReading reading = files_.read();
+        for (const Flaw& flaw : reading.flaws) {
+            if (flaw.rule != "unknown-option") throw InputError{flaw.error};
+        }
+        const Snapshot& snapshot = reading.view.snapshot;
+        if (!snapshot.has_settings && snapshot.cluster.tables.records.empty()) {
+            throw InputError(reading.view.source.file, 0,
+                             "has no settings; name the slurm.conf as well");
+        }
+        const page::Page page = page::describe_policy(reading.view);
+        if (json_) {
+            print_page_json(page, snapshot.cluster);
+            return exit_fine;
+        }
+        const std::string text = as_markdown(page);
+        for (const std::string_view line : split(trimmed(text), '\n'))
+            print(printable(line) + '\n');
+        return exit_fine;
+    }
+
+private:
+    SiteFiles files_;
+    bool json_ = false;
+};
+
+const Registration policy_registration{{
+    .name = "policy",
+    .summary = "Describe the site's priority policy as a Markdown page for its users",
+    .examples = "fairway policy > priority.md              The running cluster\n"
+                "fairway policy slurm.conf accounts.cfg    From files, with 'sacctmgr dump'\n"
+                "fairway policy --from snapshot.json --json\n",
+    .make = make_command<PolicyCommand>,
+}};
+
+}  // namespace
+}  // namespace fairway::cli::review

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/review/site_files.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <optional>
+
+#include "analysis/saved_output.hpp"
+#include "cli/command.hpp"
+#include "config/assignments.hpp"
+#include "config/policy_file.hpp"
+#include "formats/account_dump.hpp"
+#include "formats/file_kind.hpp"
+#include "formats/site.hpp"
+#include "formats/snapshot/json.hpp"
+#include "formats/sshare_output.hpp"
+#include "policy/policy.hpp"
+
+namespace fairway::cli::review {
+namespace {
+
+/// Of the policies that have a file, the one that reads more of `tables`.
+PolicyName likely_policy(const PolicyTables& tables) {
+    const auto lines_read = [&](PolicyName policy) {
+        try {
+            static_cast<void>(
+                make_policy({.settings = {.parameters = {.policy = policy}}, .tables = tables}));
+            return std::numeric_limits<std::size_t>::max();
+        } catch (const InputError& failure) {
+            return failure.line();
+        }
+    };
+    return lines_read(PolicyName::maui) > lines_read(PolicyName::htcondor) ? PolicyName::maui
+                                                                           : PolicyName::htcondor;
+}
+
+bool is_whole(const SlurmConf& conf) {
+    const bool named_so = ("/" + conf.file).ends_with("/slurm.conf") && !conf.is_report;
+    return named_so ||
+           std::any_of(conf.settings.begin(), conf.settings.end(), [](const Written& one) {
+               const std::string key = lower_case(one.key);
+               return key == "clustername" || key == "slurmctldhost" || key == "controlmachine";
+           });
+}
+
+class Assembly {
+public:
+    void add_file(const std::string& path) {
+        const std::string file = input_name(path);
+        std::string text = read_text_file(path, snapshot_size_limit);
+        const FileKind kind = kind_of_file(text, file);
+        claim(kind, file);
+        try {
+            parse(kind, text, file);
+        } catch (const InputError& failure) {
+            if (failure.line() == 0) throw;
+            reading_.flaws.push_back({"syntax", failure});
+        }
+        if (kind != FileKind::snapshot && kind != FileKind::shares)
+            reading_.texts[file] = std::move(text);
+    }
+
+    void add_controller(const Source& source) {
+        SiteView& view = reading_.view;
+        view.snapshot = load_snapshot(source, Jobs::left_out);
+        view.source = {"cluster " + view.snapshot.cluster.name};
+        view.has_limits = true;
+        view.has_qos = !view.snapshot.cluster.qos.empty();
+        if (source.cluster.empty()) locate_running_settings();
+    }
+
+    SiteReading finish() && {
+        SiteView& view = reading_.view;
+        if (site_) adopt_site();
+        Snapshot& snapshot = view.snapshot;
+        PolicyName& policy = snapshot.cluster.settings.parameters.policy;
+        if (policy != PolicyName::multifactor && !conf_file_.empty() &&
+            !claimed_.contains(FileKind::policy)) {
+            look_for_tables();
+        }
+        if (tables_) {
+            if (!snapshot.has_settings) policy = likely_policy(*tables_);
+            snapshot.cluster.tables = std::move(*tables_);
+            snapshot.has_tables = true;
+        }
+        return std::move(reading_);
+    }
+
+    Assembly() { reading_.view.snapshot.has_settings = reading_.view.snapshot.whole_tree = false; }
+
+private:
+    void claim(FileKind kind, const std::string& file) {
+        const bool has_accounts = kind != FileKind::settings && kind != FileKind::policy;
+        const auto [first, is_new] =
+            claimed_.emplace(has_accounts ? FileKind::accounts : kind, file);
+        if (is_new) return;
+        throw UsageError(first->second + " and " + file + " both hold " +
+                         (has_accounts ? "the accounts" : "settings of one kind") +
+                         "; name one at a time");
+    }
+
+    void parse(FileKind kind, const std::string& text, const std::string& file) {
+        SiteView& view = reading_.view;
+        if (view.source.file.empty()) view.source = {file};
+        switch (kind) {
+            case FileKind::settings: {
+                const SlurmConf conf = parse_conf(text, file);
+                site_ = describe_site(conf);
+                conf_file_ = file;
+                is_report_ = conf.is_report;
+                view.whole_config = is_whole(conf);
+                view.has_node_lines = !conf.nodes.empty();
+                break;
+            }
+            case FileKind::policy: tables_ = parse_policy_file(text, file); break;
+            case FileKind::accounts: adopt_dump(parse_account_dump(text, file)); break;
+            case FileKind::snapshot:
+                view.snapshot = parse_snapshot(text, file);
+                view.has_limits = view.has_qos =
+                    !view.snapshot.cluster.qos.empty() && !view.snapshot.cluster.tree.empty();
+                break;
+            case FileKind::shares:
+                view.snapshot = read_sshare_output(text, file);
+                infer_from_figures(view.snapshot);
+                view.snapshot.unseen.clear();
+                break;
+        }
+    }
+
+    SlurmConf parse_conf(std::string_view text, const std::string& file) {
+        return parse_slurm_conf(text, file, [this](const std::string& path) {
+            return reading_.texts[path] = read_included_file(path);
+        });
+    }
+
+    void adopt_dump(AccountDump dump) {
+        SiteView& view = reading_.view;
+        view.snapshot.cluster = std::move(dump.cluster);
+        view.snapshot.queue_rules.preempt_within = std::move(dump.preempt_within);
+        view.snapshot.whole_tree = view.has_limits = true;
+        view.has_qos = !dump.origins.qos.empty();
+        view.origins = std::move(dump.origins);
+        for (const Written& option : dump.unknown_options) {
+            reading_.flaws.push_back(
+                {"unknown-option",
+                 {option.origin.file, option.origin.line,
+                  "sacctmgr has no option " + excerpt(option.key) + "; correct or remove it"}});
+        }
+    }
+
+    void adopt_origins(Site& site) {
+        reading_.view.origins.settings = std::move(site.origins.settings);
+        reading_.view.origins.partitions = std::move(site.origins.partitions);
+        for (const InputError& error : site.errors) reading_.flaws.push_back({"bad-value", error});
+    }
+
+    /// The settings replace any that came with the accounts.
+    void adopt_site() {
+        adopt_origins(*site_);
+        SiteView& view = reading_.view;
+        Snapshot& snapshot = view.snapshot;
+        view.source = {conf_file_, 1};
+        Snapshot site = as_snapshot(std::move(*site_));
+        adopt_accounts(site.cluster, snapshot.cluster);
+        snapshot.cluster = std::move(site.cluster);
+        snapshot.config = std::move(site.config);
+        snapshot.plugin = std::move(site.plugin);
+        snapshot.has_tables = site.has_tables;
+        snapshot.has_settings = true;
+    }
+
+    /// The controller has the values. Only the file has their lines and their spelling.
+    void locate_running_settings() {
+        const Snapshot& snapshot = reading_.view.snapshot;
+        const char* const chosen = std::getenv("SLURM_CONF");
+        const std::string path{chosen != nullptr ? chosen : snapshot.setting("SLURM_CONF")};
+        try {
+            const std::string& text = reading_.texts[path] = read_included_file(path);
+            Site site = describe_site(parse_conf(text, path));
+            if (site.cluster.name != snapshot.cluster.name)
+                throw InputError(path, 0, "another cluster's");
+            adopt_origins(site);
+            conf_file_ = path;
+        } catch (const InputError& failure) {
+            reading_.view.snapshot.unseen.push_back("The spelling of slurm.conf was not seen (" +
+                                                    std::string{failure.what()} + ").");
+        }
+    }
+
+    void look_for_tables() {
+        const std::string path = policy_file_beside(conf_file_);
+        if (access(path.c_str(), F_OK) != 0) {
+            // Only beside the controller's own slurm.conf does its absence mean that there is none.
+            if (site_ && !is_report_ && reading_.view.whole_config &&
+                conf_file_ != input_name("-")) {
+                tables_ = PolicyTables{path, {}};
+            }
+            return;
+        }
+        try {
+            const std::string& text = reading_.texts[path] = read_included_file(path);
+            tables_ = parse_policy_file(text, path);
+        } catch (const InputError& failure) {
+            reading_.flaws.push_back({"policy-file", failure});
+        }
+    }
+
+    SiteReading reading_;
+    std::map<FileKind, std::string> claimed_;
+    std::optional<Site> site_;
+    std::optional<PolicyTables> tables_;
+    std::string conf_file_;
+    bool is_report_ = false;
+};
+
+}  // namespace
+
+void SiteFiles::declare(Options& options) {
+    options.argument("FILE", files_,
+                     "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
+                     "config', 'sacctmgr dump' or sshare; - for standard input");
+    source_.declare(options);
+}
+
+SiteReading SiteFiles::read() const {
+    std::vector<std::string> files = files_;
+    for (const std::string& more : {source_.from, source_.config}) {
+        if (!more.empty()) files.push_back(more);
+    }
+    if (!files.empty() && !source_.cluster.empty()) throw UsageError("give files or -M, not both");
+    Assembly assembly;
+    if (files.empty()) assembly.add_controller(source_);
+    for (const std::string& path : files) assembly.add_file(path);
+    return std::move(assembly).finish();
+}
+
+}  // namespace fairway::cli::review

@@ -1,0 +1,227 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Each rule of `fairway lint`: a site with that one mistake, and sites that only look like it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from site_samples import DUMP, dump_of, slurm_conf, write_site
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+FINDING = re.compile(r"(.+):(\d+): (error|warning|note): (.+) \[([a-z-]+)\]")
+GPUS = "PartitionName=gpu Nodes=g[1-2] MaxTime=1-0"
+GROUPS = "Group=physics DynamicQuota=0.6 AcceptSurplus=yes\n"
+TIERS = "".join(f"QOS - 'q{level}':Priority={level}\n" for level in (0, 10, 20, 30))
+
+
+def conf(more="", **changes):
+    return {"conf": slurm_conf(more, **changes)}
+
+
+def both(dump, more="", **changes):
+    return {**conf(more, **changes), "dump": dump}
+
+
+def htcondor(policy=GROUPS, dump=None, more="", **changes):
+    return {**both(dump, more, PriorityParameters="policy=htcondor", **changes), "policy": policy}
+
+
+def maui(policy, dump=None, more=""):
+    return {**both(dump, more, PriorityParameters="policy=maui"), "policy": policy}
+
+
+def interleave(dump=None, **changes):
+    return both(dump, PriorityParameters="interleave", **changes)
+
+
+# The rule, the site, text on the line that is named, and words of the message.
+MISTAKES = [
+    ("minutes-not-days", conf(PriorityMaxAge=7), "PriorityMaxAge", "7 minutes, not 7 days"),
+    ("minutes-not-days", conf(PriorityMaxAge="24:00"), "PriorityMaxAge", "write 24:00:00"),
+    ("minutes-not-days", conf(PriorityMaxAge="00:07:00"), "PriorityMaxAge", "after 7 minutes"),
+    ("age-negligible", conf(PriorityWeightFairshare=10_000_000), "WeightAge", "under 1,000 users"),
+    ("age-negligible", both(dump_of(500), PriorityWeightFairshare=10_000_000), "WeightAge",
+     "20,000 points among 500 users"),
+    ("fair-share-coarse", both(dump_of(1000), PriorityWeightFairshare=100), "Fairshare", "1,000"),
+    ("fair-share-weight-zero", conf(PriorityWeightFairshare=0), "Fairshare", "nothing"),
+    ("fair-share-weight-zero", conf(PriorityWeightFairshare=None), "PriorityType", "nothing"),
+    ("fair-share-weight-zero", interleave(PriorityWeightFairshare=0), "Fairshare", "interleave"),
+    ("age-weight-zero", conf(PriorityWeightAge=None), "PriorityType", "waiting does nothing"),
+    ("qos-weight-zero", both(TIERS + DUMP), "'q10'", "PriorityWeightQOS is 0"),
+    ("partition-weight-zero", conf("PartitionName=debug Nodes=n01 PriorityJobFactor=50"), "debug",
+     "PriorityWeightPartition is 0"),
+    ("association-weight-zero", both(DUMP + "User - 'dan':Priority=5\n"), "dan", "WeightAssoc"),
+    ("size-weight-zero", conf(PriorityFavorSmall="YES"), "FavorSmall", "PriorityWeightJobSize"),
+    ("dampening-unused", conf(FairShareDampeningFactor=5), "Dampening", "NO_FAIR_TREE"),
+    ("partition-priority",
+     conf("PartitionName=debug Nodes=n01 Priority=700", PriorityWeightPartition=1000), "debug",
+     "PriorityTier=700"),
+    ("partition-priority",
+     conf("PartitionName=DEFAULT Priority=700\nPartitionName=a\nPartitionName=b",
+          PriorityWeightPartition=1000), "DEFAULT", "PriorityJobFactor=700"),
+    ("needs-slurmdbd", conf(AccountingStorageType=None, PriorityWeightAge=None), "Fairshare",
+     "ignored without slurmdbd"),
+    ("needs-slurmdbd",
+     conf(AccountingStorageType="accounting_storage/none", PriorityWeightFairshare=None),
+     "WeightAge", "ignored without slurmdbd"),
+    ("usage-never-fades", conf(PriorityDecayHalfLife=0, PriorityUsageResetPeriod="NONE"),
+     "HalfLife", "never fades"),
+    ("usage-never-fades", htcondor(PriorityDecayHalfLife=0, PriorityUsageResetPeriod="NONE"),
+     "HalfLife", "never fades"),
+    ("reset-now", conf(PriorityUsageResetPeriod="NOW"), "Reset", "every restart"),
+    ("unknown-flag", conf(PriorityFlags="ACCRUE_ALWAYS,NO_FAIRTREE"), "Flags",
+     "silently ignores it; did you mean 'NO_FAIR_TREE'?"),
+    ("unknown-flag", conf(PriorityFlags="NO_MAX_TRES"), "Flags", "reads it as MAX_TRES"),
+    ("weights-overflow", conf(PriorityWeightQOS=4_294_900_000), "QOS", "4,295,010,000"),
+    ("weights-overflow", conf(PriorityWeightTRES="CPU=3000000000,GRES/gpu=2000000000"),
+     "WeightTRES", "5,000,110,000"),
+    ("weights-overflow", conf(PriorityWeightTRES="Mem=1000", PriorityFlags="NO_NORMAL_TRES"),
+     "WeightTRES", "7,680,110,000"),
+    ("free-gpus", conf(GPUS), "=gpu Nodes", "the 8 GPUs of partition 'gpu' are free"),
+    ("free-gpus", conf(GPUS + " TRESBillingWeights=CPU=1", AccountingStorageTRES=None),
+     "=gpu Nodes", "add gres/gpu to AccountingStorageTRES"),
+    ("memory-per-megabyte", conf("PartitionName=fat TRESBillingWeights=CPU=1,Mem=0.25"), "fat",
+     "like 256 CPUs; write Mem=0.25G"),
+    ("budget-refills", both(DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n"), "grant",
+     "by half every 14 days"),
+    ("budget-refills", both("QOS - 'grant':GrpWall=100-0\n" + DUMP), "grant", "Flags=NoDecay"),
+    ("limits-unenforced", both(DUMP + "User - 'dan':MaxJobs=4\n", AccountingStorageEnforce="qos"),
+     "Enforce", "user 'dan' in 'biology' has limits"),
+    ("root-shares", both(DUMP.replace("Fairshare=0", "Fairshare=1")), "User - 'root'",
+     "'physics' gets 59.4% and not 60.0%, and account 'biology' gets 39.6%"),
+    ("parent-shares", both(DUMP + "User - 'dan':Fairshare=parent\n"), "dan",
+     "always ranks first in account 'biology'"),
+    ("parent-shares", {"dump": DUMP + "User - 'dan':Fairshare=2147483647\n"}, "dan", "first"),
+    ("unknown-option", both(DUMP + "User - 'dan':Fairshair=3\n"), "dan", "'Fairshair'"),
+    ("half-life-short", conf(PriorityDecayHalfLife="1-0"), "HalfLife",
+     "jobs of 2 days, whose start is 75% forgotten"),
+    ("half-life-short", both("QOS - 'long':MaxWall=28-0\n" + DUMP, "PartitionName=open"),
+     "HalfLife", "QOS 'long' allows jobs of 28 days"),
+    ("user-top", conf(SchedulerParameters="bf_continue,enable_user_top"), "top", "jump the queue"),
+    ("backfill-starved", conf(PriorityParameters="calc_period=5"), "calc_period", "bf_continue"),
+    ("bad-parameter", conf(PriorityParameters="calc_period=soon"), "calc_period", "whole seconds"),
+    ("wrong-plugin", conf(PriorityType="priority/basic"), "PriorityType", "ignores every weight"),
+    ("wrong-plugin", conf(PriorityType=None), "ClusterName", "before 23.11"),
+    ("wrong-plugin", conf(PriorityType="priority/multifactor", PriorityParameters="policy=maui"),
+     "policy=maui", "priority/multifactor ignores"),
+    ("leading-zero", conf(PriorityWeightAge="010000"), "WeightAge", "which is 4096"),
+    ("repeated-setting", conf("PriorityMaxAge=14-0"), "MaxAge=14", "replaces the '7-0'"),
+    ("unknown-key", conf(PriorityWieghtQOS=10), "Wieght", "did you mean 'PriorityWeightQOS'?"),
+    ("unknown-key", conf("PriorityTier=2"), "Tier", "belongs to a partition"),
+    ("unknown-key", conf("PartitionName=a TRESBillingWeight=CPU=1"), "Billing", "Weights'?"),
+    ("untracked-tres", conf(PriorityWeightTRES="GRES/gpus=10"), "WeightTRES", "'gres/gpus'"),
+    ("bad-value", conf(PriorityWeightAge="10,000"), "WeightAge", "digits only"),
+    ("bad-value", conf(PriorityMaxAge="7d"), "MaxAge", "DAYS-HOURS"),
+    ("bad-value", conf(PriorityType="priority/multifacter"), "Type", "'priority/multifactor'?"),
+    ("syntax", conf("PriorityFlags=MAX_TRES, INCR_ONLY"), "Flags", "expected Key=Value"),
+    ("bad-switch", conf("# fairway-lint: disable=user-tops"), "lint", "did you mean 'user-top'?"),
+    ("preempt-within", interleave(PreemptMode="REQUEUE,WITHIN"), "WITHIN", "under interleave"),
+    ("preempt-within", htcondor(dump="QOS - 'q':PreemptMode='cancel,within'\n" + DUMP), "within",
+     "QOS 'q'"),
+    ("min-prio-threshold", interleave(DUMP + "User - 'dan':MinPrioThreshold=500\n"), "dan", "dan"),
+    ("min-prio-threshold", htcondor(dump="QOS - 'q':MinPrioThreshold=5\n" + DUMP), "'q'", "'q'"),
+    ("min-prio-reserve", htcondor(SchedulerParameters="bf_min_prio_reserve=9"), "bf_", "htcondor"),
+    ("incr-only", interleave(PriorityFlags="INCR_ONLY"), "Flags", "move back"),
+    ("incr-only", htcondor(PriorityFlags="INCR_ONLY"), "Flags", "move back"),
+    ("tier-overrides-policy", maui("ProcWeight=1\n", more="PartitionName=a PriorityTier=2"), "Tier",
+     "policy=maui"),
+    ("policy-file", htcondor(GROUPS + "Group=biology Quota=many\n"), "many", "give a number"),
+    ("policy-file", maui("QOSWeight=1\nQueueTimeWeight\n"), "QueueTime", "expected Key=Value"),
+    ("policy-file", {"policy": "QOSWeight=1\nProcWieght=1\n"}, "Wieght", "policy=maui has no"),
+    ("policy-file-missing", htcondor(None), "policy=htcondor", "fairway.conf is missing"),
+    ("unknown-name", htcondor("Group=phisics AcceptSurplus=yes\n", DUMP), "phisics", "'physics'?"),
+    ("unknown-name", htcondor("User=anna Factor=10\n", DUMP), "anna", "did you mean 'ana'?"),
+    ("unknown-name", maui("ClassWeight=1\nClass=bach Priority=5\n"), "bach", "'batch'?"),
+    ("group-no-quota", htcondor(GROUPS + "Group=biology\n"), "biology", "always rank last"),
+    ("quota-unenforced", htcondor("Group=physics DynamicQuota=0.25\n", DUMP), "physics",
+     "account physics set GrpTRES=cpu=512"),
+    ("quota-unenforced", htcondor("User=ana Ceiling=3\n", DUMP), "ana", "GrpTRES=cpu=3"),
+    ("maui-no-effect", maui("Class=batch Priority=1000\n"), "batch", "ClassWeight is 0"),
+    ("maui-floor", maui("ClassWeight=1\nClass=batch Priority=-5\n"), "batch", "EnableNeg"),
+]
+
+SOUND = {
+    "slurm.conf": conf(),
+    "dump": {"dump": DUMP},
+    "both": both(DUMP),
+    "strict QOS tier": both(TIERS + DUMP, PriorityWeightQOS=1_000_000, PriorityWeightAge=1000),
+    "minutes that are meant": conf(PriorityMaxAge=10080, PriorityDecayHalfLife=20160),
+    "ranks finer than the wait": both(dump_of(2000), PriorityWeightFairshare=10_000_000),
+    "dampened classic": conf(PriorityFlags="NO_FAIR_TREE", FairShareDampeningFactor=5),
+    "tier on purpose": conf("PartitionName=debug PriorityTier=700"),
+    "monthly budget": both(DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n",
+                           PriorityDecayHalfLife=0, PriorityUsageResetPeriod="MONTHLY"),
+    "NoDecay budget": both("QOS - 'grant':GrpTRESMins=cpu=600000:Flags='NoDecay'\n" + DUMP),
+    "billed GPUs": conf(GPUS + ' TRESBillingWeights="CPU=1.0,Mem=.03,GRES/gpu=16"'),
+    "GPUs free on purpose": conf(GPUS + " TRESBillingWeights=CPU=1,GRES/gpu=0"),
+    "all parent": both(DUMP.replace("Fairshare=1\n", "Fairshare=parent\n")),
+    "equal accounts": both(re.sub(r"Fairshare=\d+", "Fairshare=1", DUMP)),
+    "bf_continue": conf(PriorityParameters="calc_period=5", SchedulerParameters="bf_continue"),
+    "no backfill": conf(PriorityParameters="calc_period=5", SchedulerType="sched/builtin"),
+    "under stock's name": conf(PriorityType="priority/multifactor", PriorityParameters="interleave",
+                               PluginDir="/usr/lib/fairway/multifactor:/usr/lib/slurm"),
+    "absolute priorities": conf(PriorityFlags="INCR_ONLY", PreemptMode="CANCEL,WITHIN",
+                                SchedulerParameters="bf_min_prio_reserve=9"),
+    "first come": {"conf": "ClusterName=orion\nPriorityType=priority/basic\n"},
+    "htcondor": htcondor(dump=DUMP, PriorityWeightFairshare=None, PriorityDecayHalfLife="1-0"),
+    "enforced quota": htcondor("Group=physics Quota=8\n", DUMP.replace("=60", "=60:GrpTRES=cpu=8")),
+    "maui": maui("ClassWeight=1\nClass=batch Priority=1000\n", DUMP),
+    "fairway.conf alone": {"policy": GROUPS},
+}
+
+
+@pytest.mark.parametrize("rule, site, on_line, words", MISTAKES, ids=[case[0] for case in MISTAKES])
+def test_mistake(program, tmp_path, rule, site, on_line, words):
+    done = program("lint", *write_site(tmp_path, **site), check=False)
+    found = [FINDING.fullmatch(line).groups() for line in done.stdout.splitlines()]
+    assert [one[4] for one in found] == [rule], done.stdout + done.stderr
+    file, line, _, message, _ = found[0]
+    assert on_line in Path(file).read_text().splitlines()[int(line) - 1]
+    assert words in message
+    assert done.returncode == 1
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_silent_on_a_sound_site(program, tmp_path, name):
+    done = program("lint", *write_site(tmp_path, **SOUND[name]), check=False)
+    assert (done.stdout, done.stderr, done.returncode) == ("", "", 0)
+
+
+@pytest.mark.parametrize("site, rule", [
+    (htcondor("Group=physics AcceptSurplus=yes Factor=10\n"), "group-factor"),
+    ({"dump": DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n"}, "budget-refills"),
+])
+def test_a_note_does_not_fail(program, tmp_path, site, rule):
+    line = program("lint", *write_site(tmp_path, **site)).stdout.strip()
+    assert FINDING.fullmatch(line).group(3, 5) == ("note", rule)
+
+
+def test_a_policy_file_that_nothing_reads(program, tmp_path):
+    write_site(tmp_path, slurm_conf(), policy=GROUPS)
+    done = program("lint", "slurm.conf", "fairway.conf", cwd=tmp_path, check=False)
+    assert done.stdout.startswith("fairway.conf:1: warning: the multifactor policy does not read")
+
+
+def test_a_half_life_of_0_needs_a_reset_period(program):
+    done = program("lint", "-", stdin=slurm_conf(PriorityDecayHalfLife=0), check=False)
+    assert "standard input:6: error: Slurm will not start" in done.stdout
+    assert "[usage-never-fades]" in done.stdout
+
+
+def test_every_rule_is_tested_and_in_the_manual(program):
+    listed = json.loads(program("lint", "--list-rules", "--json").stdout)
+    rules = {rule["name"] for rule in listed["rules"]}
+    assert rules == {case[0] for case in MISTAKES} | {"group-factor", "policy-file-unused"}
+    manual = (CHECKOUT / "doc/lint.md").read_text()
+    assert rules == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
+
+
+def test_the_example_is_sound_and_has_a_14_day_half_life(program, tmp_path):
+    example = CHECKOUT / "etc/slurm.conf.example"
+    whole = write_site(tmp_path, f"ClusterName=orion\nInclude {example}\n", DUMP)
+    for files in ([example], whole):
+        done = program("lint", *files)
+        assert done.stdout + done.stderr == ""
+        assert "half after 14 days and a quarter after 28" in program("policy", *files).stdout
