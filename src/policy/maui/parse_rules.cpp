@@ -22,6 +22,7 @@ std::optional<Kind> kind_named_by(const Field& field) {
 }
 
 ShareTarget share_target(const Field& field) {
+    if (equal_ignoring_case(field.text(), "none")) return {.mode = TargetMode::none};
     ShareTarget target{.line = field.line()};
     std::string_view text = field.text();
     if (text.ends_with('+')) target.mode = TargetMode::floor;
@@ -222,7 +223,9 @@ private:
         const Credential& fallback = entries[0];
         for (Index position = 1; position < entries.entries().size(); ++position) {
             Credential& entry = entries[position];
-            if (entry.target.percent == 0) entry.target = fallback.target;
+            if (entry.target.percent == 0 && entry.target.mode != TargetMode::none) {
+                entry.target = fallback.target;
+            }
             if (kind == Kind::qos) continue;
             if (entry.priority == 0) entry.priority = fallback.priority;
             if (entry.class_weight == 0) entry.class_weight = fallback.class_weight;

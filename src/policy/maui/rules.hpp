@@ -25,7 +25,8 @@ struct Weighting {
     std::size_t line = 0;
 };
 
-enum class TargetMode : std::uint8_t { plain, floor, ceiling };
+/// With `none`, a credential has no target and does not take DEFAULT's.
+enum class TargetMode : std::uint8_t { plain, floor, ceiling, none };
 
 struct ShareTarget {
     /// Of all delivered usage; 0 means none.
