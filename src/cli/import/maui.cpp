@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "analysis/closest_name.hpp"
@@ -75,6 +76,17 @@ void review(Import& import, const std::string& file) {
     }
 }
 
+/// By file, as they were first met, and then by line.
+template <typename Entry>
+void put_in_order(std::vector<Entry>& entries) {
+    std::map<std::string, std::size_t> places;
+    for (const Entry& entry : entries) places.try_emplace(entry.file, places.size());
+    std::stable_sort(entries.begin(), entries.end(), [&](const Entry& left, const Entry& right) {
+        return left.file == right.file ? left.line < right.line
+                                       : places[left.file] < places[right.file];
+    });
+}
+
 class MauiImporter final : public cli::Importer {
 public:
     void declare(cli::Options& options) override {
@@ -98,6 +110,8 @@ public:
                                          policy_file_size_limit / mebibyte));
         }
         review(import, file);
+        put_in_order(import.settings);
+        put_in_order(import.warnings);
         return import;
     }
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "config/assignments.hpp"
 #include "formats/maui/steps.hpp"
 #include "model/text.hpp"
 
@@ -37,21 +38,21 @@ public:
 
     void run() {
         std::vector<ConfLine>& lines = site_.import.slurm;
-        // Slurm applies this line to those after it.
-        record_ = {{"PartitionName", "DEFAULT"}, {"Nodes", "ALL"}};
+        // Slurm applies this line to all after it, those that the administrator adds included.
+        record_ = {{"PartitionName", "DEFAULT"}};
         put_sharing(find_item(site_.parameters, "NODEACCESSPOLICY"));
         if (const Section* const all = site_.find(Kind::job_class, "DEFAULT")) put_attributes(*all);
-        const auto& classes = site_.sections(Kind::job_class);
-        if (classes.empty() && record_.size() == 2) return;
-        lines.push_back({record_,
-                         "Classes. Give one Default=YES, and add Torque's other queues. Keep "
-                         "PriorityTier equal: it overrides the formula."});
-        for (const Section& job_class : classes) {
+        if (record_.size() > 1) lines.push_back({record_, "For every class after this line."});
+        const bool has_hosts = find_assignment(record_, "Nodes") != nullptr;
+        std::string comment =
+            "Give one Default=YES, and add Torque's other queues. Keep PriorityTier equal.";
+        for (const Section& job_class : site_.sections(Kind::job_class)) {
             if (job_class.is_default()) continue;
             record_ = {{"PartitionName", job_class.name}};
+            if (!has_hosts) record_.push_back({"Nodes", "ALL"});
             put_attributes(job_class);
             put_qos(job_class);
-            lines.push_back({record_});
+            lines.push_back({record_, std::exchange(comment, "")});
         }
         warn_of_shared_nodes();
     }
