@@ -33,6 +33,12 @@ SCENARIO(maui_fair_share_is_zero_without_usage) {
     ck_assert_int_eq(Site{three_windows}.figure_of({.user = "alice"}), 10);
 }
 
+SCENARIO(maui_target_none_hides_the_default_target) {
+    Site site{three_windows + "User=dave FSTarget=none"};
+    run_three_windows(site);
+    ck_assert_int_eq(site.figure_of({.user = "dave"}), 10);
+}
+
 SCENARIO(maui_splits_a_run_at_the_edge_of_a_window) {
     Site site{percent_rules("User") + "FSDepth=2 FSDecay=0.5"};
     site.run({}, midnight - Seconds{400}, Seconds{500});  // counts as 200 + 100
