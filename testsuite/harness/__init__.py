@@ -29,6 +29,8 @@ Life cycle (cluster.py)
     swap_plugin, cycle, wait_cycle, seed_usage, load_tree, add_logins, save, log, and the daemons
     themselves: controller, backup, slurmdbd. cluster.clock steps the controller's time.
     copy_state and rewind start both plugins from one state; crash_while_saving tears a save.
+    start_backup and take_over fail over; start_controller hands back. hail_nodes saves seconds
+    after a restart. mounts.py gives a state folder that is full or read-only.
     Config(keep=True) outlives this process; stop_kept(folder) ends it.
 
 Where Fairway comes from (build.py)
