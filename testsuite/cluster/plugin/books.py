@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What jobs owe by the closed form, from nothing but slurmctld's record of their times."""
+
+import math
+import time
+from dataclasses import dataclass
+from typing import Optional
+
+import pytest
+
+from harness import Account, Cluster, Job, Tree, User, wait_until
+
+#: Minutes.
+TIME_LIMIT = 120
+_ACTIVE = ("RUNNING", "SUSPENDED")
+
+Key = tuple[str, ...]
+
+
+def decayed_seconds(start: float, end: float, now: float, half_life: float) -> float:
+    """The integral of 2^((t - now) / half_life) from `start` to `end`."""
+    if not half_life:
+        return end - start
+    late, early = (math.pow(2, (moment - now) / half_life) for moment in (end, start))
+    return (late - early) * half_life / math.log(2)
+
+
+@dataclass(frozen=True)
+class Entry:
+    #: Billing a second.
+    rate: float
+    #: CPUs times UsageFactor.
+    cpus: float
+
+
+class Books:
+    """Follows the jobs of users who have no other usage."""
+
+    def __init__(self, cluster: Cluster, half_life: float = 0) -> None:
+        self.cluster = cluster
+        self.half_life = half_life
+        self.entries: dict[int, Entry] = {}
+
+    def submit(self, user: str, cpus: int) -> int:
+        job = self.cluster.submit(f"--no-requeue --time={TIME_LIMIT} -c{cpus}", user=user)
+        self.entries[job] = Entry(cpus, cpus)
+        return job
+
+    def allocate(
+        self, user: str, cpus: int, options: str = "", rate: Optional[float] = None,
+        usage_factor: float = 1,
+    ) -> int:
+        job = self.cluster.allocate(f"--time={TIME_LIMIT} -c{cpus}", options, user=user)
+        billing = cpus if rate is None else rate
+        self.entries[job] = Entry(billing * usage_factor, cpus * usage_factor)
+        return job
+
+    def jobs(self) -> list[Job]:
+        return [job for job in self.cluster.jobs().values() if job.id in self.entries]
+
+    def run_for(self, seconds: int = 1) -> None:
+        """Waits until every job has started, at least that long ago."""
+        wait_until(lambda: all(job.state != "PENDING" for job in self.jobs()), "jobs to start")
+        due = max(job.start for job in self.jobs()) + seconds
+        # The margin is for time(), which lags the clock by a tick.
+        wait_until(lambda: self.cluster.clock.now() > due + 0.05, "jobs to run")
+
+    def end_all(self) -> None:
+        def all_ended() -> bool:
+            left = [job.id for job in self.jobs() if job.state in (*_ACTIVE, "PENDING")]
+            if left:
+                self.cluster.run("scancel", *left, check=False)
+            return not left
+
+        wait_until(all_ended, "jobs to end")
+
+    def owed(self, now: int) -> dict[Key, float]:
+        """For the users and their accounts."""
+        owed: dict[Key, float] = {}
+        for job in self.jobs():
+            end = now if job.state in _ACTIVE else job.end
+            seconds = decayed_seconds(job.start, end, now, self.half_life)
+            for key in (job.account, job.user), (job.account, ""):
+                owed[key] = owed.get(key, 0) + self.entries[job.id].rate * seconds
+        return owed
+
+    def reserved(self, now: int) -> dict[Key, float]:
+        """The CPU minutes that TRESRunMins should hold."""
+        reserved: dict[Key, float] = {}
+        for job in self.jobs():
+            left = TIME_LIMIT - (now - job.start) / 60 if job.state in _ACTIVE else 0
+            for key in (job.account, job.user), (job.account, ""):
+                reserved[key] = reserved.get(key, 0) + self.entries[job.id].cpus * left
+        return {key: math.floor(minutes + 1e-6) for key, minutes in reserved.items()}
+
+    def check(self, tolerance: float = 1e-3, fresh: bool = True) -> None:
+        """Usage and TRESRunMins are right after the next cycle or, unless `fresh`, the last."""
+        if fresh:
+            self.cluster.wait_cycle()
+        # A reading can fall between a cycle and the writing of its time, so it gets more tries.
+        deadline = time.monotonic() + 20
+        while True:
+            try:
+                return self._compare(tolerance)
+            except AssertionError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
+
+    def settle(self) -> None:
+        """Ends the jobs. Usage is then within 0.1% of the closed form, and TRESRunMins is 0."""
+        self.run_for(1)
+        self.end_all()
+        self.check()
+
+    def _compare(self, tolerance: float) -> None:
+        now = self.cluster.last_cycle()
+        usage = self.cluster.association_usage()
+        owed = self.owed(now)
+        assert owed
+        found = {key: usage[key].raw for key in owed}
+        # Usage is printed to two decimals.
+        assert found == pytest.approx(owed, rel=tolerance, abs=0.0051)
+        if "limits" in str(self.cluster.setting("AccountingStorageEnforce")):
+            assert {key: usage[key].tres_run_minutes["cpu"] for key in owed} == self.reserved(now)
+
+
+def payers_tree(count: int = 30) -> Tree:
+    """Accounts payer0, payer1 and so on, each with one user of the same name."""
+    names = [f"payer{index}" for index in range(count)]
+    return Tree([Account(name) for name in names], [User(name, name) for name in names])
