@@ -8,6 +8,7 @@
 #include "core/classic.hpp"
 #include "core/levels.hpp"
 #include "locks.hpp"
+#include "prefetch.hpp"
 #include "usage.hpp"
 
 namespace fairway::plugin {
@@ -24,52 +25,68 @@ std::string text_of(const char* text) {
 
 Associations::Associations() {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
-    records_.reserve(static_cast<std::size_t>(list_count(assoc_mgr_assoc_list)));
-    slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list,
-                                         [&](auto& record) { records_.push_back(&record); });
-
-    const auto count = static_cast<Index>(records_.size());
+    const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
+    records_.reserve(count);
+    usages_.reserve(count);
+    tree_.reserve(count);
+    std::vector<const slurmdb_assoc_rec_t*> parents;
+    parents.reserve(count);
     std::unordered_map<const slurmdb_assoc_rec_t*, Index> accounts;
-    for (Index at = 0; at < count; ++at) {
-        if (records_[at]->user == nullptr) accounts.emplace(records_[at], at);
-    }
+
+    // Following the list waits for memory, so the records are read meanwhile, some way behind.
+    const auto read_record = [&] {
+        const slurmdb_assoc_rec_t& record = *records_[tree_.size()];
+        if (record.user == nullptr) accounts.emplace(&record, static_cast<Index>(tree_.size()));
+        prefetch_usage(usages_.emplace_back(record.usage));
+        tree_.push_back({.shares = record.shares_raw,
+                         .is_user = record.user != nullptr,
+                         .priority = record.priority});
+    };
+    const auto read_parent = [&] { parents.push_back(usages_[parents.size()]->parent_assoc_ptr); };
+    slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](auto& record) {
+        prefetch_association(records_.emplace_back(&record));
+        if (records_.size() > prefetch_lead) read_record();
+        if (tree_.size() > prefetch_lead) read_parent();
+    });
+    while (tree_.size() < records_.size()) read_record();
+    while (parents.size() < records_.size()) read_parent();
+
     const auto position = [&](const slurmdb_assoc_rec_t* account) {
         const auto found = accounts.find(account);
         return found == accounts.end() ? no_index : found->second;
     };
-    parents_.resize(count);
     bool ordered = position(assoc_mgr_root_assoc) == 0;
-    for (Index at = 0; at < count; ++at) {
-        parents_[at] = position(records_[at]->usage->parent_assoc_ptr);
-        ordered = ordered && (at == 0 || parents_[at] < at);
+    for (std::size_t at = 0; at < tree_.size(); ++at) {
+        const bool is_sibling = at > 0 && parents[at] == parents[at - 1];
+        tree_[at].parent = is_sibling ? tree_[at - 1].parent : position(parents[at]);
+        ordered = ordered && (at == 0 || tree_[at].parent < at);
     }
-    if (ordered) return;
+    if (!ordered) put_parents_first(position(assoc_mgr_root_assoc));
+}
 
-    const auto order = parents_first(parents_, position(assoc_mgr_root_assoc));
-    const auto listed = std::exchange(records_, {});
-    const auto listed_parents = std::exchange(parents_, {});
-    std::vector<Index> moved_to(count, no_index);
-    for (const Index from : order) {
-        moved_to[from] = static_cast<Index>(records_.size());
-        parents_.push_back(records_.empty() ? no_index : moved_to[listed_parents[from]]);
-        records_.push_back(listed[from]);
+void Associations::put_parents_first(Index root) {
+    std::vector<Index> parents;
+    parents.reserve(tree_.size());
+    for (const Association& association : tree_) parents.push_back(association.parent);
+    const auto records = std::exchange(records_, {});
+    const auto usages = std::exchange(usages_, {});
+    const auto tree = std::exchange(tree_, {});
+    std::vector<Index> moved_to(tree.size(), no_index);
+    for (const Index from : parents_first(parents, root)) {
+        moved_to[from] = static_cast<Index>(tree_.size());
+        tree_.emplace_back(tree[from]).parent = from == root ? no_index : moved_to[parents[from]];
+        records_.push_back(records[from]);
+        usages_.push_back(usages[from]);
     }
 }
 
-ShareTree Associations::tree() const {
+ShareTree Associations::take_tree() {
     if (records_.empty()) return {Association{}};
-    ShareTree tree;
-    tree.reserve(records_.size());
-    for (std::size_t at = 0; at < records_.size(); ++at) {
-        const slurmdb_assoc_rec_t& record = *records_[at];
+    for (std::size_t at = 0; at < tree_.size(); ++at) {
         // Subtracting usage, as RawUsage=0 does, can leave a little less than nothing.
-        tree.push_back({.parent = parents_[at],
-                        .shares = record.shares_raw,
-                        .usage = std::max(static_cast<Usage>(record.usage->usage_raw), 0.0),
-                        .is_user = record.user != nullptr,
-                        .priority = record.priority});
+        tree_[at].usage = std::max(static_cast<Usage>(usages_[at]->usage_raw), 0.0);
     }
-    return tree;
+    return std::move(tree_);
 }
 
 std::vector<AssociationName> Associations::names() const {
@@ -83,7 +100,8 @@ std::vector<AssociationName> Associations::names() const {
     return names;
 }
 
-void Associations::publish(const Standings& standings, Algorithm algorithm) const {
+void Associations::publish(const ShareTree& tree, const Standings& standings,
+                           Algorithm algorithm) const {
     if (records_.empty()) return;
     const bool fair_tree = algorithm == Algorithm::fair_tree;
     slurmdb_assoc_usage_t& root = *records_[0]->usage;
@@ -92,14 +110,15 @@ void Associations::publish(const Standings& standings, Algorithm algorithm) cons
     root.level_fs = fair_tree ? unset_figure : 0;
 
     for (std::size_t at = 1; at < records_.size(); ++at) {
-        const slurmdb_assoc_rec_t& record = *records_[at];
+        if (at + 2 * prefetch_lead < usages_.size())
+            prefetch_usage(usages_[at + 2 * prefetch_lead]);
         const Standing& row = standings.rows[at];
-        slurmdb_assoc_usage_t& usage = *record.usage;
+        slurmdb_assoc_usage_t& usage = *usages_[at];
         usage.shares_norm = row.norm_shares;
         usage.usage_norm = row.norm_usage;
         usage.usage_efctv = row.effective_usage;
         usage.fs_factor = fair_tree || slurm::stores_classic_factor ? row.job_factor : 0;
-        const bool is_no_level = record.user == nullptr && record.shares_raw == parent_shares;
+        const bool is_no_level = !tree[at].is_user && tree[at].uses_parent();
         usage.level_fs = fair_tree && is_no_level ? unset_figure : row.level_fs;
     }
 }

@@ -19,16 +19,20 @@ public:
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
 
-    /// Indexed like `records`. Without slurmdbd it is a bare root.
-    [[nodiscard]] ShareTree tree() const;
+    /// Indexed like `records`. Without slurmdbd it is a bare root. Call it once, after the
+    /// usage has been brought up to date.
+    [[nodiscard]] ShareTree take_tree();
     [[nodiscard]] std::vector<AssociationName> names() const;
 
     /// Fills the records behind sshare.
-    void publish(const Standings& standings, Algorithm algorithm) const;
+    void publish(const ShareTree& tree, const Standings& standings, Algorithm algorithm) const;
 
 private:
+    void put_parents_first(Index root);
+
     std::vector<slurmdb_assoc_rec_t*> records_;
-    std::vector<Index> parents_;
+    std::vector<slurmdb_assoc_usage_t*> usages_;
+    ShareTree tree_;
 };
 
 /// The fair-share factor of an association's jobs. Needs the association read lock.

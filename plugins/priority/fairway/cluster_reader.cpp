@@ -99,16 +99,16 @@ Queue copy_queue(const ClusterCopy& copy, Time now) {
     const auto expected = static_cast<std::size_t>(list_count(job_list));
     queue.jobs.reserve(expected);
     queue.priorities.reserve(expected);
-    walk_jobs(read_queue, [&](JobSlice slice) {
+    walk_jobs(read_queue, prefetch_record, [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
         JobReader reader{copy.cluster.settings, &copy, now};
-        for (job_record_t* const record : slice) {
+        for_each_warmed(slice, [&](job_record_t* record) {
             const bool pending = IS_JOB_PENDING(record) && !IS_JOB_REVOKED(record);
-            if (record->details == nullptr || !(pending || is_running(*record))) continue;
+            if (record->details == nullptr || !(pending || is_running(*record))) return;
             reader.read(*record);
             queue.jobs.emplace_back(reader.job()).tres = {};
             queue.priorities.push_back(record->priority);
-        }
+        });
     });
     return queue;
 }

@@ -21,6 +21,12 @@ namespace fairway::plugin {
     return job.qos_ptr != nullptr && job.qos_ptr->usage_factor >= 0 ? job.qos_ptr->usage_factor : 1;
 }
 
+/// Null if there is none, or it is the job's own QOS.
+[[nodiscard]] inline slurmdb_qos_rec_t* partition_qos(const job_record_t& job) {
+    const bool differs = job.part_ptr != nullptr && job.part_ptr->qos_ptr != job.qos_ptr;
+    return differs ? job.part_ptr->qos_ptr : nullptr;
+}
+
 /// A copy of the cluster, and where Slurm's records are in it.
 struct ClusterCopy {
     struct NameHash : std::hash<std::string_view> {

@@ -4,13 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "associations.hpp"
 #include "core/decay.hpp"
 #include "core/fair_share.hpp"
-#include "job_reader.hpp"
 #include "job_walk.hpp"
 #include "log.hpp"
 #include "state/codec.hpp"
@@ -26,18 +24,6 @@ std::uint64_t start_count() {
            static_cast<std::uint64_t>(last_proc_req_start) << 32;
 }
 
-Bill bill_of(const job_record_t& job, BillingRate rate, std::span<const std::uint64_t> tres) {
-    slurmdb_qos_rec_t* const partition_qos =
-        job.part_ptr != nullptr ? job.part_ptr->qos_ptr : nullptr;
-    return {.association = job.assoc_ptr,
-            .qos = job.qos_ptr,
-            .partition_qos = partition_qos != job.qos_ptr ? partition_qos : nullptr,
-            .user_id = job.user_id,
-            .rate = rate,
-            .usage_factor = usage_factor(job),
-            .tres = tres};
-}
-
 /// What TRESRunMins holds for a job at `time`. Like usage, it runs on through a suspension.
 Seconds time_left(const job_record_t& job, Time time) {
     const Seconds limit = std::chrono::minutes{job.time_limit};
@@ -45,21 +31,6 @@ Seconds time_left(const job_record_t& job, Time time) {
 }
 
 }  // namespace
-
-Ledger::Footprint Ledger::Footprint::take() {
-    Footprint now{.root = assoc_mgr_root_assoc, .tres = g_tres_count, .usage = total_usage()};
-    if (assoc_mgr_assoc_list != nullptr) now.associations = list_count(assoc_mgr_assoc_list);
-    slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        now.qos_usage += static_cast<Usage>(qos.usage->usage_raw);
-    });
-    return now;
-}
-
-bool Ledger::Footprint::explains(const Footprint& later) const {
-    const auto same = [](Usage a, Usage b) { return std::abs(a - b) <= 1e-15 * std::abs(a); };
-    return root == later.root && associations <= later.associations && tres == later.tres &&
-           same(usage, later.usage) && same(qos_usage, later.qos_usage);
-}
 
 Ledger::Ledger(const state::Recovery& plan, state::Found found)
     : runs_(plan.horizon, plan.ended_jobs_saved),
@@ -159,13 +130,12 @@ bool Ledger::disturbed() {
 void Ledger::discover_runs() {
     if (!jobs_have_started()) return;
     std::optional<std::uint64_t> starts;
-    walk_jobs(read_jobs, [&](JobSlice slice) {
+    walk_jobs(read_jobs, prefetch_state, [&](JobSlice slice) {
         if (!starts) starts = start_count();
         const AccountsLock accounts{read_usage};
         const OwnLock lock{mutex_};
         follow_clock();
         const Time now = wall_time();
-        for (const job_record_t* const job : slice) __builtin_prefetch(&job->job_state);
         for (const job_record_t* const job : slice) {
             if (has_run(*job)) runs_.observe(*job, now);
         }
@@ -185,8 +155,7 @@ bool Ledger::survey() {
     return found_some;
 }
 
-std::vector<Ledger::Due> Ledger::collect_dues(const AccountingRequest& request, Accounting& result,
-                                              std::vector<std::uint64_t>& tres) {
+Dues Ledger::collect_dues(const AccountingRequest& request, Accounting& result) {
     const Time now = result.now;
     // TRESRunMins is counted afresh, so no running job may be missing.
     if (known_starts_ != start_count()) {
@@ -195,21 +164,15 @@ std::vector<Ledger::Due> Ledger::collect_dues(const AccountingRequest& request, 
         });
         known_starts_ = start_count();
     }
-    std::vector<Due> dues;
+    Dues dues{runs_.size()};
     runs_.refresh(now, [&](Run& run, const job_record_t& job) {
         const Time from =
             std::exchange(run.mark.charged_until, std::max(now, run.mark.charged_until));
         run.counted_at = now;
         run.counted_limit = job.time_limit;
-        dues.push_back({bill_of(job, run.payer.rate, {}), from, time_left(job, now),
-                        IS_JOB_POWER_UP_NODE((&job)) != 0});
-        if (slurm::enforces_limits()) append_limited_tres(job, tres);
+        dues.add(job, run.payer.rate, from, time_left(job, now));
         if (request.wants_charges) result.charged.push_back({job.job_id, run.payer, from, now});
     });
-    const std::size_t width = dues.empty() ? 0 : tres.size() / dues.size();
-    for (std::size_t at = 0; at < dues.size(); ++at) {
-        dues[at].bill.tres = std::span{tres}.subspan(at * width, width);
-    }
     return dues;
 }
 
@@ -235,8 +198,8 @@ void Ledger::restore(std::span<slurmdb_assoc_rec_t* const> associations) {
 }
 
 void Ledger::settle(const AccountingRequest& request,
-                    std::span<slurmdb_assoc_rec_t* const> associations,
-                    const std::vector<Due>& dues, Accounting& result) {
+                    std::span<slurmdb_assoc_rec_t* const> associations, const Dues& dues,
+                    Accounting& result) {
     const Time now = result.now;
     const HalfLife half_life{request.settings.half_life};
     const Time reset_at = take_reset(request, now);
@@ -263,16 +226,7 @@ void Ledger::settle(const AccountingRequest& request,
     }
     runs_.ended().clear();
     journalled_ = 0;
-
-    // Nearly all runs were last charged at the same moment.
-    Seconds span{0};
-    double decayed = 0;
-    for (const Due& due : dues) {
-        const Seconds own_span = std::max(now - std::max(due.from, reset_at), Seconds{0});
-        if (own_span != span) decayed = accrued(1, span = own_span, half_life);
-        if (!due.free) charge(due.bill, decayed, in_seconds(span));
-        reserve(due.bill, due.remaining);
-    }
+    dues.settle(reset_at, now, half_life);
 }
 
 Accounting Ledger::advance(const AccountingRequest& request) {
@@ -283,12 +237,11 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     follow_clock();
     const Time wall = wall_time();
     Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, latest_)};
-    std::vector<std::uint64_t> tres;
-    const std::vector<Due> dues = collect_dues(request, result, tres);
+    const Dues dues = collect_dues(request, result);
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
-    const Associations associations;
+    Associations associations;
     const Footprint found = Footprint::take();
     if (first_cycle_done_ && found.root != footprint_.root) resum_root(associations.records());
     if (to_restore_) restore(associations.records());
@@ -308,9 +261,9 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     result.last_reset = last_reset_;
     result.total = total_usage();
     result.running = dues.size();
-    result.tree = associations.tree();
+    result.tree = associations.take_tree();
     result.standings = fair_share(result.tree, request.settings);
-    associations.publish(result.standings, request.settings.flags.algorithm);
+    associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
     if (request.wants_names) result.names = associations.names();
 
     const bool payer_changed = runs_.take_payer_changed();

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "clock.hpp"
+#include "dues.hpp"
+#include "footprint.hpp"
 #include "model/cluster.hpp"
 #include "model/standing.hpp"
 #include "runs.hpp"
@@ -76,33 +78,10 @@ public:
     [[nodiscard]] std::string take_journal();
 
 private:
-    /// Enough of the accounting cache to notice that somebody else has changed it.
-    struct Footprint {
-        const void* root = nullptr;
-        int associations = 0;
-        std::uint32_t tres = 0;
-        Usage usage = 0;
-        Usage qos_usage = 0;
-
-        static Footprint take();
-        [[nodiscard]] bool explains(const Footprint& later) const;
-    };
-
-    /// An open run's part in a cycle.
-    struct Due {
-        Bill bill;
-        Time from;
-        Seconds remaining;
-        /// Nothing is charged while its nodes power up.
-        bool free;
-    };
-
     void discover_runs();
-    [[nodiscard]] std::vector<Due> collect_dues(const AccountingRequest& request,
-                                                Accounting& result,
-                                                std::vector<std::uint64_t>& tres);
+    [[nodiscard]] Dues collect_dues(const AccountingRequest& request, Accounting& result);
     void settle(const AccountingRequest& request,
-                std::span<slurmdb_assoc_rec_t* const> associations, const std::vector<Due>& dues,
+                std::span<slurmdb_assoc_rec_t* const> associations, const Dues& dues,
                 Accounting& result);
     [[nodiscard]] Time take_reset(const AccountingRequest& request, Time now);
     void restore(std::span<slurmdb_assoc_rec_t* const> associations);

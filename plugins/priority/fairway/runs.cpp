@@ -17,9 +17,23 @@ BillingRate billed_rate(const job_record_t& job) {
                                    slurm_conf.priority_flags, /*locked=*/true);
 }
 
+std::uint32_t id_of(const slurmdb_qos_rec_t* qos) {
+    return qos != nullptr ? qos->id : 0;
+}
+
+/// A quick proof that `payer_of` would give `payer` again, from what can change during a run.
+bool still_pays(const state::Payer& payer, const job_record_t& job) {
+    return job.assoc_ptr != nullptr && payer.association == job.assoc_id &&
+           payer.qos == id_of(job.qos_ptr) && payer.partition_qos == id_of(partition_qos(job)) &&
+           payer.rate == job.billable_tres && payer.usage_factor == usage_factor(job) &&
+           payer.cpus == job.total_cpus && payer.nodes == job.tres_alloc_cnt[TRES_ARRAY_NODE] &&
+           payer.memory_mb == job.tres_alloc_cnt[TRES_ARRAY_MEM] && !IS_JOB_POWER_UP_NODE((&job));
+}
+
 state::Payer payer_of(const job_record_t& job) {
     state::Payer payer{.association = job.assoc_ptr != nullptr ? job.assoc_ptr->id : 0,
-                       .qos = job.qos_ptr != nullptr ? job.qos_ptr->id : 0,
+                       .qos = id_of(job.qos_ptr),
+                       .partition_qos = id_of(partition_qos(job)),
                        .user_id = job.user_id,
                        .group_id = job.group_id,
                        .cpus = job.total_cpus,
@@ -29,12 +43,7 @@ state::Payer payer_of(const job_record_t& job) {
                        .usage_factor = usage_factor(job)};
     if (job.details != nullptr)
         payer.disk_mb = std::uint64_t{job.details->pn_min_tmp_disk} * payer.nodes;
-    if (const part_record_t* const partition = job.part_ptr) {
-        payer.partition = partition->name;
-        if (partition->qos_ptr != nullptr && partition->qos_ptr != job.qos_ptr) {
-            payer.partition_qos = partition->qos_ptr->id;
-        }
-    }
+    if (job.part_ptr != nullptr) payer.partition = job.part_ptr->name;
     // Waiting for nodes to power up is free, and the job gets a new start time afterwards.
     if (IS_JOB_POWER_UP_NODE((&job))) {
         payer.usage_factor = 0;
@@ -47,10 +56,16 @@ state::Payer payer_of(const job_record_t& job) {
 }  // namespace
 
 void append_limited_tres(const job_record_t& job, std::vector<std::uint64_t>& counts) {
-    for (std::size_t at = 0; at < slurm::tres_count(); ++at) {
-        const std::uint64_t count = job.tres_alloc_cnt != nullptr ? job.tres_alloc_cnt[at] : 0;
-        counts.push_back(at == TRES_ARRAY_ENERGY || count == NO_CONSUME_VAL64 ? 0 : count);
+    const std::size_t first = counts.size();
+    const std::size_t width = slurm::tres_count();
+    if (job.tres_alloc_cnt == nullptr) {
+        counts.resize(first + width);
+        return;
     }
+    counts.insert(counts.end(), job.tres_alloc_cnt, job.tres_alloc_cnt + width);
+    const auto added = std::span{counts}.subspan(first);
+    std::replace(added.begin(), added.end(), std::uint64_t{NO_CONSUME_VAL64}, std::uint64_t{0});
+    added[TRES_ARRAY_ENERGY] = 0;
 }
 
 Run& Runs::at_start(std::uint32_t job, Time start) {
@@ -79,11 +94,6 @@ std::vector<state::Mark> Runs::marks() const {
     return marks;
 }
 
-const Run* Runs::find(std::uint32_t job) const {
-    const auto found = positions_.find(job);
-    return found == positions_.end() ? nullptr : &runs_[found->second];
-}
-
 Run* Runs::observe(const job_record_t& job, Time now) {
     const auto found = positions_.find(job.job_id);
     if (found == positions_.end() && !has_run(job)) return nullptr;
@@ -110,6 +120,9 @@ bool Runs::update(Run& run, const job_record_t* job, Time now) {
         if (run.open && resized > run.mark.charged_until && !slurm::enforces_limits()) {
             close(run, nullptr, std::min(resized, now));
         }
+        run.last_record = job;
+        run.last_tres = job->tres_alloc_cnt;
+        if (run.open && still_pays(run.payer, *job)) return true;
         state::Payer payer = payer_of(*job);
         if (run.open && payer != run.payer) payer_changed_ = true;
         run.payer = std::move(payer);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "prefetch.hpp"
 #include "slurm/compat/controller.hpp"
 #include "state/saved.hpp"
 
@@ -22,6 +23,9 @@ struct Run {
     /// When its remaining time was last put in the TRESRunMins counters, and under which limit.
     Time counted_at = no_time;
     std::uint32_t counted_limit = 0;
+    /// Where its job was when last seen: for prefetching, never to be followed.
+    const void* last_record = nullptr;
+    const void* last_tres = nullptr;
 };
 
 /// A stretch that has ended since the last cycle.
@@ -70,6 +74,10 @@ public:
     template <typename Visit>
     void refresh(Time now, Visit visit) {
         for (std::size_t at = 0; at < runs_.size();) {
+            if (at + prefetch_lead < runs_.size()) {
+                const Run& later = runs_[at + prefetch_lead];
+                prefetch_running(later.last_record, later.last_tres);
+            }
             job_record_t* const job = find_job_record(runs_[at].mark.job);
             if (!update(runs_[at], job, now)) {
                 forget(at);
@@ -86,7 +94,7 @@ public:
     /// Follows a step of the clock, so that no job is charged for it or spared.
     void shift(Seconds step, Time horizon);
 
-    [[nodiscard]] const Run* find(std::uint32_t job) const;
+    [[nodiscard]] std::size_t size() const { return runs_.size(); }
     [[nodiscard]] std::vector<Ended>& ended() { return ended_; }
 
     /// Whether a running job's rate or payer has changed since the last call.

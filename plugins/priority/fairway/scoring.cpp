@@ -93,14 +93,15 @@ void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t
 void write_head(const Rules& rules, const Standings& standings, const Queue& queue) {
     const JobContexts context_of{rules.copy->cluster, standings};
     std::vector<std::uint32_t> next(queue.jobs.size(), 0);
+    std::vector<std::uint32_t> best;
     for (std::size_t at = 0; at < next.size(); ++at) {
         const Job& job = queue.jobs[at];
         if (job.state == JobState::running || queue.priorities[at] == 0) continue;
         next[at] = rules.ranking->score(job, context_of(job), rules.ranked_at).priority;
+        if (job.state == JobState::eligible) best.push_back(next[at]);
     }
     std::uint32_t threshold = lowest_priority;
-    if (next.size() > head_of_queue) {
-        auto best = next;
+    if (best.size() > head_of_queue) {
         std::nth_element(best.begin(), best.begin() + head_of_queue, best.end(), std::greater{});
         threshold = std::max(threshold, best[head_of_queue]);
     }
@@ -124,11 +125,11 @@ void write_head(const Rules& rules, const Standings& standings, const Queue& que
 
 std::size_t write_priorities(const Rules& rules) {
     std::size_t count = 0;
-    walk_jobs(write_jobs, [&](JobSlice slice) {
+    walk_jobs(write_jobs, prefetch_record, [&](JobSlice slice) {
         if (shutting_down()) return;
         const AccountsLock accounts{read_accounts};
         Scorer scorer{rules, rules.ranked_at};
-        for (job_record_t* const job : slice) scorer.update(*job);
+        for_each_warmed(slice, [&](job_record_t* job) { scorer.update(*job); });
         mark_if_changed(scorer);
         count += slice.size();
     });

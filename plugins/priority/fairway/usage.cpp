@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "job_reader.hpp"
+#include "prefetch.hpp"
+
 namespace fairway::plugin {
 namespace {
 
@@ -12,43 +15,6 @@ slurmdb_qos_rec_t* find_qos(std::uint32_t id) {
         if (qos.id == id) found = &qos;
     });
     return found;
-}
-
-bool never_decays(const slurmdb_qos_rec_t& qos) {
-    return (qos.flags & QOS_FLAG_NO_DECAY) != 0;
-}
-
-template <typename Record>
-void charge_record(Record& record, const Bill& bill, double seconds) {
-    seconds *= bill.usage_factor;
-    record.usage_raw += seconds * bill.rate;
-    record.grp_used_wall += seconds;
-    for (std::size_t at = 0; at < bill.tres.size() && at < record.tres_cnt; ++at) {
-        if (bill.tres[at] == 0) continue;
-        record.usage_tres_raw[at] += seconds * static_cast<double>(bill.tres[at]);
-    }
-}
-
-/// Calls `change(counter, amount)` for each count of running TRES-seconds that a job is in.
-template <typename Change>
-void change_running(const Bill& bill, Seconds remaining, Change change) {
-    if (bill.association == nullptr || bill.tres.empty() || remaining <= Seconds{0}) return;
-    constexpr double most_seconds = 0x1p63;
-    const auto seconds = static_cast<std::uint64_t>(
-        std::min(in_seconds(remaining) * bill.usage_factor, most_seconds));
-    const std::size_t count = std::min<std::size_t>(bill.tres.size(), g_tres_count);
-    const auto apply = [&](std::uint64_t* counters) {
-        for (std::size_t at = 0; at < count; ++at) {
-            if (bill.tres[at] != 0) change(counters[at], bill.tres[at] * seconds);
-        }
-    };
-    for (auto* at = bill.association; at != nullptr; at = at->usage->parent_assoc_ptr) {
-        apply(at->usage->grp_used_tres_run_secs);
-    }
-    for (slurmdb_qos_rec_t* const qos : {bill.qos, bill.partition_qos}) {
-        if (qos == nullptr) continue;
-        slurm::for_each_running_counter(*qos, bill.association->acct, bill.user_id, apply);
-    }
 }
 
 }  // namespace
@@ -72,6 +38,16 @@ Bill bill_of(const state::Payer& payer, std::span<const std::uint64_t> tres) {
             .tres = tres};
 }
 
+Bill bill_of(const job_record_t& job, BillingRate rate, std::span<const std::uint64_t> tres) {
+    return {.association = job.assoc_ptr,
+            .qos = job.qos_ptr,
+            .partition_qos = partition_qos(job),
+            .user_id = job.user_id,
+            .rate = rate,
+            .usage_factor = usage_factor(job),
+            .tres = tres};
+}
+
 Usage total_usage() {
     if (assoc_mgr_root_assoc == nullptr) return 0;
     return static_cast<Usage>(assoc_mgr_root_assoc->usage->usage_raw);
@@ -89,8 +65,15 @@ void charge(const Bill& bill, double decayed, double plain) {
 void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double factor,
                      bool reset) {
     if (reset) factor = 0;
-    const auto clear = [](std::uint64_t* counters) { std::fill_n(counters, g_tres_count, 0); };
-    for (slurmdb_assoc_rec_t* const association : associations) {
+    const auto clear = [count = g_tres_count](std::uint64_t* counters) {
+        // Most are 0 already, and a write would send them back to memory.
+        std::uint64_t any = 0;
+        for (std::uint32_t at = 0; at < count; ++at) any |= counters[at];
+        if (any != 0) std::fill_n(counters, count, 0);
+    };
+    for (std::size_t at = 0; at < associations.size(); ++at) {
+        prefetch_ahead(at, associations.size(), [&](auto next) { return associations[next]; });
+        slurmdb_assoc_rec_t* const association = associations[at];
         slurmdb_assoc_usage_t& usage = *association->usage;
         if (factor != 1) scale_usage_record(usage, factor);
         clear(usage.grp_used_tres_run_secs);
@@ -106,15 +89,29 @@ void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double 
     });
 }
 
-void reserve(const Bill& bill, Seconds remaining) {
-    change_running(bill, remaining,
-                   [](std::uint64_t& counter, std::uint64_t amount) { counter += amount; });
+std::uint64_t running_seconds(const Bill& bill, Seconds remaining) {
+    if (bill.association == nullptr || bill.tres.empty() || remaining <= Seconds{0}) return 0;
+    constexpr double most_seconds = 0x1p62;
+    return static_cast<std::uint64_t>(
+        std::min(in_seconds(remaining) * bill.usage_factor, most_seconds));
 }
 
 void release(const Bill& bill, Seconds remaining) {
-    change_running(bill, remaining, [](std::uint64_t& counter, std::uint64_t amount) {
-        counter -= std::min(counter, amount);
-    });
+    const std::uint64_t seconds = running_seconds(bill, remaining);
+    if (seconds == 0) return;
+    const auto take_off = [&](std::uint64_t* counters) {
+        for (std::size_t at = 0; at < bill.tres.size() && at < g_tres_count; ++at) {
+            counters[at] -= std::min(counters[at], bill.tres[at] * seconds);
+        }
+    };
+    for (auto* at = bill.association; at != nullptr; at = at->usage->parent_assoc_ptr) {
+        take_off(at->usage->grp_used_tres_run_secs);
+    }
+    for (slurmdb_qos_rec_t* const qos : {bill.qos, bill.partition_qos}) {
+        if (qos == nullptr) continue;
+        take_off(qos->usage->grp_used_tres_run_secs);
+        slurm::for_each_payer_counter(*qos, *bill.association, bill.user_id, take_off);
+    }
 }
 
 void resum_root(std::span<slurmdb_assoc_rec_t* const> associations) {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "model/units.hpp"
-#include "slurm/compat/controller.hpp"
+#include "slurm/compat/qos_counters.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::plugin {
@@ -31,18 +31,28 @@ struct Bill {
 /// Looks up a payer's records; those that have been deleted stay null.
 [[nodiscard]] Bill bill_of(const state::Payer& payer, std::span<const std::uint64_t> tres);
 
+/// Needs the job lock.
+[[nodiscard]] Bill bill_of(const job_record_t& job, BillingRate rate,
+                           std::span<const std::uint64_t> tres);
+
+[[nodiscard]] inline bool never_decays(const slurmdb_qos_rec_t& qos) {
+    return (qos.flags & QOS_FLAG_NO_DECAY) != 0;
+}
+
 /// The root's usage; 0 without slurmdbd.
 [[nodiscard]] Usage total_usage();
 
 /// Charges for running time: `decayed` seconds, or `plain` ones to a QOS with NoDecay.
 void charge(const Bill& bill, double decayed, double plain);
 
-/// Multiplies usage by `factor`, and clears every count of running TRES-seconds for `reserve` to
+/// Multiplies usage by `factor`, and clears every count of running TRES-seconds for `Dues` to
 /// fill again. A QOS with NoDecay keeps its usage, unless this is a reset.
 void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double factor, bool reset);
 
-/// Adds a job's remaining time to the counters behind GrpTRESRunMins and its like, or takes it off.
-void reserve(const Bill& bill, Seconds remaining);
+/// What each of a job's TRES adds to the counters behind GrpTRESRunMins and its like.
+[[nodiscard]] std::uint64_t running_seconds(const Bill& bill, Seconds remaining);
+
+/// Takes that off the counters.
 void release(const Bill& bill, Seconds remaining);
 
 /// Makes the root's usage the sum of its children's. slurmctld counts it twice when it swaps its
@@ -50,8 +60,8 @@ void release(const Bill& bill, Seconds remaining);
 void resum_root(std::span<slurmdb_assoc_rec_t* const> associations);
 
 /// Adds one usage record (of an association or a QOS) to another.
-template <typename Record>
-void add_usage_record(Record& to, const Record& from) {
+template <typename To, typename From>
+void add_usage_record(To& to, const From& from) {
     to.usage_raw += from.usage_raw;
     to.grp_used_wall += from.grp_used_wall;
     for (std::uint32_t at = 0; at < to.tres_cnt && at < from.tres_cnt; ++at) {
@@ -60,10 +70,23 @@ void add_usage_record(Record& to, const Record& from) {
 }
 
 template <typename Record>
+void charge_record(Record& record, const Bill& bill, double seconds) {
+    seconds *= bill.usage_factor;
+    record.usage_raw += seconds * bill.rate;
+    record.grp_used_wall += seconds;
+    for (std::size_t at = 0; at < bill.tres.size() && at < record.tres_cnt; ++at) {
+        if (bill.tres[at] == 0) continue;
+        record.usage_tres_raw[at] += seconds * static_cast<double>(bill.tres[at]);
+    }
+}
+
+template <typename Record>
 void scale_usage_record(Record& record, double factor) {
     record.usage_raw *= factor;
     record.grp_used_wall *= factor;
-    for (std::uint32_t at = 0; at < record.tres_cnt; ++at) record.usage_tres_raw[at] *= factor;
+    for (long double& usage : std::span{record.usage_tres_raw, record.tres_cnt}) {
+        if (usage != 0) usage *= factor;
+    }
 }
 
 }  // namespace fairway::plugin

@@ -142,26 +142,4 @@ inline void unload_site_factor() {
 #endif
 }
 
-/// Calls `visit(std::uint64_t*)` with each of a QOS's counters of running TRES-seconds.
-template <typename Visit>
-void for_each_running_counter(slurmdb_qos_rec_t& qos, Visit visit) {
-    visit(qos.usage->grp_used_tres_run_secs);
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    for (RawList* const list : {qos.usage->acct_limit_list, qos.usage->user_limit_list}) {
-        for_each<slurmdb_used_limits_t>(list, [&](auto& used) { visit(used.tres_run_secs); });
-    }
-#endif
-}
-
-/// The same, for the counters that one user's job in one account adds to.
-template <typename Visit>
-void for_each_running_counter(slurmdb_qos_rec_t& qos, [[maybe_unused]] char* account,
-                              [[maybe_unused]] std::uint32_t user, Visit visit) {
-    visit(qos.usage->grp_used_tres_run_secs);
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    visit(acct_policy_get_acct_used_limits(&qos.usage->acct_limit_list, account)->tres_run_secs);
-    visit(acct_policy_get_user_used_limits(&qos.usage->user_limit_list, user)->tres_run_secs);
-#endif
-}
-
 }  // namespace fairway::slurm

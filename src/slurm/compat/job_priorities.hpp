@@ -61,6 +61,17 @@ using Factors = priority_factors_object_t;
 }
 #endif
 
+/// The memory that `choice_priorities` reads first; may be null.
+[[nodiscard]] inline const void* choice_storage(const job_record_t& job) {
+#if FAIRWAY_SLURM_SINCE(25, 5)
+    return job.prio_mult;
+#elif FAIRWAY_SLURM_SINCE(24, 5)
+    return job.part_prio;
+#else
+    return job.priority_array;
+#endif
+}
+
 /// Before 24.11 the plugin is the one to put a job's partitions in order of PriorityTier.
 inline void order_by_tier([[maybe_unused]] job_record_t& job,
                           [[maybe_unused]] std::vector<part_record_t*>& partitions) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <exception>
 #include <memory>
+#include <span>
 
 #include "slurm/compat/slurm.hpp"
 
@@ -39,6 +40,27 @@ public:
 
     /// Null at the end.
     Item* next() { return at_ ? static_cast<Item*>(list_next(at_.get())) : nullptr; }
+
+    /// Fills `items` in one hold of the list's lock, and returns how many there were. Each item
+    /// goes to `on_item` at once, which must neither throw nor use the list.
+    template <typename OnItem>
+    std::size_t next(std::span<Item*> items, OnItem on_item) {
+        struct Call {
+            std::span<Item*> items;
+            OnItem& on_item;
+            std::size_t count;
+        } call{items, on_item, 0};
+        if (!at_ || items.empty()) return 0;
+        list_find(
+            at_.get(),
+            [](void* item, void* argument) -> int {
+                auto& self = *static_cast<Call*>(argument);
+                self.on_item(self.items[self.count++] = static_cast<Item*>(item));
+                return self.count == self.items.size();
+            },
+            &call);
+        return call.count;
+    }
 
 private:
     std::unique_ptr<::listIterator, ListDeleter> at_;

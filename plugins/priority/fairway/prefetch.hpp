@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// Hints that bring into the cache what a cycle is about to touch. They change no result.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "slurm/compat/job_priorities.hpp"
+
+namespace fairway::plugin {
+
+/// How many records ahead a loop fetches.
+inline constexpr std::size_t prefetch_lead = 6;
+
+/// `record` may be null or freed: a prefetch never faults.
+template <std::size_t... offsets>
+[[gnu::always_inline]] inline void prefetch_at(const void* record) {
+    const auto address = reinterpret_cast<std::uintptr_t>(record);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): there may be no object to point into.
+    (__builtin_prefetch(reinterpret_cast<const void*>(address + offsets)), ...);
+}
+
+// These need no lock.
+
+inline constexpr auto prefetch_state = [](const job_record_t* job) {
+    prefetch_at<offsetof(job_record_t, job_state)>(job);
+};
+
+inline constexpr auto prefetch_record = [](const job_record_t* job) {
+    using Job = job_record_t;
+    prefetch_at<offsetof(Job, assoc_ptr), offsetof(Job, details), offsetof(Job, direct_set_prio),
+                offsetof(Job, job_state), offsetof(Job, part_ptr_list), offsetof(Job, part_ptr),
+                offsetof(Job, priority), offsetof(Job, prio_factors), offsetof(Job, qos_ptr),
+                offsetof(Job, site_factor), offsetof(Job, time_limit), offsetof(Job, total_cpus),
+                offsetof(Job, tres_req_cnt), offsetof(Job, user_id)>(job);
+};
+
+[[gnu::always_inline]] inline void prefetch_running(const void* job, const void* tres) {
+    using Job = job_record_t;
+    prefetch_at<offsetof(Job, assoc_ptr), offsetof(Job, billable_tres), offsetof(Job, job_id),
+                offsetof(Job, job_state), offsetof(Job, part_ptr), offsetof(Job, qos_ptr),
+                offsetof(Job, resize_time), offsetof(Job, start_time), offsetof(Job, time_limit),
+                offsetof(Job, total_cpus), offsetof(Job, tres_alloc_cnt), offsetof(Job, user_id)>(
+        job);
+    prefetch_at<0, 56>(tres);
+}
+
+[[gnu::always_inline]] inline void prefetch_association(const slurmdb_assoc_rec_t* association) {
+    using Record = slurmdb_assoc_rec_t;
+    prefetch_at<offsetof(Record, leaf_usage), offsetof(Record, priority),
+                offsetof(Record, shares_raw), offsetof(Record, usage), offsetof(Record, user)>(
+        association);
+}
+
+[[gnu::always_inline]] inline void prefetch_usage(const slurmdb_assoc_usage_t* usage) {
+    using Record = slurmdb_assoc_usage_t;
+    prefetch_at<offsetof(Record, grp_used_tres_run_secs), offsetof(Record, shares_norm),
+                offsetof(Record, usage_raw), offsetof(Record, level_fs)>(usage);
+}
+
+/// For step `at` of a loop over `count` associations, which `association(step)` gives or leaves
+/// null: their usage and its arrays, in three stages. Needs the association lock.
+template <typename At>
+[[gnu::always_inline]] inline void prefetch_ahead(std::size_t at, std::size_t count,
+                                                  At association) {
+    if (at + 3 * prefetch_lead >= count) return;
+    using Record = slurmdb_assoc_rec_t;
+    prefetch_at<offsetof(Record, leaf_usage), offsetof(Record, usage)>(
+        association(at + 3 * prefetch_lead));
+    if (const Record* const far = association(at + 2 * prefetch_lead)) prefetch_usage(far->usage);
+    if (const Record* const near = association(at + prefetch_lead)) {
+        prefetch_at<0, 56>(near->usage->grp_used_tres_run_secs);
+        prefetch_at<0, 64, 112>(near->usage->usage_tres_raw);
+    }
+}
+
+// These need the job lock, and `read_accounts`.
+
+[[gnu::always_inline]] inline void prefetch_parts(const job_record_t& job) {
+    using Details = std::remove_pointer_t<decltype(job.details)>;
+    using Factors = slurm::Factors;
+    prefetch_at<offsetof(Details, accrue_time), offsetof(Details, max_cpus),
+                offsetof(Details, min_nodes), offsetof(Details, nice)>(job.details);
+    prefetch_at<offsetof(Factors, priority_age), offsetof(Factors, priority_site),
+                offsetof(Factors, nice)>(job.prio_factors);
+    prefetch_at<offsetof(slurmdb_assoc_rec_t, usage)>(job.assoc_ptr);
+    if (job.part_ptr_list == nullptr) return;
+    prefetch_at<0, 64>(job.part_ptr_list);
+    prefetch_at<0>(job.tres_req_cnt);
+    prefetch_at<0>(slurm::choice_storage(job));
+}
+
+[[gnu::always_inline]] inline void prefetch_standing(const job_record_t& job) {
+    if (job.assoc_ptr == nullptr) return;
+    prefetch_at<offsetof(slurmdb_assoc_usage_t, fs_factor)>(job.assoc_ptr->usage);
+}
+
+}  // namespace fairway::plugin
