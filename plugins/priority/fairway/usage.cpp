@@ -80,7 +80,9 @@ void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double 
         // An account's leaf usage is that of its deleted children.
         if (association->leaf_usage != nullptr && association->leaf_usage != &usage) {
             scale_usage_record(*association->leaf_usage, factor);
-            clear(association->leaf_usage->grp_used_tres_run_secs);
+            // Slurm does not widen this record when a TRES is added.
+            std::fill_n(association->leaf_usage->grp_used_tres_run_secs,
+                        association->leaf_usage->tres_cnt, 0);
         }
     }
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](auto& qos) {
