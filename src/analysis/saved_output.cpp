@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "analysis/stand_ins.hpp"
 #include "analysis/standings.hpp"
 #include "core/classic.hpp"
 #include "core/fair_share.hpp"
@@ -65,20 +66,24 @@ double misfit(const ShareTree& tree, const Standings& reported, const Standings&
     return worst;
 }
 
-Algorithm closest_algorithm(const ShareTree& tree, const Standings& reported,
-                            std::initializer_list<Algorithm> candidates, Settings settings) {
+/// Sets the algorithm to the one of `candidates` that comes closest to the reported figures.
+void choose_algorithm(Snapshot& snapshot, const Standings& reported,
+                      std::initializer_list<Algorithm> candidates) {
+    const ShareTree& tree = snapshot.cluster.tree;
+    Settings& settings = snapshot.cluster.settings;
     Algorithm closest = *candidates.begin();
     double least = HUGE_VAL;
     for (const Algorithm candidate : candidates) {
         settings.flags.algorithm = candidate;
-        const Standings fresh = fair_share(tree, settings);
+        // Whether the tree is whole is not known yet.
+        const Standings fresh = fair_share(with_stand_ins(snapshot, reported), settings);
         const double apart = misfit(tree, reported, fresh, &Standing::norm_shares) +
                              misfit(tree, reported, fresh, &Standing::effective_usage) +
                              misfit(tree, reported, fresh, &Standing::fair_share);
         if (apart < least) closest = candidate;
         least = std::min(least, apart);
     }
-    return closest;
+    settings.flags.algorithm = closest;
 }
 
 void infer_settings(Snapshot& snapshot, const Standings& reported) {
@@ -97,17 +102,14 @@ void infer_settings(Snapshot& snapshot, const Standings& reported) {
     const std::optional<std::uint32_t> dampening = dampening_that_fits(reported);
     settings.dampening = dampening.value_or(1);
     if (dampening || rates_accounts) {
-        settings.flags.algorithm =
-            snapshot.whole_tree
-                ? closest_algorithm(tree, reported,
-                                    {Algorithm::classic, Algorithm::depth_oblivious}, settings)
-                : Algorithm::classic;
+        settings.flags.algorithm = Algorithm::classic;
+        if (!snapshot.whole_tree) return;
+        choose_algorithm(snapshot, reported, {Algorithm::classic, Algorithm::depth_oblivious});
     } else if (!ranks_users && snapshot.whole_tree) {
         // Root's NormShares is 0 under Fair Tree, so 0 settles it; old releases print 1 for all.
         if (reported.rows[0].norm_shares == 0) return;
-        settings.flags.algorithm = closest_algorithm(
-            tree, reported, {Algorithm::fair_tree, Algorithm::classic, Algorithm::depth_oblivious},
-            settings);
+        choose_algorithm(snapshot, reported,
+                         {Algorithm::fair_tree, Algorithm::classic, Algorithm::depth_oblivious});
     }
 }
 

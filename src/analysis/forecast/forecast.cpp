@@ -7,8 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/forecast/stand_ins.hpp"
 #include "analysis/forecast/words.hpp"
+#include "analysis/stand_ins.hpp"
 #include "analysis/standings.hpp"
 #include "core/fair_share.hpp"
 #include "core/levels.hpp"

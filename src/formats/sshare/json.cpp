@@ -54,7 +54,7 @@ public:
         row.user = is_user ? name : "";
         row.partition = share.value("partition", "");
         row.cluster = share.value("cluster", "");
-        row.id = share.value("id", 0U);
+        store(ShareField::id, cell_of(share.at("id")));
         if (const auto above = depths_.find(parent); above != depths_.end()) {
             row.indent = above->second + 1;
         }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/forecast/stand_ins.hpp"
+#include "analysis/stand_ins.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/levels.hpp"
 
-namespace fairway::forecast {
+namespace fairway {
 namespace {
 
 /// The shares at an account's level that no listed member holds.
@@ -47,4 +47,4 @@ ShareTree with_stand_ins(const Snapshot& snapshot, const Standings& standings) {
     return tree;
 }
 
-}  // namespace fairway::forecast
+}  // namespace fairway
