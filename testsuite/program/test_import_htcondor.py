@@ -158,6 +158,15 @@ def test_files_are_read_in_htcondors_order(imported, tmp_path):
     assert (result.policy[1], result.warnings) == ("DefaultFactor=123456", set())
 
 
+@pytest.mark.parametrize("heading", [
+    "# condor_config_val $CondorVersion: 25.7.2 $", "# Configuration from machine: cm",
+])
+def test_the_output_of_condor_config_val_has_the_local_files_in_it(imported, tmp_path, heading):
+    (tmp_path / "local").write_text("DEFAULT_PRIO_FACTOR = 2 * $(DEFAULT_PRIO_FACTOR)\n")
+    dump = f"{heading}\nLOCAL_CONFIG_FILE = local\nDEFAULT_PRIO_FACTOR = 2 * 1000\n"
+    assert imported(dump).policy[1] == "DefaultFactor=2000"
+
+
 def test_a_folder_and_standard_input(imported):
     assert "Group=group_OPS Quota=4 AcceptSurplus=no" in imported(SITE / "config.d").policy
     assert imported(Path("-"), stdin="GROUP_NAMES = a").policy[1:] == ["Group=a"]
@@ -177,7 +186,7 @@ def test_nothing_is_run_and_no_name_becomes_a_command(imported, tmp_path):
 @pytest.mark.parametrize("text, warning, groups", [
     ("GROUP_NAMES = a, \\\n# c\n b", "comment-in-value", ["a", "b"]),
     ("GROUP_NAMES = a, \\\n# b\nX = 1", "comment-in-value", ["a"]),
-    ("GROUP_NAMES = a # the rest later", "comment-after-value", ["a"]),
+    ("GROUP_NAMES = a # was: b\nGROUP_QUOTA_b = 1", "comment-after-value", ["a", "b"]),
     ("GROUP_NAMES = a $(MORE)", "macro-undefined", ["a"]),
     ("GROUP_NAMES = a\ninclude : absent", "file-missing", ["a"]),
     ("GROUP_NAMES = a", "group-never-runs", ["a"]),

@@ -52,6 +52,13 @@ bool is_passed_over(std::string_view name) {
                        [&](const char* end) { return name.ends_with(end); });
 }
 
+/// The output of condor_config_val already has what the local files set.
+bool is_dump(std::string_view text) {
+    text = trimmed(text);
+    return text.starts_with("# condor_config_val $Condor") ||
+           text.starts_with("# Configuration from ");
+}
+
 class ConfigurationReader {
 public:
     ConfigurationReader(const std::string& path, const ConfigFiles& files, Macros macros)
@@ -88,6 +95,7 @@ private:
         const auto value = macros_.find(setting);
         if (!value || !followed_.emplace(value->statement, value->text).second) return false;
         macros_.settle(value->statement, Fate::mapped, "what it names was read");
+        if (is_dump_) return true;
         if (value->text.ends_with('|')) {
             refuse_program(value->statement);
             return true;
@@ -150,6 +158,7 @@ private:
         const std::string text = files_.text(path);
         read_.insert(Path{path}.lexically_normal());
         bytes_ += text.size();
+        if (files_read_ == 0) is_dump_ = is_dump(text);
         if (++files_read_ > configuration_file_limit || bytes_ > configuration_size_limit) {
             throw InputError(
                 file, 0,
@@ -224,6 +233,7 @@ private:
     Macros macros_;
     std::set<std::string> read_;
     std::set<std::pair<Macros::Id, std::string>> followed_;
+    bool is_dump_ = false;
     std::size_t files_read_ = 0;
     std::size_t named_ = 0;
     std::size_t bytes_ = 0;

@@ -15,19 +15,28 @@
 namespace fairway::htcondor {
 namespace {
 
+bool has_settings(const Macros& macros, std::string_view group) {
+    const auto settings = {"QUOTA", "QUOTA_DYNAMIC", "ACCEPT_SURPLUS", "AUTOREGROUP",
+                           "PRIO_FACTOR"};
+    return std::any_of(settings.begin(), settings.end(), [&](const char* setting) {
+        return macros.defined(fmt::format("GROUP_{}_{}", setting, group));
+    });
+}
+
 /// The groups that can become accounts, as written, each after its parent.
 std::vector<std::string> usable_groups(Macros& macros, const Macros::Value& names) {
     std::map<std::string, std::string_view> listed;
+    bool in_comment = false;
     for (const std::string_view name : list_items(names.text)) {
-        if (name.starts_with('#')) {
-            macros.warn(
-                "comment-after-value", names.statement,
-                "HTCondor takes a # after a value as part of it, so the words of this comment are "
-                "groups there. The import leaves out the rest of the list; give the comment its "
-                "own line.");
-            break;
-        }
+        in_comment = in_comment || name.starts_with('#');
+        if (in_comment && !has_settings(macros, name)) continue;
         listed.emplace(lower_case(name), name);
+    }
+    if (in_comment) {
+        macros.warn("comment-after-value", names.statement,
+                    "HTCondor takes a # after a value as part of it, so the words after it are "
+                    "groups there. "
+                    "The import keeps those that have settings. Give the comment its own line.");
     }
     std::vector<std::string> groups;
     std::set<std::string> kept;
