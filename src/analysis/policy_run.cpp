@@ -5,19 +5,22 @@
 
 namespace fairway {
 
+std::vector<Job> jobs_to_rank(const Snapshot& snapshot) {
+    std::vector<Job> jobs;
+    jobs.reserve(snapshot.jobs.size());
+    for (const JobRecord& record : snapshot.jobs) {
+        jobs.push_back(record.view());
+        if (record.pending() && record.fixed_priority) jobs.back().state = JobState::blocked;
+    }
+    return jobs;
+}
+
 PolicyRun::PolicyRun(const Snapshot& snapshot, const Standings& standings)
     : snapshot_(&snapshot),
       contexts_(snapshot.cluster, standings),
       policy_(make_policy(snapshot.cluster)) {
     if (!snapshot.policy_state.empty()) policy_->restore(snapshot.policy_state);
-    std::vector<Job> jobs;
-    if (policy_->traits().reads_queue) {
-        jobs.reserve(snapshot.jobs.size());
-        for (const JobRecord& record : snapshot.jobs) {
-            jobs.push_back(record.view());
-            if (record.pending() && record.fixed_priority) jobs.back().state = JobState::blocked;
-        }
-    }
+    const auto jobs = policy_->traits().reads_queue ? jobs_to_rank(snapshot) : std::vector<Job>{};
     ranking_ = policy_->rank({snapshot.cluster, standings, jobs, snapshot.taken});
 }
 

@@ -8,6 +8,9 @@
 
 namespace fairway {
 
+/// The jobs as `RankInput` takes them. They are valid while `snapshot` is.
+[[nodiscard]] std::vector<Job> jobs_to_rank(const Snapshot& snapshot);
+
 /// The cluster's own policy, run once on a snapshot as the controller would at that moment.
 class PolicyRun {
 public:

@@ -23,6 +23,8 @@ void apply_user_rules(const Config& config, const AssociationName& name, Submitt
     }
 }
 
+}  // namespace
+
 Submitter submitter_in(const Config& config, const Cluster& cluster, Index association,
                        Index group) {
     Submitter submitter{.association = association,
@@ -34,8 +36,6 @@ Submitter submitter_in(const Config& config, const Cluster& cluster, Index assoc
     if (!config.users.empty()) apply_user_rules(config, cluster.names[association], submitter);
     return submitter;
 }
-
-}  // namespace
 
 double real_priority(Usage usage, Seconds half_life) {
     const Seconds span = half_life > Seconds{0} ? half_life : std::chrono::days{1};

@@ -40,6 +40,10 @@ struct Submitter {
 [[nodiscard]] Submitter submitter_of(const Config& config, const Cluster& cluster,
                                      Index association);
 
+/// The same, where its group is known.
+[[nodiscard]] Submitter submitter_in(const Config& config, const Cluster& cluster,
+                                     Index association, Index group);
+
 /// The pool at one moment, before any job is ranked.
 struct Pool {
     double size = 0;
