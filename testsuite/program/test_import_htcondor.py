@@ -123,7 +123,8 @@ def test_files_saved_otherwise_give_the_same(imported, tmp_path, resave):
     for path in filter(Path.is_file, copy.rglob("*")):
         path.write_bytes(resave(path.read_text()))
     other = whole_site(imported, copy)
-    assert (other.policy, other.slurm, other.accounts) == (clean.policy, clean.slurm, clean.accounts)
+    for part in ("policy", "slurm", "accounts"):
+        assert getattr(other, part) == getattr(clean, part)
 
 
 @pytest.mark.parametrize("text, factor", [
@@ -193,7 +194,7 @@ def test_nothing_is_run_and_no_name_becomes_a_command(imported, tmp_path):
     ("GROUP_NAMES = a\nGROUP_QUOTA_DYNAMIC_a = 1", "pool-size-unknown", ["a"]),
     ("GROUP_NAMES = a.b a\nGROUP_QUOTA_a = 5", "oversubscription", ["a", "a.b"]),
     ("GROUP_NAMES = a\nGROUP_SORT_EXPR = random()", "sort-expression-unusable", ["a"]),
-    ("GROUP_NAMES = a\nGROUP_SORT_EXPR = 1\nGROUP_AUTOREGROUP_a = 1", "regroup-ignores-sort", ["a"]),
+    ("GROUP_NAMES = a\nGROUP_SORT_EXPR = 1\nGROUP_AUTOREGROUP = 1", "regroup-ignores-sort", ["a"]),
 ])
 def test_warnings(imported, text, warning, groups):
     result = imported(text)
@@ -241,6 +242,10 @@ def test_bad_input_is_refused_with_line_and_cure(run, tmp_path, text, line, mess
     assert result.returncode == 1
     assert f"condor_config:{line}: " in result.stderr and message in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_an_empty_file_is_refused(run):
+    assert "has no settings" in run("# to do\n", check=False).stderr
 
 
 def test_the_table_of_userprio_is_refused_with_the_right_command(run, tmp_path):

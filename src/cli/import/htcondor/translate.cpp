@@ -6,7 +6,9 @@
 
 #include "cli/import/htcondor/translation.hpp"
 #include "config/assignments.hpp"
+#include "config/text_file.hpp"
 #include "formats/htcondor/lines.hpp"
+#include "model/input_error.hpp"
 #include "model/text.hpp"
 #include "policy/htcondor/tokens.hpp"
 
@@ -159,6 +161,9 @@ Import translate(const std::string& path, const ConfigFiles& files, const PoolFa
     work.settle_the_rest();
     std::move(work.macros).finish(work.import);
     work.import.settings.insert(work.import.settings.end(), stored.begin(), stored.end());
+    if (work.import.settings.empty()) {
+        throw InputError(input_name(path), 0, "it has no settings; is it the right file?");
+    }
     return std::move(work.import);
 }
 
