@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/why/wording.hpp"
 #include "config/assignments.hpp"
 
 namespace fairway {
@@ -69,11 +70,8 @@ double total_points(const std::vector<FactorRange>& ranges) {
 }
 
 std::string in_figures(double number) {
-    if (std::abs(number) < 99.95 || !(std::abs(number) < 1e18))
-        return fmt::format("{:.3g}", number);
-    std::string digits = fmt::format("{:.0f}", std::abs(number));
-    for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-    return (number < 0 ? "-" : "") + digits;
+    const bool whole = std::abs(number) >= 99.95 && std::abs(number) < 1e18;
+    return whole ? why::grouped(number) : fmt::format("{:.3g}", number);
 }
 
 }  // namespace fairway

@@ -70,6 +70,7 @@ std::vector<LogicalLine> logical_lines(std::string_view text) {
 
 Record parse_record(const LogicalLine& line, const std::string& file) {
     const std::string_view text = line.text;
+    if (trimmed(text).starts_with('"')) throw InputError(file, line.line, std::string{quoted_line});
     Record record;
     std::size_t continued = 0;
     for (std::size_t at = skip_blanks(text, 0); at < text.size(); at = skip_blanks(text, at)) {

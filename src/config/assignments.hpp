@@ -14,6 +14,10 @@
 
 namespace fairway {
 
+/// What to say of a line that begins with a double quote.
+inline constexpr std::string_view quoted_line =
+    "the line is in quotes, as a spreadsheet saves it; remove them, or save it as plain text";
+
 /// A line with its continuations joined and its comments gone; never blank.
 struct LogicalLine {
     std::string text;

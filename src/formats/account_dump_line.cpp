@@ -146,6 +146,7 @@ std::optional<DumpObject> dump_object(std::string_view line) {
 }
 
 DumpLine parse_dump_line(std::string_view line) {
+    if (line.starts_with('"')) throw std::invalid_argument(std::string{quoted_line});
     const auto object = dump_object(line);
     if (!object) {
         throw std::invalid_argument(

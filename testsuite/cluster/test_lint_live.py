@@ -6,12 +6,11 @@ import re
 
 import pytest
 
-from harness import CLUSTER_NAME, FAIRWAY, PARENT, STOCK, Account, Nodes, Tree, User
+from harness import CLUSTER_NAME, FAIRWAY, PARENT, STOCK, Account, Nodes, Tree, User, wait_until
 
 TREE = Tree(
     [Account("physics", shares=60), Account("biology", shares=40, options="GrpTRESMins=cpu=6000")],
-    [User("ana", "physics"), User("ben", "physics", PARENT),
-     User("cat", "biology", options="MinPrioThreshold=5")],
+    [User("ana", "physics"), User("ben", "physics", PARENT), User("cat", "biology")],
     qos={"q10": "Priority=10", "q20": "Priority=20", "q30": "Priority=30"},
 )
 SETTINGS = {
@@ -99,7 +98,10 @@ def test_private_data_holds_and_is_named(make_cluster):
     assert "PrivateData" in " ".join(unseen)
     page = cluster.fairway("policy", user="ana").stdout
     assert "Jobs are interleaved" in page and "PrivateData" in page and "biology" not in page
-    assert "MinPrioThreshold of user 'cat'" in cluster.fairway("lint", check=False).stdout
+
+    cluster.sacctmgr("modify user ana set MinPrioThreshold=5")
+    cluster.sacctmgr("modify qos q10 set PreemptMode=cancel,within")
+    wait_until(lambda: {"min-prio-threshold", "preempt-within"} <= set(lint(cluster)[0]), "both")
 
     cluster.reconfigure({"PriorityParameters": "policy=htcondor"},
                         files={"fairway.conf": "Group=physics Quota=8\nGroup=biology Quota=lots\n"})

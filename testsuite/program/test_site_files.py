@@ -96,6 +96,8 @@ def test_a_report_reads_like_the_file(page_of, above, below):
 @pytest.mark.parametrize("text, line, cause", [
     (CONF + "PriorityFlags=\u201cMAX_TRES\u201d\n", 15, "typographic quotes"),
     (CONF + 'PartitionName=a TRESBillingWeights="CPU=1\n', 15, "no closing quote"),
+    (CONF + '"PriorityFlags=MAX_TRES,INCR_ONLY"\n', 15, "spreadsheet"),
+    (DUMP + "\"User - 'dan':QOS='a,b'\"\n", 11, "spreadsheet"),
     (CONF + "Include absent.conf\n", 15, "bring the file"),
     (CONF + "NodeName=x[1-4\n", 15, "closing ]"),
     (CONF + "NodeName=x[1-999999999]\n", 15, "limit on nodes"),
