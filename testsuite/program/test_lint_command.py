@@ -73,6 +73,11 @@ def test_saved_sshare_output(program):
     assert rules_in(program, "-", stdin=shares) == ["root-shares"]
 
 
+def test_it_says_what_a_partial_file_hides(program):
+    shares = "Account|User|RawShares|RawUsage\nphysics|ana|1|9\n"
+    assert "only part of the tree" in program("lint", "-", stdin=shares).stderr
+
+
 def test_one_mistake_does_not_bury_the_others(program, tmp_path):
     dump = DUMP + "".join(f"Account - 'a{n}':GrpTRESMins=cpu=5\n" for n in range(50))
     files = write_site(tmp_path, slurm_conf(), dump)

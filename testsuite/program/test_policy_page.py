@@ -83,13 +83,14 @@ def test_the_page_tells_what_really_holds(describe, changes, said, unsaid):
 
 def test_htcondor(describe):
     policy = ("Group=atlas DynamicQuota=0.5 AcceptSurplus=yes\nGroup=atlas.prod DynamicQuota=0.75\n"
-              'User=ana Factor=10 Floor=6\nGroupSortExpr="GroupQuota < 5 || false ? 1 : 2"\n')
+              'User=ana Factor=10 Floor=6\nGroupSortExpr="GroupQuota < 5 || false \\\n ? 1 : 2"')
     conf = slurm_conf(PriorityParameters="policy=htcondor", PriorityDecayHalfLife="1-0")
     report = describe(conf, policy=policy)
     page = report["markdown"]
     assert "| `atlas` | 50% of the pool | 1,024 | Takes what others leave |" in page
     assert "| `atlas.prod` | 75% of `atlas` | 768 | Ranks last |" in page
-    assert "| `ana` | 10 | 6 |" in page and "\n    GroupQuota < 5 || false ? 1 : 2\n" in page
+    assert "| `ana` | 10 | 6 |" in page
+    assert "\n    GroupQuota < 5 || false\n        ? 1 : 2\n" in page
     # One half-life takes the real priority half way to the 100 CPUs held; the factor is 1,000.
     assert report["rates"]["day on 100 CPUs", "effective priority"] == pytest.approx(50_000)
     assert report["policy"] == "htcondor" and "Fair Tree" not in page
@@ -109,6 +110,13 @@ def test_maui(describe):
     capped = describe(conf, policy=policy + "QueueTimeCap=60")
     assert capped["rates"]["day of waiting", "points"] == 60
     assert "lowest is worth more than any wait" in capped["markdown"]
+
+
+def test_maui_compares_the_partitions_that_there_are(describe):
+    conf = slurm_conf("PartitionName=debug", PriorityParameters="policy=maui")
+    policy = "ClassWeight=1\nClass=debug Priority=1000\nClass=batch Priority=400\n"
+    rates = describe(conf, policy=policy)["rates"]
+    assert rates["highest partition", "seconds of waiting"] == 600 * 60
 
 
 def test_names_stay_text(describe):

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <algorithm>
-
 #include "analysis/page/writer.hpp"
 #include "core/decay.hpp"
 #include "policy/htcondor/pool.hpp"
@@ -10,6 +8,22 @@ namespace {
 
 std::string figure_if_set(const std::optional<double>& value) {
     return value ? in_figures(*value) : "";
+}
+
+/// A continued line of the file has left a run of blanks, at which the block breaks again.
+std::string code_block(std::string_view text) {
+    std::string block;
+    std::size_t blanks = 2;
+    for (const char letter : text) {
+        if (static_cast<unsigned char>(letter) <= ' ') {
+            ++blanks;
+            continue;
+        }
+        block += blanks > 1 ? (block.empty() ? "    " : "\n        ") : std::string(blanks, ' ');
+        block += letter;
+        blanks = 0;
+    }
+    return block;
 }
 
 void describe_groups(Writer& out, const htcondor::Config& config) {
@@ -42,12 +56,8 @@ void describe_groups(Writer& out, const htcondor::Config& config) {
             "group last.");
         return;
     }
-    std::string expression = config.sort_expression;
-    std::replace_if(
-        expression.begin(), expression.end(),
-        [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');
     out.say("Groups are served in the order of this expression, lowest first:");
-    out.say("    {}", expression);
+    out.say("{}", code_block(config.sort_expression));
 }
 
 void describe_users(Writer& out, const htcondor::Config& config) {

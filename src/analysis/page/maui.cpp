@@ -135,6 +135,26 @@ double most_for_waiting(const maui::Rules& rules) {
     return service.weight * maui::capped(waiting.weight * maui::capped(HUGE_VAL, waiting), service);
 }
 
+/// The points between the highest priority of a kind and the lowest.
+double spread_of(Kind kind, const maui::Rules& rules, const Cluster& cluster) {
+    const maui::Credentials& entries = rules.credentials[kind];
+    std::vector<double> priorities;
+    if (kind == Kind::job_class) {
+        for (const Partition& partition : cluster.partitions) {
+            priorities.push_back(entries.find(partition.name).priority);
+        }
+    }
+    if (priorities.empty()) {
+        for (const maui::Credential& entry : entries.entries())
+            priorities.push_back(entry.priority);
+    }
+    const auto [lowest, highest] = std::minmax_element(priorities.begin(), priorities.end());
+    const Factor factor = maui::priority_factor(kind);
+    const maui::Weighting& weighting = rules.factors[factor];
+    return std::abs(rules.weight(factor)) *
+           (maui::capped(*highest, weighting) - maui::capped(*lowest, weighting));
+}
+
 void price_in_waiting(Writer& out, const maui::Rules& rules) {
     const double per_minute = rules.weight(Factor::queue_time);
     if (per_minute <= 0) return;
@@ -155,15 +175,8 @@ void price_in_waiting(Writer& out, const maui::Rules& rules) {
     };
     for (const maui::KindName& kind : maui::kinds) {
         const std::string name = kind_in_words(kind.id);
-        const Factor factor = maui::priority_factor(kind.id);
-        const auto& entries = rules.credentials[kind.id].entries();
-        const auto [lowest, highest] = std::minmax_element(
-            entries.begin(), entries.end(),
-            [](const auto& left, const auto& right) { return left.priority < right.priority; });
-        const maui::Weighting& weighting = rules.factors[factor];
         price("highest " + name, "The highest " + name + "'s lead over the lowest",
-              std::abs(rules.weight(factor)) * (maui::capped(highest->priority, weighting) -
-                                                maui::capped(lowest->priority, weighting)));
+              spread_of(kind.id, rules, out.cluster));
         const Factor share = maui::share_factor(kind.id);
         if (!counts(share, rules) || rules.windows.relative) continue;
         price(name + " point of usage", "A percentage point of the " + name + "'s usage",

@@ -125,7 +125,6 @@ private:
             case FileKind::shares:
                 view.snapshot = read_sshare_output(text, file);
                 infer_from_figures(view.snapshot);
-                view.snapshot.unseen.clear();
                 break;
         }
     }
