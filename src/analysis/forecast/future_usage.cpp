@@ -37,8 +37,8 @@ FutureUsage::FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now)
 }
 
 std::span<const Run> FutureUsage::jobs_of(Index user) const {
-    const auto found = std::ranges::equal_range(jobs_, user, {}, &Run::association);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(jobs_, user, {}, &Run::association),
+            std::ranges::upper_bound(jobs_, user, {}, &Run::association)};
 }
 
 BillingRate FutureUsage::average_rate(Index user) const {
