@@ -65,6 +65,10 @@ FORMS = {
     "csv": as_csv(BARS),
     "csv with decimal commas": as_csv(BARS.replace(".", ","), delimiter=";"),
     "quoted csv": as_csv(BARS, quoting=csv.QUOTE_ALL),
+    "quoted between bars": as_csv(BARS, quoting=csv.QUOTE_ALL, delimiter="|"),
+    "a column of notes": each_line(as_csv(BARS), "Note,".__add__),
+    "markdown": each_line(BARS, "|{}|".format),
+    "whole numbers with a point": re.sub(r"\|(\d+)(?=\|)", r"|\1.0", BARS),
     "shares and usage only": only_columns(BARS, 0, 1, 2, 4),
     "columns in another order": only_columns(BARS, 1, 0, 7, 4, 2),
 }
@@ -147,6 +151,9 @@ def test_a_name_cannot_steer_the_terminal(program):
 @pytest.mark.parametrize("text, message", [
     (BARS.replace("1761930", "1,761,930"), ":18: RawUsage is '1,761,930'"),
     (BARS.replace("|0.153846", ""), ":18: this row has 8 cells"),
+    (BARS.replace("0.153846", "#DIV/0!"), ":18: FairShare is '#DIV/0!'"),
+    (ALIGNED.replace("0.153846", "15.3846%"), ":19: FairShare is '15.3846%'"),
+    (BARS.replace("|kirk|", "||"), ":18: the table has a row for account 'startrek' already"),
     (ALIGNED[:-30], ":21: "),
     (only_columns(BARS, 0, 2, 4), ":3: this looks like a user's row"),
     (only_columns(BARS, 1, 2, 4), ":1: the table has no Account column"),

@@ -35,9 +35,10 @@ std::optional<ShareField> field_headed(std::string_view heading) {
 /// A spreadsheet quotes the cells that hold the separator.
 std::vector<std::string> cells_of(std::string_view line, char separator) {
     std::vector<std::string> cells(1);
+    const bool has_quoting = separator != '|' || line.starts_with('"');
     bool quoted = false;
     for (std::size_t at = 0; at < line.size(); ++at) {
-        const bool quote = line[at] == '"' && separator != '|';
+        const bool quote = line[at] == '"' && has_quoting;
         if (quote && quoted && line.substr(at + 1).starts_with('"')) {
             cells.back() += line[++at];
         } else if (quote) {
@@ -51,23 +52,21 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
     return cells;
 }
 
-/// Empty if one of them is no heading.
-std::vector<ShareField> fields_headed(const std::vector<std::string>& cells) {
+/// Empty if `cell` has a word that is part of no heading.
+std::vector<ShareField> fields_headed(std::string_view cell) {
     std::vector<ShareField> fields;
-    for (const std::string& cell : cells) {
-        const auto words = words_of(cell);
-        for (std::size_t at = 0; at < words.size(); ++at) {
-            std::optional<ShareField> field;
-            if (at + 1 < words.size())
-                field = field_headed(fmt::format("{}{}", words[at], words[at + 1]));
-            if (field) {
-                ++at;
-            } else {
-                field = field_headed(words[at]);
-            }
-            if (!field) return {};
-            fields.push_back(*field);
+    const auto words = words_of(cell);
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        std::optional<ShareField> field;
+        if (at + 1 < words.size())
+            field = field_headed(std::string{words[at]}.append(words[at + 1]));
+        if (field) {
+            ++at;
+        } else {
+            field = field_headed(words[at]);
         }
+        if (!field) return {};
+        fields.push_back(*field);
     }
     return fields;
 }
@@ -114,9 +113,15 @@ std::optional<Layout> Layout::from_header(std::string_view line) {
     Layout layout;
     const std::size_t separator = line.find_first_of("|,;\t");
     if (separator != std::string_view::npos) layout.separator_ = line[separator];
-    layout.framed_ = trimmed(line).starts_with('|');
-    layout.fields_ =
-        fields_headed(cells_of(line, layout.separator_ == ' ' ? '|' : layout.separator_));
+    const auto cells = cells_of(line, layout.separator_ == ' ' ? '|' : layout.separator_);
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+        const std::vector<ShareField> fields = fields_headed(cells[at]);
+        layout.fields_.insert(layout.fields_.end(), fields.begin(), fields.end());
+        if (fields.empty() && (at == 0 || !trimmed(cells[at]).empty()))
+            layout.foreign_.push_back(at);
+    }
+    // sacctmgr's tables share a few headings with sshare's.
+    if (layout.foreign_.size() * 2 > layout.fields_.size()) return std::nullopt;
     const bool has_figure =
         std::any_of(layout.fields_.begin(), layout.fields_.end(), [](auto field) {
             return field != ShareField::account && field != ShareField::user &&
@@ -167,7 +172,9 @@ bool Layout::complete(const Row& row) const {
 
 std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
     std::vector<std::string> cells = cells_of(line, separator_);
-    if (framed_) cells.erase(cells.begin());
+    for (auto at = foreign_.rbegin(); at != foreign_.rend(); ++at) {
+        if (*at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(*at));
+    }
     while (cells.size() > fields_.size() && trimmed(cells.back()).empty()) cells.pop_back();
     if (cells.size() != fields_.size()) {
         problem = fmt::format("this row has {} cells, and the header has {}", cells.size(),

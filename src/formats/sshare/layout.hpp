@@ -40,8 +40,9 @@ private:
     std::vector<ShareField> fields_;
     /// A space for fixed-width columns.
     char separator_ = ' ';
-    /// Lines begin with the separator, as in a Markdown table.
-    bool framed_ = false;
+    /// The cells that are not sshare's, in rising order: a column that somebody added, or the
+    /// nothing before the first bar of a Markdown table.
+    std::vector<std::size_t> foreign_;
     /// Empty until the rule has been seen.
     std::vector<Place> places_;
 };

@@ -39,6 +39,11 @@ bool store_usage(std::string_view cell, Row& row) {
     return true;
 }
 
+/// Data tools write whole numbers so when their column has a gap.
+std::string_view without_point_zero(std::string_view cell) {
+    return cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell;
+}
+
 bool store_tres(std::string_view cell, std::string& list) {
     // Before Slurm 15.08 these columns counted CPUs alone.
     list = parse_number<std::uint64_t>(cell) ? "cpu=" + std::string{cell} : std::string{cell};
@@ -62,10 +67,11 @@ bool store_cell(ShareField field, std::string_view cell, Row& row) {
             row.id = parse_number<std::uint32_t>(value).value_or(0);
             return row.id > 0;
         case ShareField::shares:
-            row.shares = may_be_same_name(value, "parent") ? parent_shares
-                                                           : parse_number<std::uint32_t>(value);
+            row.shares = may_be_same_name(value, "parent")
+                             ? parent_shares
+                             : parse_number<std::uint32_t>(without_point_zero(value));
             return row.shares.has_value();
-        case ShareField::usage: return store_usage(value, row);
+        case ShareField::usage: return store_usage(without_point_zero(value), row);
         case ShareField::norm_shares: return store_fraction(value, row.figures.norm_shares);
         case ShareField::norm_usage: return store_fraction(value, row.figures.norm_usage);
         case ShareField::fair_share: return store_fraction(value, row.figures.fair_share);

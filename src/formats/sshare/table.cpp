@@ -54,6 +54,7 @@ private:
             if (!layout->has(ShareField::account)) fail("the table has no Account column");
             layout_ = std::move(layout);
             accounts_.clear();
+            account_rows_.clear();
             ++tables_;
         } else if (layout_ && !layout_->take_rule(line)) {
             take_row(line);
@@ -77,6 +78,10 @@ private:
         if (repeated && !layout_->has(ShareField::user)) {
             fail("this looks like a user's row, and the table has no User column");
         }
+        if (!row->is_user() && !row->account.ends_with('+') &&
+            !account_rows_.insert(row->account).second) {
+            fail(fmt::format("the table has a row for account '{:.40}' already", row->account));
+        }
         row->line = line_;
         row->table = tables_;
         if (row->cluster.empty()) row->cluster = cluster_;
@@ -85,10 +90,6 @@ private:
 
     /// Prompts, ellipses and prose around a table are passed over. A damaged row must not be.
     [[nodiscard]] bool meant_as_row(std::string_view line) const {
-        if (line.find_first_of("$#%") != std::string_view::npos ||
-            line.find("sshare") != std::string_view::npos) {
-            return false;
-        }
         std::string spaced{line};
         std::replace_if(
             spaced.begin(), spaced.end(),
@@ -98,6 +99,9 @@ private:
         const auto numbers = std::count_if(words.begin(), words.end(), [](std::string_view word) {
             return parse_number<double>(word).has_value();
         });
+        const bool like_prompt = line.find_first_of("$#%") != std::string_view::npos ||
+                                 line.find("sshare") != std::string_view::npos;
+        if (like_prompt && numbers < 2) return false;
         return !words.empty() && (static_cast<std::size_t>(numbers) * 3 >= words.size() ||
                                   line.find('|') != std::string_view::npos ||
                                   accounts_.contains(std::string{words.front()}));
@@ -114,6 +118,8 @@ private:
     std::optional<Layout> layout_;
     /// Those named so far in this table.
     std::unordered_set<std::string> accounts_;
+    /// Those of them that had a row of their own.
+    std::unordered_set<std::string> account_rows_;
     std::vector<Row> rows_;
 };
 
