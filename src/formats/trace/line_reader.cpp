@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "formats/trace/line_reader.hpp"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "config/text_file.hpp"
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway::trace {
+namespace {
+
+constexpr std::size_t block_size = mebibyte / 4;
+constexpr std::size_t longest_line = mebibyte;
+constexpr std::size_t most_lines = 200'000'000;
+constexpr std::size_t most_bytes = 32768 * mebibyte;
+
+/// How many of `bytes`, a block or more, lie before the end of their last whole line.
+std::size_t whole_lines(std::string_view bytes, std::string_view utf16_mark) {
+    if (utf16_mark.empty()) {
+        // The last byte is left out of the search, as it may be the first half of a CRLF.
+        const std::size_t whole = bytes.find_last_of("\r\n", bytes.size() - 2) + 1;
+        return whole > 0 && bytes[whole] == '\n' ? whole + 1 : whole;
+    }
+    const std::string_view line_end{utf16_mark == "\xff\xfe" ? "\n\0" : "\0\n", 2};
+    std::size_t whole = bytes.size();
+    while (whole > 0 && bytes.substr(whole - 2, 2) != line_end) whole -= 2;
+    return whole;
+}
+
+}  // namespace
+
+ByteSource open_bytes(const std::string& path) {
+    const auto unreadable = [file = input_name(path)] {
+        return InputError(file, 0, "cannot read it: " + std::generic_category().message(errno));
+    };
+    gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
+    if (opened == nullptr) throw unreadable();
+    const std::shared_ptr<gzFile_s> stream{opened, gzclose};
+    return [stream, unreadable, path](char* buffer, std::size_t size) {
+        const int count = gzread(stream.get(), buffer, static_cast<unsigned>(size));
+        int status = Z_OK;
+        gzerror(stream.get(), &status);
+        if (status == Z_ERRNO) throw unreadable();
+        if (status != Z_OK) {
+            throw InputError(input_name(path), 0,
+                             "its gzip data is damaged or cut short; copy the file again");
+        }
+        return static_cast<std::size_t>(count);
+    };
+}
+
+LineReader::LineReader(ByteSource source, std::string file)
+    : source_(std::move(source)), file_(std::move(file)) {}
+
+void LineReader::fail(const std::string& cause) const {
+    throw InputError(file_, line_, cause);
+}
+
+bool LineReader::refill() {
+    if (ended_) return false;
+    const std::size_t kept = unfinished_.size();
+    if (kept > longest_line) {
+        throw InputError(file_, line_ + 1, "a line longer than 1 MiB; is it the right file?");
+    }
+    unfinished_.resize(kept + block_size);
+    const std::size_t count = source_(unfinished_.data() + kept, block_size);
+    unfinished_.resize(kept + count);
+    ended_ = count < block_size;
+    bytes_ += count;
+    if (bytes_ > most_bytes || line_ > most_lines) {
+        fail("past the limit of 32 GiB or 200,000,000 lines; take a shorter period");
+    }
+
+    if (bytes_ == count &&
+        (unfinished_.starts_with("\xff\xfe") || unfinished_.starts_with("\xfe\xff"))) {
+        utf16_mark_ = unfinished_.substr(0, 2);
+    }
+    const std::size_t whole = ended_ ? unfinished_.size() : whole_lines(unfinished_, utf16_mark_);
+    try {
+        text_ = clean_text(utf16_mark_ + unfinished_.substr(0, whole), file_);
+    } catch (const InputError& failure) {
+        throw InputError(file_, line_ + failure.line(), failure.cause());
+    }
+    unfinished_.erase(0, whole);
+    unread_ = text_;
+    return true;
+}
+
+std::optional<std::string_view> LineReader::next() {
+    while (!unread_.empty() || refill()) {
+        if (unread_.empty()) continue;
+        const std::string_view line = unread_.substr(0, unread_.find('\n'));
+        unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
+        ++line_;
+        if (const std::string_view text = trimmed(line); !text.empty()) return text;
+    }
+    return std::nullopt;
+}
+
+}  // namespace fairway::trace

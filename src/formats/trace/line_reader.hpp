@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fairway::trace {
+
+/// Fills the buffer unless the input ends first, and returns how many bytes it gave.
+using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
+
+/// The bytes of a file, or of standard input for "-", unpacked if they are gzipped. It and the
+/// source throw `InputError`.
+[[nodiscard]] ByteSource open_bytes(const std::string& path);
+
+/// Gives the lines of a stream as `clean_text` makes them, holding a block at a time.
+class LineReader {
+public:
+    LineReader(ByteSource source, std::string file);
+
+    /// The next line that is not blank, trimmed. It lasts until the next call.
+    [[nodiscard]] std::optional<std::string_view> next();
+
+    /// Throws an `InputError` that names the line last given.
+    [[noreturn]] void fail(const std::string& cause) const;
+
+    [[nodiscard]] const std::string& file() const { return file_; }
+
+private:
+    bool refill();
+
+    ByteSource source_;
+    std::string file_;
+    /// Bytes after the last line end.
+    std::string unfinished_;
+    /// The byte order mark, which each block needs, if the stream is UTF-16.
+    std::string utf16_mark_;
+    std::string text_;
+    std::string_view unread_;
+    std::size_t line_ = 0;
+    std::size_t bytes_ = 0;
+    bool ended_ = false;
+};
+
+}  // namespace fairway::trace

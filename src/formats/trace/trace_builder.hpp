@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "formats/trace/line_reader.hpp"
+#include "model/trace.hpp"
+
+namespace fairway::trace {
+
+/// The latest time that a trace may name, which is in 2106.
+inline constexpr std::int64_t latest_epoch = 0xffffffff;
+/// The most CPUs, nodes or GPUs of one job.
+inline constexpr std::uint32_t most_units = 100'000'000;
+
+/// What the readers of both formats share. Its failures name the reader's current line.
+class TraceBuilder {
+public:
+    explicit TraceBuilder(const LineReader& lines) : lines_(lines) {}
+
+    [[nodiscard]] Index name(std::string_view text);
+    [[nodiscard]] Index resources(const Resources& resources);
+    void add(TraceJob job);
+    void skip(const char* cause) { ++trace_.skipped[cause]; }
+
+    /// Puts the jobs in order, and drops those that are there twice.
+    [[nodiscard]] Trace finish() &&;
+
+private:
+    const LineReader& lines_;
+    Trace trace_;
+    std::map<std::string, Index, std::less<>> names_{{"", 0}};
+    std::map<Resources, Index> resources_;
+    Time first_ = Time::max();
+    Time last_ = Time::min();
+};
+
+}  // namespace fairway::trace

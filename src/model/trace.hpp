@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/units.hpp"
+
+namespace fairway {
+
+/// What a job held, summed over its nodes.
+struct Resources {
+    std::uint32_t cpus = 1;
+    /// 0 if the trace does not say.
+    std::uint32_t nodes = 0;
+    std::uint32_t gpus = 0;
+    std::uint64_t memory_mb = 0;
+    /// Other TRES, such as "gres/gpu:a100". They are billed and limited, but not placed.
+    std::map<std::string, std::uint64_t> others;
+
+    friend auto operator<=>(const Resources&, const Resources&) = default;
+};
+
+/// One run of a job.
+struct TraceJob {
+    /// As the trace spells it, such as "4711_3".
+    std::string id;
+    /// Positions in `Trace::names`; 0 if the trace gives none.
+    Index user = 0;
+    Index account = 0;
+    Index group = 0;
+    Index partition = 0;
+    Index qos = 0;
+    /// A position in `Trace::resources`.
+    Index resources = 0;
+    Time submit = no_time;
+    /// When holds and dependencies let it go; not before `submit`.
+    Time eligible = no_time;
+    /// From `eligible` to its recorded start; negative if the trace does not say.
+    Seconds recorded_wait{-1};
+    Seconds run_time{0};
+    /// 0 if the partition's limit applied.
+    Seconds time_limit{0};
+};
+
+/// How many rows or jobs were left out, by cause.
+using SkipCounts = std::map<std::string, std::size_t>;
+
+inline constexpr Seconds longest_trace = std::chrono::years{30};
+inline constexpr Seconds longest_run_time = std::chrono::years{5};
+
+/// The jobs that a cluster ran.
+struct Trace {
+    /// In order of submission, and within `longest_trace` of each other.
+    std::vector<TraceJob> jobs;
+    std::vector<std::string> names{""};
+    std::vector<Resources> resources;
+    SkipCounts skipped;
+    /// The size of the machine, if the trace gives it; else 0.
+    std::uint32_t machine_nodes = 0;
+    std::uint32_t machine_cpus = 0;
+};
+
+}  // namespace fairway
