@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/backfill.hpp"
+
+namespace fairway::simulator {
+
+Backfill::Backfill(const Scenario& scenario, const Workload& workload, Floor& floor)
+    : settings_(scenario.scheduler),
+      floor_(floor),
+      plan_(scenario.nodes.size(), settings_, floor.time_at(0)),
+      users_(settings_.bf_max_job_user),
+      associations_(settings_.bf_max_job_assoc),
+      partitions_(settings_.bf_max_job_part),
+      has_quotas_(settings_.bf_max_job_user > 0 || settings_.bf_max_job_assoc > 0 ||
+                  settings_.bf_max_job_part > 0),
+      refusals_(workload.requests.size()) {}
+
+void Backfill::Quota::spend(Index who) {
+    if (most_ == 0) return;
+    if (who >= counts_.size()) counts_.resize(who + 1);
+    ++counts_[who];
+}
+
+bool Backfill::within_quotas(const Waiting& place) {
+    if (!has_quotas_) return true;
+    const Job& job = floor_.jobs[place.slot].job;
+    if (users_.spent(job.user_id) || associations_.spent(job.association) ||
+        partitions_.spent(job.partition)) {
+        return false;
+    }
+    users_.spend(job.user_id);
+    associations_.spend(job.association);
+    partitions_.spend(job.partition);
+    return true;
+}
+
+Backfill::Refusals& Backfill::refusals_of(const Waiting& place) {
+    Refusals& refusals = refusals_[place.request];
+    if (refusals.pass != pass_) refusals = {.pass = pass_};
+    return refusals;
+}
+
+bool Backfill::could_start(const Waiting& place) {
+    Tick& refused = refusals_of(place).start;
+    if (place.length >= refused) return false;
+    if (floor_.fits(place, plan_.closing())) return true;
+    refused = place.length;
+    return false;
+}
+
+bool Backfill::survives_reservations(const Waiting& place) {
+    while (planned_ < owed_.size()) {
+        const Waiting& ahead = *owed_[planned_++];
+        Tick& refused = refusals_of(ahead).reservation;
+        if (ahead.length >= refused) continue;
+        const Shape& shape = floor_.shape_of(ahead);
+        if (!plan_.reserve(floor_.pool.ready_times(shape), shape.nodes, ahead.length)) {
+            refused = ahead.length;
+        } else if (!could_start(place)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void Backfill::pass() {
+    ++pass_;
+    plan_.begin(floor_.now);
+    owed_.clear();
+    planned_ = 0;
+    users_.clear();
+    associations_.clear();
+    partitions_.clear();
+
+    std::uint32_t tested = 0;
+    std::uint32_t started = 0;
+    for (Waiting& place : floor_.queue) {
+        if (floor_.pool.free_cpus() == 0) break;
+        if (!floor_.allowed(place) || !within_quotas(place)) continue;
+        if (could_start(place) && survives_reservations(place)) {
+            floor_.start(place, plan_.closing());
+            if (++started == settings_.bf_max_job_start) break;
+        } else if (floor_.holds_its_place(place)) {
+            owed_.push_back(&place);
+        }
+        if (++tested == settings_.bf_max_job_test) break;
+    }
+}
+
+}  // namespace fairway::simulator

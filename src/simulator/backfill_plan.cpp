@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/backfill_plan.hpp"
+
+#include <algorithm>
+
+namespace fairway::simulator {
+
+BackfillPlan::BackfillPlan(std::size_t nodes, const SchedulerSettings& settings, Time origin)
+    : resolution_(ticks(settings.bf_resolution)),
+      phase_(static_cast<Tick>(to_epoch(origin) % resolution_)),
+      window_(ticks(settings.bf_window)),
+      first_(nodes),
+      last_(nodes),
+      gaps_(nodes),
+      widest_gap_(nodes),
+      openings_(nodes),
+      sorted_(nodes) {}
+
+void BackfillPlan::begin(Tick now) {
+    now_ = now;
+    if (empty_) return;
+    std::fill(first_.begin(), first_.end(), never);
+    std::fill(last_.begin(), last_.end(), 0);
+    for (const Index node : with_gaps_) {
+        gaps_[node].clear();
+        widest_gap_[node] = 0;
+    }
+    with_gaps_.clear();
+    empty_ = true;
+}
+
+Tick BackfillPlan::rounded_down(Tick time) const {
+    return time - (time + phase_) % resolution_;
+}
+
+Tick BackfillPlan::find_openings(std::span<const Tick> ready, Tick from, Tick length) {
+    Tick least = never;
+    const Tick* const first = first_.data();
+    const Tick* const last = last_.data();
+    Tick* const openings = openings_.data();
+    for (std::size_t node = 0; node < ready.size(); ++node) {
+        const Tick soonest = std::max(Tick{ready[node]}, Tick{from});
+        const Tick behind = std::max(Tick{last[node]}, Tick{soonest});
+        const Tick opening = soonest < first[node] - length ? soonest : behind;
+        openings[node] = opening;
+        least = std::min(Tick{least}, Tick{opening});
+    }
+    for (const Index node : with_gaps_) {
+        if (widest_gap_[node] <= length) continue;
+        for (const Gap& gap : gaps_[node]) {
+            const Tick start = std::max({ready[node], from, gap.from});
+            if (start < gap.until - length && start < openings[node]) {
+                openings[node] = start;
+                least = std::min(least, start);
+            }
+        }
+    }
+    return least;
+}
+
+Tick BackfillPlan::opening_for(std::uint32_t count, Tick least) {
+    const Tick horizon = now_ + window_;
+    if (least > horizon) return never;
+    if (count == 1) return least;
+    std::uint32_t at_once = 0;
+    std::uint32_t in_window = 0;
+    for (const Tick opening : openings_) {
+        at_once += opening == least ? 1U : 0U;
+        in_window += opening <= horizon ? 1U : 0U;
+    }
+    if (at_once >= count) return least;
+    if (in_window < count) return never;
+    sorted_ = openings_;
+    const auto wanted = sorted_.begin() + count - 1;
+    std::nth_element(sorted_.begin(), wanted, sorted_.end());
+    return *wanted;
+}
+
+bool BackfillPlan::reserve(std::span<const Tick> ready, std::uint32_t count, Tick length) {
+    // An early opening may have closed again by the time that enough nodes have had one, so ask
+    // again from that time until they all agree.
+    Tick start = now_;
+    for (bool agreed = false; !agreed;) {
+        const Tick least = find_openings(ready, start, length);
+        start = opening_for(count, least);
+        if (start == never) return false;
+        agreed = start == least;
+    }
+    const Tick from = rounded_down(start);
+    const Tick until = std::max(rounded_down(start + length), from + resolution_);
+    auto opening = openings_.begin();
+    for (std::uint32_t taken = 0; taken < count; ++taken, ++opening) {
+        opening = std::find(opening, openings_.end(), start);
+        take(static_cast<Index>(opening - openings_.begin()), from, until);
+    }
+    empty_ = false;
+    return true;
+}
+
+void BackfillPlan::take(Index node, Tick from, Tick until) {
+    if (first_[node] == never) {
+        first_[node] = from;
+        last_[node] = until;
+    } else if (from >= last_[node]) {
+        add_gap(node, {last_[node], from});
+        last_[node] = until;
+    } else if (until <= first_[node]) {
+        add_gap(node, {until, first_[node]});
+        first_[node] = from;
+    } else {
+        Gap& around = *std::find_if(gaps_[node].begin(), gaps_[node].end(), [&](const Gap& gap) {
+            return gap.from <= from && until <= gap.until;
+        });
+        const Gap after{until, around.until};
+        around.until = from;
+        add_gap(node, after);
+    }
+}
+
+void BackfillPlan::add_gap(Index node, Gap gap) {
+    if (gap.until <= gap.from) return;
+    if (gaps_[node].empty()) with_gaps_.push_back(node);
+    gaps_[node].push_back(gap);
+    widest_gap_[node] = std::max(widest_gap_[node], gap.until - gap.from);
+}
+
+}  // namespace fairway::simulator

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "simulator/scenario.hpp"
+#include "simulator/tick.hpp"
+
+namespace fairway::simulator {
+
+/// The reservations of one backfill pass. As in Slurm, a reservation takes whole nodes however
+/// little of them the job needs, and both its ends are rounded down to `bf_resolution`.
+class BackfillPlan {
+public:
+    /// `origin` is the time of tick 0.
+    BackfillPlan(std::size_t nodes, const SchedulerSettings& settings, Time origin);
+
+    /// Forgets all reservations.
+    void begin(Tick now);
+
+    /// For each node, when its first reservation begins, or `never`.
+    [[nodiscard]] std::span<const Tick> closing() const { return first_; }
+
+    /// Reserves `count` nodes for `length` at the earliest time at which they are `ready` and
+    /// clear of other reservations. False if that is beyond `bf_window`.
+    bool reserve(std::span<const Tick> ready, std::uint32_t count, Tick length);
+
+private:
+    struct Gap {
+        Tick from;
+        Tick until;
+    };
+
+    /// Fills `openings_` with each node's earliest start from `from` on; returns the least.
+    Tick find_openings(std::span<const Tick> ready, Tick from, Tick length);
+    /// The time by which `count` nodes have had an opening; `never` if not within the window.
+    [[nodiscard]] Tick opening_for(std::uint32_t count, Tick least);
+    void take(Index node, Tick from, Tick until);
+    void add_gap(Index node, Gap gap);
+    [[nodiscard]] Tick rounded_down(Tick time) const;
+
+    Tick resolution_;
+    Tick phase_;
+    Tick window_;
+    Tick now_ = 0;
+    bool empty_ = false;
+    /// By node: where its reservations begin and end, and the free stretches between them.
+    std::vector<Tick> first_;
+    std::vector<Tick> last_;
+    std::vector<std::vector<Gap>> gaps_;
+    /// No gap of the node is longer.
+    std::vector<Tick> widest_gap_;
+    std::vector<Index> with_gaps_;
+    std::vector<Tick> openings_;
+    std::vector<Tick> sorted_;
+};
+
+}  // namespace fairway::simulator

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/contest.hpp"
+
+#include <algorithm>
+
+namespace fairway::simulator {
+
+Contest::Contest(std::span<const Run> runs, std::span<const Index> rivals) {
+    struct Change {
+        Tick time;
+        Index rival;
+        int jobs;
+    };
+    std::vector<Change> changes;
+    std::vector<int> waiting;
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+        if (runs[at].start == runs[at].arrival) continue;
+        changes.push_back({runs[at].arrival, rivals[at], 1});
+        changes.push_back({runs[at].start, rivals[at], -1});
+        if (rivals[at] >= waiting.size()) waiting.resize(rivals[at] + 1);
+    }
+    std::sort(changes.begin(), changes.end(),
+              [](const Change& left, const Change& right) { return left.time < right.time; });
+
+    int rivals_waiting = 0;
+    Tick last = 0;
+    Tick total = 0;
+    for (const Change& change : changes) {
+        if (rivals_waiting >= 2 && change.time > last) {
+            if (stretches_.empty() || stretches_.back().until < last) {
+                stretches_.push_back({last, last, total});
+            }
+            stretches_.back().until = change.time;
+            total += change.time - last;
+        }
+        last = change.time;
+        int& jobs = waiting[change.rival];
+        rivals_waiting -= jobs > 0 ? 1 : 0;
+        jobs += change.jobs;
+        rivals_waiting += jobs > 0 ? 1 : 0;
+    }
+}
+
+Tick Contest::seconds_before(Tick time) const {
+    const auto after = std::partition_point(stretches_.begin(), stretches_.end(),
+                                            [&](const Stretch& each) { return each.from <= time; });
+    if (after == stretches_.begin()) return 0;
+    const Stretch& stretch = *std::prev(after);
+    return stretch.before + std::min(time, stretch.until) - stretch.from;
+}
+
+}  // namespace fairway::simulator

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "simulator/run.hpp"
+
+namespace fairway::simulator {
+
+/// The times at which a policy had a choice: two or more rivals had jobs waiting.
+class Contest {
+public:
+    /// `rivals` gives each run's user or account, as a small number.
+    Contest(std::span<const Run> runs, std::span<const Index> rivals);
+
+    [[nodiscard]] Tick seconds_between(Tick from, Tick until) const {
+        return seconds_before(until) - seconds_before(from);
+    }
+
+private:
+    struct Stretch {
+        Tick from;
+        Tick until;
+        /// The length of all earlier stretches.
+        Tick before;
+    };
+
+    [[nodiscard]] Tick seconds_before(Tick time) const;
+
+    std::vector<Stretch> stretches_;
+};
+
+}  // namespace fairway::simulator

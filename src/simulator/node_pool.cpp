@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/node_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+namespace fairway::simulator {
+namespace {
+
+constexpr unsigned forecast_bits = 9;
+
+std::size_t forecast_place(const Shape& shape) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    std::uint64_t hash = shape.each.memory_mb;
+    for (const std::uint32_t part : {shape.each.cpus, shape.each.gpus, shape.partition}) {
+        hash = (std::rotl(hash, 23) + part) * golden_ratio;
+    }
+    return hash >> (64 - forecast_bits);
+}
+
+}  // namespace
+
+NodePool::NodePool(const Scenario& scenario)
+    : scenario_(scenario),
+      tenants_(scenario.nodes.size()),
+      changes_(std::bit_ceil(scenario.nodes.size())),
+      forecasts_(std::size_t{1} << forecast_bits) {
+    for (const Node& node : scenario.nodes) {
+        free_.push_back(node.size);
+        free_cpus_ += node.size.cpus;
+    }
+    for (const PartitionNodes& partition : scenario.partitions) {
+        auto& is_member = members_.emplace_back(scenario.nodes.size());
+        for (const Index node : partition.nodes) is_member[node] = true;
+    }
+}
+
+Tick NodePool::ready_time(Index node, const Shape& shape) const {
+    const Amount& size = scenario_.nodes[node].size;
+    if (!members_[shape.partition][node] || !size.holds(shape.each)) return never;
+    const Amount& need = shape.whole_nodes ? size : shape.each;
+    Amount room = free_[node];
+    Tick ready = 0;
+    for (auto tenant = tenants_[node].begin(); !room.holds(need); ++tenant) {
+        room += tenant->held;
+        ready = tenant->until;
+    }
+    return ready;
+}
+
+std::span<const Tick> NodePool::ready_times(const Shape& shape) {
+    Forecast& forecast = forecasts_[forecast_place(shape)];
+    if (forecast.partition == shape.partition && forecast.each == shape.each &&
+        change_count_ - forecast.changes_seen <= free_.size()) {
+        for (std::size_t at = forecast.changes_seen; at < change_count_; ++at) {
+            const Index node = changes_[at & (changes_.size() - 1)];
+            forecast.ready[node] = ready_time(node, shape);
+        }
+    } else {
+        forecast.partition = shape.partition;
+        forecast.each = shape.each;
+        forecast.ready.resize(free_.size());
+        for (Index node = 0; node < free_.size(); ++node) {
+            forecast.ready[node] = ready_time(node, shape);
+        }
+    }
+    forecast.changes_seen = change_count_;
+    return forecast.ready;
+}
+
+bool NodePool::fits(const Shape& shape, std::span<const Tick> closing, Tick until) {
+    if (std::uint64_t{shape.each.cpus} * shape.nodes - shape.spare_cpus > free_cpus_) return false;
+    const std::span<const Tick> ready = ready_times(shape);
+    std::uint32_t open = 0;
+    for (std::size_t node = 0; node < ready.size(); ++node) {
+        open += (ready[node] == 0 ? 1U : 0U) & (closing[node] > until ? 1U : 0U);
+    }
+    return open >= shape.nodes;
+}
+
+void NodePool::occupy(Index job, const Shape& shape, std::span<const Tick> closing, Tick until,
+                      std::vector<Index>& nodes) {
+    const std::span<const Tick> ready = ready_times(shape);
+    choices_.clear();
+    for (Index node = 0; node < ready.size(); ++node) {
+        if (ready[node] == 0 && closing[node] > until) choices_.push_back(node);
+    }
+    const auto rank = [&](Index node) {
+        return std::tuple{scenario_.nodes[node].weight, free_[node].cpus, node};
+    };
+    const auto last = choices_.begin() + shape.nodes;
+    std::partial_sort(choices_.begin(), last, choices_.end(),
+                      [&](Index left, Index right) { return rank(left) < rank(right); });
+    nodes.assign(choices_.begin(), last);
+
+    for (std::uint32_t at = 0; at < shape.nodes; ++at) {
+        const Index node = nodes[at];
+        Amount held = shape.each;
+        held -= {.cpus = at < shape.spare_cpus ? 1U : 0U, .gpus = at < shape.spare_gpus ? 1U : 0U};
+        if (shape.whole_nodes) held = free_[node];
+        free_[node] -= held;
+        free_cpus_ -= held.cpus;
+        auto& tenants = tenants_[node];
+        const auto later = std::find_if(tenants.begin(), tenants.end(),
+                                        [&](const Tenant& other) { return other.until > until; });
+        tenants.insert(later, {until, job, held});
+        note_change(node);
+    }
+}
+
+void NodePool::release(Index job, std::span<const Index> nodes) {
+    for (const Index node : nodes) {
+        auto& tenants = tenants_[node];
+        const auto tenant = std::find_if(tenants.begin(), tenants.end(),
+                                         [&](const Tenant& other) { return other.job == job; });
+        free_[node] += tenant->held;
+        free_cpus_ += tenant->held.cpus;
+        tenants.erase(tenant);
+        note_change(node);
+    }
+}
+
+}  // namespace fairway::simulator

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/replay.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "core/billing.hpp"
+#include "simulator/backfill.hpp"
+#include "simulator/main_scheduler.hpp"
+#include "simulator/priorities.hpp"
+
+namespace fairway::simulator {
+namespace {
+
+/// Slurm plans a job with no time limit as one that takes a year.
+constexpr Seconds longest_planned = std::chrono::days{365};
+
+/// Under a policy that follows the queue, the plugin runs a cycle in the second after a job comes
+/// or goes, but no sooner than this after the last.
+constexpr Tick follow_gap = 2;
+
+/// The positions of the trace's jobs in the order in which they become eligible.
+std::vector<Index> arrival_order(const Trace& trace) {
+    std::vector<Index> order(trace.jobs.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto sooner = [&](Index left, Index right) {
+        return trace.jobs[left].eligible < trace.jobs[right].eligible;
+    };
+    if (!std::is_sorted(order.begin(), order.end(), sooner)) {
+        std::stable_sort(order.begin(), order.end(), sooner);
+    }
+    return order;
+}
+
+/// The event loop. Slurm's periodic passes run only when something has changed since the last.
+class Replayer {
+public:
+    Replayer(const Trace& trace, Scenario& scenario, const Workload& workload, Replay& result,
+             const EndObserver& observer)
+        : trace_(trace),
+          scenario_(scenario),
+          workload_(workload),
+          result_(result),
+          observer_(observer),
+          arrivals_(arrival_order(trace)),
+          origin_(trace.jobs[arrivals_.front()].eligible),
+          period_(
+              ticks(std::clamp(scenario.cluster.settings.period(), Seconds{1}, longest_planned))),
+          floor_(scenario, workload, origin_),
+          priorities_(scenario.cluster, floor_),
+          main_(scenario, floor_),
+          backfill_(scenario, workload, floor_) {}
+
+    void run() {
+        while (!finished()) {
+            floor_.now = std::min({next_arrival(), floor_.next_end(), next_cycle_, next_rank_,
+                                   next_full_pass_, next_backfill_});
+            if (floor_.now > ticks(longest_replay)) {
+                throw std::runtime_error(
+                    "these nodes would need more than 55 years for the trace; is it the right "
+                    "slurm.conf?");
+            }
+            step();
+        }
+        if (!floor_.queue.empty()) result_.skipped["stopped by a limit"] += floor_.queue.size();
+    }
+
+private:
+    [[nodiscard]] Tick next_arrival() const {
+        return arrived_ == arrivals_.size()
+                   ? never
+                   : ticks(trace_.jobs[arrivals_[arrived_]].eligible - origin_);
+    }
+
+    /// A budget that is used up may free its jobs by decay or a reset; they get a year for that.
+    [[nodiscard]] bool finished() const {
+        if (arrived_ < arrivals_.size() || !floor_.running.empty()) return false;
+        return floor_.queue.empty() || floor_.now - last_event_ > ticks(std::chrono::days{367});
+    }
+
+    [[nodiscard]] bool due(Tick& timer) const {
+        if (timer > floor_.now) return false;
+        timer = never;
+        return true;
+    }
+
+    void set(Tick& timer, Seconds interval, Tick not_before) const {
+        if (floor_.queue.empty()) return;
+        timer = std::min(timer, rounded_up(not_before, ticks(interval)));
+    }
+
+    void step() {
+        const Tick now = floor_.now;
+        const SchedulerSettings& settings = scenario_.scheduler;
+        const bool ended = end_jobs();
+        const bool reranked = rank_if_due();
+        const bool event = admit_jobs() || ended;
+        if (event) {
+            last_event_ = now;
+            if (priorities_.follows_queue() && !floor_.queue.empty()) {
+                next_rank_ = std::min(next_rank_, std::max(now + 1, last_cycle_ + follow_gap));
+            }
+        }
+
+        if (reranked) set(next_full_pass_, settings.sched_interval, now);
+        if (due(next_full_pass_)) {
+            main_.pass(MainScheduler::Depth::whole_queue);
+        } else if (event && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
+            set(next_full_pass_, settings.sched_interval, now + 1);
+        }
+        const bool started = floor_.sweep() > 0;
+
+        if (!settings.backfill) return;
+        if (event || reranked || started) {
+            set(next_backfill_, settings.bf_interval, std::max(now, last_backfill_ + 1));
+        }
+        if (due(next_backfill_)) {
+            last_backfill_ = now;
+            backfill_.pass();
+            if (floor_.sweep() > 0) set(next_backfill_, settings.bf_interval, now + 1);
+        }
+    }
+
+    bool rank_if_due() {
+        const bool follows = due(next_rank_);
+        const bool regular = due(next_cycle_);
+        if (!follows && !regular) return false;
+        priorities_.cycle();
+        last_cycle_ = floor_.now;
+        if (regular) {
+            // While no job waits, only the last cycle before the next one is ever read.
+            const Tick needed = floor_.queue.empty() ? next_arrival() / period_ * period_ : 0;
+            next_cycle_ = std::max(floor_.now + period_, needed);
+        }
+        return true;
+    }
+
+    bool end_jobs() {
+        bool any = false;
+        for (; floor_.next_end() == floor_.now; any = true) {
+            const LiveJob& live = floor_.end_next();
+            priorities_.note_end(live);
+            Outcome& outcome = result_.jobs[live.row];
+            outcome.wait = floor_.time_at(live.start) - trace_.jobs[live.row].eligible;
+            outcome.billing = live.job.billing;
+            outcome.cpus = live.job.cpus;
+            if (observer_) observer_(live.row, live.nodes);
+        }
+        return any;
+    }
+
+    bool admit_jobs() {
+        bool any = false;
+        for (; next_arrival() == floor_.now; any = true) admit(arrivals_[arrived_++]);
+        return any;
+    }
+
+    [[nodiscard]] Job job_at(Index row) const {
+        const TraceJob& traced = trace_.jobs[row];
+        const Binding& binding = workload_.jobs[row];
+        const Request& request = workload_.requests[binding.request];
+        const Cluster& cluster = scenario_.cluster;
+        const Index partition = request.shape.partition;
+        // SWF may count from 0, which a policy would take for a time that is not set.
+        const Time submit = std::max(traced.submit, from_epoch(1));
+        const Time eligible = std::max(traced.eligible, submit);
+        return {.id = row + 1,
+                .association = binding.association,
+                .partition = partition,
+                .qos = binding.qos,
+                .user_id = traced.user,
+                .group_id = traced.group,
+                .cpus = static_cast<std::uint32_t>(request.tres[tres_index::cpu]),
+                .nodes = request.shape.nodes,
+                .nodes_requested = request.nodes_requested,
+                .submit = submit,
+                .eligible = eligible,
+                .accrue = cluster.settings.flags.accrue_always ? submit : eligible,
+                .time_limit = traced.time_limit,
+                .billing = billing_rate(cluster, partition, binding.qos, request.tres),
+                .memory_mb = request.tres[tres_index::memory],
+                .tres = request.tres};
+    }
+
+    void admit(Index row) {
+        LiveJob live{.job = job_at(row), .row = row, .request = workload_.jobs[row].request};
+        Job& job = live.job;
+        const Partition& partition = scenario_.cluster.partitions[job.partition];
+        const Seconds run_time = trace_.jobs[row].run_time;
+        const Index rules = floor_.limits.rules_for(job);
+        const Seconds max_wall = floor_.limits.max_wall(rules);
+        if (job.time_limit == Seconds{0}) {
+            const bool has_default = partition.default_time > Seconds{0};
+            job.time_limit =
+                std::min(has_default ? partition.default_time : partition.max_time, max_wall);
+        }
+        // The trace says how long the job ran, even where that was past its limit.
+        const Seconds length =
+            std::max({std::min(job.time_limit, longest_planned), run_time, Seconds{1}});
+        live.run_time = ticks(run_time);
+        live.claim = {.rules = rules, .tres = job.tres, .length = ticks(length)};
+        result_.jobs[row].association = job.association;
+
+        if (job.nodes == 0) {
+            ++result_.skipped["fit no node"];
+        } else if (!partition.up) {
+            ++result_.skipped["partition not up"];
+        } else if (job.time_limit > partition.max_time) {
+            ++result_.skipped["over the partition's MaxTime"];
+        } else if (job.time_limit > max_wall || !floor_.limits.ever_allows(live.claim)) {
+            ++result_.skipped["stopped by a limit"];
+        } else {
+            const std::uint32_t priority = priorities_.place(job);
+            floor_.enqueue(std::move(live), priority);
+        }
+    }
+
+    const Trace& trace_;
+    const Scenario& scenario_;
+    const Workload& workload_;
+    Replay& result_;
+    const EndObserver& observer_;
+    std::vector<Index> arrivals_;
+    std::size_t arrived_ = 0;
+    Time origin_;
+    Tick period_;
+    Floor floor_;
+    Priorities priorities_;
+    MainScheduler main_;
+    Backfill backfill_;
+    Tick next_cycle_ = 0;
+    Tick next_rank_ = never;
+    Tick next_full_pass_ = never;
+    Tick next_backfill_ = never;
+    Tick last_cycle_ = 0;
+    Tick last_backfill_ = -1;
+    Tick last_event_ = 0;
+};
+
+}  // namespace
+
+Replay replay(const Trace& trace, Scenario scenario, const EndObserver& observer) {
+    Workload workload = bind_trace(trace, scenario);
+    Replay result{.jobs = std::vector<Outcome>(trace.jobs.size()),
+                  .notes = std::move(workload.notes)};
+    if (!trace.jobs.empty()) Replayer{trace, scenario, workload, result, observer}.run();
+    result.cluster = std::move(scenario.cluster);
+    return result;
+}
+
+}  // namespace fairway::simulator

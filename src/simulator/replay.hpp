@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/trace.hpp"
+#include "simulator/scenario.hpp"
+
+namespace fairway::simulator {
+
+/// What became of one job.
+struct Outcome {
+    /// From when it became eligible until its start; negative if it never ran.
+    Seconds wait{-1};
+    BillingRate billing = 0;
+    /// A position in `Replay::cluster.tree`.
+    Index association = no_index;
+    /// More than it asked for, if it was given whole nodes.
+    std::uint32_t cpus = 0;
+
+    [[nodiscard]] bool ran() const { return wait >= Seconds{0}; }
+};
+
+struct Replay {
+    /// With the trace's users added to the tree, and their usage at the last cycle.
+    Cluster cluster;
+    /// Indexed like `Trace::jobs`.
+    std::vector<Outcome> jobs;
+    /// The jobs that never ran.
+    SkipCounts skipped;
+    /// What had to be assumed, as sentences.
+    std::vector<std::string> notes;
+};
+
+/// Told of each job that ends: its position in the trace, and the nodes that it ran on.
+using EndObserver = std::function<void(Index job, std::span<const Index> nodes)>;
+
+/// Runs `trace` on `scenario`, which must have a partition. The same arguments give the same
+/// result. Throws `InputError` for a bad fairway.conf, and `std::runtime_error` if the cluster
+/// would need more than `longest_replay`.
+[[nodiscard]] Replay replay(const Trace& trace, Scenario scenario,
+                            const EndObserver& observer = {});
+
+}  // namespace fairway::simulator

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/cluster.hpp"
+
+namespace fairway::simulator {
+
+/// What a node has, or what a job takes of one.
+struct Amount {
+    std::uint32_t cpus = 0;
+    std::uint32_t gpus = 0;
+    std::uint64_t memory_mb = 0;
+
+    [[nodiscard]] bool holds(const Amount& need) const {
+        return cpus >= need.cpus && gpus >= need.gpus && memory_mb >= need.memory_mb;
+    }
+    Amount& operator+=(const Amount& other) {
+        cpus += other.cpus;
+        gpus += other.gpus;
+        memory_mb += other.memory_mb;
+        return *this;
+    }
+    Amount& operator-=(const Amount& other) {
+        cpus -= other.cpus;
+        gpus -= other.gpus;
+        memory_mb -= other.memory_mb;
+        return *this;
+    }
+    friend bool operator==(const Amount&, const Amount&) = default;
+};
+
+struct Node {
+    Amount size;
+    /// Nodes of lower weight are used first.
+    std::uint32_t weight = 1;
+};
+
+struct PartitionNodes {
+    /// Positions in `Scenario::nodes`.
+    std::vector<Index> nodes;
+    /// Jobs get whole nodes.
+    bool exclusive = false;
+};
+
+/// `SchedulerType`, `SchedulerParameters` and the like, with Slurm's defaults. For the counts of
+/// jobs, 0 means no limit.
+struct SchedulerSettings {
+    Seconds sched_interval{60};
+    std::uint32_t default_queue_depth = 100;
+    std::uint32_t partition_job_depth = 0;
+
+    bool backfill = true;
+    Seconds bf_interval{30};
+    Seconds bf_resolution{60};
+    Seconds bf_window = std::chrono::days{1};
+    std::uint32_t bf_max_job_test = 500;
+    std::uint32_t bf_max_job_start = 0;
+    std::uint32_t bf_max_job_user = 0;
+    std::uint32_t bf_max_job_assoc = 0;
+    std::uint32_t bf_max_job_part = 0;
+    /// A job that has waited less, or has a lower priority, keeps no other job waiting.
+    Seconds bf_min_age_reserve{0};
+    std::uint32_t bf_min_prio_reserve = 0;
+
+    /// select/linear.
+    bool whole_nodes = false;
+    /// Whether jobs on one node share out its memory.
+    bool counts_memory = true;
+    /// AccountingStorageEnforce=limits and safe.
+    bool enforces_limits = false;
+    bool safe_limits = false;
+};
+
+/// A cluster and its configuration: everything about a replay except the jobs.
+struct Scenario {
+    /// Its tree may be empty or lack users of the trace. The usage in it is the starting point.
+    Cluster cluster;
+    /// Indexed like the tree, or shorter: the QOS of a job that names none, or `no_index`.
+    std::vector<Index> default_qos;
+    std::vector<Node> nodes;
+    /// Indexed like `cluster.partitions`.
+    std::vector<PartitionNodes> partitions;
+    SchedulerSettings scheduler;
+};
+
+}  // namespace fairway::simulator

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "simulator/scheduler_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "model/input_error.hpp"
+#include "model/text.hpp"
+
+namespace fairway::simulator {
+namespace {
+
+struct SchedulerParameter {
+    std::string_view name;
+    std::int64_t least;
+    std::int64_t most;
+    void (*apply)(SchedulerSettings&, std::int64_t);
+};
+
+template <std::uint32_t SchedulerSettings::*Member>
+void set_count(SchedulerSettings& settings, std::int64_t value) {
+    settings.*Member = static_cast<std::uint32_t>(value);
+}
+
+template <Seconds SchedulerSettings::*Member, int Unit = 1>
+void set_span(SchedulerSettings& settings, std::int64_t value) {
+    settings.*Member = Seconds{value * Unit};
+}
+
+void set_bf_interval(SchedulerSettings& settings, std::int64_t value) {
+    if (value < 0) settings.backfill = false;
+    settings.bf_interval = Seconds{std::max<std::int64_t>(value, 1)};
+}
+
+void set_sched_interval(SchedulerSettings& settings, std::int64_t value) {
+    settings.sched_interval = Seconds{std::max<std::int64_t>(value, 1)};
+}
+
+using Knobs = SchedulerSettings;
+constexpr std::int64_t month = 30 * 24 * 3600;
+constexpr std::int64_t million = 1'000'000;
+
+/// The ranges are Slurm's, where it has one.
+constexpr std::array<SchedulerParameter, 13> scheduler_parameters{{
+    {"sched_interval", 0, month, set_sched_interval},
+    {"default_queue_depth", 0, 0x7fffffff, set_count<&Knobs::default_queue_depth>},
+    {"partition_job_depth", 0, 0x7fffffff, set_count<&Knobs::partition_job_depth>},
+    {"bf_interval", -1, 10800, set_bf_interval},
+    {"bf_resolution", 1, 3600, set_span<&Knobs::bf_resolution>},
+    {"bf_window", 1, month / 60, set_span<&Knobs::bf_window, 60>},
+    {"bf_max_job_test", 1, million, set_count<&Knobs::bf_max_job_test>},
+    {"bf_max_job_start", 0, 10000, set_count<&Knobs::bf_max_job_start>},
+    {"bf_max_job_user", 0, million, set_count<&Knobs::bf_max_job_user>},
+    {"bf_max_job_assoc", 0, million, set_count<&Knobs::bf_max_job_assoc>},
+    {"bf_max_job_part", 0, million, set_count<&Knobs::bf_max_job_part>},
+    {"bf_min_age_reserve", 0, month, set_span<&Knobs::bf_min_age_reserve>},
+    {"bf_min_prio_reserve", 0, 0xffffffff, set_count<&Knobs::bf_min_prio_reserve>},
+}};
+
+const SchedulerParameter* parameter_named(std::string_view name) {
+    for (const SchedulerParameter& parameter : scheduler_parameters) {
+        if (equal_ignoring_case(parameter.name, name)) return &parameter;
+    }
+    return nullptr;
+}
+
+constexpr std::string_view modelled_keys =
+    "PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare PriorityWeightJobSize "
+    "PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES PriorityDecayHalfLife "
+    "PriorityCalcPeriod PriorityFavorSmall PriorityFlags PriorityMaxAge PriorityParameters "
+    "PriorityType PriorityUsageResetPeriod FairShareDampeningFactor SchedulerType "
+    "SchedulerParameters SelectType SelectTypeParameters AccountingStorageEnforce "
+    "AccountingStorageTRES";
+
+/// Addresses, paths, logging and the like. Any key that is in neither list is named to the user.
+constexpr std::string_view plumbing_keys =
+    "accountingstor* acctgather* auth* backup* cluster* communication* control* cred* debug* "
+    "jobacct* jobcomp* jobcontainer* log* mail* messagetimeout minjobage mpi* plugindir "
+    "privatedata proctrack* propagate* returntoservice slurmctld* slurmd* slurmsched* slurmuser "
+    "srun* statesavelocation switchtype task* tcptimeout tmpfs trackwckey treewidth usepam "
+    "firstjobid maxjobid launch* grestypes killwait inactivelimit waittime";
+
+class SchedulerParser {
+public:
+    void read(const std::string& key, const Written& setting) {
+        const std::string value = lower_case(setting.value);
+        SchedulerSettings& settings = result.settings;
+        if (key == "schedulerparameters") {
+            for (const auto entry : split(value, ',')) read_parameter(setting, trimmed(entry));
+        } else if (key == "selecttypeparameters") {
+            read_select_parameters(setting, value);
+        } else if (key == "accountingstorageenforce") {
+            for (const auto entry : split(value, ',')) {
+                settings.enforces_limits |= among(trimmed(entry), "limits safe all 2");
+                settings.safe_limits |= among(trimmed(entry), "safe all");
+            }
+        } else if (key == "schedulertype") {
+            if (value == "sched/builtin") settings.backfill = false;
+            if (!among(value, "sched/builtin sched/backfill")) ignore(setting, setting.value);
+        } else if (key == "selecttype") {
+            settings.whole_nodes = value == "select/linear";
+            if (!among(value, "select/linear select/cons_*")) ignore(setting, setting.value);
+        } else if (!among(key, lower_case(modelled_keys)) && !among(key, plumbing_keys) &&
+                   !is_switched_off(value)) {
+            ignore(setting, setting.value);
+        }
+    }
+
+    ParsedScheduler result;
+
+private:
+    void ignore(const Written& setting, std::string_view value) {
+        result.not_modelled.push_back(fmt::format("{}={}", setting.key, value));
+    }
+
+    void read_select_parameters(const Written& setting, std::string_view value) {
+        result.settings.counts_memory = value.find("memory") != std::string_view::npos;
+        for (const auto entry : split(value, ',')) {
+            if (!among(trimmed(entry), " cr_cpu cr_cpu_memory cr_core cr_core_memory")) {
+                ignore(setting, entry);
+            }
+        }
+    }
+
+    void read_parameter(const Written& setting, std::string_view entry) {
+        if (entry.empty()) return;
+        const std::size_t equals = std::min(entry.find('='), entry.size());
+        const SchedulerParameter* const parameter = parameter_named(entry.substr(0, equals));
+        if (parameter == nullptr) return ignore(setting, entry);
+        const auto value =
+            parse_number<std::int64_t>(entry.substr(std::min(equals + 1, entry.size())));
+        if (!value || *value < parameter->least || *value > parameter->most) {
+            throw InputError(
+                setting.origin.file, setting.origin.line,
+                fmt::format("SchedulerParameters has '{}'; give {} a whole number "
+                            "from {} to {}",
+                            entry, parameter->name, parameter->least, parameter->most));
+        }
+        parameter->apply(result.settings, *value);
+    }
+};
+
+}  // namespace
+
+bool among(std::string_view word, std::string_view words) {
+    const auto patterns = split(words, ' ');
+    return std::any_of(patterns.begin(), patterns.end(), [&](std::string_view pattern) {
+        if (!pattern.ends_with('*')) return word == pattern;
+        pattern.remove_suffix(1);
+        return word.starts_with(pattern);
+    });
+}
+
+bool is_switched_off(std::string_view value) {
+    return among(value, " 0 no off none false") || value.ends_with("/none");
+}
+
+ParsedScheduler parse_scheduler(const std::vector<Written>& settings) {
+    std::map<std::string, const Written*> last;
+    for (const Written& setting : settings) last[lower_case(setting.key)] = &setting;
+    SchedulerParser parser;
+    for (const auto& [key, setting] : last) parser.read(key, *setting);
+    return parser.result;
+}
+
+std::vector<std::string> modelled_scheduler_parameters() {
+    std::vector<std::string> names;
+    names.reserve(scheduler_parameters.size());
+    for (const auto& parameter : scheduler_parameters) names.emplace_back(parameter.name);
+    return names;
+}
+
+std::vector<std::string> modelled_settings() {
+    const auto names = split(modelled_keys, ' ');
+    return {names.begin(), names.end()};
+}
+
+}  // namespace fairway::simulator

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/trace.hpp"
+#include "simulator/replay.hpp"
+
+namespace fairway::simulator {
+
+/// In seconds; all 0 for no jobs. The median and the percentile interpolate between jobs.
+struct Waits {
+    double mean = 0;
+    double median = 0;
+    double p95 = 0;
+    double longest = 0;
+};
+
+/// The figures of some jobs that ran. Shares and utilisation are from 0 to 1.
+struct Figures {
+    std::string name;
+    std::size_t jobs = 0;
+    Waits waits;
+    /// The mean of (wait + run) / run, with runs counted as 10 s or more, and at least 1.
+    double bounded_slowdown = 0;
+    /// Their CPU time over the cluster's, from the first job's arrival to the last one's end.
+    double utilisation = 0;
+    /// Their part of all billed usage. Every job runs in the end, so no policy changes it.
+    double share_received = 0;
+    /// The same over the time in which several users (for accounts, several accounts) had jobs
+    /// waiting. Empty if that never happened.
+    std::optional<double> share_contested;
+    /// Their part of the tree's shares, among those who ran jobs. Empty for a job size.
+    std::optional<double> share_owed;
+};
+
+/// The replay in equal steps of time.
+struct Timeline {
+    Seconds step{1};
+    /// By step: the part of the CPUs in use, and the mean number of jobs that wait.
+    std::vector<double> utilisation;
+    std::vector<double> waiting;
+    /// By account, as in `Summary::accounts`, and step: its part of the usage.
+    std::vector<std::vector<double>> shares;
+};
+
+struct Summary {
+    Time begin = no_time;
+    Time end = no_time;
+    Figures overall;
+    /// Most usage first.
+    std::vector<Figures> accounts;
+    std::vector<Figures> users;
+    /// By CPUs, smallest first.
+    std::vector<Figures> sizes;
+    /// The waits that the trace itself records for the same jobs, if it does.
+    std::optional<Waits> recorded;
+    /// The waits at 0%, 1% ... 100% of the jobs.
+    std::vector<double> percentiles;
+    Timeline timeline;
+};
+
+/// The timeline has the shares of this many accounts at most.
+inline constexpr std::size_t timeline_accounts = 8;
+
+[[nodiscard]] Summary summarise(const Trace& trace, const Replay& replay);
+
+}  // namespace fairway::simulator

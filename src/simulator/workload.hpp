@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/trace.hpp"
+#include "simulator/node_pool.hpp"
+#include "simulator/scenario.hpp"
+
+namespace fairway::simulator {
+
+/// Some resources in one partition.
+struct Request {
+    /// `shape.nodes` is 0 if they fit no nodes of the partition.
+    Shape shape;
+    /// Indexed like `Cluster::tres`.
+    std::vector<std::uint64_t> tres;
+    bool nodes_requested = false;
+};
+
+/// A job of the trace, in the scenario's terms.
+struct Binding {
+    Index association = no_index;
+    Index qos = no_index;
+    /// A position in `Workload::requests`.
+    Index request = no_index;
+};
+
+struct Workload {
+    /// Indexed like `Trace::jobs`.
+    std::vector<Binding> jobs;
+    std::vector<Request> requests;
+    /// What had to be assumed, as sentences.
+    std::vector<std::string> notes;
+};
+
+/// Finds each job's association, partition and QOS. Users and accounts that the tree lacks are
+/// added to it with one share each; jobs of an unknown partition go to the default one.
+/// `scenario` must have a partition.
+[[nodiscard]] Workload bind_trace(const Trace& trace, Scenario& scenario);
+
+}  // namespace fairway::simulator
