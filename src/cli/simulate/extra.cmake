@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+# The report's page, with its script and Chart.js, becomes two strings in the program.
+find_file(CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js
+          PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
+          DOC "Chart.js 3 or 4 as one script, which is embedded in simulate's reports")
+if(NOT EXISTS "${CHART_JS}")
+  message(FATAL_ERROR "Chart.js is missing. Install libjs-chart.js (scripts/setup does), "
+                      "or name its chart.min.js with -DCHART_JS=FILE.")
+endif()
+
+set(page_files ${CHART_JS} ${CMAKE_CURRENT_LIST_DIR}/report.html ${CMAKE_CURRENT_LIST_DIR}/report.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+file(READ ${CHART_JS} chart_script)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/report.html page)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/report.js report_script)
+set(results [[)page";
+inline constexpr char page_after_results[] = R"page(]])
+string(CONFIGURE "${page}" page @ONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/cli/report_page.hpp @ONLY CONTENT [[
+#pragma once
+namespace fairway::cli::simulate {
+inline constexpr char page_before_results[] = R"page(@page@)page";
+}
+]])
+
+target_link_libraries(fairway PRIVATE Threads::Threads)

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/simulate/jobs_csv.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/terminal.hpp"
+
+namespace fairway::cli::simulate {
+namespace {
+
+/// An apostrophe keeps a spreadsheet from taking a name for a formula. Some split at semicolons.
+std::string csv_cell(std::string_view text) {
+    std::string cell = printable(text);
+    if (cell.find_first_of("=+-@") == 0) cell.insert(cell.begin(), '\'');
+    if (cell.find_first_of(",;\" ") == std::string::npos) return cell;
+    std::string quoted{'"'};
+    for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+    return quoted + '"';
+}
+
+}  // namespace
+
+std::string jobs_path(const std::string& path, std::size_t number, std::size_t runs) {
+    if (runs == 1) return path;
+    std::filesystem::path numbered{path};
+    return numbered.replace_filename(
+        fmt::format("{}-{}{}", numbered.stem().string(), number, numbered.extension().string()));
+}
+
+void write_jobs(OutputFile& file, const Trace& trace, const simulator::Replay& replay) {
+    std::vector<std::string> owners;
+    owners.reserve(replay.cluster.names.size());
+    for (const AssociationName& name : replay.cluster.names) {
+        owners.push_back(csv_cell(name.user) + ',' + csv_cell(name.account));
+    }
+    file.write("job,user,account,submit,start,end\n");
+    for (std::size_t at = 0; at < trace.jobs.size(); ++at) {
+        const TraceJob& job = trace.jobs[at];
+        const simulator::Outcome& outcome = replay.jobs[at];
+        if (!outcome.ran()) continue;
+        const Time start = job.eligible + outcome.wait;
+        file.write(fmt::format("{},{},{},{},{}\n", csv_cell(job.id), owners[outcome.association],
+                               to_epoch(job.submit), to_epoch(start),
+                               to_epoch(start + job.run_time)));
+    }
+    file.finish();
+}
+
+}  // namespace fairway::cli::simulate

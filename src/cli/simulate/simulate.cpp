@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "cli/command.hpp"
+#include "cli/simulate/html_report.hpp"
+#include "cli/simulate/job_array.hpp"
+#include "cli/simulate/jobs_csv.hpp"
+#include "cli/simulate/runner.hpp"
+#include "cli/simulate/text_report.hpp"
+#include "cli/terminal.hpp"
+#include "formats/trace/trace_file.hpp"
+#include "model/input_error.hpp"
+
+namespace fairway::cli::simulate {
+namespace {
+
+class SimulateCommand final : public Command {
+public:
+    void declare(Options& options) override {
+        options.argument("TRACE", trace_,
+                         "Output of sacct -P, or SWF; plain or gzipped; - for standard input");
+        options.option("-c,--config", "FILE", configs_, "A slurm.conf; repeat it to compare");
+        options.option("--from,--accounts", "FILE", accounts_,
+                       "The account tree and limits: a snapshot or sacctmgr dump");
+        options.flag("--keep-usage", keep_usage_, "Start from the snapshot's usage, not from none");
+        options.option("--vary", "KEY=A,B,C", varies_,
+                       "Run with each value; repeat it for all combinations");
+        options.json(json_);
+        options.option("--top", "N", top_, "Accounts and users in each table (10); 0 for all");
+        options.option("--jobs-out", "FILE", jobs_out_, "Write each job's times as CSV");
+        options.option("--report", "FILE", report_, "Write a page with charts");
+        options.option("--threads", "N", threads_, "Runs at a time (one for each CPU)");
+        options.option("--array", "DIR", array_, "Write the sweep as a Slurm job array instead");
+        options.option("--tasks", "N", tasks_, "The array's tasks (one for each run, up to 1000)");
+        options.option("--task", "N", task_, "Run one of those tasks, as the array's script does");
+        options.option("--merge", "DIR", merge_, "Report on a job array that has finished");
+    }
+
+    int run() override {
+        check_usage();
+        std::optional<OutputFile> page;
+        refuse_to_overwrite(report_);
+        if (!report_.empty()) page.emplace(report_);
+        if (!array_.empty()) {
+            run_as_array(load());
+            return exit_fine;
+        }
+        const Results results = merge_.empty() ? replay(load(), 0, 1) : merge_job_array(merge_);
+        if (page) {
+            page->write(html_report(results));
+            page->finish();
+        }
+        if (json_) {
+            print_results_json(results);
+        } else {
+            print(text_report(results, top_));
+        }
+        if (std::any_of(results.runs.begin(), results.runs.end(),
+                        [](const RunResult& run) { return run.summary.overall.jobs > 0; })) {
+            return exit_fine;
+        }
+        print_message("no job could run; is it the right slurm.conf for this trace?");
+        return exit_failure;
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string> inputs() const {
+        std::vector<std::string> paths = configs_;
+        paths.push_back(trace_);
+        if (!accounts_.empty()) paths.push_back(accounts_);
+        return paths;
+    }
+
+    void check_usage() const {
+        const auto refuse = [](bool wrong, const char* message) {
+            if (wrong) throw UsageError(message);
+        };
+        refuse(array_.empty() && (tasks_ || task_), "--tasks and --task go with --array");
+        refuse(keep_usage_ && accounts_.empty(), "--keep-usage goes with --from SNAPSHOT");
+        if (!merge_.empty()) {
+            refuse(!(trace_ + accounts_ + jobs_out_ + array_).empty() || !configs_.empty() ||
+                       !varies_.empty(),
+                   "--merge takes only --json, --report and --top");
+            return;
+        }
+        refuse(trace_.empty(), "name a trace: the output of sacct -P, or an SWF file");
+        refuse(configs_.empty(), "name the slurm.conf to try with --config");
+        refuse(!report_.empty() && report_ == jobs_out_, "--report and --jobs-out need two files");
+        const std::vector<std::string> paths = inputs();
+        const auto from_input = std::count(paths.begin(), paths.end(), "-");
+        refuse(from_input > 1, "only one file can come from standard input");
+        if (array_.empty()) return;
+        refuse(json_ || !report_.empty(), "give --json and --report to --merge, not to --array");
+        refuse(tasks_ == 0U, "--tasks must be 1 or more");
+        for (const std::string& path : paths) {
+            refuse(path == "-" || std::filesystem::is_fifo(path),
+                   "the tasks of --array need files, not standard input or a pipe");
+        }
+    }
+
+    void refuse_to_overwrite(const std::string& output) const {
+        for (const std::string& input : inputs()) {
+            std::error_code missing;
+            if (!std::filesystem::equivalent(input, output, missing)) continue;
+            throw UsageError(output + " is an input; choose another name for the output");
+        }
+    }
+
+    [[nodiscard]] Experiment load() const {
+        Experiment experiment{.sweep = {configs_, varies_}, .jobs_out = jobs_out_};
+        for (std::size_t run = 1; !jobs_out_.empty() && run <= experiment.sweep.size(); ++run) {
+            refuse_to_overwrite(jobs_path(jobs_out_, run, experiment.sweep.size()));
+        }
+        if (!accounts_.empty()) experiment.accounts = read_accounts(accounts_, keep_usage_);
+        experiment.trace = read_trace(trace_);
+        if (experiment.trace.jobs.empty()) {
+            std::string cause = "it has no job that ran and ended";
+            for (const auto& [why, count] : experiment.trace.skipped) {
+                cause += fmt::format("; {} {}", why, count);
+            }
+            throw InputError(input_name(trace_), 0, cause + "; give sacct -a and an earlier -S");
+        }
+        if (!task_ && (experiment.sweep.size() > 1 || !array_.empty())) check_sweep(experiment);
+        return experiment;
+    }
+
+    /// Every `step`-th run of the sweep.
+    [[nodiscard]] Results replay(const Experiment& experiment, std::size_t first,
+                                 std::size_t step) const {
+        std::vector<std::size_t> positions;
+        for (std::size_t at = first; at < experiment.sweep.size(); at += step) {
+            positions.push_back(at);
+        }
+        return {{input_name(trace_), experiment.trace.jobs.size(), experiment.trace.skipped},
+                run_sweep(experiment, positions, threads_)};
+    }
+
+    void run_as_array(const Experiment& experiment) const {
+        const std::size_t runs = experiment.sweep.size();
+        const std::size_t tasks = std::min(tasks_.value_or(most_default_tasks), runs);
+        if (task_) {
+            if (*task_ >= tasks) throw UsageError(fmt::format("the last --task is {}", tasks - 1));
+            write_task_results(array_, *task_, {tasks, runs, replay(experiment, *task_, tasks)});
+            return;
+        }
+        std::vector<std::string> arguments;
+        for (const std::string& config : configs_) arguments.push_back("--config=" + config);
+        for (const std::string& vary : varies_) arguments.push_back("--vary=" + vary);
+        if (!accounts_.empty()) arguments.push_back("--from=" + accounts_);
+        if (keep_usage_) arguments.emplace_back("--keep-usage");
+        if (!jobs_out_.empty()) arguments.push_back("--jobs-out=" + jobs_out_);
+        arguments.push_back(trace_.starts_with('-') ? "./" + trace_ : trace_);
+        write_job_array(array_, runs, tasks, arguments);
+    }
+
+    std::string trace_;
+    std::vector<std::string> configs_;
+    std::string accounts_;
+    bool keep_usage_ = false;
+    std::vector<std::string> varies_;
+    bool json_ = false;
+    std::size_t top_ = 10;
+    std::string jobs_out_;
+    std::string report_;
+    unsigned threads_ = 0;
+    std::string array_;
+    std::optional<std::size_t> tasks_;
+    std::optional<std::size_t> task_;
+    std::string merge_;
+};
+
+const Registration simulate_registration{
+    {.name = "simulate",
+     .summary = "Replay past jobs under other policies",
+     .examples = "fairway simulate jobs.txt --config slurm.conf --config new/slurm.conf\n"
+                 "fairway simulate jobs.txt.gz -c slurm.conf --from tree.cfg --report page.html\n"
+                 "fairway simulate jobs.swf -c slurm.conf --vary PriorityWeightAge=0,1000,10000\n"
+                 "fairway simulate jobs.txt -c slurm.conf --vary interleave=off,on --array sweep\n"
+                 "fairway simulate --merge sweep --json\n",
+     .make = make_command<SimulateCommand>}};
+
+}  // namespace
+}  // namespace fairway::cli::simulate

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/simulate/text_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/table.hpp"
+#include "simulator/comparison.hpp"
+
+namespace fairway::cli::simulate {
+namespace {
+
+using Cells = std::vector<std::string>;
+using simulator::Figures;
+using simulator::WaitChange;
+
+/// More runs than this get one line each, and no tables of their own.
+constexpr std::size_t most_detailed_runs = 4;
+
+std::string brief_span(double seconds) {
+    if (seconds < 59.5) return fmt::format("{:.0f} s", seconds);
+    if (seconds < 3570) return fmt::format("{:.0f} min", seconds / 60);
+    if (seconds < 172800) return fmt::format("{:.1f} h", seconds / 3600);
+    return fmt::format("{:.1f} d", seconds / 86400);
+}
+
+std::string percentage(std::optional<double> part) {
+    return part ? fmt::format("{:.1f}%", *part * 100) : "-";
+}
+
+std::string signed_change(const WaitChange& change) {
+    return fmt::format("{}{}", change.after < change.before ? '-' : '+',
+                       brief_span(std::abs(change.after - change.before)));
+}
+
+/// The first `left` columns hold text, and the others figures.
+Table table_of(const Cells& headings, std::size_t left) {
+    std::vector<Column> columns;
+    for (const std::string& heading : headings) {
+        columns.push_back({heading, columns.size() < left ? Align::left : Align::right});
+    }
+    return Table{std::move(columns)};
+}
+
+Cells with_waits(Cells cells, const simulator::Waits& waits) {
+    for (const double wait : {waits.mean, waits.median, waits.p95, waits.longest}) {
+        cells.push_back(brief_span(wait));
+    }
+    return cells;
+}
+
+Cells with_figures(Cells cells, const Figures& figures) {
+    cells.push_back(std::to_string(figures.jobs));
+    cells = with_waits(std::move(cells), figures.waits);
+    cells.push_back(fmt::format("{:.1f}", figures.bounded_slowdown));
+    cells.push_back(percentage(figures.utilisation));
+    return cells;
+}
+
+std::string causes_of(const SkipCounts& skipped) {
+    Cells causes;
+    for (const auto& [cause, count] : skipped) causes.push_back(fmt::format("{} {}", cause, count));
+    return fmt::format("{}", fmt::join(causes, ", "));
+}
+
+std::string overview(const Results& results) {
+    Table table = table_of({"Run", "Settings", "Policy", "Jobs", "Mean wait", "Median", "95%",
+                            "Longest", "Slowdown", "Utilisation"},
+                           3);
+    for (const RunResult& run : results.runs) {
+        table.add(
+            with_figures({std::to_string(run.number), run.name, run.policy}, run.summary.overall));
+    }
+    if (const auto& recorded = results.runs.front().summary.recorded) {
+        table.add(with_waits({"", "as recorded", "", ""}, *recorded), Style::dim);
+    }
+    return table.text();
+}
+
+std::string breakdown(const char* kind, const std::vector<Figures>& rows, std::size_t top) {
+    Table table = table_of({kind, "Jobs", "Mean wait", "Median", "95%", "Longest", "Slowdown",
+                            "Utilisation", "Received", "Contested", "Owed"},
+                           1);
+    const std::size_t shown = std::min(top, rows.size());
+    for (const Figures& row : std::span{rows}.first(shown)) {
+        Cells cells = with_figures({row.name}, row);
+        cells.insert(cells.end(), {percentage(row.share_received), percentage(row.share_contested),
+                                   percentage(row.share_owed)});
+        table.add(std::move(cells));
+    }
+    std::string text = table.text(true, "  ");
+    if (shown < rows.size()) {
+        text += fmt::format("  and {} more; --top 0 shows all\n", rows.size() - shown);
+    }
+    return text;
+}
+
+/// The largest gains, then the largest losses: `top` in all.
+std::string gains_and_losses(const char* kind, std::vector<WaitChange> changes, std::size_t top) {
+    std::erase_if(changes, [](const WaitChange& change) { return change.gain() == 0; });
+    if (changes.empty()) return fmt::format("  {}: no mean wait changes\n", kind);
+    std::span<const WaitChange> left_out{changes};
+    for (std::size_t shown = 0; shown < top && !left_out.empty(); ++shown) {
+        const bool takes_gain =
+            left_out.back().gain() > 0 || (shown % 2 == 0 && left_out.front().gain() > 0);
+        left_out = left_out.subspan(takes_gain ? 1 : 0, left_out.size() - 1);
+    }
+    Table table = table_of({kind, "", "Jobs", "Mean wait was", "Is", "Change"}, 2);
+    for (const WaitChange& change : changes) {
+        if (&change >= left_out.data() && &change < left_out.data() + left_out.size()) continue;
+        const bool gains = change.gain() > 0;
+        table.add({change.name, gains ? "gains" : "loses", std::to_string(change.jobs),
+                   brief_span(change.before), brief_span(change.after), signed_change(change)},
+                  gains ? Style::green : Style::red);
+    }
+    return table.text(true, "  ");
+}
+
+std::string heading(const std::string& text) {
+    return '\n' + styled(printable(text), Style::bold) + '\n';
+}
+
+std::string details(const Results& results, std::size_t top) {
+    constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
+    if (top == 0) top = all;
+    const simulator::Summary& first = results.runs.front().summary;
+    std::string text;
+    for (const RunResult& run : results.runs) {
+        const simulator::Summary& summary = run.summary;
+        text += heading(fmt::format("Run {}: {}", run.number, run.name)) +
+                breakdown("Account", summary.accounts, top) + '\n' +
+                breakdown("User", summary.users, top) + '\n' +
+                breakdown("CPUs", summary.sizes, all);
+    }
+    text +=
+        "\nReceived is the part of all usage, and Contested the part while several had jobs "
+        "waiting.\n";
+    for (const RunResult& run : std::span{results.runs}.subspan(1)) {
+        const simulator::Summary& summary = run.summary;
+        text +=
+            heading(fmt::format("Who gains and who loses in run {}, against run 1", run.number)) +
+            gains_and_losses("Account", compare(first.accounts, summary.accounts), top) + '\n' +
+            gains_and_losses("User", compare(first.users, summary.users), top) + '\n' +
+            gains_and_losses("CPUs", compare(first.sizes, summary.sizes), all);
+    }
+    return text;
+}
+
+std::string extremes(const Results& results) {
+    Table table = table_of(
+        {"Run", "Account that gains most", "Loses most", "User who gains most", "Loses most"}, 5);
+    const simulator::Summary& first = results.runs.front().summary;
+    for (const RunResult& run : std::span{results.runs}.subspan(1)) {
+        Cells cells{std::to_string(run.number)};
+        for (const auto& changes : {compare(first.accounts, run.summary.accounts),
+                                    compare(first.users, run.summary.users)}) {
+            const auto cell = [](const WaitChange& change) {
+                return change.name + ' ' + signed_change(change);
+            };
+            const bool any = !changes.empty();
+            cells.push_back(any && changes.front().gain() > 0 ? cell(changes.front()) : "-");
+            cells.push_back(any && changes.back().gain() < 0 ? cell(changes.back()) : "-");
+        }
+        table.add(std::move(cells));
+    }
+    return heading("Mean waits against run 1") + table.text() +
+           "\n--report and --json have every run's accounts, users and job sizes.\n";
+}
+
+/// Each remark once, with the runs that it concerns unless it concerns all.
+std::string remarks(const Results& results) {
+    std::map<std::string, std::vector<std::size_t>> runs_of;
+    for (const RunResult& run : results.runs) {
+        Cells lines = run.notes;
+        if (!run.skipped.empty()) lines.push_back("Jobs skipped: " + causes_of(run.skipped));
+        if (!run.not_modelled.empty()) {
+            lines.push_back(fmt::format("Not modelled: {}", fmt::join(run.not_modelled, "; ")));
+        }
+        for (const std::string& line : lines) runs_of[line].push_back(run.number);
+    }
+    std::string text = runs_of.empty() ? "" : "\n";
+    for (const auto& [line, runs] : runs_of) {
+        if (runs.size() < results.runs.size()) {
+            text += fmt::format("Run {}: ", fmt::join(runs, ", "));
+        }
+        text += printable(line) + '\n';
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string text_report(const Results& results, std::size_t top) {
+    const TraceFacts& trace = results.trace;
+    std::string text = fmt::format("{}: {} job{}\n", printable(trace.file), trace.jobs,
+                                   trace.jobs == 1 ? "" : "s");
+    if (!trace.skipped.empty())
+        text += "Rows skipped: " + printable(causes_of(trace.skipped)) + '\n';
+    return text + '\n' + overview(results) + remarks(results) +
+           (results.runs.size() <= most_detailed_runs ? details(results, top) : extremes(results));
+}
+
+}  // namespace fairway::cli::simulate
