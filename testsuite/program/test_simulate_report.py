@@ -53,7 +53,8 @@ def views(program, tmp_path_factory):
         *(["--no-sandbox"] if os.geteuid() == 0 else []), f"--user-data-dir={folder / 'profile'}",
         "--enable-logging=stderr", "--window-size=1280,2000", "--dump-dom", page.as_uri(),
     )
-    assert "CONSOLE" not in browser.stderr
+    # The probe's reading of pixels draws a hint about speed.
+    assert not re.findall(r"CONSOLE(?!.*Canvas2D).*", browser.stderr)
     return json.loads(html.unescape(re.search(r"<pre>(.*)</pre>", browser.stdout)[1]))
 
 
