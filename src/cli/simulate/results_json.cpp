@@ -85,11 +85,11 @@ concept Optional = requires(Type value) {
     value.has_value();
 };
 template <typename Type>
-concept Table = requires {
+concept Keyed = requires {
     typename Type::mapped_type;
 };
 template <typename Type>
-concept Plain = std::is_arithmetic_v<Type> || std::is_same_v<Type, std::string> || Table<Type>;
+concept Plain = std::is_arithmetic_v<Type> || std::is_same_v<Type, std::string> || Keyed<Type>;
 template <typename Type>
 concept List = requires(Type value) {
     value.emplace_back();
