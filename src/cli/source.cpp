@@ -27,7 +27,9 @@ void require_within(std::string_view text, std::size_t limit, const std::string&
 Snapshot from_dump(std::string_view text, const std::string& file) {
     require_within(text, account_dump_size_limit, file);
     Snapshot snapshot;
-    snapshot.cluster = parse_account_dump(text, file).cluster;
+    AccountDump dump = parse_account_dump(text, file);
+    snapshot.cluster = std::move(dump.cluster);
+    snapshot.queue_rules.preempt_within = std::move(dump.preempt_within);
     snapshot.has_usage = snapshot.has_settings = false;
     snapshot.unseen.emplace_back("A dump of sacctmgr has no usage, so everyone counts as idle.");
     return snapshot;

@@ -69,6 +69,11 @@ void reword_causes(const Inquiry& inquiry, const JobRecord& job, std::vector<Ter
         if (term.name == "association" && !inquiry.snapshot.whole_tree) {
             term.cause = "the priority of its association";
         }
+        if (term.name == "age" && job.job.accrue == no_time &&
+            job.job.state == JobState::eligible &&
+            inquiry.snapshot.taken - job.job.eligible > inquiry.settings.period()) {
+            term.cause += "; a MaxJobsAccrue or GrpJobsAccrue limit does that";
+        }
         const bool needs_hardware =
             term.name == "size" || term.name == "partition" || term.name.starts_with("tres ");
         if (needs_hardware && inquiry.cluster.capacity.nodes == 0)
@@ -99,7 +104,8 @@ void from_controller(const Inquiry& inquiry, const JobRecord& record, const Job&
         }
         reword_causes(inquiry, record, result.terms);
         result.notes = std::move(now.notes);
-        if (now.priority != result.priority) {
+        constexpr double noticeable = 0.001;
+        if (std::abs(1.0 * now.priority - result.priority) > noticeable * result.priority) {
             result.notes.push_back(
                 fmt::format("The points are from the controller's last cycle, which runs every {}; "
                             "the causes are as of now.",

@@ -126,7 +126,13 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
     const auto differences = term_differences(leader.breakdown.terms, follower.breakdown.terms);
     const double lead =
         static_cast<double>(leader.breakdown.priority) - follower.breakdown.priority;
-    if (lead > 0) answer.details.push_back(lead_sentence("It", lead, differences));
+    if (inquiry.settings.parameters.policy == PolicyName::htcondor) {
+        answer.details.emplace_back(
+            "policy=htcondor orders jobs by their groups' allocations, then by their users' "
+            "priorities.");
+    } else if (lead > 0) {
+        answer.details.push_back(lead_sentence("It", lead, differences));
+    }
     add_fair_share_cause(inquiry, leader, follower, differences, answer);
 
     const Traits traits = inquiry.policy.traits();

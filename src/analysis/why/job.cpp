@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <stdexcept>
+#include <unordered_set>
 
 #include "analysis/why/obstacle.hpp"
 #include "analysis/why/wording.hpp"
@@ -26,19 +27,20 @@ struct JobsAhead {
 
 JobsAhead jobs_ahead(const Inquiry& inquiry, const QueueEntry& entry) {
     JobsAhead ahead;
-    std::vector<bool> counted_already(inquiry.snapshot.jobs.size());
+    // A job has an entry for each partition and QOS, and for each heterogeneous component.
+    std::unordered_set<std::uint32_t> met;
+    const auto whole_id = [](const JobRecord& job) {
+        return job.het_id != 0 ? job.het_id : job.job.id;
+    };
+    met.reserve(entry.position);
+    met.insert(whole_id(*entry.job));
     for (const QueueEntry& other : inquiry.queue.entries().first(entry.position - 1)) {
-        const auto at = static_cast<std::size_t>(other.job - inquiry.snapshot.jobs.data());
-        const bool same_job = other.job == entry.job ||
-                              (other.job->het_id != 0 && other.job->het_id == entry.job->het_id);
         // Jobs that wait for the same thing as this one will be ahead once it comes.
         const bool in_line =
             other.wait == WaitKind::turn ||
             (other.wait == WaitKind::circumstance && other.job->reason == entry.job->reason);
-        if (same_job || !in_line || counted_already[at] || !inquiry.queue.compete(entry, other)) {
-            continue;
-        }
-        counted_already[at] = true;
+        if (!in_line || !inquiry.queue.compete(entry, other)) continue;
+        if (!met.insert(whole_id(*other.job)).second) continue;
         if (ahead.jobs++ == 0) ahead.first = other.job;
         ahead.tasks += other.job->job.tasks;
         ++ahead.by_decider[inquiry.queue.precedence(other, entry).decider];
@@ -65,7 +67,7 @@ void describe_jobs_ahead(const JobRecord& job, const JobsAhead& ahead, JobAnswer
 
     const auto most = std::max_element(ahead.by_user.begin(), ahead.by_user.end(),
                                        [](auto& a, auto& b) { return a.second < b.second; });
-    if (most->second > 1 && 4 * most->second >= ahead.jobs) {
+    if (ahead.jobs > 2 && most->second > 1 && 4 * most->second >= ahead.jobs) {
         answer.details.push_back(
             fmt::format("{} of them are {}'s.", grouped(most->second), most->first));
     }

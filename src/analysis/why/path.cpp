@@ -61,7 +61,7 @@ Path PathFinder::path_to(Index association) const {
                                   : std::abs(usage_over_shares(at) - usage_over_shares(owner));
         PathStep& step = path.emplace_back(PathStep{.association = at});
         all_seen = all_seen && !std::isnan(effect);
-        if (fair_tree && effect >= 0 && inquiry_.standings.users > 0) {
+        if (effect >= 0 && rank_from_bottom(inquiry_, association)) {
             step.users_ahead =
                 static_cast<std::uint32_t>(std::llround(effect * inquiry_.standings.users));
         }
@@ -96,6 +96,10 @@ std::vector<Consumer> heaviest_users(const Inquiry& inquiry, Index account) {
 std::optional<std::uint32_t> rank_from_bottom(const Inquiry& inquiry, Index association) {
     const double rank = inquiry.standings.rows[association].fair_share * inquiry.standings.users;
     if (!uses_fair_tree(inquiry) || !(rank >= 0.5)) return std::nullopt;
+    // Of part of a tree, the count is the least that fits, and 0.5 fits a cluster of any size.
+    constexpr std::uint32_t fewest_credible = 20;
+    if (!inquiry.snapshot.whole_tree && inquiry.standings.users < fewest_credible)
+        return std::nullopt;
     return static_cast<std::uint32_t>(std::llround(rank));
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/why/wording.hpp"
 #include "core/fair_tree.hpp"
+#include "policy/htcondor/htcondor.hpp"
 
 namespace fairway::why {
 
@@ -38,10 +39,11 @@ std::string level_sentence(const Inquiry& inquiry, Index association) {
                              ? row.level_fs
                              : level_fair_share(row.norm_shares, row.effective_usage);
     if (level == 0) return fmt::format("{} has no shares, and so comes last.", name);
-    return fmt::format("{} is {} its share{}: {} of the shares and {} of the {}usage {}.", name,
+    return fmt::format("{} is {} {} share{}: {} of the shares and {} of the {}usage {}.", name,
                        levels_tie(level, 1) ? "at"
                        : level > 1          ? "under"
                                             : "over",
+                       inquiry.cluster.tree[association].is_user ? "their" : "its",
                        fair_tree ? fmt::format(" (Level FS {})", grouped(level, 2)) : "",
                        percent(row.norm_shares), percent(row.effective_usage),
                        fair_tree ? "" : "effective ",
@@ -71,6 +73,12 @@ std::string formula_sentence(const Inquiry& inquiry, Index association) {
         "2^(-{:.6f} / {:.6f} / {}) = {:.6f}.",
         short_name(inquiry.cluster, association), row.effective_usage, row.norm_shares,
         inquiry.settings.dampening, row.fair_share);
+}
+
+std::string prospect_clause(const Inquiry& inquiry, const Explanation& new_job) {
+    if (inquiry.settings.parameters.policy != PolicyName::htcondor)
+        return "get priority " + grouped(new_job.priority);
+    return "have " + counted(htcondor::top_priority - new_job.priority, "job") + " ranked ahead";
 }
 
 const std::string& short_name(const Cluster& cluster, Index association) {

@@ -22,6 +22,9 @@ namespace fairway::why {
 /// The classic formula with an association's figures put in; empty if they cannot be seen.
 [[nodiscard]] std::string formula_sentence(const Inquiry& inquiry, Index association);
 
+/// What follows "a new job would": "get priority 700", or "have 2 jobs ranked ahead".
+[[nodiscard]] std::string prospect_clause(const Inquiry& inquiry, const Explanation& new_job);
+
 /// A user's name, or an account's.
 [[nodiscard]] const std::string& short_name(const Cluster& cluster, Index association);
 

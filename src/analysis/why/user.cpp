@@ -12,6 +12,7 @@
 #include "analysis/why/wording.hpp"
 #include "core/billing.hpp"
 #include "model/text.hpp"
+#include "policy/dry_run/queue_order.hpp"
 
 namespace fairway::why {
 namespace {
@@ -43,6 +44,10 @@ Explanation explain_new_job(const Inquiry& inquiry, Index association) {
     }
     job.billing = billing_rate(cluster, job.partition, job.qos, tres);
     Explanation result = inquiry.policy.explain(job);
+    // That no ranking has had this job goes without saying.
+    std::erase(result.notes, dry_run::QueueOrder().why_aside(job));
+    // They only restate the position.
+    if (inquiry.settings.parameters.policy == PolicyName::htcondor) result.terms.clear();
     if (inquiry.settings.parameters.policy == PolicyName::maui &&
         inquiry.snapshot.policy_state.empty() && std::erase_if(result.terms, [](const Term& term) {
                                                      return term.name.starts_with("fair share") &&
@@ -102,10 +107,10 @@ void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
     answer.verdict += ".";
     if (by_account) add_detail(answer, level_sentence(inquiry, deciding));
     if (by_account && step->users_ahead) {
-        answer.details.push_back(fmt::format("That puts {}{} ahead of everyone in {}.",
-                                             inquiry.snapshot.whole_tree ? "" : "at least ",
-                                             counted(*step->users_ahead, "user"),
-                                             cluster.names[deciding].account));
+        answer.details.push_back(
+            fmt::format("Those with a higher Level FS put {}{} ahead of everyone in {}.",
+                        inquiry.snapshot.whole_tree ? "" : "at least ",
+                        counted(*step->users_ahead, "user"), cluster.names[deciding].account));
     }
     add_detail(answer, usage_sentence(inquiry, answer.weighing_account, answer.heaviest));
     add_detail(answer, level_sentence(inquiry, answer.association));
@@ -186,9 +191,9 @@ UserAnswer explain_user(const Inquiry& inquiry, const std::vector<Index>& associ
             continue;
         }
         standing.new_job = explain_new_job(inquiry, association);
-        standing.verdict = fmt::format("A new one-CPU job of {} would get priority {}.",
+        standing.verdict = fmt::format("A new one-CPU job of {} would {}.",
                                        association_label(cluster, association),
-                                       grouped(standing.new_job->priority));
+                                       prospect_clause(inquiry, *standing.new_job));
         standing.details = standing.new_job->notes;
     }
     std::stable_sort(answer.standings.begin(), answer.standings.end(),

@@ -54,13 +54,13 @@ public:
     void by_new_jobs(const Explanation& own, const Explanation& other) {
         const double lead = static_cast<double>(own.priority) - other.priority;
         answer_.points = std::abs(lead);
-        answer_.verdict = fmt::format(
-            "{} under policy={}: a new one-CPU job would get priority {} against {}.",
-            opening(lead), inquiry_.policy_name(), grouped(own.priority), grouped(other.priority));
-        add_detail(answer_, lead >= 0 ? lead_sentence("The first", lead,
-                                                      term_differences(own.terms, other.terms))
-                                      : lead_sentence("The second", -lead,
-                                                      term_differences(other.terms, own.terms)));
+        answer_.verdict = fmt::format("{} under policy={}.", opening(lead), inquiry_.policy_name());
+        if (own.terms.empty()) return;
+        const bool first_leads = lead >= 0;
+        add_detail(answer_, lead_sentence(short_name(cluster_, first_leads ? first_ : second_),
+                                          std::abs(lead),
+                                          first_leads ? term_differences(own.terms, other.terms)
+                                                      : term_differences(other.terms, own.terms)));
     }
 
 private:

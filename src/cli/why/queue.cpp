@@ -48,9 +48,12 @@ private:
     static std::string main_terms(const std::vector<Term>& terms) {
         constexpr std::size_t most = 3;
         std::string text;
-        for (std::size_t at = 0; at < std::min(terms.size(), most); ++at) {
+        // Under policy=htcondor the largest is the same for all jobs.
+        const std::size_t first = !terms.empty() && terms.front().name == "top" ? 1 : 0;
+        for (std::size_t at = first; at < std::min(terms.size(), most); ++at) {
             if (std::abs(terms[at].points) < 0.5) break;
-            text += (at > 0 ? ", " : "") + terms[at].name + " " + why::grouped(terms[at].points);
+            text +=
+                (at > first ? ", " : "") + terms[at].name + " " + why::grouped(terms[at].points);
         }
         return text;
     }

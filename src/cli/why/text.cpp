@@ -29,7 +29,7 @@ void print_words(const why::Answer& answer) {
 
 void print_unseen(const Snapshot& snapshot) {
     if (!snapshot.unseen.empty()) print("\n");
-    for (const std::string& gap : snapshot.unseen) print_line("Not seen: " + gap, Style::yellow);
+    for (const std::string& gap : snapshot.unseen) print_line(gap, Style::yellow);
 }
 
 /// Without a fraction that is all zeros.
@@ -64,14 +64,21 @@ std::string owner_and_place(const Cluster& cluster, const why::JobAnswer& answer
     return text;
 }
 
-void print_breakdown(const Cluster& cluster, const why::JobAnswer& answer) {
+void print_breakdown(const why::Inquiry& inquiry, const why::JobAnswer& answer) {
     const why::Breakdown& breakdown = answer.breakdown;
     if (breakdown.terms.empty()) return;
     print("\n");
-    print_line("Job " + job_label(*answer.job) + " (" + owner_and_place(cluster, answer) +
+    print_line("Job " + job_label(*answer.job) + " (" + owner_and_place(inquiry.cluster, answer) +
                ") has priority " + grouped(breakdown.priority) + ":");
     print_terms(breakdown.terms);
     print_lines(breakdown.notes);
+    double rounded = 0;
+    for (const Term& term : breakdown.terms) rounded += std::round(term.points);
+    if (rounded != breakdown.priority && inquiry.policy.traits().adds_factors) {
+        print_line(
+            "Slurm drops the sum's fraction. sprio rounds each term, so its columns do not add up.",
+            Style::dim);
+    }
 }
 
 void print_path(const why::Inquiry& inquiry, const why::StandingAnswer& answer) {
@@ -105,14 +112,14 @@ void print_path(const why::Inquiry& inquiry, const why::StandingAnswer& answer) 
 
 void print_as_text(const why::Inquiry& inquiry, const why::JobAnswer& answer) {
     why_text::print_words(answer);
-    why_text::print_breakdown(inquiry.cluster, answer);
+    why_text::print_breakdown(inquiry, answer);
     why_text::print_unseen(inquiry.snapshot);
 }
 
 void print_as_text(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer) {
     why_text::print_words(answer);
-    why_text::print_breakdown(inquiry.cluster, answer.first);
-    why_text::print_breakdown(inquiry.cluster, answer.second);
+    why_text::print_breakdown(inquiry, answer.first);
+    why_text::print_breakdown(inquiry, answer.second);
     why_text::print_unseen(inquiry.snapshot);
 }
 
@@ -123,7 +130,7 @@ void print_as_text(const why::Inquiry& inquiry, const why::UserAnswer& answer) {
         if (several) print("\n");
         why_text::print_words(standing);
         if (!several) why_text::print_lines(answer.details);
-        if (!standing.path.empty() || standing.new_job) print("\n");
+        if (!standing.new_job || !standing.new_job->terms.empty()) print("\n");
         why_text::print_path(inquiry, standing);
     }
     why_text::print_unseen(inquiry.snapshot);

@@ -131,6 +131,7 @@ void fields(Of<Limits>, auto&& field) {
     field("max_jobs_per_account", &Limits::max_jobs_per_account);
     field("max_tres_per_user", &Limits::max_tres_per_user);
     field("max_tres_per_account", &Limits::max_tres_per_account);
+    field("min_priority", &Limits::min_priority);
 }
 
 void fields(Of<LimitUsage>, auto&& field) {

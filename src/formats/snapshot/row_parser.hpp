@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "model/input_error.hpp"
+#include "model/text.hpp"
 
 namespace fairway::snapshot_layout {
 
@@ -26,7 +27,7 @@ public:
     /// The document without its rows. Throws `InputError`.
     static Json parse(std::string_view text, const std::string& file, TakeRow take_row) {
         RowParser parser{text, file, std::move(take_row)};
-        Json::sax_parse(text, &parser);
+        Json::sax_parse(parser.text_, &parser);
         return std::move(parser.document_);
     }
 
@@ -54,7 +55,9 @@ public:
 
     bool parse_error(std::size_t byte, const std::string& /*token*/,
                      const Json::exception& /*failure*/) override {
-        const std::string_view before = text_.substr(0, std::max<std::size_t>(byte, 1) - 1);
+        const auto skipped = static_cast<std::size_t>(text_.data() - whole_.data());
+        const std::string_view before =
+            whole_.substr(0, skipped + std::max<std::size_t>(byte, 1) - 1);
         refuse(1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')),
                byte > text_.size()
                    ? "the snapshot is cut short; copy the whole file again"
@@ -67,7 +70,19 @@ private:
     static constexpr std::size_t most_values_held = 4'000'000;
 
     RowParser(std::string_view text, const std::string& file, TakeRow take_row)
-        : text_(text), file_(file), take_row_(std::move(take_row)) {}
+        : whole_(text), text_(without_prompts(text)), file_(file), take_row_(std::move(take_row)) {}
+
+    /// A paste from a terminal has lines above the first brace, and may have one after the last.
+    static std::string_view without_prompts(std::string_view text) {
+        const std::size_t first = text.find("\n{");
+        if (!trimmed(text).starts_with('{') && first != std::string_view::npos)
+            text.remove_prefix(first);
+        constexpr std::string_view last_line = "\n]}\n";
+        const std::size_t last = text.rfind(last_line);
+        if (last == std::string_view::npos || text.find('"', last) != std::string_view::npos)
+            return text;
+        return text.substr(0, last + last_line.size());
+    }
 
     [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
         throw InputError(file_, line, cause);
@@ -114,6 +129,7 @@ private:
         return finish_value();
     }
 
+    std::string_view whole_;
     std::string_view text_;
     const std::string& file_;
     TakeRow take_row_;

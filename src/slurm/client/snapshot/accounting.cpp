@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "model/limits.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/list.hpp"
@@ -35,7 +36,9 @@ Limits common_limits(const auto& record, const std::vector<std::string>& tres) {
             .grp_tres = tres_limits(record.grp_tres_ctld, tres),
             .grp_tres_mins = tres_limits(record.grp_tres_mins_ctld, tres),
             .grp_tres_run_mins = tres_limits(record.grp_tres_run_mins_ctld, tres),
-            .max_wall = time_limit(record.max_wall_pj)};
+            .max_wall = time_limit(record.max_wall_pj),
+            .min_priority =
+                record.min_prio_thresh > 0 ? count_limit(record.min_prio_thresh) : std::nullopt};
 }
 
 /// Empty if all are 0.
@@ -120,9 +123,7 @@ void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& 
     Limits limits = common_limits(record, cluster.tres);
     limits.max_jobs = count_limit(record.max_jobs);
     limits.max_tres_per_job = tres_limits(record.max_tres_ctld, cluster.tres);
-    if (limits.grp_jobs || limits.grp_wall || limits.max_jobs || limits.max_wall ||
-        !limits.grp_tres.empty() || !limits.grp_tres_mins.empty() ||
-        !limits.grp_tres_run_mins.empty() || !limits.max_tres_per_job.empty()) {
+    if (limits_anything(limits)) {
         cluster.limits.emplace_hint(cluster.limits.end(), at, std::move(limits));
     }
     record_use(*record.usage, record.usage->used_jobs, cluster.tres.size(), at,

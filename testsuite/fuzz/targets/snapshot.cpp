@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/anonymise.hpp"
+#include "analysis/why/compare.hpp"
+#include "analysis/why/listing.hpp"
+#include "analysis/why/versus.hpp"
+#include "formats/snapshot/json.hpp"
+#include "target.hpp"
+
+FUZZ_TARGET(snapshot) {
+    Snapshot snapshot = parse_snapshot(text_of(bytes), "input");
+    const auto written = [](const Snapshot& source) {
+        std::string text;
+        write_snapshot(source, [&](std::string_view piece) { text += piece; });
+        return text;
+    };
+    const std::string once = written(snapshot);
+    require(written(parse_snapshot(once, "output")) == once, "a snapshot reads back unchanged");
+
+    // The engine trusts whatever the reader lets through.
+    const why::Inquiry inquiry{snapshot};
+    static_cast<void>(why::list_queue(inquiry, {}));
+    if (!snapshot.jobs.empty()) {
+        static_cast<void>(why::compare_jobs(inquiry, snapshot.jobs.front(), snapshot.jobs.back()));
+    }
+    std::vector<Index> users;
+    for (Index at = 0; at < snapshot.cluster.tree.size(); ++at) {
+        if (snapshot.cluster.tree[at].is_user) users.push_back(at);
+    }
+    if (!users.empty()) {
+        static_cast<void>(why::compare_people(inquiry, why::explain_user(inquiry, {users.front()}),
+                                              why::explain_user(inquiry, {users.back()})));
+    }
+    anonymise(snapshot);
+}
