@@ -104,7 +104,7 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
     copy->cluster.names = std::move(accounting.names);
     complete_copy(*copy);
     result.queue = copy_queue(*copy, accounting.now);
-    if (traits().keeps_usage) {
+    if (settings().parameters.policy == PolicyName::maui) {
         for (const Job& job : result.queue.jobs) name_group(job.group_id);
         for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
         copy->cluster.groups = groups_;
