@@ -43,6 +43,13 @@ namespace fairway::slurm {
 #endif
 }
 
+/// For what `slurm_load_ctl_conf` gave.
+#if FAIRWAY_SLURM_SINCE(26, 5)
+inline constexpr auto free_configuration = slurm_free_conf;
+#else
+inline constexpr auto free_configuration = slurm_free_ctl_conf;
+#endif
+
 /// False if this release has no `--autocomplete`.
 [[nodiscard]] inline bool complete_option([[maybe_unused]] option* options,
                                           [[maybe_unused]] const char* word) {

@@ -6,7 +6,7 @@
 #include "model/text.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
-#include "slurm/compat/list.hpp"
+#include "slurm/compat/commands.hpp"
 #include "slurm/compat/settings.hpp"
 
 namespace fairway {
@@ -53,7 +53,7 @@ void fairway_read_cluster(bool with_jobs, LiveReading& reading) {
     const WaitNotice notice;
     slurm_conf_t* conf = nullptr;
     if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) throw_controller_error("the settings");
-    const auto reply = owned(conf, slurm_free_ctl_conf);
+    const auto reply = owned(conf, slurm::free_configuration);
     WaitNotice::cancel();
 
     Snapshot& snapshot = reading.snapshot;
