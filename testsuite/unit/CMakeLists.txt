@@ -3,6 +3,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
+# The code under test is optimised; optimising the tests would only slow the build.
+add_compile_options(-O0)
+
 add_library(unit_support STATIC support/check.cpp)
 target_include_directories(unit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_support PUBLIC PkgConfig::CHECK ${RAPIDCHECK_LIBRARY})
