@@ -9,7 +9,8 @@ from harness import PARENT, STOCK, Account, Cluster, Config, Nodes, Tree, User, 
 
 DAY = 86400
 _PARTITIONS = ("short", "long", "fat")
-_QOS = ("normal", "low", "high")
+#: A listed QOS of priority 0 has the term of whichever was tried last, so `normal` stands alone.
+_QOS = ("normal", "low", "high", "high,low", "low,free,high")
 _USER_SHARES: list[Union[int, str]] = [0, PARENT, 1, 1, 1, 7, 1000]
 
 
@@ -77,10 +78,10 @@ def random_config(rng: random.Random) -> Config:
 def submit_random_job(cluster: Cluster, rng: random.Random, *options: str) -> int:
     user = rng.choice([user for user in cluster.config.tree.users if not user.partition])
     partitions = rng.sample(_PARTITIONS, rng.choice([1, 1, 1, 2, 3]))
-    qos = rng.sample(_QOS, rng.choice([1, 1, 2, 3]))
+    qos = rng.choice(_QOS)
     words = [
         f"--account={user.account}", f"--partition={','.join(partitions)}",
-        f"--qos={','.join(qos) if slurm_release() >= (24, 11) else qos[0]}",
+        f"--qos={qos if slurm_release() >= (24, 11) else qos.split(',')[0]}",
         f"--cpus-per-task={rng.randrange(1, 17)}", f"--mem={rng.randrange(100, 8000)}",
         rng.choice(["", f"--time={rng.randrange(1, 600)}"]),
         rng.choice(["", "", f"--nice={rng.randrange(5000)}"]),
@@ -111,9 +112,9 @@ def fill_queue(cluster: Cluster, rng: random.Random) -> None:
     submit(f"--dependency=afterok:{running[0]}")
     submit("--partition=long --qos=low", ": --partition=short --cpus-per-task=3")
     array = submit("--array=1-20")
-    for partitions in ("long", "short,long"):
+    for options in ("--partition=long --qos=low", "--partition=short,long"):
         for change in ("Priority=4321", "Nice=-700", "SiteFactor=900", "SiteFactor=-50"):
-            cluster.scontrol(f"update JobId={submit(f'--partition={partitions}')} {change}")
+            cluster.scontrol(f"update JobId={submit(options)} {change}")
     cluster.scontrol(f"update JobId={array}_3 Nice=40")
     cluster.scontrol(f"hold {submit()}")
     cluster.clock.step(DAY // 2)

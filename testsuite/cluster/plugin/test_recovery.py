@@ -21,7 +21,10 @@ def cluster(make_module_cluster):
     mounts.make_mounts_private()
     return make_module_cluster(
         tree=payers_tree(), nodes=[Nodes(cpus=4000, memory=1000000)], backup=True,
-        settings={"PriorityDecayHalfLife": HOUR // 60, "Licenses": "tool:20"},
+        # A command that meets a backup on standby sleeps for half of SlurmctldTimeout.
+        settings={
+            "PriorityDecayHalfLife": HOUR // 60, "Licenses": "tool:20", "SlurmctldTimeout": 20,
+        },
     )
 
 
@@ -135,6 +138,9 @@ def test_backup_takes_over_and_hands_back(cluster, books, payers):
         cluster.take_over()
         books.check()
         cluster.cancel(jobs.pop())
+        if crash:
+            # Handing back a second time would show nothing new, and takes 24.11 half a minute.
+            assert cluster.backup.stop() == 0
         cluster.start_controller()
         books.check()
         cluster.cancel(jobs.pop())

@@ -63,7 +63,8 @@ def rest_shares(cluster):
     )
     head, _, body = reply.stdout.partition("\r\n\r\n")
     assert head.startswith("HTTP/1.1 200"), reply
-    return json.loads(body)["shares"]
+    # A complaint about the end of its input may follow.
+    return json.JSONDecoder().raw_decode(body)[0]["shares"]
 
 
 @pytest.mark.slurm(since="24.11")
