@@ -130,8 +130,9 @@ def test_under_interleave_sshare_and_usage_threshold_see_real_usage_only(pool, c
     before = cluster.shares()["idle", "idle"]
     # Slurm compares the threshold with the weighted factor.
     threshold = 0.9 * 100000 * float(before["FairShare"])
-    cluster.sacctmgr(f"modify qos fenced set UsageThreshold={threshold}")
-    wait_until(lambda: cluster.sacctmgr("-nP show qos fenced format=UsageThres").strip())
+    # The controller does not show the threshold, so a priority tells that it has arrived.
+    cluster.sacctmgr(f"modify qos fenced set UsageThreshold={threshold} Priority=7")
+    wait_until(lambda: "Priority=7" in cluster.qos_usage()["fenced"].text, "the new threshold")
     pool.submit("idle", 8, "--qos=fenced")
     pool.order()
 
@@ -213,6 +214,7 @@ def test_an_array_that_took_the_idle_pool_gives_way_as_its_tasks_end(pool, clust
     pool.choose(HALVES)
     [first] = pool.submit("a", 1, "--array=1-100")
     pool.submit("b", 1, "--array=1-100")
+    cluster.wait_cycle()
     assert pool.fill() == {"a": 24}
     wait_until(lambda: pool.order()[0].user == "b", "b to go first")
     cluster.run("scancel", f"{first}_[1-12]")
@@ -231,7 +233,7 @@ def test_a_submission_or_an_end_is_ranked_without_waiting_for_the_period(pool, c
     wait_until(lambda: [job.user for job in pool.order()] == ["a", "b", "b"], "a to go first")
 
     began, before = time.monotonic(), cluster.log().count("cycle took")
-    while (cycles := cluster.log().count("cycle took") - before) < 3:
+    while (cycles := cluster.log().count("cycle took") - before) < 4:
         pool.submit("b", 5)
     # The first of them may have been under way. The others are two seconds apart, or more.
     assert cycles <= 2 + (time.monotonic() - began) / 2
@@ -279,7 +281,7 @@ def test_example_named_groups_first(pool):
 
 def test_example_ours_first(pool):
     pool.choose(example("ours-first"))
-    pool.submit("atlas", 2, "--nice=0")
+    pool.submit("atlas", 2)
     pool.submit("a", 2)
     pool.submit("deadline", 8, "--cpus-per-task=4 --nice=1000")
     assert [job.user for job in pool.order()[:8]] == 8 * ["deadline"]
