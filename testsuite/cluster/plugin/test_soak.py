@@ -138,7 +138,9 @@ class Crowd:
 
         with ThreadPoolExecutor(len(activities)) as pool:
             list(pool.map(repeat, activities))
-        assert self.cluster.controller.running
+        if not self.cluster.controller.running:
+            status = self.cluster.controller.stop()
+            pytest.fail(f"slurmctld ended with status {status}:\n{self.cluster.log()[-9000:]}")
         assert succeeded == set(activities)
 
 
