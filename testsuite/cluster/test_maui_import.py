@@ -37,7 +37,9 @@ def test_the_database_holds_the_limits(campus):
     assert rows(campus, "assoc user=ana format=qos,defaultqos,maxwall,maxtres") == {
         "normal,quick,scavenger,urgent|urgent|7-00:00:00|cpu=48"
     }
-    assert rows(campus, "qos urgent format=preempt,maxjobspu") == {"scavenger|2"}
+    assert rows(campus, "qos urgent format=preempt,maxjobspu,grptres") == {
+        "scavenger|2|cpu=1000000000,node=1000000000"
+    }
 
 
 def test_classes_are_partitions(campus):

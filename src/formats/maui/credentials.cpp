@@ -33,6 +33,10 @@ void add_group_of_commands(Site& site, std::vector<AccountCommand> commands, std
     site.import.accounts.insert(site.import.accounts.end(), commands.begin(), commands.end());
 }
 
+bool is_limit(std::string_view change) {
+    return change.starts_with("Grp") || change.starts_with("Max");
+}
+
 bool names_default_qos(const Site& site, Kind kind) {
     const auto& sections = site.sections(kind);
     return std::any_of(sections.begin(), sections.end(),
@@ -113,8 +117,16 @@ void modify(Site& site, const Section& section, std::string change) {
         words[3] = section.is_default() ? "parent=root" : "name=" + lower_case(section.name);
         if (section.scope == Kind::user && section.is_default()) words.resize(2);
     }
-    words.insert(words.end(), {"set", std::move(change)});
-    site.import.accounts.push_back({std::move(words)});
+    words.emplace_back("set");
+    // Each run of sacctmgr is slow, so limits on one subject share it. QOS lists have their own,
+    // since a DefaultQOS must be in the list already.
+    std::vector<AccountCommand>& commands = site.import.accounts;
+    const std::vector<std::string>& last = commands.back().words;
+    const bool joins = last.size() > words.size() &&
+                       std::equal(words.begin(), words.end(), last.begin()) &&
+                       is_limit(last.back()) && is_limit(change);
+    if (!joins) commands.push_back({std::move(words)});
+    commands.back().words.push_back(std::move(change));
 }
 
 void write_credentials(Site& site) {
