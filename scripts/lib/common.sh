@@ -11,7 +11,7 @@ if [[ -n ${FAIRWAY_CACHE:-} ]]; then
 elif ((EUID == 0)); then
     cache=/var/cache/fairway
 else
-    cache=${XDG_CACHE_HOME:-$HOME/.cache}/fairway
+    cache=${XDG_CACHE_HOME:-~/.cache}/fairway
 fi
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

@@ -3,8 +3,8 @@
 
 import contextlib
 import dataclasses
-import getpass
 import os
+import pwd
 import shlex
 import signal
 import sys
@@ -26,6 +26,17 @@ SETTINGS = {
 }
 
 
+class OwnCluster(Cluster):
+    """For a caller who is not root. `sacctmgr load` serves only users whom the database knows."""
+
+    def load_tree(self, tree: harness.Tree) -> None:
+        owner = self.site.logins.owner
+        self.sacctmgr(f"add cluster {harness.CLUSTER_NAME}")
+        self.sacctmgr(f"add user {owner} account=root")
+        super().load_tree(tree)
+        self.sacctmgr(f"delete user {owner} account=root")
+
+
 def say(text: str) -> None:
     print(f"\n# {text}", flush=True)
 
@@ -44,7 +55,7 @@ def cast() -> tuple[harness.Tree, list[User], list[User]]:
         waiting = ("picard", "kirk", "spock", "hermione", "malfoy")
         return tree, [named["picard"], named["potter"]], [named[name] for name in waiting]
     # Only root can act as somebody else, so the caller joins both accounts.
-    own = [User(getpass.getuser(), account) for account in ACCOUNTS]
+    own = [User(pwd.getpwuid(os.getuid()).pw_name, account) for account in ACCOUNTS]
     others = [user for user in tree.users if user.name != own[0].name]
     return dataclasses.replace(tree, users=[*others, *own]), own, own
 
@@ -101,7 +112,7 @@ def run_demo(keep: bool) -> None:
     say(f"Starting munge, MariaDB, slurmdbd, slurmctld and slurmd, with {len(tree.accounts)}"
         f" accounts and {len(tree.users)} made-up users who have a history.")
     with contextlib.ExitStack() as cleanup:
-        cluster = cleanup.enter_context(Cluster(config))
+        cluster = cleanup.enter_context(OwnCluster(config) if os.getuid() else Cluster(config))
         tour(cluster, running, waiting)
         if keep:
             hand_over(cluster)

@@ -93,6 +93,34 @@ def test_a_kept_cluster_is_used_and_stopped_with_the_commands_that_it_prints(scr
     assert again.returncode == 1 and "stopped already" in again.stderr
 
 
+def test_an_ordinary_user_runs_the_jobs_in_both_accounts(scratch):
+    # A checkout in root's home is closed to other users.
+    copy, build = scratch / "checkout", harness.Build.from_environment()
+    for folder in ("scripts", "testsuite/harness"):
+        shutil.copytree(DEMO.parents[1] / folder, copy / folder)
+    for file in (
+        build.program, build.program.with_name("fairway_client.so"),
+        build.plugin_dir / "priority_fairway.so",
+    ):
+        shutil.copy(file, copy)
+    shutil.chown(scratch, "daemon")
+    shown = outputs(harness.run(
+        "setpriv", "--reuid=daemon", "--regid=daemon", "--clear-groups", copy / "scripts/demo",
+        cwd=scratch, env={
+            "PATH": os.defpath, "TMPDIR": str(scratch), "FAIRWAY_PLUGIN_DIR": str(copy),
+            "FAIRWAY_PROGRAM": str(copy / "fairway"),
+        },
+    ).stdout)
+    *_, squeue, why = shown.values()
+    jobs = [line.split()[2:5] for line in squeue.strip().splitlines()[1:]]
+    assert jobs == [
+        [account, "daemon", state]
+        for state in ("RUNNING", "PENDING") for account in ("hogwarts", "startrek")
+    ]
+    assert "picard" in why
+    assert list(scratch.iterdir()) == [copy]
+
+
 def test_an_unknown_option_is_refused_before_anything_starts(scratch):
     refused = demo(scratch, "--kep", check=False)
     assert refused.returncode == 2 and "--help" in refused.stderr
