@@ -53,6 +53,13 @@ def test_lint_under_stock_points_into_slurm_conf(cluster):
     assert "59.4%" in found["root-shares"]["message"]
 
 
+def test_a_cluster_chosen_by_name_has_no_lines(cluster):
+    found, unseen = lint(cluster, "-M", CLUSTER_NAME)
+    assert set(found) == OF_SETTINGS | OF_PARTITIONS | OF_ACCOUNTS
+    assert {(one["file"], one["line"]) for one in found.values()} == {("cluster test", None)}
+    assert "spelling" in unseen[0]
+
+
 def test_slurm_does_what_lint_says(cluster):
     report = cluster.scontrol("show config")
     assert re.search(r"^PriorityMaxAge += 00:07:00$", report, re.MULTILINE)
@@ -99,7 +106,7 @@ def test_private_data_holds_and_is_named(make_cluster):
     page = cluster.fairway("policy", user="ana").stdout
     assert "Jobs are interleaved" in page and "PrivateData" in page and "biology" not in page
 
-    cluster.sacctmgr("modify user ana set MinPrioThreshold=5")
+    cluster.sacctmgr("modify user ana set MinPrioThresh=5")
     cluster.sacctmgr("modify qos q10 set PreemptMode=cancel,within")
     wait_until(lambda: {"min-prio-threshold", "preempt-within"} <= set(lint(cluster)[0]), "both")
 

@@ -115,6 +115,8 @@ std::vector<std::string> unchecked(const SiteView& site) {
         gaps.emplace_back("The settings were not checked; name the slurm.conf as well.");
     } else if (!site.whole_config) {
         gaps.emplace_back("This is only part of a slurm.conf, so what it lacks was not checked.");
+    } else if (site.origins.settings.empty()) {
+        gaps.emplace_back("The spelling of the settings was not checked; name the slurm.conf.");
     } else if (snapshot.cluster.partitions.empty()) {
         gaps.emplace_back(
             "No partition was seen, so tiers, billing and limits of time were not "
