@@ -71,5 +71,5 @@ def test_a_preemptor_preempts_and_lifts_its_users_limit(campus):
     urgent = [campus.submit("-p default_class", user="ana") for _ in range(3)]
     for job in urgent[:2]:
         campus.wait_state(job, "RUNNING")
-    assert campus.job(scavenger).state == "PENDING"
+    campus.wait_state(scavenger, "PENDING")
     wait_until(lambda: campus.job(urgent[2]).reason == "QOSMaxJobsPerUserLimit", "the QOS's limit")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Account, Nodes, Tree, User, wait_until
+from harness import Account, Nodes, Tree, User, state, wait_until
 from harness.build import CHECKOUT
 
 SAMPLES = Path(__file__).parents[1] / "program" / "maui"
@@ -101,9 +101,16 @@ class Site:
             shown = cluster.run("squeue", "--noheader", "--Format=AccrueTime").stdout
             return all(word[0].isdigit() for word in shown.split())
 
+        stamp, overtaken = cluster.state_dir / state.LAST_DECAY, set()
+
         def reading():
+            # If the clock got away, a later cycle may be under way: wait for the next stamp.
+            slipped = cluster.clock.now() >= moment + 0.95
             cluster.clock.set(moment)
-            if cluster.last_cycle() != moment:
+            version = stamp.stat().st_mtime_ns
+            if slipped:
+                overtaken.add(version)
+            if version in overtaken or cluster.last_cycle() != moment:
                 return None
             found = cluster.jobs()
             return cluster.clock.now() < moment + 1 and [found[job].priority for job in jobs]

@@ -56,12 +56,16 @@ public:
                 hidden));
             return;
         }
-        const double rest = *real - adjustment(job_) - std::trunc(working_.sum);
+        const double whole = *real - adjustment(job_);
         if (hidden.empty()) {
             if (*real == standing_of(rules_, job_, working_.sum)) return;
+            const double rest = whole - std::trunc(working_.sum);
             add({"last cycle", 1, rest, rest,
                  "its priority dates from the controller's last cycle"});
         } else {
+            // The whole number with which the sum, cut towards zero, is the real one.
+            const double rest =
+                whole < 0 ? std::floor(whole - working_.sum) : std::ceil(whole - working_.sum);
             add({hidden, 1, rest, rest, "what remains of its real priority"});
             const double drift =
                 ranking_.standing(job_, now) - ranking_.standing(job_, now - period);

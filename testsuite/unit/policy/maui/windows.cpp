@@ -134,6 +134,10 @@ SCENARIO(maui_explains_a_real_priority_without_the_windows) {
     EXPECT_NEAR(reading.explanation.terms.back().points, 333, 0);
     expect_contains(reading.explanation.notes[0], "Maui's own figure is 343.");
     expect_contains(reading.explanation.notes[1], "Only the controller has the fair-share windows");
+
+    const Reported negative{controller.priority_of({.user = "alice"})};
+    EXPECT_NEAR(login.read(login.job({.user = "alice"}), negative).explanation.terms.back().points,
+                -750, 0);
 }
 
 SCENARIO(maui_explains_a_priority_from_an_earlier_cycle) {
