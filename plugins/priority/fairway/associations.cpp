@@ -28,6 +28,7 @@ Associations::Associations() {
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
     usages_.reserve(count);
+    ids_.reserve(count);
     tree_.reserve(count);
     std::vector<const slurmdb_assoc_rec_t*> parents;
     parents.reserve(count);
@@ -38,6 +39,7 @@ Associations::Associations() {
         const slurmdb_assoc_rec_t& record = *records_[tree_.size()];
         if (record.user == nullptr) accounts.emplace(&record, static_cast<Index>(tree_.size()));
         prefetch_usage(usages_.emplace_back(record.usage));
+        ids_.push_back(record.id);
         tree_.push_back({.shares = record.shares_raw,
                          .is_user = record.user != nullptr,
                          .priority = record.priority});
@@ -70,6 +72,7 @@ void Associations::put_parents_first(Index root) {
     for (const Association& association : tree_) parents.push_back(association.parent);
     const auto records = std::exchange(records_, {});
     const auto usages = std::exchange(usages_, {});
+    const auto ids = std::exchange(ids_, {});
     const auto tree = std::exchange(tree_, {});
     std::vector<Index> moved_to(tree.size(), no_index);
     for (const Index from : parents_first(parents, root)) {
@@ -77,6 +80,7 @@ void Associations::put_parents_first(Index root) {
         tree_.emplace_back(tree[from]).parent = from == root ? no_index : moved_to[parents[from]];
         records_.push_back(records[from]);
         usages_.push_back(usages[from]);
+        ids_.push_back(ids[from]);
     }
 }
 
@@ -105,7 +109,9 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
     if (records_.empty()) return;
     const bool fair_tree = algorithm == Algorithm::fair_tree;
     slurmdb_assoc_usage_t& root = *records_[0]->usage;
-    root.shares_norm = standings.rows[0].norm_shares;
+    // Under Fair Tree the root has no NormShares, and Slurm's stand-in shows in slurmrestd.
+    root.shares_norm =
+        fair_tree ? fraction(tree[0].shares, root.level_shares) : standings.rows[0].norm_shares;
     root.usage_efctv = 1;
     root.level_fs = fair_tree ? unset_figure : 0;
 
@@ -121,6 +127,17 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
         const bool is_no_level = !tree[at].is_user && tree[at].uses_parent();
         usage.level_fs = fair_tree && is_no_level ? unset_figure : row.level_fs;
     }
+}
+
+std::shared_ptr<const RatedAssociations> Associations::rated(const Standings& standings) const {
+    auto result = std::make_shared<RatedAssociations>(
+        RatedAssociations{.positions = dry_run::IndexMap{ids_.size()}});
+    result->job_factors.reserve(ids_.size());
+    for (Index at = 0; at < ids_.size(); ++at) {
+        result->positions.set(ids_[at], at);
+        result->job_factors.push_back(standings.rows[at].job_factor);
+    }
+    return result;
 }
 
 double job_fair_share(const slurmdb_assoc_rec_t& association, const Settings& settings) {

@@ -7,6 +7,7 @@
 #include "model/settings.hpp"
 #include "model/share_tree.hpp"
 #include "model/standing.hpp"
+#include "rules.hpp"
 #include "slurm/compat/controller.hpp"
 
 namespace fairway::plugin {
@@ -27,15 +28,19 @@ public:
     /// Fills the records behind sshare.
     void publish(const ShareTree& tree, const Standings& standings, Algorithm algorithm) const;
 
+    [[nodiscard]] std::shared_ptr<const RatedAssociations> rated(const Standings& standings) const;
+
 private:
     void put_parents_first(Index root);
 
     std::vector<slurmdb_assoc_rec_t*> records_;
     std::vector<slurmdb_assoc_usage_t*> usages_;
+    std::vector<std::uint32_t> ids_;
     ShareTree tree_;
 };
 
-/// The fair-share factor of an association's jobs. Needs the association read lock.
+/// The fair-share factor for the jobs of an association that the last cycle did not rate. Needs the
+/// association read lock.
 [[nodiscard]] double job_fair_share(const slurmdb_assoc_rec_t& association,
                                     const Settings& settings);
 

@@ -30,7 +30,7 @@ Partition partition_from(const part_record_t& record, const ClusterCopy& copy) {
                         .max_time = std::chrono::minutes{record.max_time},
                         .up = record.state_up == PARTITION_UP,
                         .is_default = (record.flags & PART_FLAG_DEFAULT) != 0};
-    if (record.qos_ptr != nullptr) partition.qos = copy.qos_at(record.qos_ptr->id);
+    if (record.qos_ptr != nullptr) partition.qos = copy.qos.find(record.qos_ptr->id);
     if (record.default_time != NO_VAL)
         partition.default_time = std::chrono::minutes{record.default_time};
     const std::size_t count = copy.cluster.tres.size();
@@ -74,42 +74,51 @@ Settings read_settings() {
 
 void complete_copy(ClusterCopy& copy) {
     Cluster& cluster = copy.cluster;
-    copy.associations.reserve(cluster.names.size());
-    for (Index at = 0; at < cluster.names.size(); ++at)
-        copy.associations.emplace(cluster.names[at].id, at);
-
     const ControllerLock nodes{read_nodes};
     copy_nodes(cluster.capacity);
     const AccountsLock accounts{read_usage};
     cluster.tres.assign(assoc_mgr_tres_name_array, assoc_mgr_tres_name_array + slurm::tres_count());
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        copy.qos.emplace(qos.id, static_cast<Index>(cluster.qos.size()));
+        copy.qos.set(qos.id, static_cast<Index>(cluster.qos.size()));
+        copy.qos_ratings.push_back(rating_of(qos));
         cluster.qos.push_back({.name = qos.name,
                                .priority = qos.priority,
                                .usage_factor = qos.usage_factor >= 0 ? qos.usage_factor : 1});
     });
     slurm::for_each<part_record_t>(part_list, [&](const auto& partition) {
         copy.partitions.emplace(partition.name, static_cast<Index>(cluster.partitions.size()));
+        copy.partition_ratings.push_back(rating_of(partition));
         cluster.partitions.push_back(partition_from(partition, copy));
     });
 }
 
-Queue copy_queue(const ClusterCopy& copy, Time now) {
-    Queue queue;
+Queue copy_queue(const Rules& rules) {
+    // Filling the memory first keeps its page faults out of the lock.
     const auto expected = static_cast<std::size_t>(list_count(job_list));
-    queue.jobs.reserve(expected);
-    queue.priorities.reserve(expected);
-    walk_jobs(read_queue, prefetch_record, [&](JobSlice slice) {
+    Queue queue{std::vector<Job>(expected), std::vector<std::uint32_t>(expected)};
+    queue.jobs.clear();
+    queue.priorities.clear();
+    const std::size_t width = rules.settings.weights.tres.size();
+    queue.tres.reserve(expected * width);
+
+    walk_jobs(read_queue, prefetch_queued_record, [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
-        JobReader reader{copy.cluster.settings, &copy, now};
-        for_each_warmed(slice, [&](job_record_t* record) {
-            const bool pending = IS_JOB_PENDING(record) && !IS_JOB_REVOKED(record);
-            if (record->details == nullptr || !(pending || is_running(*record))) return;
-            reader.read(*record);
-            queue.jobs.emplace_back(reader.job()).tres = {};
-            queue.priorities.push_back(record->priority);
+        JobReader reader{rules, rules.ranked_at};
+        for_each_warmed(slice, prefetch_queued_parts, [&](job_record_t& record) {
+            const bool pending = IS_JOB_PENDING((&record)) && !IS_JOB_REVOKED((&record));
+            if (record.details == nullptr || !(pending || is_running(record))) return;
+            reader.read(record);
+            queue.jobs.push_back(reader.job());
+            queue.priorities.push_back(record.priority);
+            const auto tres = reader.job().tres;
+            for (std::size_t at = 0; at < width; ++at) {
+                queue.tres.push_back(at < tres.size() ? tres[at] : 0);
+            }
         });
     });
+    for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
+        queue.jobs[at].tres = std::span{queue.tres}.subspan(at * width, width);
+    }
     return queue;
 }
 

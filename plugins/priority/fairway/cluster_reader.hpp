@@ -21,9 +21,11 @@ struct Queue {
     std::vector<Job> jobs;
     /// Indexed like `jobs`.
     std::vector<std::uint32_t> priorities;
+    /// What the jobs' `tres` refer to; empty without PriorityWeightTRES.
+    std::vector<std::uint64_t> tres;
 };
 
 /// The pending and running jobs.
-[[nodiscard]] Queue copy_queue(const ClusterCopy& copy, Time now);
+[[nodiscard]] Queue copy_queue(const Rules& rules);
 
 }  // namespace fairway::plugin

@@ -196,10 +196,9 @@ void Controller::cycle() {
             const ControllerLock lock{write_jobs};
             site_factor_g_update();
         }
-        auto [next, queue] = policy_.rank(accounting);
+        auto [next, plan] = policy_.rank(accounting);
         publish(next);
-        if (next.traits.follows_queue) write_head(next, accounting.standings, queue);
-        jobs = write_priorities(next);
+        jobs = write_priorities(next, std::move(plan));
     });
     const Uptime ranked = uptime();
     keeper_.save_cycle(accounting, policy_, /*at_shutdown=*/false);
@@ -210,9 +209,8 @@ void Controller::cycle() {
     };
     const Uptime saved = uptime();
     log_info(fmt::format(
-        "cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): {} jobs, {} "
-        "running, "
-        "{} associations",
+        "cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): "
+        "{} jobs, {} running, {} associations",
         ms(saved - began), ms(accounted - began), ms(ranked - accounted), ms(saved - ranked), jobs,
         accounting.running, accounting.standings.rows.size()));
 }

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "associations.hpp"
@@ -52,9 +51,15 @@ void with_controller(const char* doing, Work work) noexcept {
 slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
     slurm::OwnedList rows;
     with_controller("listing factors", [&](const Controller& controller) {
-        std::optional<ControllerLock> lock;
-        if (!slurm::locks_for_sprio) lock.emplace(read_queue);
-        rows = sprio_rows(*controller.rules(), filter, viewer);
+        const auto rules = controller.rules();
+        if (slurm::locks_for_sprio) {
+            // The caller has the QOS lock, after which asking for the associations would deadlock.
+            const HeldRank callers{LockRank::accounts};
+            rows = sprio_rows(*rules, filter, viewer);
+        } else {
+            const ControllerLock jobs{read_queue};
+            rows = sprio_rows(*rules, filter, viewer);
+        }
     });
     return rows.release();
 }

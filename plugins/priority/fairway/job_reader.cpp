@@ -2,6 +2,7 @@
 #include "job_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "associations.hpp"
 #include "core/billing.hpp"
@@ -9,12 +10,6 @@
 
 namespace fairway::plugin {
 namespace {
-
-template <typename Map, typename Key>
-Index position_in(const Map& positions, const Key& key) {
-    const auto found = positions.find(key);
-    return found == positions.end() ? no_index : found->second;
-}
 
 /// Slurm stores nice values and site factors around the middle of 32 bits.
 std::int32_t without_offset(std::uint32_t stored) {
@@ -41,25 +36,24 @@ std::uint32_t startable_tasks(const job_record_t& record) {
 
 }  // namespace
 
-Index ClusterCopy::association_at(std::uint32_t id) const {
-    return position_in(associations, id);
-}
-
-Index ClusterCopy::qos_at(std::uint32_t id) const {
-    return position_in(qos, id);
-}
-
-Index ClusterCopy::partition_at(std::string_view name) const {
-    return position_in(partitions, name);
-}
-
-JobReader::JobReader(const Settings& settings, const ClusterCopy* copy, Time now)
-    : settings_(settings),
-      copy_(copy),
+JobReader::JobReader(const Rules& rules, Time now)
+    : settings_(rules.settings),
+      associations_(*rules.associations),
+      copy_(rules.copy.get()),
       now_(now),
       context_{.cluster_nodes = slurm::node_count(), .cluster_cpus = cluster_cpus} {}
 
 void JobReader::read(job_record_t& record) {
+    read_without_association(record);
+    const slurmdb_assoc_rec_t* const association = record.assoc_ptr;
+    if (association == nullptr) return;
+    if (job_.association == no_index) context_.fair_share = job_fair_share(*association, settings_);
+    if (settings_.weights.association > 0) {
+        context_.association = {association->priority, association->usage->priority_norm};
+    }
+}
+
+void JobReader::read_without_association(job_record_t& record) {
     const auto& details = *record.details;
     job_.nodes = details.min_nodes;
     if (record.total_cpus != 0) {
@@ -73,14 +67,11 @@ void JobReader::read(job_record_t& record) {
     job_.time_limit = std::chrono::minutes{record.time_limit != NO_VAL ? record.time_limit : 0};
     if (copy_ != nullptr || !settings_.weights.tres.empty()) read_tres(record);
 
-    context_.fair_share = 0;
+    job_.association =
+        record.assoc_ptr != nullptr ? associations_.positions.find(record.assoc_id) : no_index;
+    context_.fair_share =
+        job_.association != no_index ? associations_.job_factors[job_.association] : 0;
     context_.association = {};
-    if (const slurmdb_assoc_rec_t* const association = record.assoc_ptr) {
-        context_.fair_share = job_fair_share(*association, settings_);
-        if (settings_.weights.association > 0) {
-            context_.association = {association->priority, association->usage->priority_norm};
-        }
-    }
     choose(record.part_ptr);
     choose(record.qos_ptr);
     context_.partition_max_time = record.part_ptr != nullptr
@@ -106,8 +97,6 @@ void JobReader::read_tres(const job_record_t& record) {
 void JobReader::read_for_queue(job_record_t& record) {
     const auto& details = *record.details;
     job_.id = record.job_id;
-    job_.association =
-        record.assoc_ptr != nullptr ? copy_->association_at(record.assoc_id) : no_index;
     job_.user_id = record.user_id;
     job_.group_id = record.group_id;
     job_.state = state_of(record, now_);
@@ -133,17 +122,19 @@ void JobReader::choose(const part_record_t* partition) {
     context_.partition_tres = {};
     job_.partition = no_index;
     if (partition == nullptr) return;
-    context_.partition = {partition->priority_job_factor, partition->norm_priority};
+    context_.partition = rating_of(*partition);
     if (partition->tres_cnt != nullptr)
         context_.partition_tres = {partition->tres_cnt, slurm::tres_count()};
-    if (copy_ != nullptr) job_.partition = copy_->partition_at(partition->name);
+    if (copy_ == nullptr) return;
+    if (std::exchange(last_partition_, partition) != partition) {
+        last_partition_at_ = copy_->partition_at(partition->name);
+    }
+    job_.partition = last_partition_at_;
 }
 
 void JobReader::choose(const slurmdb_qos_rec_t* qos) {
-    context_.qos = {};
-    if (qos != nullptr && qos->priority != 0)
-        context_.qos = {qos->priority, qos->usage->norm_priority};
-    job_.qos = qos != nullptr && copy_ != nullptr ? copy_->qos_at(qos->id) : no_index;
+    context_.qos = qos != nullptr ? rating_of(*qos) : Rating{};
+    job_.qos = qos != nullptr && copy_ != nullptr ? copy_->qos.find(qos->id) : no_index;
 }
 
 }  // namespace fairway::plugin

@@ -4,15 +4,11 @@
 // Slurm's job records as plain data. All need the job lock and `read_accounts`.
 
 #include <cstdint>
-#include <functional>
-#include <string>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "core/job_context.hpp"
-#include "model/cluster.hpp"
 #include "model/job.hpp"
+#include "rules.hpp"
 #include "slurm/compat/controller.hpp"
 
 namespace fairway::plugin {
@@ -27,31 +23,26 @@ namespace fairway::plugin {
     return differs ? job.part_ptr->qos_ptr : nullptr;
 }
 
-/// A copy of the cluster, and where Slurm's records are in it.
-struct ClusterCopy {
-    struct NameHash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
+[[nodiscard]] inline Rating rating_of(const part_record_t& partition) {
+    return {partition.priority_job_factor, partition.norm_priority};
+}
 
-    Cluster cluster;
-    std::unordered_map<std::uint32_t, Index> associations;
-    std::unordered_map<std::uint32_t, Index> qos;
-    std::unordered_map<std::string, Index, NameHash, std::equal_to<>> partitions;
+[[nodiscard]] inline Rating rating_of(const slurmdb_qos_rec_t& qos) {
+    return qos.priority != 0 ? Rating{qos.priority, qos.usage->norm_priority} : Rating{};
+}
 
-    /// `no_index` for what is not in the copy.
-    [[nodiscard]] Index association_at(std::uint32_t id) const;
-    [[nodiscard]] Index qos_at(std::uint32_t id) const;
-    [[nodiscard]] Index partition_at(std::string_view name) const;
-};
-
-/// Reads one job after another, reusing its memory.
+/// Reads one job after another within one hold of the locks, reusing its memory.
 class JobReader {
 public:
-    /// Without `copy`, it reads only what Slurm's factors need.
-    JobReader(const Settings& settings, const ClusterCopy* copy, Time now);
+    /// Where `rules` have no copy of the cluster, it reads only what Slurm's factors need.
+    JobReader(const Rules& rules, Time now);
 
     /// Reads a job that has details, under its own partition and QOS.
     void read(job_record_t& record);
+
+    /// The same, for a caller that has locked the QOS but not the associations. It leaves out the
+    /// association's priority, and the fair share of one that is newer than the last cycle.
+    void read_without_association(job_record_t& record);
 
     /// Puts the job that was read under another partition, or QOS; either may be null.
     void choose(const part_record_t* partition);
@@ -65,11 +56,15 @@ private:
     void read_for_queue(job_record_t& record);
 
     const Settings& settings_;
+    const RatedAssociations& associations_;
     const ClusterCopy* copy_;
     Time now_;
     Job job_;
     JobContext context_;
     std::vector<std::uint64_t> tres_;
+    /// Jobs come in runs of one partition.
+    const part_record_t* last_partition_ = nullptr;
+    Index last_partition_at_ = no_index;
 };
 
 }  // namespace fairway::plugin

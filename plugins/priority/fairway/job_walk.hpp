@@ -48,14 +48,12 @@ void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, Visit visit) {
     }
 }
 
-/// Calls `visit(job_record_t*)` for each job, while fetching what later ones point to.
-template <typename Visit>
-void for_each_warmed(JobSlice jobs, Visit visit) {
-    constexpr std::size_t lead = prefetch_lead;
+/// Calls `visit(job_record_t&)` for each job, and `prefetch` for each a little earlier.
+template <typename Prefetch, typename Visit>
+void for_each_warmed(JobSlice jobs, Prefetch prefetch, Visit visit) {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
-        if (at + 2 * lead < jobs.size()) prefetch_parts(*jobs[at + 2 * lead]);
-        if (at + lead < jobs.size()) prefetch_standing(*jobs[at + lead]);
-        visit(jobs[at]);
+        if (at + prefetch_lead < jobs.size()) prefetch(*jobs[at + prefetch_lead]);
+        visit(*jobs[at]);
     }
 }
 

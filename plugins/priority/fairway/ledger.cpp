@@ -231,7 +231,10 @@ void Ledger::settle(const AccountingRequest& request,
 
 Accounting Ledger::advance(const AccountingRequest& request) {
     discover_runs();
-    std::optional<ControllerLock> jobs{std::in_place, read_jobs};
+    // Under private MCS labels Slurm serves sprio by locking the QOS and then the associations, the
+    // reverse of the order below. Only the job write lock keeps such a request out.
+    const bool excludes_sprio = slurm_mcs_get_privatedata() != 0;
+    std::optional<ControllerLock> jobs{std::in_place, excludes_sprio ? write_jobs : read_jobs};
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
     follow_clock();
@@ -264,6 +267,7 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     result.tree = associations.take_tree();
     result.standings = fair_share(result.tree, request.settings);
     associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
+    result.associations = associations.rated(result.standings);
     if (request.wants_names) result.names = associations.names();
 
     const bool payer_changed = runs_.take_payer_changed();

@@ -11,6 +11,7 @@
 #include "footprint.hpp"
 #include "model/cluster.hpp"
 #include "model/standing.hpp"
+#include "rules.hpp"
 #include "runs.hpp"
 #include "state/recovery.hpp"
 #include "usage.hpp"
@@ -45,6 +46,7 @@ struct Accounting {
     ShareTree tree;
     std::vector<AssociationName> names;
     Standings standings;
+    std::shared_ptr<const RatedAssociations> associations;
     std::vector<Charged> charged;
     /// Journal records that came before this cycle.
     std::string journal;

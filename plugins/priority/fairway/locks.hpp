@@ -49,6 +49,7 @@ inline constexpr slurmctld_lock_t read_queue{
 inline constexpr slurmctld_lock_t write_jobs{
     .job = WRITE_LOCK, .node = READ_LOCK, .part = READ_LOCK};
 
+inline constexpr assoc_mgr_lock_t read_qos{.qos = READ_LOCK};
 inline constexpr assoc_mgr_lock_t read_accounts{.assoc = READ_LOCK, .qos = READ_LOCK};
 inline constexpr assoc_mgr_lock_t read_usage{
     .assoc = READ_LOCK, .qos = READ_LOCK, .tres = READ_LOCK};

@@ -73,7 +73,11 @@ Rules PolicyHost::first_rules() const {
     const Time now = wall_time();
     auto ranking =
         policy_->rank({copy->cluster, fair_share(copy->cluster.tree, settings()), {}, now});
-    return {settings(), traits(), std::move(ranking), traits().reads_queue ? copy : nullptr, now};
+    return {.settings = settings(),
+            .traits = traits(),
+            .ranked_at = now,
+            .copy = traits().reads_queue ? copy : nullptr,
+            .ranking = std::move(ranking)};
 }
 
 void PolicyHost::name_group(std::uint32_t id) {
@@ -92,8 +96,10 @@ void PolicyHost::name_group(std::uint32_t id) {
 }
 
 PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
-    Ranked result{
-        .rules = {.settings = settings(), .traits = traits(), .ranked_at = accounting.now}};
+    Ranked result{.rules = {.settings = settings(),
+                            .traits = traits(),
+                            .ranked_at = accounting.now,
+                            .associations = accounting.associations}};
     if (!traits().reads_queue) {
         result.rules.ranking = policy_->rank({base_, accounting.standings, {}, accounting.now});
         return result;
@@ -103,9 +109,10 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
     copy->cluster.tree = std::move(accounting.tree);
     copy->cluster.names = std::move(accounting.names);
     complete_copy(*copy);
-    result.queue = copy_queue(*copy, accounting.now);
+    result.rules.copy = copy;
+    const Queue queue = copy_queue(result.rules);
     if (settings().parameters.policy == PolicyName::maui) {
-        for (const Job& job : result.queue.jobs) name_group(job.group_id);
+        for (const Job& job : queue.jobs) name_group(job.group_id);
         for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
         copy->cluster.groups = groups_;
     }
@@ -113,9 +120,9 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
     for (const auto& [id, payer, from, until] : accounting.charged) {
         if (until <= from) continue;
         const Job job{.id = id,
-                      .association = copy->association_at(payer.association),
+                      .association = accounting.associations->positions.find(payer.association),
                       .partition = copy->partition_at(payer.partition),
-                      .qos = copy->qos_at(payer.qos),
+                      .qos = copy->qos.find(payer.qos),
                       .user_id = payer.user_id,
                       .group_id = payer.group_id,
                       .state = JobState::running,
@@ -127,8 +134,8 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
         policy_->charge(copy->cluster, job, from, until);
     }
     result.rules.ranking =
-        policy_->rank({copy->cluster, accounting.standings, result.queue.jobs, accounting.now});
-    result.rules.copy = std::move(copy);
+        policy_->rank({copy->cluster, accounting.standings, queue.jobs, accounting.now});
+    result.plan = Plan{result.rules, accounting.standings, queue};
     return result;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "ledger.hpp"
-#include "policy/policy.hpp"
-#include "scoring.hpp"
+#include "plan.hpp"
+#include "rules.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::plugin {
@@ -30,7 +30,7 @@ public:
 
     struct Ranked {
         Rules rules;
-        Queue queue;
+        Plan plan;
     };
     /// Hands the policy a cycle's charges and, if it reads one, the queue. It takes the tree and
     /// names out of `accounting`, and takes Slurm's locks itself.

@@ -30,11 +30,19 @@ inline constexpr auto prefetch_state = [](const job_record_t* job) {
 
 inline constexpr auto prefetch_record = [](const job_record_t* job) {
     using Job = job_record_t;
-    prefetch_at<offsetof(Job, assoc_ptr), offsetof(Job, details), offsetof(Job, direct_set_prio),
-                offsetof(Job, job_state), offsetof(Job, part_ptr_list), offsetof(Job, part_ptr),
-                offsetof(Job, priority), offsetof(Job, prio_factors), offsetof(Job, qos_ptr),
-                offsetof(Job, site_factor), offsetof(Job, time_limit), offsetof(Job, total_cpus),
-                offsetof(Job, tres_req_cnt), offsetof(Job, user_id)>(job);
+    prefetch_at<offsetof(Job, assoc_id), offsetof(Job, assoc_ptr), offsetof(Job, details),
+                offsetof(Job, direct_set_prio), offsetof(Job, job_id), offsetof(Job, job_state),
+                offsetof(Job, part_ptr_list), offsetof(Job, part_ptr), offsetof(Job, priority),
+                offsetof(Job, prio_factors), offsetof(Job, qos_ptr), offsetof(Job, site_factor),
+                offsetof(Job, time_limit), offsetof(Job, total_cpus), offsetof(Job, tres_req_cnt),
+                offsetof(Job, user_id)>(job);
+};
+
+inline constexpr auto prefetch_queued_record = [](const job_record_t* job) {
+    using Job = job_record_t;
+    prefetch_record(job);
+    prefetch_at<offsetof(Job, array_recs), offsetof(Job, group_id), offsetof(Job, state_reason)>(
+        job);
 };
 
 [[gnu::always_inline]] inline void prefetch_running(const void* job, const void* tres) {
@@ -49,9 +57,8 @@ inline constexpr auto prefetch_record = [](const job_record_t* job) {
 
 [[gnu::always_inline]] inline void prefetch_association(const slurmdb_assoc_rec_t* association) {
     using Record = slurmdb_assoc_rec_t;
-    prefetch_at<offsetof(Record, leaf_usage), offsetof(Record, priority),
-                offsetof(Record, shares_raw), offsetof(Record, usage), offsetof(Record, user)>(
-        association);
+    prefetch_at<offsetof(Record, id), offsetof(Record, priority), offsetof(Record, shares_raw),
+                offsetof(Record, usage), offsetof(Record, user)>(association);
 }
 
 [[gnu::always_inline]] inline void prefetch_usage(const slurmdb_assoc_usage_t* usage) {
@@ -76,25 +83,33 @@ template <typename At>
     }
 }
 
-// These need the job lock, and `read_accounts`.
+// These need the job lock.
 
-[[gnu::always_inline]] inline void prefetch_parts(const job_record_t& job) {
-    using Details = std::remove_pointer_t<decltype(job.details)>;
+using JobDetails = std::remove_pointer_t<decltype(job_record_t::details)>;
+
+inline constexpr auto prefetch_factors = [](const job_record_t& job) {
     using Factors = slurm::Factors;
-    prefetch_at<offsetof(Details, accrue_time), offsetof(Details, max_cpus),
-                offsetof(Details, min_nodes), offsetof(Details, nice)>(job.details);
-    prefetch_at<offsetof(Factors, priority_age), offsetof(Factors, priority_site),
-                offsetof(Factors, nice)>(job.prio_factors);
-    prefetch_at<offsetof(slurmdb_assoc_rec_t, usage)>(job.assoc_ptr);
+    prefetch_at<offsetof(Factors, priority_age), offsetof(Factors, priority_site)>(
+        job.prio_factors);
+};
+
+inline constexpr auto prefetch_parts = [](const job_record_t& job) {
+    prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, max_cpus),
+                offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
+    prefetch_factors(job);
+    prefetch_at<offsetof(slurm::Factors, nice)>(job.prio_factors);
     if (job.part_ptr_list == nullptr) return;
     prefetch_at<0, 64>(job.part_ptr_list);
     prefetch_at<0>(job.tres_req_cnt);
     prefetch_at<0>(slurm::choice_storage(job));
-}
+};
 
-[[gnu::always_inline]] inline void prefetch_standing(const job_record_t& job) {
-    if (job.assoc_ptr == nullptr) return;
-    prefetch_at<offsetof(slurmdb_assoc_usage_t, fs_factor)>(job.assoc_ptr->usage);
-}
+inline constexpr auto prefetch_queued_parts = [](const job_record_t& job) {
+    prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, begin_time),
+                offsetof(JobDetails, max_cpus), offsetof(JobDetails, nice),
+                offsetof(JobDetails, pn_min_tmp_disk), offsetof(JobDetails, submit_time)>(
+        job.details);
+    prefetch_at<0>(job.tres_req_cnt);
+};
 
 }  // namespace fairway::plugin

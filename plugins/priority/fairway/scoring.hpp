@@ -2,37 +2,25 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <vector>
 
-#include "cluster_reader.hpp"
 #include "job_reader.hpp"
-#include "policy/policy.hpp"
+#include "plan.hpp"
+#include "rules.hpp"
 
 namespace fairway::plugin {
-
-/// What the last cycle left for slurmctld's threads to score jobs with. It never changes.
-struct Rules {
-    Settings settings;
-    Traits traits;
-    std::shared_ptr<const Ranking> ranking;
-    /// Only for a policy that reads the queue.
-    std::shared_ptr<const ClusterCopy> copy;
-    Time ranked_at = no_time;
-};
 
 /// Writes priorities and factors into job records. Make and use it within one hold of the job
 /// write lock and `read_accounts`.
 class Scorer {
 public:
-    Scorer(const Rules& rules, Time now)
-        : rules_(rules), now_(now), reader_(rules.settings, rules.copy.get(), now) {}
+    Scorer(const Rules& rules, Time now) : rules_(rules), now_(now), reader_(rules, now) {}
 
     /// Fills the job's factors and its priorities by partition and QOS, and returns its priority.
     [[nodiscard]] std::uint32_t score(job_record_t& job);
 
-    /// A cycle's work on one job.
-    void update(job_record_t& job);
+    /// A cycle's work on one job, with its score from a `Plan` if there is one.
+    void update(job_record_t& job, const StoredScore* planned = nullptr);
 
     /// Whether any priority that the scheduler reads has changed.
     [[nodiscard]] bool changed() const { return changed_; }
@@ -53,11 +41,10 @@ private:
 void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t& job,
                        const slurmdb_qos_rec_t& qos);
 
-/// Rewrites, in one hold, the jobs that were or will be at the head of the queue. The scheduler
-/// then sees only new ranks there while `write_priorities` works through the rest.
-void write_head(const Rules& rules, const Standings& standings, const Queue& queue);
-
 /// Updates every job, and returns how many there were. It gives up if slurmctld is stopping.
-std::size_t write_priorities(const Rules& rules);
+///
+/// The plan's head goes first, in one hold, so that the scheduler sees only new ranks there while
+/// the rest is worked through.
+std::size_t write_priorities(const Rules& rules, Plan plan);
 
 }  // namespace fairway::plugin

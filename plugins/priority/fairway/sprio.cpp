@@ -2,6 +2,7 @@
 #include "sprio.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <new>
 #include <optional>
 #include <string_view>
@@ -48,16 +49,15 @@ bool may_see(uid_t viewer, const job_record_t& job) {
 class RowMaker {
 public:
     RowMaker(const Rules& rules, const char* partitions)
-        : rules_(rules), reader_(rules.settings, rules.copy.get(), rules.ranked_at) {
+        : rules_(rules), reader_(rules, rules.ranked_at) {
         if (partitions != nullptr) partitions_ = split(partitions, ',');
     }
 
     void add_job(job_record_t& job) {
-        const bool has_choices = job.part_ptr_list != nullptr || slurm::qos_choices(job) != nullptr;
         // The stored factors serve as they are in the commonest case.
-        is_read_ =
-            has_choices || rules_.traits.reads_queue || !rules_.settings.weights.tres.empty();
-        if (is_read_) reader_.read(job);
+        is_read_ = slurm::has_choices(job) || rules_.traits.reads_queue ||
+                   !rules_.settings.weights.tres.empty();
+        if (is_read_) reader_.read_without_association(job);
         const auto add_partition = [&](const part_record_t& partition) {
             if (partitions_ && std::find(partitions_->begin(), partitions_->end(),
                                          partition.name) == partitions_->end()) {
@@ -91,12 +91,15 @@ private:
                                      ? std::min(weights.size(), slurm::tres_count())
                                      : 0;
         if (!rows_) rows_.reset(list_create(xfree_ptr));
-        void* const memory =
-            slurm::allocate<std::byte>(sizeof(slurm::SprioRow) + 2 * tres * sizeof(double));
+        const std::size_t size = sizeof(slurm::SprioRow) + 2 * tres * sizeof(double);
+        // A reply that is sent after the locks are released can outlive its partition.
+        const std::size_t name_size = slurm::locks_for_sprio ? 0 : std::strlen(partition.name) + 1;
+        char* const memory = slurm::allocate<char>(size + name_size);
+        std::memcpy(memory + size, partition.name, name_size);
         list_append(rows_.get(), memory);
         auto* const row = new (memory) slurm::SprioRow;
-        slurm::Factors* const factors =
-            row->fill(job, partition, qos, is_direct ? job.priority : 0);
+        slurm::Factors* const factors = row->fill(
+            job, name_size > 0 ? memory + size : partition.name, qos, is_direct ? job.priority : 0);
         if (factors == nullptr || !is_read_) return;
 
         if (!rules_.traits.adds_factors && !by_hand) {
@@ -146,7 +149,8 @@ slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter, uid_t
         }
     }
 
-    const AccountsLock accounts{read_accounts};
+    std::optional<AccountsLock> qos;
+    if (!slurm::locks_for_sprio) qos.emplace(read_qos);
     RowMaker rows{rules, filter.partitions};
     for (job_record_t* const job : jobs) rows.add_job(*job);
     return rows.take();

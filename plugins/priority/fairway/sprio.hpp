@@ -14,7 +14,8 @@ struct SprioFilter {
     const char* partitions = nullptr;
 };
 
-/// The rows that `viewer` may see; null if there are none. Needs the locks `read_queue`.
+/// The rows that `viewer` may see; null if there are none. Needs the locks `read_queue`, and
+/// `read_qos` just where `slurm::locks_for_sprio`.
 [[nodiscard]] slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter,
                                           uid_t viewer);
 

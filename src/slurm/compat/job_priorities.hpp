@@ -43,6 +43,10 @@ using Factors = priority_factors_object_t;
 #endif
 }
 
+[[nodiscard]] inline bool has_choices(const job_record_t& job) {
+    return job.part_ptr_list != nullptr || qos_choices(job) != nullptr;
+}
+
 #if FAIRWAY_SLURM_SINCE(24, 5)
 [[nodiscard]] inline auto*& choice_record(job_record_t& job) {
 #if FAIRWAY_SLURM_SINCE(25, 5)
@@ -122,14 +126,15 @@ inline void drop_choice_priorities([[maybe_unused]] job_record_t& job) {
 #endif
 }
 
-/// On 22.05 slurmctld holds no lock while it asks for sprio's rows.
+/// From 23.02 slurmctld locks the jobs, partitions and QOS until it has sent sprio's rows; before,
+/// nothing.
 inline constexpr bool locks_for_sprio = FAIRWAY_SLURM_SINCE(23, 2);
 
 /// On 22.05 an administrator's priority shows in sprio only for a job in one partition.
 inline constexpr bool shows_direct_priority_of_choices = FAIRWAY_SLURM_SINCE(23, 2);
 
 /// One line of sprio in a single allocation, followed by room for its TRES figures. Its names
-/// are the job's own, as slurmctld expects: it sends the rows and frees them with `xfree`.
+/// are borrowed, as slurmctld expects: it sends the rows and frees each with one `xfree`.
 struct SprioRow {
     priority_factors_object_t row;
 #if FAIRWAY_SLURM_SINCE(23, 2)
@@ -137,7 +142,7 @@ struct SprioRow {
 #endif
 
     /// Labels the row and, unless `direct_priority` is set, gives it the job's stored factors.
-    [[nodiscard]] Factors* fill(const job_record_t& job, const part_record_t& partition,
+    [[nodiscard]] Factors* fill(const job_record_t& job, char* partition,
                                 [[maybe_unused]] const slurmdb_qos_rec_t* qos,
                                 std::uint32_t direct_priority) {
         const bool has_factors = direct_priority == 0 && job.prio_factors != nullptr;
@@ -155,7 +160,7 @@ struct SprioRow {
 #else
         row.job_id = job.job_id;
 #endif
-        row.partition = partition.name;
+        row.partition = partition;
         row.user_id = job.user_id;
         row.direct_prio = direct_priority;
         return has_factors ? factors : nullptr;

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+
+#include "plan.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "slurm/compat/job_priorities.hpp"
+
+namespace fairway::plugin {
+
+StoredScore::StoredScore(const Score& score, const JobContext& context, const Settings& settings)
+    : age(score.terms.age),
+      association(score.terms.association),
+      // UsageThreshold reads this, so it shows real usage under every policy.
+      fair_share(settings.weights.fair_share * context.fair_share),
+      size(score.terms.size),
+      partition(score.terms.partition),
+      qos(score.terms.qos),
+      priority(score.priority) {}
+
+void StoredScore::write_factors(job_record_t& job) const {
+    slurm::Factors& factors = *job.prio_factors;
+    factors.priority_age = age;
+    factors.priority_assoc = association;
+    factors.priority_fs = fair_share;
+    factors.priority_js = size;
+    factors.priority_part = partition;
+    factors.priority_qos = qos;
+    factors.priority_site = job.site_factor;
+}
+
+Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue) {
+    const ClusterCopy& copy = *rules.copy;
+    const JobContexts context_of{copy.cluster, standings};
+    entries_.reserve(queue.jobs.size());
+    for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
+        const Job& job = queue.jobs[at];
+        Entry& entry = entries_.emplace_back(Entry{job.id, queue.priorities[at]});
+        if (job.state == JobState::running || entry.old_priority == 0) continue;
+        JobContext context = context_of(job);
+        if (job.partition != no_index) context.partition = copy.partition_ratings[job.partition];
+        if (job.qos != no_index) context.qos = copy.qos_ratings[job.qos];
+        entry.score = {rules.ranking->score(job, context, rules.ranked_at), context,
+                       rules.settings};
+    }
+    find_head(queue);
+    // The copy has no ratings of associations that are sure to be Slurm's.
+    if (rules.settings.weights.association > 0) entries_.clear();
+}
+
+void Plan::find_head(const Queue& queue) {
+    // Several times what the main scheduler looks at by default.
+    constexpr std::size_t head_of_queue = 512;
+    std::vector<std::uint32_t> best;
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+        if (queue.jobs[at].state == JobState::eligible) best.push_back(entries_[at].score.priority);
+    }
+    std::uint32_t threshold = lowest_priority;
+    if (best.size() > head_of_queue) {
+        std::nth_element(best.begin(), best.begin() + head_of_queue, best.end(), std::greater{});
+        threshold = std::max(threshold, best[head_of_queue]);
+    }
+    for (const auto& [job, old, score] : entries_) {
+        const std::uint32_t next = score.priority;
+        if (next != 0 && next != old && std::max(next, old) >= threshold) head_.push_back(job);
+    }
+}
+
+const StoredScore* Plan::take(const job_record_t& job) {
+    // A job that is not found within this many is new, or follows that many that have gone.
+    constexpr std::size_t reach = 32;
+    for (std::size_t at = next_; at < std::min(next_ + reach, entries_.size()); ++at) {
+        const Entry& entry = entries_[at];
+        if (entry.job != job.job_id) continue;
+        next_ = at + 1;
+        // Whatever changes a job's terms, holds it or releases it also changes its priority.
+        const bool untouched = entry.old_priority == job.priority && entry.score.priority != 0;
+        return untouched ? &entry.score : nullptr;
+    }
+    return nullptr;
+}
+
+}  // namespace fairway::plugin
