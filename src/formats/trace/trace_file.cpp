@@ -12,12 +12,11 @@ Trace parse_trace(trace::ByteSource source, const std::string& file) {
     auto first = lines.next();
     while (first && first->starts_with('#')) first = lines.next();
     if (!first) lines.fail("it is empty; give the output of sacct -P, or an SWF file");
-    if (!first->starts_with(';') && first->find('|') != std::string_view::npos) {
-        return trace::read_sacct(*first, lines);
-    }
-    if (first->starts_with(';') || (first->front() >= '0' && first->front() <= '9')) {
+    const bool is_numeric = first->front() >= '0' && first->front() <= '9';
+    if (first->starts_with(';') || (is_numeric && first->find('|') == std::string_view::npos)) {
         return trace::read_swf(*first, lines);
     }
+    if (trace::sacct_separator(*first)) return trace::read_sacct(*first, lines);
     lines.fail("this is neither SWF nor a header with '|' between columns; run sacct with -P");
 }
 
