@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "simulator/backfill.hpp"
 
+#include <algorithm>
+
 namespace fairway::simulator {
 
 Backfill::Backfill(const Scenario& scenario, const Workload& workload, Floor& floor)
@@ -47,13 +49,32 @@ bool Backfill::could_start(const Waiting& place) {
     return false;
 }
 
+bool Backfill::reserve(const Waiting& place) {
+    NodePool& pool = floor_.pool;
+    const Shape& shape = floor_.shape_of(place);
+    const std::span<const Tick> ready = pool.ready_times(shape);
+    Tick start = plan_.earliest(ready, shape.nodes, place.length, floor_.now);
+    if (start == never) return false;
+    std::span<const Index> open = plan_.open_at(start);
+    // If it waits for a running job, and not only for other reservations.
+    if (std::count_if(open.begin(), open.end(), [&](Index node) { return ready[node] < start; }) <
+        shape.nodes) {
+        if (const Tick later = pool.noticed(start, shape, plan_.closing()); later > start) {
+            start = plan_.earliest(ready, shape.nodes, place.length, later);
+            if (start == never) return false;
+            open = plan_.open_at(start);
+        }
+    }
+    plan_.reserve(pool.choose(open, shape.nodes, start), start, place.length);
+    return true;
+}
+
 bool Backfill::survives_reservations(const Waiting& place) {
     while (planned_ < owed_.size()) {
         const Waiting& ahead = *owed_[planned_++];
         Tick& refused = refusals_of(ahead).reservation;
         if (ahead.length >= refused) continue;
-        const Shape& shape = floor_.shape_of(ahead);
-        if (!plan_.reserve(floor_.pool.ready_times(shape), shape.nodes, ahead.length)) {
+        if (!reserve(ahead)) {
             refused = ahead.length;
         } else if (!could_start(place)) {
             return false;

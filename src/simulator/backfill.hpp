@@ -47,6 +47,8 @@ private:
     [[nodiscard]] bool within_quotas(const Waiting& place);
     [[nodiscard]] Refusals& refusals_of(const Waiting& place);
     [[nodiscard]] bool could_start(const Waiting& place);
+    /// False if it cannot start within `bf_window`.
+    [[nodiscard]] bool reserve(const Waiting& place);
     [[nodiscard]] bool survives_reservations(const Waiting& place);
 
     const SchedulerSettings& settings_;

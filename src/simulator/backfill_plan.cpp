@@ -76,25 +76,30 @@ Tick BackfillPlan::opening_for(std::uint32_t count, Tick least) {
     return *wanted;
 }
 
-bool BackfillPlan::reserve(std::span<const Tick> ready, std::uint32_t count, Tick length) {
+Tick BackfillPlan::earliest(std::span<const Tick> ready, std::uint32_t count, Tick length,
+                            Tick from) {
     // An early opening may have closed again by the time that enough nodes have had one, so ask
     // again from that time until they all agree.
-    Tick start = now_;
-    for (bool agreed = false; !agreed;) {
-        const Tick least = find_openings(ready, start, length);
-        start = opening_for(count, least);
-        if (start == never) return false;
-        agreed = start == least;
+    for (;;) {
+        const Tick least = find_openings(ready, from, length);
+        from = opening_for(count, least);
+        if (from == never || from == least) return from;
     }
+}
+
+std::span<const Index> BackfillPlan::open_at(Tick start) {
+    open_.clear();
+    for (Index node = 0; node < openings_.size(); ++node) {
+        if (openings_[node] == start) open_.push_back(node);
+    }
+    return open_;
+}
+
+void BackfillPlan::reserve(std::span<const Index> nodes, Tick start, Tick length) {
     const Tick from = rounded_down(start);
     const Tick until = std::max(rounded_down(start + length), from + resolution_);
-    auto opening = openings_.begin();
-    for (std::uint32_t taken = 0; taken < count; ++taken, ++opening) {
-        opening = std::find(opening, openings_.end(), start);
-        take(static_cast<Index>(opening - openings_.begin()), from, until);
-    }
+    for (const Index node : nodes) take(node, from, until);
     empty_ = false;
-    return true;
 }
 
 void BackfillPlan::take(Index node, Tick from, Tick until) {

@@ -23,9 +23,16 @@ public:
     /// For each node, when its first reservation begins, or `never`.
     [[nodiscard]] std::span<const Tick> closing() const { return first_; }
 
-    /// Reserves `count` nodes for `length` at the earliest time at which they are `ready` and
-    /// clear of other reservations. False if that is beyond `bf_window`.
-    bool reserve(std::span<const Tick> ready, std::uint32_t count, Tick length);
+    /// The earliest time from `from` on at which `count` nodes are `ready`, and clear of
+    /// reservations for `length`; `never` if that is beyond `bf_window`.
+    [[nodiscard]] Tick earliest(std::span<const Tick> ready, std::uint32_t count, Tick length,
+                                Tick from);
+
+    /// After an `earliest` that gave `start`, all such nodes. It lasts until the next call.
+    [[nodiscard]] std::span<const Index> open_at(Tick start);
+
+    /// Reserves some of those.
+    void reserve(std::span<const Index> nodes, Tick start, Tick length);
 
 private:
     struct Gap {
@@ -55,6 +62,7 @@ private:
     std::vector<Index> with_gaps_;
     std::vector<Tick> openings_;
     std::vector<Tick> sorted_;
+    std::vector<Index> open_;
 };
 
 }  // namespace fairway::simulator

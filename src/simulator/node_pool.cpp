@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
 
 namespace fairway::simulator {
 namespace {
@@ -79,6 +78,40 @@ bool NodePool::fits(const Shape& shape, std::span<const Tick> closing, Tick unti
     return open >= shape.nodes;
 }
 
+Tick NodePool::noticed(Tick time, const Shape& shape, std::span<const Tick> closing) const {
+    const auto counts = [&](const std::pair<Tick, Index>& limit) {
+        return members_[shape.partition][limit.second] && closing[limit.second] == never;
+    };
+    const auto first = std::find_if(limits_.begin(), limits_.end(), counts);
+    if (first == limits_.end() || time < first->first) return time;
+    constexpr Tick first_window = 30;
+    const Tick base = rounded_up(first->first + 1, first_window);
+    const Tick step = ticks(scenario_.scheduler.bf_window_linear);
+    std::int64_t window = first_window;
+    if (step > 0) window += rounded_up(std::max(time - base - first_window, 0), step);
+    while (base + window < time) window *= 2;
+
+    const auto bound = static_cast<Tick>(std::min<std::int64_t>(base + window, never));
+    const auto last = std::find_if(
+        std::make_reverse_iterator(limits_.upper_bound({bound, no_index})), limits_.rend(), counts);
+    return std::max(time, last->first);
+}
+
+std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint32_t count,
+                                        Tick time) {
+    if (nodes.size() == count) return nodes;
+    candidates_.clear();
+    for (const Index node : nodes) {
+        std::uint32_t cpus = free_[node].cpus;
+        for (const Tenant& tenant : tenants_[node]) {
+            if (tenant.until > time) break;
+            cpus += tenant.held.cpus;
+        }
+        candidates_.push_back({node, scenario_.nodes[node].weight, cpus});
+    }
+    return chooser_.choose(candidates_, count);
+}
+
 void NodePool::occupy(Index job, const Shape& shape, std::span<const Tick> closing, Tick until,
                       std::vector<Index>& nodes) {
     const std::span<const Tick> ready = ready_times(shape);
@@ -86,13 +119,9 @@ void NodePool::occupy(Index job, const Shape& shape, std::span<const Tick> closi
     for (Index node = 0; node < ready.size(); ++node) {
         if (ready[node] == 0 && closing[node] > until) choices_.push_back(node);
     }
-    const auto rank = [&](Index node) {
-        return std::tuple{scenario_.nodes[node].weight, free_[node].cpus, node};
-    };
-    const auto last = choices_.begin() + shape.nodes;
-    std::partial_sort(choices_.begin(), last, choices_.end(),
-                      [&](Index left, Index right) { return rank(left) < rank(right); });
-    nodes.assign(choices_.begin(), last);
+    const std::span<const Index> chosen = choose(choices_, shape.nodes, 0);
+    nodes.assign(chosen.begin(), chosen.end());
+    limits_.emplace(until, nodes.front());
 
     for (std::uint32_t at = 0; at < shape.nodes; ++at) {
         const Index node = nodes[at];
@@ -114,6 +143,7 @@ void NodePool::release(Index job, std::span<const Index> nodes) {
         auto& tenants = tenants_[node];
         const auto tenant = std::find_if(tenants.begin(), tenants.end(),
                                          [&](const Tenant& other) { return other.job == job; });
+        if (node == nodes.front()) limits_.erase(limits_.find({tenant->until, node}));
         free_[node] += tenant->held;
         free_cpus_ += tenant->held.cpus;
         tenants.erase(tenant);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <span>
 #include <vector>
 
+#include "simulator/node_chooser.hpp"
 #include "simulator/scenario.hpp"
 #include "simulator/tick.hpp"
 
@@ -36,7 +38,16 @@ public:
     /// Whether enough nodes have room now and stay open past `until`.
     [[nodiscard]] bool fits(const Shape& shape, std::span<const Tick> closing, Tick until);
 
-    /// Takes the lightest and then the fullest of those nodes, for a shape that `fits`.
+    /// When backfill finds the room that comes free at `time`. Slurm tries a job after batches of
+    /// ends on the partition's nodes that are not `closing`, in windows that grow from the first.
+    [[nodiscard]] Tick noticed(Tick time, const Shape& shape, std::span<const Tick> closing) const;
+
+    /// Some of `nodes`, by what they will have free at `time` if every job runs to its limit.
+    /// The result lasts until the next call.
+    [[nodiscard]] std::span<const Index> choose(std::span<const Index> nodes, std::uint32_t count,
+                                                Tick time);
+
+    /// Takes some of those nodes, for a shape that `fits`.
     void occupy(Index job, const Shape& shape, std::span<const Tick> closing, Tick until,
                 std::vector<Index>& nodes);
 
@@ -71,7 +82,11 @@ private:
     std::size_t change_count_ = 0;
     /// A cache, addressed by a hash of the need.
     std::vector<Forecast> forecasts_;
+    /// Each running job's limit, and its first node.
+    std::multiset<std::pair<Tick, Index>> limits_;
     std::vector<Index> choices_;
+    std::vector<Candidate> candidates_;
+    NodeChooser chooser_;
 };
 
 }  // namespace fairway::simulator

@@ -56,6 +56,8 @@ struct SchedulerSettings {
     Seconds bf_interval{30};
     Seconds bf_resolution{60};
     Seconds bf_window = std::chrono::days{1};
+    /// 0 means that the steps in which backfill looks ahead double.
+    Seconds bf_window_linear{0};
     std::uint32_t bf_max_job_test = 500;
     std::uint32_t bf_max_job_start = 0;
     std::uint32_t bf_max_job_user = 0;

@@ -44,13 +44,14 @@ constexpr std::int64_t month = 30 * 24 * 3600;
 constexpr std::int64_t million = 1'000'000;
 
 /// The ranges are Slurm's, where it has one.
-constexpr std::array<SchedulerParameter, 13> scheduler_parameters{{
+constexpr std::array<SchedulerParameter, 14> scheduler_parameters{{
     {"sched_interval", 0, month, set_sched_interval},
     {"default_queue_depth", 0, 0x7fffffff, set_count<&Knobs::default_queue_depth>},
     {"partition_job_depth", 0, 0x7fffffff, set_count<&Knobs::partition_job_depth>},
     {"bf_interval", -1, 10800, set_bf_interval},
     {"bf_resolution", 1, 3600, set_span<&Knobs::bf_resolution>},
     {"bf_window", 1, month / 60, set_span<&Knobs::bf_window, 60>},
+    {"bf_window_linear", 0, month, set_span<&Knobs::bf_window_linear>},
     {"bf_max_job_test", 1, million, set_count<&Knobs::bf_max_job_test>},
     {"bf_max_job_start", 0, 10000, set_count<&Knobs::bf_max_job_start>},
     {"bf_max_job_user", 0, million, set_count<&Knobs::bf_max_job_user>},

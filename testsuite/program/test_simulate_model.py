@@ -61,6 +61,16 @@ def test_a_job_beyond_the_backfill_window_reserves_nothing(simulate):
     assert simulate.starts(jobs, conf=conf) == [0, 2 * HOUR, 0]
 
 
+def test_backfill_looks_ahead_in_growing_steps(simulate):
+    """The wide job has room after 180 minutes, but the end at 185 falls into the same step."""
+    jobs = [job(run=minutes * 60) for minutes in (60, 180, 185)]
+    jobs += [job(cpus=12, tres="node=3"), job(run=182 * 60)]
+    conf = "NodeName=n[1-4] CPUs=4\n"
+    assert simulate.starts(jobs, conf=conf)[3:] == [182 * 60, 0]
+    fine = conf + "SchedulerParameters=bf_window_linear=30\n"
+    assert simulate.starts(jobs, conf=fine)[3:] == [180 * 60, 185 * 60]
+
+
 def test_a_higher_tier_goes_first_whatever_the_priority(simulate):
     conf = ONE_NODE + (
         "PriorityWeightPartition=1000\nPartitionName=low Nodes=n1 PriorityJobFactor=9\n"

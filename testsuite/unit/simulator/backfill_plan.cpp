@@ -54,8 +54,9 @@ PROPERTY(reservations_are_those_of_a_plain_calendar) {
         const auto count = static_cast<std::uint32_t>(any_tick(1, static_cast<Tick>(nodes)));
         const Tick length = any_tick(1, 25);
         const bool expected = calendar.reserve(now, ready, count, length);
-        const bool reserved = plan.reserve(ready, count, length);
-        RC_ASSERT(reserved == expected);
+        const Tick start = plan.earliest(ready, count, length, now);
+        RC_ASSERT((start != never) == expected);
+        if (expected) plan.reserve(plan.open_at(start).first(count), start, length);
         for (std::size_t node = 0; node < nodes; ++node) {
             const auto& days = calendar.taken[node];
             const auto first = std::find(days.begin(), days.end(), true);
