@@ -112,7 +112,7 @@ def test_terms_are_sprios_and_add_up_to_the_priority(cluster, plugin):
     jobs = [
         first,
         cluster.submit("-c5 -q urgent --nice=1234", user="hermione"),
-        cluster.submit("-p batch,other", user="picard"),
+        twofold := cluster.submit("-p batch,other", user="picard"),
         cluster.submit("-A capped --array=1-9", user="kirk"),
         sited := cluster.submit(user="kirk"),
         fixed := cluster.submit(user="malfoy"),
@@ -154,6 +154,9 @@ def test_terms_are_sprios_and_add_up_to_the_priority(cluster, plugin):
     saved = cluster.fairway("snapshot", user="spock").stdout
     again = cluster.fairway("queue", "--json", "--from", "-", stdin=saved).stdout
     assert json.loads(again)["jobs"] == ask(cluster, "queue", "-M", "test")["jobs"]
+
+    cluster.scontrol(f"update JobId={twofold} Priority=4242")
+    assert [job["priority"] for job in ask(cluster, "queue", "-j", twofold)["jobs"]] == [4242] * 2
 
 
 def test_the_verdict_names_what_holds_a_job_back(cluster):
@@ -256,3 +259,29 @@ def test_stock_ignores_priority_parameters_and_so_does_why(cluster):
     assert "The accounts decide" in answer["verdict"]
     cluster.restart(plugin=ALIAS)
     assert ask(cluster, "queue")["policy"] == "maui"
+
+
+@pytest.mark.slurm(since="24.11")
+@pytest.mark.parametrize("plugin", [STOCK, FAIRWAY])
+def test_a_job_stands_once_for_each_partition_and_qos(cluster, plugin):
+    cluster.restart({**BASE, **WEIGHTS}, plugin=plugin)
+    occupy(cluster)
+    cluster.submit("-p batch,other -q normal,urgent", user="spock")
+    real = {(row["partition"], row["qos"]): float(row["priority"]) for row in cluster.sprio()}
+    listing = ask(cluster, "queue")["jobs"]
+    assert [(job["partition"], job["qos"]) for job in listing] == sorted(real, key=real.get)[::-1]
+    for job in listing:
+        assert job["priority"] == pytest.approx(real[job["partition"], job["qos"]], abs=1)
+    assert len(listing) == 4
+
+
+def test_a_cluster_without_slurmdbd(make_cluster):
+    cluster = make_cluster(plugin=STOCK, slurmdbd=False, slurmd=False,
+                           settings={"PriorityWeightAge": 1000, "PriorityWeightJobSize": 6400})
+    small, large = cluster.submit("-c1"), cluster.submit("-c2")
+    answer = ask(cluster, "why", small, large, user=None)
+    assert (answer["leader"], answer["turns_after_seconds"]) == (large, None)
+    assert [(term["name"], term["points"]) for term in answer["job"]["terms"]] == [
+        ("age", 0), ("fair share", 0), ("size", 6400 * (1 + 1 / 64) / 2),
+    ]
+    assert "no slurmdbd" in cluster.fairway("why", check=False).stderr

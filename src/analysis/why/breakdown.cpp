@@ -66,6 +66,11 @@ void reword_causes(const Inquiry& inquiry, const JobRecord& job, std::vector<Ter
     const bool known =
         association != no_index && std::isfinite(inquiry.standings.rows[association].job_factor);
     for (Term& term : terms) {
+        if (inquiry.lacks_database() && (term.name == "age" || term.name == "fair share")) {
+            term.factor = term.points = 0;
+            term.cause = "it counts only with slurmdbd";
+            continue;
+        }
         if (term.name == "association" && !inquiry.snapshot.whole_tree) {
             term.cause = "the priority of its association";
         }
@@ -105,7 +110,8 @@ void from_controller(const Inquiry& inquiry, const JobRecord& record, const Job&
         reword_causes(inquiry, record, result.terms);
         result.notes = std::move(now.notes);
         constexpr double noticeable = 0.001;
-        if (std::abs(1.0 * now.priority - result.priority) > noticeable * result.priority) {
+        if (std::abs(1.0 * now.priority - result.priority) > noticeable * result.priority &&
+            inquiry.snapshot.unseen.empty()) {
             result.notes.push_back(
                 fmt::format("The points are from the controller's last cycle, which runs every {}; "
                             "the causes are as of now.",
@@ -131,7 +137,7 @@ void from_factors(const Inquiry& inquiry, const JobRecord& record, const Job& jo
     result.terms = std::move(now.terms);
     result.notes = std::move(now.notes);
     reword_causes(inquiry, record, result.terms);
-    make_up_range(result.terms, now.priority);
+    make_up_range(result.terms, as_priority(points_of(result.terms)));
 }
 
 /// The priority itself tells how many jobs the controller ranked ahead, whatever is hidden.
@@ -197,7 +203,7 @@ Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes cau
     }
     make_up(result.terms, result.priority, "other",
             inquiry.snapshot.unseen.empty()
-                ? "what has changed since the controller's last cycle"
+                ? "what has changed since the controller's last cycle, or was set by hand"
                 : "what cannot be seen here, or has changed since the controller's last cycle");
     return result;
 }

@@ -137,7 +137,9 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
 
     const Traits traits = inquiry.policy.traits();
     if (!inquiry.snapshot.has_tables || inquiry.snapshot.plugin == "priority/basic") return;
-    answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);
+    if (!traits.adds_factors || !inquiry.lacks_database()) {
+        answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);
+    }
     if (answer.turns_after) {
         answer.details.push_back(
             fmt::format("If both keep waiting and nothing else changes, job {} goes ahead in {}.",

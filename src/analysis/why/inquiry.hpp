@@ -34,6 +34,11 @@ struct Inquiry {
                snapshot.whole_tree;
     }
 
+    /// Without slurmdbd, Slurm ignores the weights of age and fair share.
+    [[nodiscard]] bool lacks_database() const {
+        return !snapshot.plugin.empty() && snapshot.whole_tree && cluster.tree.empty();
+    }
+
     /// The name of the policy, with "+interleave" if that is on.
     [[nodiscard]] std::string policy_name() const;
 };
