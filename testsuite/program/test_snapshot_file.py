@@ -45,6 +45,7 @@ FORMS = {
     "no-break spaces": lambda text: text.replace("\n", "\n\u00a0").encode(),
     "sorted by jq": lambda text: json.dumps(json.loads(text), indent="\t", sort_keys=True).encode(),
     "newer member": lambda text: text.replace('"taken"', '"later":[{}],"taken"').encode(),
+    "in a bug report": lambda text: f"It fails on this:\n```json\n{text}```\n".encode(),
     "pasted with prompts": lambda text: f"$ cat monday.json\n{text}ana@login:~$ \n".encode(),
 }
 

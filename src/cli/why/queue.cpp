@@ -46,14 +46,13 @@ public:
 
 private:
     static std::string main_terms(const std::vector<Term>& terms) {
-        constexpr std::size_t most = 3;
+        std::size_t room = 3;
         std::string text;
-        // Under policy=htcondor the largest is the same for all jobs.
-        const std::size_t first = !terms.empty() && terms.front().name == "top" ? 1 : 0;
-        for (std::size_t at = first; at < std::min(terms.size(), most); ++at) {
-            if (std::abs(terms[at].points) < 0.5) break;
-            text +=
-                (at > first ? ", " : "") + terms[at].name + " " + why::grouped(terms[at].points);
+        for (const Term& term : terms) {
+            // These two only shift the other policies' figures into Slurm's range.
+            if (term.name == "top" || term.name == "range") continue;
+            if (room-- == 0 || std::abs(term.points) < 0.5) break;
+            text += (text.empty() ? "" : ", ") + term.name + " " + why::grouped(term.points);
         }
         return text;
     }

@@ -72,16 +72,16 @@ private:
     RowParser(std::string_view text, const std::string& file, TakeRow take_row)
         : whole_(text), text_(without_prompts(text)), file_(file), take_row_(std::move(take_row)) {}
 
-    /// A paste from a terminal has lines above the first brace, and may have one after the last.
+    /// A paste from a terminal or a bug report has lines before the first brace and after the last.
     static std::string_view without_prompts(std::string_view text) {
         const std::size_t first = text.find("\n{");
         if (!trimmed(text).starts_with('{') && first != std::string_view::npos)
             text.remove_prefix(first);
-        constexpr std::string_view last_line = "\n]}\n";
-        const std::size_t last = text.rfind(last_line);
+        constexpr std::string_view line_end = "}\n";
+        const std::size_t last = text.rfind(line_end);
         if (last == std::string_view::npos || text.find('"', last) != std::string_view::npos)
             return text;
-        return text.substr(0, last + last_line.size());
+        return text.substr(0, last + line_end.size());
     }
 
     [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
