@@ -113,6 +113,17 @@ void infer_settings(Snapshot& snapshot, const Standings& reported) {
     }
 }
 
+void note_assumed_settings(Snapshot& snapshot, const Standings& reported) {
+    const bool settled =
+        std::any_of(reported.rows.begin(), reported.rows.end(),
+                    [](const auto& row) { return row.fair_share > 0 || row.level_fs > 0; });
+    if (settled) return;
+    const bool fair_tree = snapshot.cluster.settings.flags.algorithm == Algorithm::fair_tree;
+    snapshot.unseen.push_back(std::string{"The file has no FairShare; without --config, "} +
+                              (fair_tree ? "Fair Tree" : "FairShareDampeningFactor=1") +
+                              " is assumed.");
+}
+
 /// Whether some account has usage and nobody under it. Deleting all its users leaves that too, but
 /// far more often sshare was run without -a.
 bool has_unexplained_usage(const ShareTree& tree) {
@@ -168,6 +179,7 @@ void infer_from_figures(Snapshot& snapshot) {
     if (!snapshot.reported || snapshot.cluster.tree.empty()) return;
     const Standings& reported = *snapshot.reported;
     saved_output::infer_settings(snapshot, reported);
+    saved_output::note_assumed_settings(snapshot, reported);
     saved_output::estimate_implied_usage(snapshot, reported);
     if (snapshot.whole_tree && !saved_output::figures_show_whole_tree(snapshot, reported)) {
         snapshot.whole_tree = false;

@@ -51,6 +51,9 @@ FAIRWAY_CLIENT_ENTRY void fairway_select_cluster(const std::string& name);
 
 FAIRWAY_CLIENT_ENTRY void fairway_list_shares(const ShareQuery& query, ShareSink& sink);
 
+/// Whether this release allows spaces around the names of `-A` and `-o`.
+FAIRWAY_CLIENT_ENTRY bool fairway_trims_names();
+
 /// Whether this release has `fairway_serialise_shares`.
 FAIRWAY_CLIENT_ENTRY bool fairway_can_serialise();
 

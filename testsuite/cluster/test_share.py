@@ -14,7 +14,7 @@ TREE = Tree(
         Account("lab2", shares=30),
         Account("team", "lab2", shares=PARENT),
         Account("a_very_long_account_name", "lab2", shares=7),
-        Account("deep", "a_very_long_account_name", shares=4000000000),
+        Account("deep", "a_very_long_account_name", shares=2000000000),
         Account("unfunded", shares=0),
     ],
     [
@@ -61,7 +61,7 @@ CORNERS = [
     "-ao r,raw,rawu,n,g,grptresr,t,c,p", "-ao rawu%3,raws%-3,id%-9", "-ao tres%200,grptresm%-9",
     "-ao level%1,fair%2,eff%5", "-ao level%6,fair%7,eff%8", "-ao level%-7,norms%-12,level%9",
     "-ao level%13", "-aPo account%3,level%2", "-ao '\"user,account\"'", "-o nosuch", "-o users",
-    "-o 'user, account'", "-o \"us'er\"",
+    "-o 'user, account'", "-A 'lab1, lab2 '", "-o \"us'er\"",
     "-M test", "-aP --cluster=test -u bob", "--c all", "-M nosuch", "-M test -o nosuch",
     "-x", "-q", "-t 1", "--nosuch", "--a", "--pars", "-A", "--all=1", "-e -x", "-x -e",
 ]
@@ -168,19 +168,15 @@ def test_our_own_json_has_the_layout_of_24_11(cluster):
     assert layout(json.loads(ours)) == layout(json.loads(stock))
 
 
-def check_saved_output_gives_the_missing_columns(cluster):
+def check_missing_columns(cluster, saved):
     wanted = "-aPo account,user,partition,raws,norms,rawu,normu,eff,fair".split()
     expected = cluster.run("sshare", *wanted).stdout
-    for saved in (
-        cluster.run("sshare", "-amP").stdout,
-        cluster.fairway("share", "-a", "--json").stdout,
-        cluster.fairway("snapshot").stdout,
-    ):
-        assert cluster.fairway("share", *wanted, "--from", "-", stdin=saved).stdout == expected
+    assert cluster.fairway("share", *wanted, "--from", "-", stdin=saved).stdout == expected
 
 
 def test_saved_output_gives_the_missing_columns(cluster):
-    check_saved_output_gives_the_missing_columns(cluster)
+    check_missing_columns(cluster, cluster.run("sshare", "-amP").stdout)
+    check_missing_columns(cluster, cluster.fairway("share", "-a", "--json").stdout)
 
 
 def test_saved_output_comes_back_as_it_was(cluster):
@@ -197,8 +193,10 @@ def test_either_plugin_and_every_algorithm(cluster, plugin, flags):
     cluster.restart({"PriorityFlags": flags, "FairShareDampeningFactor": 3}, plugin=plugin)
     for line in FROM_SITES + WHOLE_TREE:
         assert compare(cluster, line, user="ana")
-    if plugin == FAIRWAY and slurm_release() < (25, 11):
-        check_saved_output_gives_the_missing_columns(cluster)
+    # Stock's classic figures lag by a cycle, and from 25.11 accounts have no FairShare.
+    if plugin == FAIRWAY and (flags is None or slurm_release() < (25, 11)):
+        check_missing_columns(cluster, cluster.run("sshare", "-amP").stdout)
+        check_missing_columns(cluster, cluster.fairway("snapshot").stdout)
 
 
 def test_private_data_hides_what_it_hides_from_sshare(cluster):

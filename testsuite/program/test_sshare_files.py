@@ -100,6 +100,13 @@ def test_the_classic_algorithm_is_recognised(program, kept):
     assert "LevelFS" not in share(program, saved, "-l").stdout
 
 
+@pytest.mark.parametrize("kept, assumed", [
+    ((0, 1, 2, 4), "Fair Tree"), ((0, 1, 2, 3, 4, 6), "FairShareDampeningFactor=1"),
+])
+def test_it_says_what_it_had_to_assume(program, kept, assumed):
+    assert f"{assumed} is assumed" in share(program, only_columns(SAVED["classic"], *kept)).stderr
+
+
 def test_a_slurm_conf_gives_the_algorithm_and_dampening(program, tmp_path):
     conf = tmp_path / "slurm.conf"
     conf.write_text("PriorityFlags=NO_FAIR_TREE\nFairShareDampeningFactor=10\n")

@@ -128,7 +128,7 @@ void take_option(int code, Arguments& arguments) {
     TableStyle& style = arguments.style;
     switch (code) {
         case 'a': arguments.all_users = true; break;
-        case 'A': add_names(arguments.accounts, optarg); break;
+        case 'A': arguments.account_lists.emplace_back(optarg); break;
         case 'u':
             arguments.all_users = std::string_view{optarg} == "-1";
             if (arguments.all_users) break;

@@ -22,12 +22,15 @@ struct TableStyle {
     bool long_form = false;
     bool partitions = false;
     bool users_only = false;
+    /// Whether the names in `format` may have spaces around them, which depends on the release.
+    bool trims_names = false;
 };
 
 struct Arguments {
     /// What messages call the program.
     std::string program;
-    std::vector<std::string> accounts;
+    /// Each `-A`, as typed.
+    std::vector<std::string> account_lists;
     /// Names or user ids, as typed.
     std::vector<std::string> users;
     bool all_users = false;

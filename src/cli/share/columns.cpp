@@ -34,7 +34,8 @@ int width_asked(const std::string& word) {
 
 std::vector<ShareColumn> chosen_columns(const TableStyle& style, bool fair_tree) {
     std::vector<std::string> words;
-    add_names(words, style.format.empty() ? default_format(style, fair_tree) : style.format);
+    add_names(words, style.format.empty() ? default_format(style, fair_tree) : style.format,
+              style.trims_names);
 
     // A field that is chosen twice has one width, the last that was given.
     auto known = share_columns;

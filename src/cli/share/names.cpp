@@ -47,10 +47,10 @@ std::vector<std::string> expanded(std::string_view list) {
 
 }  // namespace
 
-void add_names(std::vector<std::string>& names, std::string_view list) {
+void add_names(std::vector<std::string>& names, std::string_view list, bool trim) {
     const std::vector<std::string> added = expanded(lower_case(unquoted(list)));
     if (added.empty()) names.emplace_back();
-    names.insert(names.end(), added.begin(), added.end());
+    for (const std::string_view name : added) names.emplace_back(trim ? trimmed(name) : name);
 
     std::unordered_set<std::string> later;
     std::reverse(names.begin(), names.end());

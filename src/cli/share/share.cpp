@@ -12,6 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/share/arguments.hpp"
 #include "cli/share/columns.hpp"
+#include "cli/share/names.hpp"
 #include "cli/share/saved.hpp"
 #include "cli/share/suggestions.hpp"
 #include "cli/share/writers.hpp"
@@ -55,7 +56,10 @@ void say_requested(std::string_view kind, const std::vector<std::string>& names)
 class Listing {
 public:
     explicit Listing(Arguments arguments) : arguments_(std::move(arguments)) {
-        typed_.accounts = arguments_.accounts;
+        arguments_.style.trims_names = from_file() || FAIRWAY_CLIENT(fairway_trims_names)();
+        for (const std::string& list : arguments_.account_lists) {
+            add_names(typed_.accounts, list, arguments_.style.trims_names);
+        }
         typed_.users = from_file() ? arguments_.users : resolved_users(arguments_.users);
         if (arguments_.all_users) typed_.users.clear();
         query_ = typed_;

@@ -146,6 +146,10 @@ void fairway_list_shares(const ShareQuery& query, ShareSink& sink) {
     if (reply) shares_rpc::list_unpacked(*reply, sink);
 }
 
+bool fairway_trims_names() {
+    return slurm::trims_names;
+}
+
 bool fairway_can_serialise() {
     return slurm::serialises_shares;
 }

@@ -62,6 +62,9 @@ inline constexpr auto free_configuration = slurm_free_ctl_conf;
 /// Whether sshare prints the controller's factor under every algorithm, and for users only.
 inline constexpr bool controller_stores_factor = FAIRWAY_SLURM_SINCE(25, 11);
 
+/// Whether the names of `-A` and `-o` may have spaces around them.
+inline constexpr bool trims_names = FAIRWAY_SLURM_SINCE(25, 5);
+
 inline constexpr bool serialises_shares = FAIRWAY_SLURM_SINCE(23, 11);
 
 #if FAIRWAY_SLURM_SINCE(23, 11)
