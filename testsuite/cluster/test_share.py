@@ -153,7 +153,9 @@ def test_json_has_the_figures_of_the_table(cluster):
         minutes = share["tres"]["run_seconds"][0]["value"]["number"] // 60
         assert row["TRESRunMins"].startswith(f"cpu={minutes},")
         if row["LevelFS"]:
-            assert share["fairshare"]["level"]["infinite"] == (row["LevelFS"] == "inf")
+            # Slurm 26.05 writes infinity as the largest 64-bit count.
+            level = share["fairshare"]["level"]
+            assert (level["infinite"] or level["number"] == 2**64) == (row["LevelFS"] == "inf")
 
 
 @pytest.mark.slurm(since="24.11", before="25.05")

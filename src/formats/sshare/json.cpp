@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
@@ -70,6 +71,8 @@ public:
         store(ShareField::fair_share, cell_of(fair_share.at("factor")));
         if (row.figures.fair_share == 0) row.figures.fair_share = not_given;
         store(ShareField::level_fs, cell_of(fair_share.at("level")));
+        // Slurm 26.05 writes infinity as the largest 64-bit count.
+        if (row.figures.level_fs == 0x1p64) row.figures.level_fs = HUGE_VAL;
         const Document& tres = share.at("tres");
         row.group_minutes = tres_cell_of(tres.at("group_minutes"), 1);
         row.tres_usage = tres_cell_of(tres.at("usage"), 60);

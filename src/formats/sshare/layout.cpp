@@ -172,8 +172,9 @@ bool Layout::complete(const Row& row) const {
 
 std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
     std::vector<std::string> cells = cells_of(line, separator_);
-    for (auto at = foreign_.rbegin(); at != foreign_.rend(); ++at) {
-        if (*at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(*at));
+    for (std::size_t erased = 0; erased < foreign_.size(); ++erased) {
+        const std::size_t at = foreign_[erased] - erased;
+        if (at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(at));
     }
     while (cells.size() > fields_.size() && trimmed(cells.back()).empty()) cells.pop_back();
     if (cells.size() != fields_.size()) {

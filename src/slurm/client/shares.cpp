@@ -157,6 +157,7 @@ bool fairway_can_serialise() {
 int fairway_serialise_shares(const ShareQuery& query, const Serialisation& serialisation) {
     std::vector<std::string> words = serialisation.command;
     std::vector<char*> argv;
+    argv.reserve(words.size() + 1);
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
     return slurm::print_serialised(shares_rpc::request(query).get(), serialisation.yaml,
