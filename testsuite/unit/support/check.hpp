@@ -4,6 +4,8 @@
 // Check's assertions, with tests that register themselves. CK_RUN_CASE=name runs one of them.
 
 #include <check.h>
+// An old macro of Check's, which collides with std::ios::fail.
+#undef fail
 
 #include <cmath>
 #include <exception>
