@@ -40,7 +40,7 @@ Where Fairway comes from (build.py)
     FAIRWAY_PLUGIN_DIR       the folder of an installed priority_fairway.so
     FAIRWAY_MULTIFACTOR_DIR  the folder of the same, installed as priority_multifactor.so
 
-Acting as a made-up user needs root. For anybody else, the daemons and jobs run as that person.
+Loading a tree and acting as a made-up user need root.
 """
 
 from .build import Build, slurm_release

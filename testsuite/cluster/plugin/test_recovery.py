@@ -129,6 +129,7 @@ def test_a_damaged_file_of_our_own(cluster, books, payers, name):
 
 
 def test_backup_takes_over_and_hands_back(cluster, books, payers):
+    """First each gives way in good order, and then each dies."""
     jobs = start_jobs(books, payers, 6)
     wait_saved(cluster)
     cluster.start_backup()
@@ -139,8 +140,7 @@ def test_backup_takes_over_and_hands_back(cluster, books, payers):
         books.check()
         cluster.cancel(jobs.pop())
         if crash:
-            # Handing back a second time would show nothing new, and takes 24.11 half a minute.
-            assert cluster.backup.stop() == 0
+            cluster.backup.kill()
         cluster.start_controller()
         books.check()
         cluster.cancel(jobs.pop())

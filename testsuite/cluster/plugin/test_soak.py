@@ -111,7 +111,10 @@ class Crowd:
         ]))
 
     def look(self, rng):
-        return self.attempt(rng.choice(["sprio", "sshare -a -l", "sprio -p batch"]), USERS[1])
+        return self.attempt(rng.choice(["sshare -a -l", "sprio -p batch"]), USERS[1])
+
+    def list_priorities(self, rng):
+        return self.attempt("sprio", rng.choice(USERS))
 
     def reconfigure(self, rng):
         time.sleep(rng.uniform(1, 3))
@@ -122,7 +125,8 @@ class Crowd:
     def soak(self, seed):
         """Goes on until the time is up and each activity has succeeded."""
         activities = [
-            self.submit, self.meddle, self.reorder, self.edit_accounts, self.look, self.reconfigure,
+            self.submit, self.meddle, self.reorder, self.edit_accounts, self.look,
+            self.list_priorities, self.reconfigure,
         ]
         succeeded = set()
         end = time.monotonic() + SECONDS
