@@ -130,12 +130,9 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
 }
 
 std::shared_ptr<const RatedAssociations> Associations::rated(const Standings& standings) const {
-    auto result = std::make_shared<RatedAssociations>(
-        RatedAssociations{.positions = dry_run::IndexMap{ids_.size()}});
-    result->job_factors.reserve(ids_.size());
+    auto result = std::make_shared<RatedAssociations>(ids_.size());
     for (Index at = 0; at < ids_.size(); ++at) {
-        result->positions.set(ids_[at], at);
-        result->job_factors.push_back(standings.rows[at].job_factor);
+        result->add({ids_[at], at, standings.rows[at].job_factor});
     }
     return result;
 }

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "model/settings.hpp"
 #include "model/share_tree.hpp"
 #include "model/standing.hpp"
-#include "rules.hpp"
+#include "rated_associations.hpp"
 #include "slurm/compat/controller.hpp"
 
 namespace fairway::plugin {

@@ -104,17 +104,18 @@ Queue copy_queue(const Rules& rules) {
     walk_jobs(read_queue, prefetch_queued_record, [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
         JobReader reader{rules, rules.ranked_at};
-        for_each_warmed(slice, prefetch_queued_parts, [&](job_record_t& record) {
-            const bool pending = IS_JOB_PENDING((&record)) && !IS_JOB_REVOKED((&record));
-            if (record.details == nullptr || !(pending || is_running(record))) return;
-            reader.read(record);
-            queue.jobs.push_back(reader.job());
-            queue.priorities.push_back(record.priority);
-            const auto tres = reader.job().tres;
-            for (std::size_t at = 0; at < width; ++at) {
-                queue.tres.push_back(at < tres.size() ? tres[at] : 0);
-            }
-        });
+        for_each_warmed(
+            slice, prefetch_queued_parts(*rules.associations), [&](job_record_t& record) {
+                const bool pending = IS_JOB_PENDING((&record)) && !IS_JOB_REVOKED((&record));
+                if (record.details == nullptr || !(pending || is_running(record))) return;
+                reader.read(record);
+                queue.jobs.push_back(reader.job());
+                queue.priorities.push_back(record.priority);
+                const auto tres = reader.job().tres;
+                for (std::size_t at = 0; at < width; ++at) {
+                    queue.tres.push_back(at < tres.size() ? tres[at] : 0);
+                }
+            });
     });
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         queue.jobs[at].tres = std::span{queue.tres}.subspan(at * width, width);

@@ -67,10 +67,9 @@ void JobReader::read_without_association(job_record_t& record) {
     job_.time_limit = std::chrono::minutes{record.time_limit != NO_VAL ? record.time_limit : 0};
     if (copy_ != nullptr || !settings_.weights.tres.empty()) read_tres(record);
 
-    job_.association =
-        record.assoc_ptr != nullptr ? associations_.positions.find(record.assoc_id) : no_index;
-    context_.fair_share =
-        job_.association != no_index ? associations_.job_factors[job_.association] : 0;
+    const auto& rated = associations_.find(record.assoc_ptr != nullptr ? record.assoc_id : 0);
+    job_.association = rated.position;
+    context_.fair_share = rated.job_factor;
     context_.association = {};
     choose(record.part_ptr);
     choose(record.qos_ptr);

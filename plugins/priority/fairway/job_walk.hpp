@@ -51,8 +51,9 @@ void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, Visit visit) {
 /// Calls `visit(job_record_t&)` for each job, and `prefetch` for each a little earlier.
 template <typename Prefetch, typename Visit>
 void for_each_warmed(JobSlice jobs, Prefetch prefetch, Visit visit) {
+    constexpr std::size_t lead = 2 * prefetch_lead;
     for (std::size_t at = 0; at < jobs.size(); ++at) {
-        if (at + prefetch_lead < jobs.size()) prefetch(*jobs[at + prefetch_lead]);
+        if (at + lead < jobs.size()) prefetch(*jobs[at + lead]);
         visit(*jobs[at]);
     }
 }

@@ -11,7 +11,7 @@
 #include "footprint.hpp"
 #include "model/cluster.hpp"
 #include "model/standing.hpp"
-#include "rules.hpp"
+#include "rated_associations.hpp"
 #include "runs.hpp"
 #include "state/recovery.hpp"
 #include "usage.hpp"

@@ -120,7 +120,7 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
     for (const auto& [id, payer, from, until] : accounting.charged) {
         if (until <= from) continue;
         const Job job{.id = id,
-                      .association = accounting.associations->positions.find(payer.association),
+                      .association = accounting.associations->find(payer.association).position,
                       .partition = copy->partition_at(payer.partition),
                       .qos = copy->qos.find(payer.qos),
                       .user_id = payer.user_id,

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "rated_associations.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
@@ -20,6 +21,8 @@ template <std::size_t... offsets>
     const auto address = reinterpret_cast<std::uintptr_t>(record);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): there may be no object to point into.
     (__builtin_prefetch(reinterpret_cast<const void*>(address + offsets)), ...);
+    // GCC takes a function that only prefetches to have no effect, and drops calls of it.
+    asm volatile("");
 }
 
 // These need no lock.
@@ -93,23 +96,29 @@ inline constexpr auto prefetch_factors = [](const job_record_t& job) {
         job.prio_factors);
 };
 
-inline constexpr auto prefetch_parts = [](const job_record_t& job) {
-    prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, max_cpus),
-                offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
-    prefetch_factors(job);
-    prefetch_at<offsetof(slurm::Factors, nice)>(job.prio_factors);
-    if (job.part_ptr_list == nullptr) return;
-    prefetch_at<0, 64>(job.part_ptr_list);
-    prefetch_at<0>(job.tres_req_cnt);
-    prefetch_at<0>(slurm::choice_storage(job));
-};
+[[nodiscard]] inline auto prefetch_parts(const RatedAssociations& associations) {
+    return [&](const job_record_t& job) {
+        prefetch_at<0>(associations.home_of(job.assoc_id));
+        prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, max_cpus),
+                    offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
+        prefetch_factors(job);
+        prefetch_at<offsetof(slurm::Factors, nice)>(job.prio_factors);
+        if (job.part_ptr_list == nullptr) return;
+        prefetch_at<0, 64>(job.part_ptr_list);
+        prefetch_at<0>(job.tres_req_cnt);
+        prefetch_at<0>(slurm::choice_storage(job));
+    };
+}
 
-inline constexpr auto prefetch_queued_parts = [](const job_record_t& job) {
-    prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, begin_time),
-                offsetof(JobDetails, max_cpus), offsetof(JobDetails, nice),
-                offsetof(JobDetails, pn_min_tmp_disk), offsetof(JobDetails, submit_time)>(
-        job.details);
-    prefetch_at<0>(job.tres_req_cnt);
-};
+[[nodiscard]] inline auto prefetch_queued_parts(const RatedAssociations& associations) {
+    return [&](const job_record_t& job) {
+        prefetch_at<0>(associations.home_of(job.assoc_id));
+        prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, begin_time),
+                    offsetof(JobDetails, max_cpus), offsetof(JobDetails, nice),
+                    offsetof(JobDetails, pn_min_tmp_disk), offsetof(JobDetails, submit_time)>(
+            job.details);
+        prefetch_at<0>(job.tres_req_cnt);
+    };
+}
 
 }  // namespace fairway::plugin

@@ -12,16 +12,9 @@
 #include "model/cluster.hpp"
 #include "policy/dry_run/index_map.hpp"
 #include "policy/policy.hpp"
+#include "rated_associations.hpp"
 
 namespace fairway::plugin {
-
-/// The associations of one cycle. It fits in the cache, which Slurm's own records do not.
-struct RatedAssociations {
-    /// From Slurm's id to the position in that cycle's tree.
-    dry_run::IndexMap positions;
-    /// By position, the fair-share factor of its jobs.
-    std::vector<double> job_factors;
-};
 
 /// A copy of the cluster, and where Slurm's records are in it.
 struct ClusterCopy {

@@ -103,7 +103,8 @@ std::size_t write_priorities(const Rules& rules, Plan plan) {
         const AccountsLock accounts{read_accounts};
         Scorer scorer{rules, rules.ranked_at};
         if (plan.empty()) {
-            for_each_warmed(slice, prefetch_parts, [&](auto& job) { scorer.update(job); });
+            for_each_warmed(slice, prefetch_parts(*rules.associations),
+                            [&](auto& job) { scorer.update(job); });
         } else {
             for_each_warmed(slice, prefetch_factors,
                             [&](auto& job) { scorer.update(job, plan.take(job)); });
