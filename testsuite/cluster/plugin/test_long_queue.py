@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""A queue of several slices, whose tail is scored outside the locks under interleave."""
+
+import pytest
+
+from harness import Account, Tree, User
+
+WEIGHT = 1_000_000
+TASKS = 800
+
+
+@pytest.fixture(scope="module")
+def cluster(make_module_cluster):
+    return make_module_cluster(
+        tree=Tree([Account("lab")], [User("ana", "lab"), User("bob", "lab", usage=1)]),
+        slurmd=False,
+        partitions=["batch Nodes=ALL Default=YES State=DOWN"],
+        settings={"PriorityWeightFairshare": WEIGHT},
+    )
+
+
+@pytest.fixture(scope="module")
+def arrays(cluster):
+    arrays = [cluster.submit(f"--time=1 --array=1-{TASKS}", user=user) for user in ("ana", "bob")]
+    for array in arrays:
+        # Changing some tasks of an array gives each a record of its own.
+        cluster.scontrol(f"update JobId={array}_[2-{TASKS}] Comment=split")
+    return arrays
+
+
+def priorities(cluster, user=None):
+    cluster.wait_cycle()
+    jobs = cluster.jobs("--states=PD").values()
+    return sorted((job.priority for job in jobs if user in (None, job.user)), reverse=True)
+
+
+def test_every_job_follows_a_new_weight(cluster, arrays):
+    cluster.reconfigure({"PriorityWeightFairshare": 3 * WEIGHT})
+    # Of three users, root and ana are idle, but lab has used something.
+    assert priorities(cluster, "ana") == pytest.approx([2 * WEIGHT] * TASKS, abs=1)
+    assert priorities(cluster, "bob") == pytest.approx([WEIGHT] * TASKS, abs=1)
+
+
+def test_the_kth_of_n_jobs_has_its_interleaved_term(cluster, arrays):
+    def terms(count):
+        return pytest.approx([WEIGHT * (1 - k / count) for k in range(count)], abs=1)
+
+    parameters = "calc_period=1,interleave"
+    cluster.reconfigure({"PriorityWeightFairshare": WEIGHT, "PriorityParameters": parameters})
+    assert priorities(cluster) == terms(2 * TASKS)
+
+    cluster.run("scancel", f"{arrays[0]}_[101-400]")
+    assert priorities(cluster) == terms(2 * TASKS - 300)
