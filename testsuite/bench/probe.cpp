@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+
+// Preloaded into slurmctld, it times the `decay` thread's holds of the job lock, whichever plugin
+// owns that thread. It keeps `Counters` in the file $FAIRWAY_PROBE.
+//
+// With $FAIRWAY_PROBE_PERIOD, it also cuts that thread's timed waits to so many seconds. This
+// gives stock a period under a minute without a false clock, which would slow its calls of time().
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdint>
+#include <string_view>
+
+#include "slurm/compat/controller.hpp"
+
+namespace {
+
+/// In nanoseconds. The reader clears them between cycles.
+struct Counters {
+    std::int64_t held;
+    std::int64_t longest_hold;
+    std::int64_t held_cpu;
+    std::int64_t longest_hold_cpu;
+};
+
+/// Only the decay thread uses it.
+struct Watch {
+    Counters* counters = nullptr;
+    const pthread_rwlock_t* job_lock = nullptr;
+    bool is_finding_job_lock = false;
+    std::int64_t since = 0;
+    std::int64_t since_cpu = 0;
+} watch;
+
+[[gnu::tls_model("initial-exec")]] thread_local bool is_decay_thread = false;
+
+template <typename Function>
+Function* next(const char* name) {
+    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+std::int64_t nanoseconds(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+void begin_watching() {
+    const char* const path = std::getenv("FAIRWAY_PROBE");
+    const int file = path != nullptr ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    void* const memory =
+        mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (memory == MAP_FAILED) std::abort();
+    is_decay_thread = true;
+    watch = {.counters = static_cast<Counters*>(memory), .is_finding_job_lock = true};
+    // The lock is private to slurmctld, so learn its address by asking for it.
+    lock_slurmctld({.job = READ_LOCK});
+    unlock_slurmctld({.job = READ_LOCK});
+    *watch.counters = {};
+}
+
+int taken(const pthread_rwlock_t* lock, int result) {
+    if (!is_decay_thread) return result;
+    if (watch.is_finding_job_lock) watch.job_lock = lock;
+    watch.is_finding_job_lock = false;
+    if (lock == watch.job_lock) {
+        watch.since_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        watch.since = nanoseconds(CLOCK_MONOTONIC);
+    }
+    return result;
+}
+
+void count_hold() {
+    const std::int64_t held = nanoseconds(CLOCK_MONOTONIC) - watch.since;
+    const std::int64_t held_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - watch.since_cpu;
+    Counters& counters = *watch.counters;
+    counters.held += held;
+    counters.held_cpu += held_cpu;
+    counters.longest_hold = std::max(counters.longest_hold, held);
+    counters.longest_hold_cpu = std::max(counters.longest_hold_cpu, held_cpu);
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
+int prctl(int option, ...) noexcept {
+    std::va_list list;
+    va_start(list, option);
+    void* const first = va_arg(list, void*);
+    void* const second = va_arg(list, void*);
+    void* const third = va_arg(list, void*);
+    void* const fourth = va_arg(list, void*);
+    va_end(list);
+    if (option == PR_SET_NAME && std::string_view{static_cast<char*>(first)} == "decay") {
+        begin_watching();
+    }
+    return next<int(int, ...)>("prctl")(option, first, second, third, fourth);
+}
+
+int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept {
+    static auto* const real = next<int(pthread_rwlock_t*)>("pthread_rwlock_rdlock");
+    return taken(lock, real(lock));
+}
+
+int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept {
+    static auto* const real = next<int(pthread_rwlock_t*)>("pthread_rwlock_wrlock");
+    return taken(lock, real(lock));
+}
+
+int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
+    static auto* const real = next<int(pthread_rwlock_t*)>("pthread_rwlock_unlock");
+    if (is_decay_thread && lock == watch.job_lock) count_hold();
+    return real(lock);
+}
+
+int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
+                           const timespec* until) {
+    static auto* const real =
+        next<int(pthread_cond_t*, pthread_mutex_t*, const timespec*)>("pthread_cond_timedwait");
+    const char* const period = is_decay_thread ? std::getenv("FAIRWAY_PROBE_PERIOD") : nullptr;
+    if (period == nullptr) return real(condition, mutex, until);
+    timespec soon{};
+    clock_gettime(CLOCK_REALTIME, &soon);
+    soon.tv_sec += std::strtol(period, nullptr, 10);
+    return real(condition, mutex, &soon);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+}  // extern "C"
+#pragma GCC visibility pop
