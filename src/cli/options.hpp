@@ -38,6 +38,7 @@ public:
     void flag(std::string names, bool& target, std::string help);
 
     template <typename Target>
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): it misses moves in a template.
     Option& option(std::string names, std::string value_name, Target& target, std::string help) {
         return all_.emplace_back(Option{
             .names = std::move(names),

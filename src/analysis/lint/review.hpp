@@ -28,9 +28,9 @@ public:
 
     /// `rule` is the name of one of `rules()`.
     template <typename... Values>
-    Finding& report(std::string_view rule, Origin origin, fmt::format_string<Values...> message,
-                    Values&&... values) {
-        return add(rule, std::move(origin), fmt::format(message, std::forward<Values>(values)...));
+    Finding& report(std::string_view rule, const Origin& origin,
+                    fmt::format_string<Values...> message, Values&&... values) {
+        return add(rule, origin, fmt::format(message, std::forward<Values>(values)...));
     }
 
     /// The value of a cluster-wide setting; empty if it has none.
