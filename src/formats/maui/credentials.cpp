@@ -151,6 +151,7 @@ void write_credentials(Site& site) {
     }
     account_names.erase("root");
     std::vector<AccountCommand> accounts;
+    accounts.reserve(account_names.size());
     for (const std::string& name : account_names) {
         accounts.push_back({{"add", "account", "name=" + name}});
     }
