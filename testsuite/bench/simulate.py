@@ -43,13 +43,17 @@ def _longer(base: Workload, times: float) -> Workload:
     return dataclasses.replace(base, jobs=round(base.jobs * times), days=round(base.days * times))
 
 
-def _replay(load: Workload, repeats: int) -> Cost:
-    """The least CPU time of `repeats` runs."""
+def _replay(load: Workload, repeats: int, laps: int = 1) -> Cost:
+    """The least CPU time of `repeats` runs. Each of `laps` has the same jobs, so is as hard."""
+    jobs = workload.generate(load)
+    lap = load.days * workload.DAY
     with tempfile.TemporaryDirectory(prefix="fairway-bench-") as name:
         folder = Path(name)
         spell = workload.as_swf if load.node_cpus == 1 else workload.as_sacct
         with (folder / "trace").open("w") as trace:
-            trace.writelines(spell(workload.generate(load)))
+            trace.writelines(spell(
+                job._replace(submit=job.submit + at * lap) for at in range(laps) for job in jobs
+            ))
         (folder / "slurm.conf").write_text(
             f"{POLICY}NodeName=n[1-{load.nodes}] CPUs={load.node_cpus}"
             f" RealMemory={4096 * load.node_cpus}\n"
@@ -65,8 +69,8 @@ def _replay(load: Workload, repeats: int) -> Cost:
             user, system, kilobytes = map(float, (folder / "cost").read_text().split())
             costs.append((user + system, kilobytes / 1024))
     overall = json.loads(report)["runs"][0]["overall"]
-    if overall["jobs"] != load.jobs:
-        raise RuntimeError(f"only {overall['jobs']} of {load.jobs} jobs ran")
+    if overall["jobs"] != load.jobs * laps:
+        raise RuntimeError(f"only {overall['jobs']} of {load.jobs * laps} jobs ran")
     seconds, megabytes = min(costs)
     return Cost(
         seconds, megabytes,
@@ -84,14 +88,14 @@ def run(quick: bool) -> list[Result]:
     """With `quick`, the large trace is a tenth of a year."""
     repeats = 1 if quick else 3
     small = _replay(LIKE_KTH, 3)
-    tenfold = _replay(_longer(LIKE_KTH, 10), repeats)
+    tenfold = _replay(LIKE_KTH, repeats, laps=10)
     load = _longer(LARGE, 0.1) if quick else LARGE
     large = _replay(load, 1)
     what = f"simulate {load.jobs:,} jobs, {load.days} days, 10,000 CPUs"
     return [
         _speed("simulate a trace like KTH's: against real time", LIKE_KTH, small, 5e6),
         times_as_much(
-            "simulate that trace ten times as long", tenfold.cpu_seconds, small.cpu_seconds, 12, "s"
+            "simulate ten laps of that trace", tenfold.cpu_seconds, small.cpu_seconds, 12, "s"
         ),
         _speed(f"{what}: against real time", load, large, 3e5),
         Result(f"{what}: memory", large.megabytes, 1000, "MB", False),
