@@ -69,7 +69,7 @@ class Client:
     def submit(self, *options: str, user: Optional[str] = None, script: str = "sleep 3600") -> int:
         """Returns the job's id. Each of `options` may hold several words for sbatch."""
         result = self.run(
-            "sbatch", "--parsable", "--output=/dev/null", "--export=PATH",
+            "sbatch", "--parsable", "--output=/dev/null",
             *" ".join(options).split(), user=user, stdin=f"#!/bin/sh\n{script}\n",
         )
         return int(result.stdout.split(";")[0])

@@ -75,7 +75,7 @@ class Crowd:
             "-p batch,fleeting", "-n1 : -n1", "-A guests",
         ])
         return self.cluster.run(
-            "sbatch", "-o/dev/null", "-t10", "--export=PATH", *options.split(), check=False,
+            "sbatch", "-o/dev/null", "-t10", *options.split(), check=False,
             user=rng.choice(USERS), stdin=f"#!/bin/sh\nsleep {rng.randrange(6)}\n",
         ).returncode == 0
 
