@@ -98,6 +98,9 @@ def test_kill_at_20_seeded_moments(cluster, books, payers):
 def test_an_ended_job_is_paid_though_slurmctld_forgets_it(cluster, books, payers):
     """Only the journal knows of it."""
     name = next(payers)
+    earlier = cluster.copy_state()
+    cluster.start_controller()
+    cluster.hail_nodes()
     job = books.allocate(name, 100)
     books.run_for(1)
     cluster.cancel(job)
@@ -106,8 +109,10 @@ def test_an_ended_job_is_paid_though_slurmctld_forgets_it(cluster, books, payers
     cluster.kill_controller()
     for each in cluster.state_dir.glob("job_state*"):
         each.unlink()
+    shutil.copy(earlier / "job_state", cluster.state_dir)
     cluster.configure({"FirstJobId": job + 1})
     cluster.start_controller()
+    assert job not in cluster.jobs()
     owed *= 2 ** ((then - cluster.last_cycle()) / HOUR)
     assert cluster.association_usage()[name, name].raw == pytest.approx(owed, rel=1e-3)
 
