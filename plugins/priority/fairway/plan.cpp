@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "slurm/compat/job_priorities.hpp"
 
@@ -34,28 +35,25 @@ Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue) {
     const ClusterCopy& copy = *rules.copy;
     const JobContexts context_of{copy.cluster, standings};
     entries_.reserve(queue.jobs.size());
+    std::vector<std::uint32_t> eligible;
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         const Job& job = queue.jobs[at];
-        Entry& entry = entries_.emplace_back(Entry{job.id, queue.priorities[at]});
-        if (job.state == JobState::running || entry.old_priority == 0) continue;
+        if (job.state == JobState::running) continue;
         JobContext context = context_of(job);
         if (job.partition != no_index) context.partition = copy.partition_ratings[job.partition];
         if (job.qos != no_index) context.qos = copy.qos_ratings[job.qos];
-        entry.score = {rules.ranking->score(job, context, rules.ranked_at), context,
-                       rules.settings};
+        const Score score = rules.ranking->score(job, context, rules.ranked_at);
+        entries_.push_back({job.id, queue.priorities[at], {score, context, rules.settings}});
+        if (job.state == JobState::eligible) eligible.push_back(score.priority);
     }
-    find_head(queue);
+    find_head(std::move(eligible));
     // The copy has no ratings of associations that are sure to be Slurm's.
     if (rules.settings.weights.association > 0) entries_.clear();
 }
 
-void Plan::find_head(const Queue& queue) {
+void Plan::find_head(std::vector<std::uint32_t> best) {
     // Several times what the main scheduler looks at by default.
     constexpr std::size_t head_of_queue = 512;
-    std::vector<std::uint32_t> best;
-    for (std::size_t at = 0; at < entries_.size(); ++at) {
-        if (queue.jobs[at].state == JobState::eligible) best.push_back(entries_[at].score.priority);
-    }
     std::uint32_t threshold = lowest_priority;
     if (best.size() > head_of_queue) {
         std::nth_element(best.begin(), best.begin() + head_of_queue, best.end(), std::greater{});
@@ -63,7 +61,7 @@ void Plan::find_head(const Queue& queue) {
     }
     for (const auto& [job, old, score] : entries_) {
         const std::uint32_t next = score.priority;
-        if (next != 0 && next != old && std::max(next, old) >= threshold) head_.push_back(job);
+        if (old != 0 && next != old && std::max(next, old) >= threshold) head_.push_back(job);
     }
 }
 
@@ -75,8 +73,7 @@ const StoredScore* Plan::take(const job_record_t& job) {
         if (entry.job != job.job_id) continue;
         next_ = at + 1;
         // Whatever changes a job's terms, holds it or releases it also changes its priority.
-        const bool untouched = entry.old_priority == job.priority && entry.score.priority != 0;
-        return untouched ? &entry.score : nullptr;
+        return entry.old_priority == job.priority ? &entry.score : nullptr;
     }
     return nullptr;
 }

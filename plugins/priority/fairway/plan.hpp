@@ -49,7 +49,8 @@ private:
         StoredScore score;
     };
 
-    void find_head(const Queue& queue);
+    /// `best` has the new priorities of the eligible jobs.
+    void find_head(std::vector<std::uint32_t> best);
 
     std::vector<Entry> entries_;
     std::vector<std::uint32_t> head_;

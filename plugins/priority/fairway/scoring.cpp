@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "scoring.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "job_walk.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
@@ -10,6 +13,10 @@ namespace {
 /// Backfill gives up its pass when this is marked, so it is marked only for a real change.
 void mark_if_changed(const Scorer& scorer) {
     if (scorer.changed()) last_job_update = time(nullptr);
+}
+
+bool is_scored(const job_record_t& job, const Settings& settings) {
+    return IS_JOB_PENDING((&job)) || settings.flags.calculate_running;
 }
 
 void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
@@ -47,14 +54,14 @@ std::uint32_t Scorer::score(job_record_t& job) {
     factors.nice = job.details->nice;
 
     if (slurm::has_choices(job)) {
-        score_choices(job);
+        score_choices(job, result.priority);
     } else {
         slurm::drop_choice_priorities(job);
     }
     return result.priority;
 }
 
-void Scorer::score_choices(job_record_t& job) {
+void Scorer::score_choices(job_record_t& job, std::uint32_t own_priority) {
     partitions_.clear();
     slurm::for_each<part_record_t>(job.part_ptr_list,
                                    [&](auto& each) { partitions_.push_back(&each); });
@@ -67,6 +74,10 @@ void Scorer::score_choices(job_record_t& job) {
 
     auto priority = slurm::choice_priorities(job, partitions_.size() * qos_.size()).begin();
     for (const part_record_t* const partition : partitions_) {
+        if (partition == job.part_ptr && qos_.front() == nullptr) {
+            assign(*priority++, own_priority);
+            continue;
+        }
         reader_.choose(partition);
         for (const slurmdb_qos_rec_t* const qos : qos_) {
             if (qos != nullptr) choose_listed_qos(reader_, rules_, job, *qos);
@@ -77,9 +88,9 @@ void Scorer::score_choices(job_record_t& job) {
 }
 
 void Scorer::update(job_record_t& job, const StoredScore* planned) {
-    const bool due = IS_JOB_PENDING((&job)) || rules_.settings.flags.calculate_running;
     // Priority 0 is a hold.
-    if (!due || job.priority == 0 || IS_JOB_POWER_UP_NODE((&job))) return;
+    if (!is_scored(job, rules_.settings) || job.priority == 0 || IS_JOB_POWER_UP_NODE((&job)))
+        return;
     if (planned == nullptr || job.direct_set_prio != 0 || job.prio_factors == nullptr ||
         slurm::has_choices(job)) {
         assign(job.priority, score(job));
@@ -98,19 +109,27 @@ void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t
 std::size_t write_priorities(const Rules& rules, Plan plan) {
     if (rules.traits.follows_queue) write_head(rules, plan.head());
     std::size_t count = 0;
-    walk_jobs(write_jobs, prefetch_record, [&](JobSlice slice) {
-        if (shutting_down()) return;
+    // The list is in order of submission, so jobs that have started come in long runs.
+    std::vector<job_record_t*> due;
+    const auto prefetch = [&](const job_record_t* job) {
+        due.empty() ? prefetch_state(job) : prefetch_record(job);
+    };
+    walk_jobs(write_jobs, prefetch, [&](JobSlice all) {
+        count += all.size();
+        due.clear();
+        std::copy_if(all.begin(), all.end(), std::back_inserter(due),
+                     [&](const job_record_t* job) { return is_scored(*job, rules.settings); });
+        if (due.empty() || shutting_down()) return;
         const AccountsLock accounts{read_accounts};
         Scorer scorer{rules, rules.ranked_at};
         if (plan.empty()) {
-            for_each_warmed(slice, prefetch_parts(*rules.associations),
+            for_each_warmed(due, prefetch_parts(*rules.associations),
                             [&](auto& job) { scorer.update(job); });
         } else {
-            for_each_warmed(slice, prefetch_factors,
+            for_each_warmed(due, prefetch_factors,
                             [&](auto& job) { scorer.update(job, plan.take(job)); });
         }
         mark_if_changed(scorer);
-        count += slice.size();
     });
     return count;
 }

@@ -26,7 +26,7 @@ public:
     [[nodiscard]] bool changed() const { return changed_; }
 
 private:
-    void score_choices(job_record_t& job);
+    void score_choices(job_record_t& job, std::uint32_t own_priority);
     void assign(std::uint32_t& priority, std::uint32_t value);
 
     const Rules& rules_;
