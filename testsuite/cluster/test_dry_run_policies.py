@@ -56,7 +56,7 @@ class Pool:
         )
 
     def submit(self, user, count=1, options=""):
-        one = f"sbatch --parsable -o /dev/null --export=PATH {options} --wrap 'exec sleep 3600'"
+        one = f"sbatch --parsable -o /dev/null {options} --wrap 'exec sleep 3600'"
         done = self.cluster.run("sh", "-ec", f"for _ in $(seq {count}); do {one}; done", user=user)
         return [int(word) for word in done.stdout.split()]
 
