@@ -45,7 +45,8 @@ def unit_of(file: Path, units: dict[Path, Unit]) -> Unit:
     if file.suffix == ".cpp":
         sys.exit(f"{file}: no CMake target compiles this file")
     nearest = max(units, key=lambda source: (
-        len(Path(os.path.commonpath([source, file])).parts), source.stem == file.stem))
+        len(Path(os.path.commonpath([source, file])).parts), source.parent == file.parent,
+        source.stem == file.stem))
     return units[nearest]
 
 

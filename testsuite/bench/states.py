@@ -18,6 +18,8 @@ _USERS_PER_ACCOUNT = 25
 _ACCOUNTS_PER_FACULTY = 20
 #: nss_wrapper searches its users one by one.
 _MOST_LOGINS = 10000
+#: So does `sacctmgr load`. The others are added account by account.
+_MOST_LOADED = 10000
 
 #: Every factor is weighted, and age so heavily that each cycle changes every priority.
 _SETTINGS: Mapping[str, object] = {
@@ -93,12 +95,17 @@ class Bench:
             config = dataclasses.replace(config, saved=self._saved(State(state.users)))
         else:
             config = _blank_config(state, STOCK, {}, False)
-            config = dataclasses.replace(config, tree=_tree(state.users))
+            tree = _tree(state.users)
+            loaded = dataclasses.replace(tree, users=tree.users[:_MOST_LOADED])
+            config = dataclasses.replace(config, tree=loaded)
         print(f"building {folder}, once", file=sys.stderr)
         draft = folder.with_name(f"{folder.name}-draft")
         shutil.rmtree(draft, ignore_errors=True)
         with Cluster(config) as cluster:
-            self._fill(cluster, state)
+            if config.saved:
+                self._fill(cluster, state)
+            elif state.users > _MOST_LOADED:
+                _add_other_users(cluster, tree)
             cluster.save(draft)
         return draft.rename(folder)
 
@@ -114,6 +121,16 @@ class Bench:
         batches = [jobs[first:first + 2000] for first in range(0, len(jobs), 2000)]
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda batch: self.submit(cluster, batch), batches))
+
+
+def _add_other_users(cluster: Cluster, tree: Tree) -> None:
+    cluster.stop_controller()
+    for first in range(_MOST_LOADED, len(tree.users), _USERS_PER_ACCOUNT):
+        lab = tree.users[first:first + _USERS_PER_ACCOUNT]
+        names = ",".join(user.name for user in lab)
+        cluster.sacctmgr(f"add user {names} account={lab[0].account} fairshare={lab[0].shares}")
+    cluster.seed_usage(tree.users)
+    cluster.start_controller()
 
 
 def _blank_config(

@@ -75,13 +75,14 @@ Index Contest::account_node(Index association, dry_run::IndexMap& known) {
         path_.push_back(association);
     }
     Index node = known.find(association);
-    for (auto account = path_.rbegin(); account != path_.rend(); ++account) {
-        if (!tree_[*account].uses_parent()) {
-            node = add_node(*account, node);
+    std::reverse(path_.begin(), path_.end());
+    for (const Index account : path_) {
+        if (!tree_[account].uses_parent()) {
+            node = add_node(account, node);
             nodes_[node].level = static_cast<Index>(levels_.size());
             levels_.emplace_back();
         }
-        known.set(*account, node);
+        known.set(account, node);
     }
     return node;
 }
