@@ -34,8 +34,9 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${FAIRWAY_WERROR}>:-Werror>
                     $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  # When it optimises, GCC 12 reports an overlap in every "text" + std::string.
-  add_compile_options(-Wno-restrict)
+  # When it optimises, GCC 12 reports an overlap in every "text" + std::string, and an unset value
+  # in the copy of an empty std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(FAIRWAY_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined

@@ -26,8 +26,9 @@ namespace {
 PolicyName likely_policy(const PolicyTables& tables) {
     const auto lines_read = [&](PolicyName policy) {
         try {
-            static_cast<void>(
-                make_policy({.settings = {.parameters = {.policy = policy}}, .tables = tables}));
+            Cluster cluster{.tables = tables};
+            cluster.settings.parameters.policy = policy;
+            static_cast<void>(make_policy(cluster));
             return std::numeric_limits<std::size_t>::max();
         } catch (const InputError& failure) {
             return failure.line();

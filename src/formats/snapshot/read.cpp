@@ -179,9 +179,11 @@ private:
     }
 
     void check_kind(const Json& document) const {
-        if (!document.contains("kind") || document["kind"] != "fairway snapshot" ||
-            !document.contains("schema") || !document["schema"].is_number_unsigned()) {
+        if (!document.contains("kind") || document["kind"] != "fairway snapshot") {
             refuse("is JSON, but not a snapshot; make one with 'fairway snapshot'");
+        }
+        if (!document.contains("schema") || !document["schema"].is_number_unsigned()) {
+            refuse(fmt::format("schema must be a whole number without quotes{}", advice));
         }
         const auto schema = document["schema"].get<std::uint64_t>();
         if (schema <= snapshot_schema) return;
