@@ -58,8 +58,7 @@ def passes(unit: Unit, files: list[Path], joined: Path) -> bool:
     shown = [{"name": str(file.relative_to(CHECKOUT)).removeprefix("src/")} for file in files]
     result = subprocess.run(
         ["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy",
-         f"--line-filter={json.dumps(shown)}", str(joined), "--", *unit.flags, "-w",
-         "-Wno-reserved-user-defined-literal"],  # an error by default, in a macro of Slurm 22.05
+         f"--line-filter={json.dumps(shown)}", str(joined), "--", *unit.flags, "-w"],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     if result.returncode != 0:
         print(f"clang-tidy on {unit.target}:\n{result.stdout}", flush=True)

@@ -319,21 +319,24 @@ def stop_kept(folder: Path) -> None:
 
 
 def _end_job_steps(slurm_conf: Path) -> None:
-    """slurmstepd leaves slurmd's family, so it and its job are known by their SLURM_CONF."""
-    mark = f"SLURM_CONF={slurm_conf}\0".encode()
-    while steps := list(_marked_processes(mark)):
+    """slurmstepd leaves slurmd's family, so it and its job have to be searched for."""
+    while steps := list(_job_processes(slurm_conf)):
         for pid in steps:
             end_process(pid, start_tick(pid))
 
 
-def _marked_processes(mark: bytes) -> Iterable[int]:
+def _job_processes(slurm_conf: Path) -> Iterable[int]:
+    mark = f"SLURM_CONF={slurm_conf}\0".encode()
     for entry in Path("/proc").glob("[0-9]*"):
         try:
-            # The shell from which a kept cluster is used has the same SLURM_CONF, but no job id.
-            variables = (entry / "environ").read_bytes()
-            if mark in variables and (
-                b"SLURM_JOB_ID=" in variables or (entry / "comm").read_text() == "slurmstepd\n"
-            ):
-                yield int(entry.name)
+            if (entry / "exe").readlink().name.startswith("slurmstepd"):
+                # It may have written its title over its environment.
+                is_ours = (entry / "cwd").readlink().is_relative_to(slurm_conf.parent)
+            else:
+                # The shell from which a kept cluster is used has its SLURM_CONF, but no job id.
+                variables = (entry / "environ").read_bytes()
+                is_ours = mark in variables and b"SLURM_JOB_ID=" in variables
         except OSError:
             continue
+        if is_ours:
+            yield int(entry.name)

@@ -12,6 +12,11 @@
 #include <cstring>
 #include <ctime>
 
+#ifdef __clang__
+// A macro of 22.05 has a name hard against a string.
+#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
+#endif
+
 extern "C" {
 // From 24.11 a struct has a member of this name.
 #define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
