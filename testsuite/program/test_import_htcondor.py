@@ -194,7 +194,8 @@ def test_nothing_is_run_and_no_name_becomes_a_command(imported, tmp_path):
     ("GROUP_NAMES = a\nGROUP_QUOTA_DYNAMIC_a = 1", "pool-size-unknown", ["a"]),
     ("GROUP_NAMES = a.b a\nGROUP_QUOTA_a = 5", "oversubscription", ["a", "a.b"]),
     ("GROUP_NAMES = a\nGROUP_SORT_EXPR = random()", "sort-expression-unusable", ["a"]),
-    ("GROUP_NAMES = a\nGROUP_SORT_EXPR = 1\nGROUP_AUTOREGROUP = 1", "regroup-ignores-sort", ["a"]),
+    ("GROUP_NAMES = a\nGROUP_SORT_EXPR = 1\nGROUP_AUTOREGROUP = 1", "regroup-ignores-sort",
+     ["DEFAULT", "a"]),
 ])
 def test_warnings(imported, text, warning, groups):
     result = imported(text)
