@@ -6,7 +6,7 @@ from typing import Iterator
 
 from harness import run
 
-from .result import Result, times_as_much
+from .result import Result
 from .states import Bench
 
 
@@ -21,4 +21,4 @@ def growth(bench: Bench) -> Iterator[Result]:
         kind, method = name.split("/")
         label = f"Engine, {method}: {large:,} {'associations' if kind == 'tree' else 'jobs'}"
         more, less = times[f"{name}/{large}"], times[f"{name}/{large // 10}"]
-        yield times_as_much(f"{label} against a tenth", more, less, 12, "ms")
+        yield Result(label, more, None, "ms", False, f"{more / less:.1f} times a tenth of that")

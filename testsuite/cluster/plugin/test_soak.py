@@ -157,7 +157,8 @@ def test_soak(cluster, policy):
     Crowd(cluster).soak(policy)
 
     def drained():
-        left = [job.id for job in cluster.jobs("--states=PD,R,S,CG").values()
+        # Slurm 22.05 does not cancel an array's task by the id of its own record.
+        left = [job.label for job in cluster.jobs("--states=PD,R,S,CG").values()
                 if "closed" not in job.partition]
         if left:
             cluster.run("scancel", *left, check=False)
