@@ -15,7 +15,11 @@ _PASSES = 3
 def _depth(bench: Bench, period: int, options: str, is_changing: bool) -> float:
     """The mean number of jobs that a pass reaches on a full cluster."""
     state = State(bench.size(10000), bench.size(100000))
-    scheduler = "defer,sched_interval=-1,bf_interval=1,bf_max_time=20,bf_max_job_test=100000"
+    # Frequent yields stretch a pass over several cycles, as a larger cluster would.
+    scheduler = (
+        "defer,sched_interval=-1,bf_interval=1,bf_max_time=60,bf_max_job_test=100000,"
+        "bf_yield_interval=50000"
+    )
     settings: dict[str, object] = {
         "SchedulerType": "sched/backfill",
         "SchedulerParameters": scheduler + options,
@@ -25,7 +29,7 @@ def _depth(bench: Bench, period: int, options: str, is_changing: bool) -> float:
         settings |= {"PriorityWeightAge": 0, "PriorityWeightFairshare": 0}
     with Cluster(bench.config(state, FAIRWAY, settings)) as cluster:
         cluster.scontrol(
-            f"create reservation name=full start=now duration=600 nodes=node[1-8] "
+            f"create reservation ReservationName=full StartTime=now Duration=600 Nodes=node[1-8] "
             f"users={cluster.site.logins.owner}"
         )
         cluster.scontrol("update partition=a state=up")

@@ -23,7 +23,7 @@ std::string text_of(const char* text) {
 
 }  // namespace
 
-Associations::Associations() {
+Associations::Associations(const std::function<void(slurmdb_assoc_rec_t&)>& visit) {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
@@ -44,14 +44,21 @@ Associations::Associations() {
                          .is_user = record.user != nullptr,
                          .priority = record.priority});
     };
-    const auto read_parent = [&] { parents.push_back(usages_[parents.size()]->parent_assoc_ptr); };
+    const auto read_parent = [&] {
+        const slurmdb_assoc_usage_t& usage = *usages_[parents.size()];
+        parents.push_back(usage.parent_assoc_ptr);
+        prefetch_arrays(usage);
+    };
+    std::size_t visited = 0;
     slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](auto& record) {
         prefetch_association(records_.emplace_back(&record));
         if (records_.size() > prefetch_lead) read_record();
         if (tree_.size() > prefetch_lead) read_parent();
+        if (parents.size() > prefetch_lead) visit(*records_[visited++]);
     });
     while (tree_.size() < records_.size()) read_record();
     while (parents.size() < records_.size()) read_parent();
+    while (visited < records_.size()) visit(*records_[visited++]);
 
     const auto position = [&](const slurmdb_assoc_rec_t* account) {
         const auto found = accounts.find(account);
@@ -87,6 +94,10 @@ void Associations::put_parents_first(Index root) {
 ShareTree Associations::take_tree() {
     if (records_.empty()) return {Association{}};
     for (std::size_t at = 0; at < tree_.size(); ++at) {
+        if (at + 4 * prefetch_lead < usages_.size()) {
+            prefetch_at<offsetof(slurmdb_assoc_usage_t, usage_raw)>(
+                usages_[at + 4 * prefetch_lead]);
+        }
         // Subtracting usage, as RawUsage=0 does, can leave a little less than nothing.
         tree_[at].usage = std::max(static_cast<Usage>(usages_[at]->usage_raw), 0.0);
     }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,7 +17,8 @@ namespace fairway::plugin {
 /// Slurm's associations as a share tree. Make and use it within one hold of `write_usage`.
 class Associations {
 public:
-    Associations();
+    /// Calls `visit` for each record while it is in the cache.
+    explicit Associations(const std::function<void(slurmdb_assoc_rec_t&)>& visit);
 
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "associations.hpp"
 #include "core/decay.hpp"
 #include "core/fair_share.hpp"
 #include "job_walk.hpp"
@@ -197,15 +196,16 @@ void Ledger::restore(std::span<slurmdb_assoc_rec_t* const> associations) {
     to_restore_.reset();
 }
 
-void Ledger::settle(const AccountingRequest& request,
-                    std::span<slurmdb_assoc_rec_t* const> associations, const Dues& dues,
-                    Accounting& result) {
+Associations Ledger::settle(const AccountingRequest& request, const Dues& dues,
+                            Accounting& result) {
     const Time now = result.now;
     const HalfLife half_life{request.settings.half_life};
     const Time reset_at = take_reset(request, now);
     const bool is_reset = reset_at != no_time;
     const double kept = remaining_after(now - decayed_to_, half_life);
-    decay_and_clear(associations, kept, is_reset);
+    const double factor = is_reset ? 0 : kept;
+    Associations associations{[&](auto& record) { decay_and_clear(record, factor); }};
+    decay_and_clear_qos(factor, is_reset);
     decayed_to_ = now;
 
     for (const Ended& ended : runs_.ended()) {
@@ -227,6 +227,7 @@ void Ledger::settle(const AccountingRequest& request,
     runs_.ended().clear();
     journalled_ = 0;
     dues.settle(reset_at, now, half_life);
+    return associations;
 }
 
 Accounting Ledger::advance(const AccountingRequest& request) {
@@ -244,14 +245,14 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
-    Associations associations;
     const Footprint found = Footprint::take();
-    if (first_cycle_done_ && found.root != footprint_.root) resum_root(associations.records());
-    if (to_restore_) restore(associations.records());
+    const auto all_records = [] { return Associations{[](auto&) {}}; };
+    if (first_cycle_done_ && found.root != footprint_.root) resum_root(all_records().records());
+    if (to_restore_) restore(all_records().records());
     write_journal();
     result.journal = std::exchange(journal_, {});
     result.previous_total = total_usage();
-    settle(request, associations.records(), dues, result);
+    Associations associations = settle(request, dues, result);
     if (result.now != wall) {
         log_info(
             fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "associations.hpp"
 #include "clock.hpp"
 #include "dues.hpp"
 #include "footprint.hpp"
@@ -82,9 +83,8 @@ public:
 private:
     void discover_runs();
     [[nodiscard]] Dues collect_dues(const AccountingRequest& request, Accounting& result);
-    void settle(const AccountingRequest& request,
-                std::span<slurmdb_assoc_rec_t* const> associations, const Dues& dues,
-                Accounting& result);
+    [[nodiscard]] Associations settle(const AccountingRequest& request, const Dues& dues,
+                                      Accounting& result);
     [[nodiscard]] Time take_reset(const AccountingRequest& request, Time now);
     void restore(std::span<slurmdb_assoc_rec_t* const> associations);
     void follow_clock();

@@ -60,14 +60,20 @@ inline constexpr auto prefetch_queued_record = [](const job_record_t* job) {
 
 [[gnu::always_inline]] inline void prefetch_association(const slurmdb_assoc_rec_t* association) {
     using Record = slurmdb_assoc_rec_t;
-    prefetch_at<offsetof(Record, id), offsetof(Record, priority), offsetof(Record, shares_raw),
-                offsetof(Record, usage), offsetof(Record, user)>(association);
+    prefetch_at<offsetof(Record, id), offsetof(Record, leaf_usage), offsetof(Record, priority),
+                offsetof(Record, shares_raw), offsetof(Record, usage), offsetof(Record, user)>(
+        association);
 }
 
 [[gnu::always_inline]] inline void prefetch_usage(const slurmdb_assoc_usage_t* usage) {
     using Record = slurmdb_assoc_usage_t;
     prefetch_at<offsetof(Record, grp_used_tres_run_secs), offsetof(Record, shares_norm),
                 offsetof(Record, usage_raw), offsetof(Record, level_fs)>(usage);
+}
+
+[[gnu::always_inline]] inline void prefetch_arrays(const slurmdb_assoc_usage_t& usage) {
+    prefetch_at<0, 56>(usage.grp_used_tres_run_secs);
+    prefetch_at<0, 64, 112>(usage.usage_tres_raw);
 }
 
 /// For step `at` of a loop over `count` associations, which `association(step)` gives or leaves
@@ -80,10 +86,7 @@ template <typename At>
     prefetch_at<offsetof(Record, leaf_usage), offsetof(Record, usage)>(
         association(at + 3 * prefetch_lead));
     if (const Record* const far = association(at + 2 * prefetch_lead)) prefetch_usage(far->usage);
-    if (const Record* const near = association(at + prefetch_lead)) {
-        prefetch_at<0, 56>(near->usage->grp_used_tres_run_secs);
-        prefetch_at<0, 64, 112>(near->usage->usage_tres_raw);
-    }
+    if (const Record* const near = association(at + prefetch_lead)) prefetch_arrays(*near->usage);
 }
 
 // These need the job lock.
@@ -104,7 +107,8 @@ inline constexpr auto prefetch_factors = [](const job_record_t& job) {
         prefetch_factors(job);
         prefetch_at<offsetof(slurm::Factors, nice)>(job.prio_factors);
         if (job.part_ptr_list == nullptr) return;
-        prefetch_at<0, 64>(job.part_ptr_list);
+        // A list's nodes tend to be allocated right behind it.
+        prefetch_at<0, 64, 128, 192, 256>(job.part_ptr_list);
         prefetch_at<0>(job.tres_req_cnt);
         prefetch_at<0>(slurm::choice_storage(job));
     };

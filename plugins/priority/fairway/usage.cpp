@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "job_reader.hpp"
-#include "prefetch.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -15,6 +14,13 @@ slurmdb_qos_rec_t* find_qos(std::uint32_t id) {
         if (qos.id == id) found = &qos;
     });
     return found;
+}
+
+void clear_counters(std::uint64_t* counters, std::uint32_t count) {
+    // Most are 0 already, and a write would send them back to memory.
+    std::uint64_t any = 0;
+    for (std::uint32_t at = 0; at < count; ++at) any |= counters[at];
+    if (any != 0) std::fill_n(counters, count, 0);
 }
 
 }  // namespace
@@ -62,32 +68,23 @@ void charge(const Bill& bill, double decayed, double plain) {
     }
 }
 
-void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double factor,
-                     bool reset) {
-    if (reset) factor = 0;
-    const auto clear = [count = g_tres_count](std::uint64_t* counters) {
-        // Most are 0 already, and a write would send them back to memory.
-        std::uint64_t any = 0;
-        for (std::uint32_t at = 0; at < count; ++at) any |= counters[at];
-        if (any != 0) std::fill_n(counters, count, 0);
-    };
-    for (std::size_t at = 0; at < associations.size(); ++at) {
-        prefetch_ahead(at, associations.size(), [&](auto next) { return associations[next]; });
-        slurmdb_assoc_rec_t* const association = associations[at];
-        slurmdb_assoc_usage_t& usage = *association->usage;
-        if (factor != 1) scale_usage_record(usage, factor);
-        clear(usage.grp_used_tres_run_secs);
-        // An account's leaf usage is that of its deleted children.
-        if (association->leaf_usage != nullptr && association->leaf_usage != &usage) {
-            scale_usage_record(*association->leaf_usage, factor);
-            // Slurm does not widen this record when a TRES is added.
-            std::fill_n(association->leaf_usage->grp_used_tres_run_secs,
-                        association->leaf_usage->tres_cnt, 0);
-        }
-    }
+void decay_and_clear(slurmdb_assoc_rec_t& association, double factor) {
+    slurmdb_assoc_usage_t& usage = *association.usage;
+    if (factor != 1) scale_usage_record(usage, factor);
+    clear_counters(usage.grp_used_tres_run_secs, g_tres_count);
+    // An account's leaf usage is that of its deleted children. Slurm does not widen that record
+    // when a TRES is added.
+    slurmdb_assoc_usage_t* const leaf = association.leaf_usage;
+    if (leaf == nullptr || leaf == &usage) return;
+    scale_usage_record(*leaf, factor);
+    clear_counters(leaf->grp_used_tres_run_secs, leaf->tres_cnt);
+}
+
+void decay_and_clear_qos(double factor, bool reset) {
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](auto& qos) {
         if (reset || !never_decays(qos)) scale_usage_record(*qos.usage, factor);
-        slurm::for_each_running_counter(qos, clear);
+        slurm::for_each_running_counter(
+            qos, [](std::uint64_t* counters) { clear_counters(counters, g_tres_count); });
     });
 }
 

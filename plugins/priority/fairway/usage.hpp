@@ -47,7 +47,8 @@ void charge(const Bill& bill, double decayed, double plain);
 
 /// Multiplies usage by `factor`, and clears every count of running TRES-seconds for `Dues` to
 /// fill again. A QOS with NoDecay keeps its usage, unless this is a reset.
-void decay_and_clear(std::span<slurmdb_assoc_rec_t* const> associations, double factor, bool reset);
+void decay_and_clear(slurmdb_assoc_rec_t& association, double factor);
+void decay_and_clear_qos(double factor, bool reset);
 
 /// What each of a job's TRES adds to the counters behind GrpTRESRunMins and its like.
 [[nodiscard]] std::uint64_t running_seconds(const Bill& bill, Seconds remaining);
