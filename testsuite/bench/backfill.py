@@ -33,7 +33,6 @@ def _depth(bench: Bench, period: int, options: str, is_changing: bool) -> float:
             f"users={cluster.site.logins.owner}"
         )
         cluster.scontrol("update partition=a state=up")
-        cluster.run("sdiag", "--reset")
 
         def mean_depth() -> Optional[float]:
             text = cluster.run("sdiag").stdout.partition("Backfilling stats")[2]
@@ -41,6 +40,9 @@ def _depth(bench: Bench, period: int, options: str, is_changing: bool) -> float:
                 return None
             return float(re.findall(r"Depth Mean: (\d+)", text)[0])
 
+        # During the first passes slurmctld itself changes the jobs, to record why they wait.
+        wait_until(mean_depth, "the first backfill passes", 600)
+        cluster.run("sdiag", "--reset")
         return wait_until(mean_depth, "backfill passes", 600)
 
 

@@ -11,6 +11,7 @@
 #include "clock.hpp"
 #include "locks.hpp"
 #include "model/text.hpp"
+#include "prefetch.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
@@ -141,18 +142,28 @@ slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter, uid_t
         (slurm_conf.private_data & PRIVATE_DATA_JOBS) == 0 || validate_operator(viewer);
 
     std::vector<job_record_t*> jobs;
-    slurm::Cursor<job_record_t> cursor{job_list};
-    while (job_record_t* const job = cursor.next()) {
-        if (is_listed(*job, rules.settings, now) && job_ids.passes(job->job_id) &&
-            user_ids.passes(job->user_id) && (sees_all || may_see(viewer, *job))) {
-            jobs.push_back(job);
-        }
+    slurm::for_each<job_record_t>(job_list, [&](auto& job) { jobs.push_back(&job); });
+    const auto is_wanted = [&](const job_record_t& job) {
+        return job_ids.passes(job.job_id) && user_ids.passes(job.user_id) &&
+               is_listed(job, rules.settings, now);
+    };
+    if (!sees_all) {
+        std::erase_if(jobs, [&](auto* job) { return !is_wanted(*job) || !may_see(viewer, *job); });
     }
 
     std::optional<AccountsLock> qos;
     if (!slurm::locks_for_sprio) qos.emplace(read_qos);
     RowMaker rows{rules, filter.partitions};
-    for (job_record_t* const job : jobs) rows.add_job(*job);
+    const auto prefetch = prefetch_parts(*rules.associations);
+    for (std::size_t at = 0; at < jobs.size(); ++at) {
+        if (at + 2 * prefetch_lead < jobs.size()) {
+            prefetch_record(jobs[at + 2 * prefetch_lead]);
+            const job_record_t& soon = *jobs[at + prefetch_lead];
+            prefetch(soon);
+            prefetch_at<offsetof(JobDetails, begin_time)>(soon.details);
+        }
+        if (is_wanted(*jobs[at])) rows.add_job(*jobs[at]);
+    }
     return rows.take();
 }
 
