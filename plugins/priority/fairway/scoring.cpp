@@ -15,10 +15,6 @@ void mark_if_changed(const Scorer& scorer) {
     if (scorer.changed()) last_job_update = time(nullptr);
 }
 
-bool is_scored(const job_record_t& job, const Settings& settings) {
-    return IS_JOB_PENDING((&job)) || settings.flags.calculate_running;
-}
-
 void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
     if (head.empty()) return;
     const ControllerLock jobs{write_jobs};

@@ -10,6 +10,11 @@
 
 namespace fairway::plugin {
 
+/// Whether a job in its state has a priority that is kept up to date.
+[[nodiscard]] inline bool is_scored(const job_record_t& job, const Settings& settings) {
+    return IS_JOB_PENDING((&job)) || settings.flags.calculate_running;
+}
+
 /// Writes priorities and factors into job records. Make and use it within one hold of the job
 /// write lock and `read_accounts`.
 class Scorer {

@@ -31,7 +31,7 @@ private:
 };
 
 bool is_listed(const job_record_t& job, const Settings& settings, Time now) {
-    if (!IS_JOB_PENDING((&job)) && !settings.flags.calculate_running) return false;
+    if (!is_scored(job, settings)) return false;
     if (IS_JOB_REVOKED((&job)) || job.priority == 0 || job.details == nullptr) return false;
     const Time eligible = from_epoch(settings.flags.accrue_always ? job.details->submit_time
                                                                   : job.details->begin_time);
