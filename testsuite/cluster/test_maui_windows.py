@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import Account, Tree, User, mounts, state, wait_until
+from harness import FAIRWAY, STOCK, Account, Tree, User, mounts, state, wait_until
 
 DAY = 86400
 CPUS = 8
@@ -64,7 +64,7 @@ def meter(make_module_cluster):
     history = f"Window={int(time.time())} Total={OTHERS} Length=00:00:01\n"
     return Meter(make_module_cluster(
         tree=Tree([Account("lab")], [User("ana", "lab")]), backup=True, clock_speed=1,
-        settings={"PriorityParameters": "policy=maui,calc_period=1"},
+        settings={"PriorityParameters": "policy=maui,calc_period=1", "Licenses": "tool:1"},
         files={"fairway.conf": RULES + history},
     ))
 
@@ -89,6 +89,59 @@ def test_kill_also_during_a_save(meter):
     meter.check()
 
 
+def test_kill_and_a_removed_usage_file(meter):
+    """Slurm's usage starts afresh, and the windows go on from the checkpoint."""
+    cluster = meter.cluster
+    cluster.restart()
+    ended, running = meter.start(), meter.start()
+    meter.end(ended)
+    meter.wait_saved()
+    cluster.kill_controller()
+    for each in cluster.state_dir.glob("assoc_usage*"):
+        each.unlink()
+    logged = len(cluster.log())
+    cluster.start_controller()
+    assert "set aside" in cluster.log()[logged:]
+    meter.end(running)
+    meter.check()
+
+
+def test_swap_to_stock_and_back(meter):
+    cluster = meter.cluster
+    ended, running = meter.start(), meter.start()
+    cluster.swap_plugin(STOCK)
+    meter.end(ended)
+    cluster.swap_plugin(FAIRWAY)
+    meter.end(running)
+    meter.check()
+
+
+def test_slurmdbd_down_while_running_and_at_the_start(meter):
+    cluster = meter.cluster
+    first, second = meter.start(), meter.start()
+    cluster.slurmdbd.kill()
+    meter.end(first)
+    cluster.restart()
+    meter.end(second)
+    meter.check()
+    cluster.start_slurmdbd()
+    # slurmctld replaces all its associations when slurmdbd is back, and then knows this one.
+    cluster.sacctmgr("add account latecomer")
+    wait_until(lambda: ("latecomer", "") in cluster.association_usage(), "slurmdbd's tree")
+    meter.check()
+
+
+def test_a_tres_is_added_after_a_kill(meter):
+    ended, running = meter.start(), meter.start()
+    meter.end(ended)
+    meter.wait_saved()
+    meter.cluster.kill_controller()
+    meter.cluster.configure({"AccountingStorageTRES": "license/tool"})
+    meter.cluster.start_controller()
+    meter.end(running)
+    meter.check()
+
+
 def test_backup_takes_over_and_hands_back(meter):
     cluster = meter.cluster
     job = meter.start()
@@ -101,17 +154,18 @@ def test_backup_takes_over_and_hands_back(meter):
     meter.check()
 
 
-def test_full_state_folder(meter):
+def test_state_folder_full_or_read_only(meter):
     cluster = meter.cluster
     saved = cluster.copy_state()
     with mounts.small_file_system(cluster.state_dir):
         shutil.copytree(saved, cluster.state_dir, dirs_exist_ok=True)
         cluster.start_controller()
-        job = meter.start()
-        with mounts.full(cluster.state_dir):
-            wait_until(lambda: "cannot save state" in cluster.log(), "the error")
-            meter.end(job)
-        wait_until(lambda: "state is being saved again" in cluster.log(), "the recovery")
+        for count, trouble in enumerate((mounts.full, mounts.read_only)):
+            job = meter.start()
+            with trouble(cluster.state_dir):
+                wait_until(lambda: cluster.log().count("cannot save state") > count, "the error")
+                meter.end(job)
+            wait_until(lambda: cluster.log().count("being saved again") > count, "the recovery")
         meter.wait_saved()
         cluster.kill_controller()
         cluster.start_controller()

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Preloaded into a test's slurmctld. It acts only on the thread named "decay".
 //
-//   DECAY_SLEEP_MS  shortens stock's sleep between cycles, which no setting takes below a minute
-//   DECAY_DIE_AT    kills slurmctld at that thread's Nth write, sync or rename
+//   DECAY_SLEEP_MS   shortens stock's sleep between cycles, which no setting takes below a minute
+//   DECAY_DIE_AT     kills slurmctld at that thread's Nth write, sync or rename
+//   DECAY_DIE_SAVED  kills slurmctld once that thread has replaced assoc_usage
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -31,6 +32,14 @@ static int is_fatal_step(void) {
     return fatal > 0 && ++steps == fatal;
 }
 
+static int placed(const char* path, int result) {
+    const char* const name = strrchr(path, '/');
+    if (name != NULL && strcmp(name, "/assoc_usage") == 0 && setting("DECAY_DIE_SAVED")) {
+        raise(SIGKILL);
+    }
+    return result;
+}
+
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                            const struct timespec* until) {
     const int pause = setting("DECAY_SLEEP_MS");
@@ -56,5 +65,9 @@ int fsync(int file) {
 
 int rename(const char* from, const char* to) {
     if (is_fatal_step()) raise(SIGKILL);
-    return NEXT(rename)(from, to);
+    return placed(to, NEXT(rename)(from, to));
+}
+
+int link(const char* from, const char* to) {
+    return placed(to, NEXT(link)(from, to));
 }

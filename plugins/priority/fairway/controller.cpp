@@ -175,11 +175,14 @@ void Controller::reload() {
 Accounting Controller::account(bool wants_checkpoint) {
     const Settings& settings = policy_.settings();
     const bool file_was_read = file_was_read_.exchange(false);
-    return ledger_.advance({.settings = settings,
-                            .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
-                            .wants_checkpoint = wants_checkpoint,
-                            .wants_names = policy_.traits().reads_queue,
-                            .wants_charges = policy_.traits().keeps_usage});
+    Accounting accounting =
+        ledger_.advance({.settings = settings,
+                         .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
+                         .wants_checkpoint = wants_checkpoint,
+                         .wants_names = policy_.traits().reads_queue,
+                         .wants_charges = policy_.traits().keeps_usage});
+    keeper_.record_cycle(accounting);
+    return accounting;
 }
 
 void Controller::cycle() {

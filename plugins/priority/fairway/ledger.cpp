@@ -42,10 +42,12 @@ Ledger::Ledger(const state::Recovery& plan, state::Found found)
             const Time until = stretch.mark.charged_until;
             if (until > plan.horizon && until <= plan.ended_jobs_saved) runs_.restore(stretch.mark);
         }
+        if (found.checkpoint && !found.checkpoint->policy.usage.empty()) {
+            arrears_.emplace(*found.checkpoint, found.journal);
+        }
         return;
     }
-    for (const state::Mark& mark : found.checkpoint->marks) runs_.restore(mark);
-    for (state::Stretch& stretch : found.journal.stretches) runs_.replay(std::move(stretch));
+    runs_.take_over(*found.checkpoint, found.journal);
     journalled_ = replayed_ = runs_.ended().size();
     to_restore_ = std::move(found.checkpoint);
 }
@@ -61,8 +63,8 @@ void Ledger::job_ended(job_record_t& job, Seconds half_life) {
     const Time now = wall_time();
 
     // Backfill also calls this for pending heterogeneous jobs, after trying them against limits.
-    Run* const run = runs_.observe(job, now);
-    if (run != nullptr && run->open) runs_.close(*run, &job, now);
+    Run* const run = runs_.end(job, now);
+    if (arrears_) arrears_->job_ended(job, now);
     job.end_time_exp = NO_VAL;
 
     std::vector<std::uint64_t> tres;
@@ -126,6 +128,12 @@ bool Ledger::disturbed() {
     return needs_checkpoint_ || needs_recount_ || !footprint_.explains(Footprint::take());
 }
 
+void Ledger::observe(const job_record_t& job, Time now) {
+    if (!has_run(job)) return;
+    runs_.observe(job, now);
+    if (arrears_) arrears_->observe(job, now);
+}
+
 void Ledger::discover_runs() {
     if (!jobs_have_started()) return;
     std::optional<std::uint64_t> starts;
@@ -135,9 +143,7 @@ void Ledger::discover_runs() {
         const OwnLock lock{mutex_};
         follow_clock();
         const Time now = wall_time();
-        for (const job_record_t* const job : slice) {
-            if (has_run(*job)) runs_.observe(*job, now);
-        }
+        for (const job_record_t* const job : slice) observe(*job, now);
     });
     known_starts_ = starts;
 }
@@ -158,9 +164,7 @@ Dues Ledger::collect_dues(const AccountingRequest& request, Accounting& result) 
     const Time now = result.now;
     // TRESRunMins is counted afresh, so no running job may be missing.
     if (known_starts_ != start_count()) {
-        slurm::for_each<job_record_t>(job_list, [&](const auto& job) {
-            if (has_run(job)) runs_.observe(job, now);
-        });
+        slurm::for_each<job_record_t>(job_list, [&](const auto& job) { observe(job, now); });
         known_starts_ = start_count();
     }
     Dues dues{runs_.size()};
@@ -211,9 +215,7 @@ Associations Ledger::settle(const AccountingRequest& request, const Dues& dues,
     for (const Ended& ended : runs_.ended()) {
         const state::Stretch& stretch = ended.stretch;
         const Time until = stretch.mark.charged_until;
-        if (request.wants_charges) {
-            result.charged.push_back({stretch.mark.job, stretch.payer, ended.from, until});
-        }
+        if (request.wants_charges) result.charged.push_back(ended.as_charged());
         const Time from = std::min(std::max(ended.from, reset_at), until);
         const Bill bill = bill_of(stretch.payer, stretch.tres);
         const double owed = accrued(1, from, until, now, half_life);
@@ -242,6 +244,8 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     const Time wall = wall_time();
     Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, latest_)};
     const Dues dues = collect_dues(request, result);
+    std::optional<std::vector<Charged>> arrears;
+    if (arrears_) arrears = std::exchange(arrears_, std::nullopt)->collect(result.now);
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
@@ -253,6 +257,7 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     result.journal = std::exchange(journal_, {});
     result.previous_total = total_usage();
     Associations associations = settle(request, dues, result);
+    if (arrears && request.wants_charges) result.charged = std::move(*arrears);
     if (result.now != wall) {
         log_info(
             fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
@@ -272,8 +277,9 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     if (request.wants_names) result.names = associations.names();
 
     const bool payer_changed = runs_.take_payer_changed();
-    if (std::exchange(needs_checkpoint_, false) || request.wants_checkpoint || payer_changed ||
-        !footprint_.explains(found)) {
+    result.breaks_journal =
+        std::exchange(needs_checkpoint_, false) || payer_changed || !footprint_.explains(found);
+    if (result.breaks_journal || request.wants_checkpoint) {
         result.checkpoint.emplace().marks = runs_.marks();
         export_usage(associations.records(), *result.checkpoint);
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "arrears.hpp"
 #include "associations.hpp"
 #include "clock.hpp"
 #include "dues.hpp"
@@ -18,14 +19,6 @@
 #include "usage.hpp"
 
 namespace fairway::plugin {
-
-/// Running time that a cycle has charged, for a policy that keeps usage of its own.
-struct Charged {
-    std::uint32_t job = 0;
-    state::Payer payer;
-    Time from = no_time;
-    Time until = no_time;
-};
 
 struct AccountingRequest {
     const Settings& settings;
@@ -51,6 +44,8 @@ struct Accounting {
     std::vector<Charged> charged;
     /// Journal records that came before this cycle.
     std::string journal;
+    /// The usage has changed in a way that no journal record describes.
+    bool breaks_journal = false;
     /// Its usage tables and marks, if one was asked for or has become necessary.
     std::optional<state::Checkpoint> checkpoint;
 };
@@ -81,6 +76,7 @@ public:
     [[nodiscard]] std::string take_journal();
 
 private:
+    void observe(const job_record_t& job, Time now);
     void discover_runs();
     [[nodiscard]] Dues collect_dues(const AccountingRequest& request, Accounting& result);
     [[nodiscard]] Associations settle(const AccountingRequest& request, const Dues& dues,
@@ -101,6 +97,8 @@ private:
     bool first_cycle_done_ = false;
     /// Waits for the first cycle to replace the loaded usage.
     std::optional<state::Checkpoint> to_restore_;
+    /// Until the first cycle, if there is nothing to restore but a policy's usage.
+    std::optional<Arrears> arrears_;
     std::size_t replayed_ = 0;
     std::string journal_;
     /// How many of `runs_.ended()` are in `journal_` or beyond.

@@ -80,11 +80,14 @@ void Runs::restore(const state::Mark& mark) {
     at_start(mark.job, mark.start).mark.charged_until = mark.charged_until;
 }
 
-void Runs::replay(state::Stretch stretch) {
-    Run& run = at_start(stretch.mark.job, stretch.mark.start);
-    const Time from = run.mark.charged_until;
-    run.mark.charged_until = std::max(from, stretch.mark.charged_until);
-    ended_.push_back({std::move(stretch), from});
+void Runs::take_over(const state::Checkpoint& checkpoint, const state::Journal& journal) {
+    for (const state::Mark& mark : checkpoint.marks) restore(mark);
+    for (const state::Stretch& stretch : journal.stretches) {
+        Run& run = at_start(stretch.mark.job, stretch.mark.start);
+        const Time from = run.mark.charged_until;
+        run.mark.charged_until = std::max(from, stretch.mark.charged_until);
+        ended_.push_back({stretch, from});
+    }
 }
 
 std::vector<state::Mark> Runs::marks() const {
@@ -100,6 +103,12 @@ Run* Runs::observe(const job_record_t& job, Time now) {
     Run& run = found != positions_.end() ? runs_[found->second]
                                          : at_start(job.job_id, from_epoch(job.start_time));
     return update(run, &job, now) ? &run : nullptr;
+}
+
+Run* Runs::end(const job_record_t& job, Time now) {
+    Run* const run = observe(job, now);
+    if (run != nullptr && run->open) close(*run, &job, now);
+    return run;
 }
 
 bool Runs::update(Run& run, const job_record_t* job, Time now) {

@@ -28,6 +28,14 @@ struct Run {
     const void* last_tres = nullptr;
 };
 
+/// Running time that a cycle has charged, for a policy that keeps usage of its own.
+struct Charged {
+    std::uint32_t job = 0;
+    state::Payer payer;
+    Time from = no_time;
+    Time until = no_time;
+};
+
 /// A stretch that has ended since the last cycle.
 struct Ended {
     state::Stretch stretch;
@@ -35,6 +43,10 @@ struct Ended {
     Time from = no_time;
     /// It was charged when it ended, so the next cycle only has to correct its decay.
     bool charged = false;
+
+    [[nodiscard]] Charged as_charged() const {
+        return {stretch.mark.job, stretch.payer, from, stretch.mark.charged_until};
+    }
 };
 
 [[nodiscard]] inline bool is_running(const job_record_t& job) {
@@ -62,8 +74,8 @@ public:
 
     /// Takes over a saved mark.
     void restore(const state::Mark& mark);
-    /// Takes over a saved stretch, to be charged again.
-    void replay(state::Stretch stretch);
+    /// Takes over all saved marks, and the journal's stretches to be charged again.
+    void take_over(const state::Checkpoint& checkpoint, const state::Journal& journal);
     [[nodiscard]] std::vector<state::Mark> marks() const;
 
     /// Brings a job's run up to date; the result is null if it has none.
@@ -88,8 +100,8 @@ public:
         }
     }
 
-    /// Ends the stretch that `run` is in at `until`.
-    void close(Run& run, const job_record_t* job, Time until);
+    /// Like `observe`, for a job whose stretch ends now.
+    Run* end(const job_record_t& job, Time now);
 
     /// Follows a step of the clock, so that no job is charged for it or spared.
     void shift(Seconds step, Time horizon);
@@ -104,6 +116,8 @@ private:
     Run& at_start(std::uint32_t job, Time start);
     /// False if the job has no run any more.
     bool update(Run& run, const job_record_t* job, Time now);
+    /// Ends the stretch that `run` is in at `until`.
+    void close(Run& run, const job_record_t* job, Time until);
     void forget(std::size_t position);
 
     std::vector<Run> runs_;

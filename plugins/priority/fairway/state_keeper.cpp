@@ -45,23 +45,30 @@ void StateKeeper::save_journal(const std::string& records) {
     attempt([&] { store_.flush(); });
 }
 
-void StateKeeper::save_cycle(Accounting& accounting, const PolicyHost& policy, bool at_shutdown) {
-    state::Tick tick{.stamp = {accounting.now, accounting.last_reset},
-                     .previous_stamp = stamp_on_disk_,
-                     .previous_total = accounting.previous_total,
-                     .total = accounting.total};
-    bool saved = attempt([&] { tick.usage_file = store_.usage_file(); });
+void StateKeeper::record_cycle(const Accounting& accounting) {
+    tick_ = {.stamp = {accounting.now, accounting.last_reset},
+             .previous_stamp = stamp_on_disk_,
+             .previous_total = accounting.previous_total,
+             .total = accounting.total};
+    attempt([&] { tick_.usage_file = store_.usage_file(); });
     store_.note(accounting.journal);
-    store_.note(state::encode(tick));
+    store_.note(state::encode(tick_));
     ++cycles_since_checkpoint_;
+    // The journal must not vouch for usage that it cannot give back.
+    if (!accounting.breaks_journal) attempt([&] { store_.flush(); });
+}
 
+void StateKeeper::save_cycle(Accounting& accounting, const PolicyHost& policy, bool at_shutdown) {
     bool checkpointed = false;
     if (auto& checkpoint = accounting.checkpoint) {
-        checkpoint->tick = tick;
-        // If slurmctld's last save failed, the next start must treat this as a crash.
-        checkpoint->at_shutdown = at_shutdown && tick.usage_file.written >= accounting.now;
         checkpoint->policy = policy.saved();
-        checkpointed = attempt([&] { store_.save(*checkpoint); });
+        checkpointed = attempt([&] {
+            tick_.usage_file = store_.usage_file();
+            checkpoint->tick = tick_;
+            // If slurmctld's last save failed, the next start must treat this as a crash.
+            checkpoint->at_shutdown = at_shutdown && tick_.usage_file.written >= accounting.now;
+            store_.save(*checkpoint);
+        });
         checkpoint.reset();
     }
     if (checkpointed) {
@@ -73,11 +80,10 @@ void StateKeeper::save_cycle(Accounting& accounting, const PolicyHost& policy, b
     }
 
     // Stock's file goes last: a time in it that is not in ours means that stock has run.
-    saved = attempt([&] {
-                store_.save(tick.stamp);
-                stamp_on_disk_ = tick.stamp;
-            }) &&
-            saved;
+    const bool saved = attempt([&] {
+        store_.save(tick_.stamp);
+        stamp_on_disk_ = tick_.stamp;
+    });
     if (saved && checkpointed && !failure_.empty()) {
         log_info("state is being saved again");
         failure_.clear();

@@ -22,7 +22,11 @@ public:
 
     void save_journal(const std::string& records);
 
-    /// Saves a cycle, whose charges `policy` has been given.
+    /// Journals a cycle. It must come before slurmctld saves the new usage: a next start would take
+    /// a total that the journal lacks for somebody else's.
+    void record_cycle(const Accounting& accounting);
+
+    /// Saves the rest of a recorded cycle, whose charges `policy` has been given.
     void save_cycle(Accounting& accounting, const PolicyHost& policy, bool at_shutdown);
 
 private:
@@ -30,6 +34,8 @@ private:
     bool attempt(Write write);
 
     state::Store store_;
+    /// The cycle that was last recorded.
+    state::Tick tick_;
     state::DecayStamp stamp_on_disk_;
     std::chrono::nanoseconds last_checkpoint_{0};
     bool is_asked_for_ = false;

@@ -3,6 +3,7 @@
 
 import random
 import shutil
+import signal
 import time
 
 import pytest
@@ -92,6 +93,21 @@ def test_kill_at_20_seeded_moments(cluster, books, payers):
         for step in steps[moment::6]:
             cluster.crash_while_saving(step)
         cluster.start_controller()
+    books.settle()
+
+
+def test_kill_between_the_last_save_of_usage_and_the_checkpoint(cluster, books, payers):
+    """A primary finds the same when it starts before the backup has finished handing back."""
+    start_jobs(books, payers, 2)
+    usual = cluster.config
+    cluster.restart(
+        {"PriorityParameters": "calc_period=600"}, controller_env={"DECAY_DIE_SAVED": "1"},
+        preload=[cluster.services.decay_thread_library()],
+    )
+    wait_until(lambda: time.time() > cluster.last_cycle() + 1.1, "time that no cycle has charged")
+    assert cluster.controller.stop() == -signal.SIGKILL
+    cluster.config = usual
+    cluster.restart()
     books.settle()
 
 

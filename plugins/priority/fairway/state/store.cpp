@@ -25,6 +25,18 @@ std::string Store::path(std::string_view name) const {
 }
 
 Found Store::read() {
+    // A backup controller that has handed over may still be writing.
+    constexpr int most_readings = 5;
+    for (int reading = 1;; ++reading) {
+        const std::string version = file_version(path(checkpoint_name));
+        Found found = read_once();
+        const bool was_replaced =
+            found.checkpoint && version != file_version(path(checkpoint_name));
+        if (!was_replaced || reading == most_readings) return found;
+    }
+}
+
+Found Store::read_once() {
     Found found;
     const auto attempt = [&](auto&& step) {
         try {

@@ -48,6 +48,7 @@ public:
     [[nodiscard]] bool needs_checkpoint() const;
 
 private:
+    [[nodiscard]] Found read_once();
     void read_own_files(Found& found);
     [[nodiscard]] std::string path(std::string_view name) const;
 
