@@ -26,15 +26,6 @@ double size_factor(const Job& job, const JobContext& context, const Settings& se
     return std::clamp(settings.favor_small ? 1 - size : size, 0.0, 1.0);
 }
 
-double tres_factor(const Job& job, const JobContext& context, const Settings& settings,
-                   std::size_t tres) {
-    if (tres >= job.tres.size()) return 0;
-    const auto count = static_cast<double>(job.tres[tres]);
-    if (!settings.flags.normalise_tres) return count;
-    if (tres >= context.partition_tres.size()) return 0;
-    return fraction(count, static_cast<double>(context.partition_tres[tres]));
-}
-
 Terms weighted_terms(const Job& job, const JobContext& context, const Settings& settings,
                      Time now) {
     const Weights& weights = settings.weights;
@@ -44,15 +35,9 @@ Terms weighted_terms(const Job& job, const JobContext& context, const Settings& 
                                rating_factor(context.association, flags.normalise_association),
                 .fair_share = weights.fair_share * context.fair_share,
                 .size = weights.size > 0 ? weights.size * size_factor(job, context, settings) : 0,
-                .partition =
-                    weights.partition * rating_factor(context.partition, flags.normalise_partition),
-                .qos = weights.qos * rating_factor(context.qos, flags.normalise_qos),
                 .site = static_cast<double>(job.site),
                 .nice = static_cast<double>(job.nice)};
-    for (std::size_t at = 0; at < weights.tres.size(); ++at) {
-        if (weights.tres[at] == 0) continue;
-        terms.tres += weights.tres[at] * tres_factor(job, context, settings, at);
-    }
+    weigh_choice(terms, job, context, settings);
     return terms;
 }
 

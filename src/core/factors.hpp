@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/job_context.hpp"
+#include "core/levels.hpp"
 #include "model/job.hpp"
 #include "model/settings.hpp"
 
@@ -40,12 +41,33 @@ struct Terms {
                                  const Settings& settings);
 
 /// The job's part of one TRES of its partition, or its bare count under NO_NORMAL_TRES.
-[[nodiscard]] double tres_factor(const Job& job, const JobContext& context,
-                                 const Settings& settings, std::size_t tres);
+[[nodiscard]] inline double tres_factor(const Job& job, const JobContext& context,
+                                        const Settings& settings, std::size_t tres) {
+    if (tres >= job.tres.size()) return 0;
+    const auto count = static_cast<double>(job.tres[tres]);
+    if (!settings.flags.normalise_tres) return count;
+    if (tres >= context.partition_tres.size()) return 0;
+    return fraction(count, static_cast<double>(context.partition_tres[tres]));
+}
 
 /// The factor of an association, partition or QOS.
 [[nodiscard]] constexpr double rating_factor(Rating rating, bool normalise) {
     return normalise ? rating.normalised : rating.raw;
+}
+
+/// Sets the terms that depend on which of its partitions and QOS a job is under.
+inline void weigh_choice(Terms& terms, const Job& job, const JobContext& context,
+                         const Settings& settings) {
+    const Weights& weights = settings.weights;
+    terms.partition =
+        weights.partition * rating_factor(context.partition, settings.flags.normalise_partition);
+    terms.qos = weights.qos * rating_factor(context.qos, settings.flags.normalise_qos);
+    double tres = 0;
+    for (std::size_t at = 0; at < weights.tres.size(); ++at) {
+        if (weights.tres[at] != 0)
+            tres += weights.tres[at] * tres_factor(job, context, settings, at);
+    }
+    terms.tres = tres;
 }
 
 [[nodiscard]] Terms weighted_terms(const Job& job, const JobContext& context,

@@ -2,8 +2,10 @@
 #include "core/fair_tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "core/levels.hpp"
 
@@ -14,13 +16,14 @@ constexpr double idle_level_fs = std::numeric_limits<double>::infinity();
 
 /// Everything but the ranks.
 Standings level_figures(const ShareTree& tree, const Levels& levels) {
-    Standings result{.rows = std::vector<Standing>(tree.size())};
-    result.rows[0].norm_usage = normalised_usage(tree[0].usage, tree[0].usage);
-    result.rows[0].effective_usage = 1;
+    Standings result;
+    result.rows.reserve(tree.size());
+    result.rows.push_back(
+        {.norm_usage = normalised_usage(tree[0].usage, tree[0].usage), .effective_usage = 1});
     for (Index at = 1; at < tree.size(); ++at) {
         const Association& association = tree[at];
         const Index owner = levels.owner(at);
-        Standing& row = result.rows[at];
+        Standing& row = result.rows.emplace_back();
         row.norm_usage = normalised_usage(association.usage, tree[0].usage);
         row.effective_usage = fraction(association.usage, tree[owner].usage);
         if (association.uses_parent()) {
@@ -61,6 +64,36 @@ private:
         Index association;
     };
 
+    static void sort(std::span<Entry> level) {
+        constexpr std::size_t most_counted = 48;
+        if (level.size() > most_counted) {
+            std::sort(level.begin(), level.end(),
+                      [](const Entry& a, const Entry& b) { return a.level_fs < b.level_fs; });
+            return;
+        }
+        // Counting the smaller ones has no branch to guess wrongly, and so wins on a small level.
+        using Pair [[gnu::vector_size(16)]] = double;
+        using Counts [[gnu::vector_size(16)]] = std::int64_t;
+        // NOLINTBEGIN(*-member-init,*-avoid-c-arrays): std::array drops the vector attribute, and
+        // only what has been written is read.
+        std::array<Entry, most_counted> unsorted;
+        Pair keys[most_counted / 2];
+        // NOLINTEND(*-member-init,*-avoid-c-arrays)
+        std::copy(level.begin(), level.end(), unsorted.begin());
+        const std::size_t pairs = (level.size() + 1) / 2;
+        for (std::size_t at = 0; at < pairs; ++at) {
+            keys[at] = Pair{level[2 * at].level_fs,
+                            2 * at + 1 < level.size() ? level[2 * at + 1].level_fs : idle_level_fs};
+        }
+        std::array<std::uint8_t, most_counted> ties{};
+        for (const Entry& entry : std::span{unsorted}.first(level.size())) {
+            Counts counts{};
+            for (std::size_t at = 0; at < pairs; ++at) counts -= keys[at] < entry.level_fs;
+            const auto below = static_cast<std::size_t>(counts[0] + counts[1]);
+            level[below + ties[below]++] = entry;
+        }
+    }
+
     /// Merges the members of `accounts_` into one new level.
     void open_level() {
         const std::size_t floor = waiting_.size();
@@ -69,8 +102,7 @@ private:
                 waiting_.push_back({standings_.rows[member].level_fs, member});
             }
         }
-        std::sort(waiting_.begin() + static_cast<std::ptrdiff_t>(floor), waiting_.end(),
-                  [](const Entry& a, const Entry& b) { return a.level_fs < b.level_fs; });
+        sort(std::span{waiting_}.subspan(floor));
         floors_.push_back(floor);
         accounts_.clear();
     }

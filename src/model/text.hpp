@@ -15,6 +15,11 @@ namespace fairway {
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
 
+/// Empty for null.
+[[nodiscard]] inline std::string_view text_of(const char* text) {
+    return text != nullptr ? text : "";
+}
+
 /// Without white space at either end.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 

@@ -55,7 +55,13 @@ public:
     [[nodiscard]] virtual Score score(const Job& job, const JobContext& context,
                                       Time now) const = 0;
 
-    /// The same priority, taken apart. `cluster` is the one that was ranked.
+    /// The priority of a job that has the score `own`, under another partition or QOS.
+    [[nodiscard]] virtual std::uint32_t rescore(const Score& /*own*/, const Job& job,
+                                                const JobContext& context, Time now) const {
+        return score(job, context, now).priority;
+    }
+
+    /// The same priority as `score`'s, taken apart. `cluster` is the one that was ranked.
     [[nodiscard]] virtual Explanation explain(const Cluster& cluster, const Job& job,
                                               const JobContext& context, Time now) const = 0;
 };
@@ -70,6 +76,8 @@ struct Traits {
     bool follows_queue = false;
     /// `charge` must be told of all running time.
     bool keeps_usage = false;
+    /// It needs `Cluster::groups`, the names of the jobs' Unix groups.
+    bool reads_group_names = false;
 };
 
 struct RankInput {

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "associations.hpp"
 
+#include <array>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 
 #include "core/classic.hpp"
 #include "core/levels.hpp"
 #include "locks.hpp"
+#include "model/text.hpp"
 #include "prefetch.hpp"
 #include "usage.hpp"
 
@@ -17,66 +18,76 @@ namespace {
 /// Slurm's mark for a figure that has not been worked out, which sshare prints as a blank.
 constexpr long double unset_figure = NO_VAL;
 
-std::string text_of(const char* text) {
-    return text != nullptr ? text : "";
+Usage usage_of(const slurmdb_assoc_usage_t& usage) {
+    // Subtracting usage, as RawUsage=0 does, can leave a little less than nothing.
+    return std::max(static_cast<Usage>(usage.usage_raw), 0.0);
 }
 
 }  // namespace
 
-Associations::Associations(const std::function<void(slurmdb_assoc_rec_t&)>& visit) {
+Associations::Associations(std::vector<const void*>& trail,
+                           const std::function<void(AssociationBatch)>& update) {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
     usages_.reserve(count);
     ids_.reserve(count);
     tree_.reserve(count);
-    std::vector<const slurmdb_assoc_rec_t*> parents;
-    parents.reserve(count);
-    std::unordered_map<const slurmdb_assoc_rec_t*, Index> accounts;
+    trail.resize(count);
 
-    // Following the list waits for memory, so the records are read meanwhile, some way behind.
-    const auto read_record = [&] {
-        const slurmdb_assoc_rec_t& record = *records_[tree_.size()];
-        if (record.user == nullptr) accounts.emplace(&record, static_cast<Index>(tree_.size()));
-        prefetch_usage(usages_.emplace_back(record.usage));
-        ids_.push_back(record.id);
-        tree_.push_back({.shares = record.shares_raw,
-                         .is_user = record.user != nullptr,
-                         .priority = record.priority});
+    const slurmdb_assoc_rec_t* parent = nullptr;
+    Index parent_at = no_index;
+    bool ordered = true;
+    slurm::Cursor<slurmdb_assoc_rec_t> cursor{assoc_mgr_assoc_list};
+    std::size_t step = 0;
+    const auto on_record = [&](const slurmdb_assoc_rec_t* record) {
+        prefetch_association(record);
+        if (step + prefetch_batch < count) prefetch_at<0>(trail[step + prefetch_batch]);
+        if (step < count) trail[step++] = cursor.next_node();
     };
-    const auto read_parent = [&] {
-        const slurmdb_assoc_usage_t& usage = *usages_[parents.size()];
-        parents.push_back(usage.parent_assoc_ptr);
-        prefetch_arrays(usage);
-    };
-    std::size_t visited = 0;
-    slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](auto& record) {
-        prefetch_association(records_.emplace_back(&record));
-        if (records_.size() > prefetch_lead) read_record();
-        if (tree_.size() > prefetch_lead) read_parent();
-        if (parents.size() > prefetch_lead) visit(*records_[visited++]);
-    });
-    while (tree_.size() < records_.size()) read_record();
-    while (parents.size() < records_.size()) read_parent();
-    while (visited < records_.size()) visit(*records_[visited++]);
-
-    const auto position = [&](const slurmdb_assoc_rec_t* account) {
-        const auto found = accounts.find(account);
-        return found == accounts.end() ? no_index : found->second;
-    };
-    bool ordered = position(assoc_mgr_root_assoc) == 0;
-    for (std::size_t at = 0; at < tree_.size(); ++at) {
-        const bool is_sibling = at > 0 && parents[at] == parents[at - 1];
-        tree_[at].parent = is_sibling ? tree_[at - 1].parent : position(parents[at]);
-        ordered = ordered && (at == 0 || tree_[at].parent < at);
+    std::array<slurmdb_assoc_rec_t*, prefetch_batch> next{};
+    for (std::size_t next_size = cursor.next(next, on_record); next_size > 0;) {
+        const auto current = next;
+        const AssociationBatch batch{current.data(), next_size};
+        next_size = cursor.next(next, on_record);
+        update(batch);
+        for (std::size_t at = 0; at < batch.size(); ++at) {
+            if (at < next_size) prefetch_usage(next[at]->usage);
+            slurmdb_assoc_rec_t* const record = batch[at];
+            if (parent != record->usage->parent_assoc_ptr) {
+                parent = record->usage->parent_assoc_ptr;
+                parent_at = position(parent);
+            }
+            ordered = ordered && (tree_.empty() || parent_at != no_index);
+            add(*record, parent_at);
+        }
     }
-    if (!ordered) put_parents_first(position(assoc_mgr_root_assoc));
+    if (!ordered || position(assoc_mgr_root_assoc) != 0) put_parents_first();
 }
 
-void Associations::put_parents_first(Index root) {
+void Associations::add(slurmdb_assoc_rec_t& record, Index parent) {
+    if (record.user == nullptr) accounts_.emplace(&record, static_cast<Index>(tree_.size()));
+    records_.push_back(&record);
+    usages_.push_back(record.usage);
+    ids_.push_back(record.id);
+    Association& association = tree_.emplace_back();
+    association.parent = parent;
+    association.shares = record.shares_raw;
+    association.usage = usage_of(*record.usage);
+    association.is_user = record.user != nullptr;
+    association.priority = record.priority;
+}
+
+Index Associations::position(const slurmdb_assoc_rec_t* account) const {
+    const auto found = accounts_.find(account);
+    return found == accounts_.end() ? no_index : found->second;
+}
+
+void Associations::put_parents_first() {
+    const Index root = position(assoc_mgr_root_assoc);
     std::vector<Index> parents;
     parents.reserve(tree_.size());
-    for (const Association& association : tree_) parents.push_back(association.parent);
+    for (const auto* const usage : usages_) parents.push_back(position(usage->parent_assoc_ptr));
     const auto records = std::exchange(records_, {});
     const auto usages = std::exchange(usages_, {});
     const auto ids = std::exchange(ids_, {});
@@ -89,17 +100,13 @@ void Associations::put_parents_first(Index root) {
         usages_.push_back(usages[from]);
         ids_.push_back(ids[from]);
     }
+    for (auto& [account, at] : accounts_) at = moved_to[at];
 }
 
 ShareTree Associations::take_tree() {
     if (records_.empty()) return {Association{}};
-    for (std::size_t at = 0; at < tree_.size(); ++at) {
-        if (at + 4 * prefetch_lead < usages_.size()) {
-            prefetch_at<offsetof(slurmdb_assoc_usage_t, usage_raw)>(
-                usages_[at + 4 * prefetch_lead]);
-        }
-        // Subtracting usage, as RawUsage=0 does, can leave a little less than nothing.
-        tree_[at].usage = std::max(static_cast<Usage>(usages_[at]->usage_raw), 0.0);
+    for (const auto& [account, at] : accounts_) {
+        if (at != no_index) tree_[at].usage = usage_of(*usages_[at]);
     }
     return std::move(tree_);
 }
@@ -109,8 +116,11 @@ std::vector<AssociationName> Associations::names() const {
     std::vector<AssociationName> names;
     names.reserve(records_.size());
     for (const slurmdb_assoc_rec_t* const record : records_) {
-        names.push_back(
-            {record->id, text_of(record->acct), text_of(record->user), text_of(record->partition)});
+        AssociationName& name = names.emplace_back();
+        name.id = record->id;
+        name.account = text_of(record->acct);
+        name.user = text_of(record->user);
+        name.partition = text_of(record->partition);
     }
     return names;
 }
@@ -127,8 +137,8 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
     root.level_fs = fair_tree ? unset_figure : 0;
 
     for (std::size_t at = 1; at < records_.size(); ++at) {
-        if (at + 2 * prefetch_lead < usages_.size())
-            prefetch_usage(usages_[at + 2 * prefetch_lead]);
+        if (at + 2 * prefetch_batch < usages_.size())
+            prefetch_figures(usages_[at + 2 * prefetch_batch]);
         const Standing& row = standings.rows[at];
         slurmdb_assoc_usage_t& usage = *usages_[at];
         usage.shares_norm = row.norm_shares;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "model/settings.hpp"
@@ -14,17 +15,22 @@
 
 namespace fairway::plugin {
 
+using AssociationBatch = std::span<slurmdb_assoc_rec_t* const>;
+
 /// Slurm's associations as a share tree. Make and use it within one hold of `write_usage`.
 class Associations {
 public:
-    /// Calls `visit` for each record while it is in the cache.
-    explicit Associations(const std::function<void(slurmdb_assoc_rec_t&)>& visit);
+    /// Calls `update` for each batch of records while it is in the cache, and then reads its users'
+    /// usage. `trail` is kept from one walk to the next, to fetch the list's nodes ahead.
+    explicit Associations(
+        std::vector<const void*>& trail,
+        const std::function<void(AssociationBatch)>& update = [](AssociationBatch) {});
 
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
 
     /// Indexed like `records`. Without slurmdbd it is a bare root. Call it once, after the
-    /// usage has been brought up to date.
+    /// accounts' usage has been brought up to date.
     [[nodiscard]] ShareTree take_tree();
     [[nodiscard]] std::vector<AssociationName> names() const;
 
@@ -34,12 +40,16 @@ public:
     [[nodiscard]] std::shared_ptr<const RatedAssociations> rated(const Standings& standings) const;
 
 private:
-    void put_parents_first(Index root);
+    void add(slurmdb_assoc_rec_t& record, Index parent);
+    [[nodiscard]] Index position(const slurmdb_assoc_rec_t* account) const;
+    void put_parents_first();
 
     std::vector<slurmdb_assoc_rec_t*> records_;
     std::vector<slurmdb_assoc_usage_t*> usages_;
     std::vector<std::uint32_t> ids_;
     ShareTree tree_;
+    /// The positions of the accounts.
+    std::unordered_map<const slurmdb_assoc_rec_t*, Index> accounts_;
 };
 
 /// The fair-share factor for the jobs of an association that the last cycle did not rate. Needs the

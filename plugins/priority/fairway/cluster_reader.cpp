@@ -101,22 +101,25 @@ Queue copy_queue(const Rules& rules) {
     const std::size_t width = rules.settings.weights.tres.size();
     queue.tres.reserve(expected * width);
 
-    walk_jobs(read_queue, prefetch_queued_record, [&](JobSlice slice) {
+    const auto is_queued = [](const job_record_t& job) {
+        const bool pending = IS_JOB_PENDING((&job)) && !IS_JOB_REVOKED((&job));
+        return (pending || is_running(job)) && job.details != nullptr;
+    };
+    const auto copy = [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
         JobReader reader{rules, rules.ranked_at};
-        for_each_warmed(
-            slice, prefetch_queued_parts(*rules.associations), [&](job_record_t& record) {
-                const bool pending = IS_JOB_PENDING((&record)) && !IS_JOB_REVOKED((&record));
-                if (record.details == nullptr || !(pending || is_running(record))) return;
-                reader.read(record);
-                queue.jobs.push_back(reader.job());
-                queue.priorities.push_back(record.priority);
-                const auto tres = reader.job().tres;
-                for (std::size_t at = 0; at < width; ++at) {
-                    queue.tres.push_back(at < tres.size() ? tres[at] : 0);
-                }
-            });
-    });
+        for (job_record_t* const record : slice) {
+            if (!is_queued(*record)) continue;
+            reader.read(*record);
+            queue.jobs.push_back(reader.job());
+            queue.priorities.push_back(record->priority);
+            const auto tres = reader.job().tres;
+            for (std::size_t at = 0; at < width; ++at) {
+                queue.tres.push_back(at < tres.size() ? tres[at] : 0);
+            }
+        }
+    };
+    walk_jobs(read_queue, prefetch_queued_record, is_queued, prefetch_queued_parts(rules), copy);
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         queue.jobs[at].tres = std::span{queue.tres}.subspan(at * width, width);
     }

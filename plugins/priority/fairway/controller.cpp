@@ -193,7 +193,6 @@ void Controller::cycle() {
     const Uptime accounted = uptime();
 
     // A policy that fails must not keep the usage from being saved.
-    std::size_t jobs = 0;
     contain("ranking", [&] {
         {
             const ControllerLock lock{write_jobs};
@@ -201,7 +200,11 @@ void Controller::cycle() {
         }
         auto [next, plan] = policy_.rank(accounting);
         publish(next);
-        jobs = write_priorities(next, std::move(plan));
+        // A job that was placed before these rules were published has marked the queue.
+        if (accounting.may_have_pending || queue_changed_ ||
+            next.settings.flags.calculate_running) {
+            write_priorities(next, std::move(plan));
+        }
     });
     const Uptime ranked = uptime();
     keeper_.save_cycle(accounting, policy_, /*at_shutdown=*/false);
@@ -214,8 +217,8 @@ void Controller::cycle() {
     log_info(fmt::format(
         "cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): "
         "{} jobs, {} running, {} associations",
-        ms(saved - began), ms(accounted - began), ms(ranked - accounted), ms(saved - ranked), jobs,
-        accounting.running, accounting.standings.rows.size()));
+        ms(saved - began), ms(accounted - began), ms(ranked - accounted), ms(saved - ranked),
+        accounting.jobs, accounting.running, accounting.standings.rows.size()));
 }
 
 void Controller::finish() {

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <optional>
 #include <span>
 #include <thread>
+#include <type_traits>
+#include <vector>
 
 #include "clock.hpp"
 #include "locks.hpp"
@@ -22,40 +26,64 @@ using JobSlice = std::span<job_record_t* const>;
 /// Calls `visit(JobSlice)` for the whole job list under `levels`, and lets go of the locks between
 /// slices. Jobs that come or go meanwhile are seen at most once.
 ///
-/// A walk spends most of its time waiting for memory, so a second cursor runs one slice ahead
-/// without the locks, and hands each job's address to `prefetch`. That job may be gone already.
-template <typename Prefetch, typename Visit>
-void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, Visit visit) {
+/// A walk spends most of its time waiting for memory, so it fetches each slice without the locks.
+/// A scout hands each job's address to `prefetch`, when that job may be gone already. A brief hold
+/// then notes the `JobParts` of the jobs that are `wanted`, for `prefetch_parts`.
+template <typename Prefetch, typename Wanted, typename PrefetchParts, typename Visit>
+void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, [[maybe_unused]] Wanted wanted,
+               [[maybe_unused]] PrefetchParts prefetch_parts, Visit visit) {
     // Unlocking alone is not enough: glibc would let this thread take the lock straight back.
     constexpr std::chrono::microseconds pause{50};
     // Where every turn means a long wait, a turn does more, or the walk would take minutes.
     constexpr int wait_per_hold = 32;
+    constexpr bool has_parts = !std::is_null_pointer_v<PrefetchParts>;
     // A slice's records fit in a core's own cache.
-    std::array<job_record_t*, 512> slice{};
+    std::array<job_record_t*, 256> slice{};
+    std::vector<JobParts> parts;
+    parts.reserve(slice.size());
     slurm::Cursor<job_record_t> scout{job_list};
+    slurm::Cursor<job_record_t> second{has_parts ? job_list : nullptr};
     slurm::Cursor<job_record_t> cursor{job_list};
-    for (;; std::this_thread::sleep_for(pause)) {
-        scout.next(slice, prefetch);
+    const auto take = [&](slurm::Cursor<job_record_t>& from) {
+        return JobSlice{slice.data(), from.next(slice, [](job_record_t*) {})};
+    };
+
+    std::optional<ControllerLock> lock;
+    std::chrono::nanoseconds turn_end{0};
+    const auto hold = [&] {
+        if (lock) return;
         const auto asked = uptime();
-        const ControllerLock lock{levels};
+        lock.emplace(levels);
         const auto granted = uptime();
-        for (;; scout.next(slice, prefetch)) {
-            const std::size_t count = cursor.next(slice, [](job_record_t*) {});
-            visit(JobSlice{slice.data(), count});
-            if (count < slice.size()) return;
-            if ((uptime() - granted) * wait_per_hold >= granted - asked) break;
+        turn_end = granted + (granted - asked) / wait_per_hold;
+    };
+    const auto let_go = [&] {
+        if (uptime() >= turn_end) lock.reset();
+    };
+    for (;;) {
+        scout.next(slice, prefetch);
+        if constexpr (has_parts) {
+            hold();
+            parts.clear();
+            for (const job_record_t* const job : take(second)) {
+                if (wanted(*job)) parts.push_back(JobParts::of(*job));
+            }
+            if (!parts.empty()) let_go();
+            std::for_each(parts.begin(), parts.end(), prefetch_parts);
         }
+        hold();
+        const JobSlice jobs = take(cursor);
+        visit(jobs);
+        if (jobs.size() < slice.size()) return;
+        let_go();
+        if (!lock) std::this_thread::sleep_for(pause);
     }
 }
 
-/// Calls `visit(job_record_t&)` for each job, and `prefetch` for each a little earlier.
+/// For a `visit` that reads nothing but the jobs' own records.
 template <typename Prefetch, typename Visit>
-void for_each_warmed(JobSlice jobs, Prefetch prefetch, Visit visit) {
-    constexpr std::size_t lead = 2 * prefetch_lead;
-    for (std::size_t at = 0; at < jobs.size(); ++at) {
-        if (at + lead < jobs.size()) prefetch(*jobs[at + lead]);
-        visit(*jobs[at]);
-    }
+void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, Visit visit) {
+    walk_jobs(levels, prefetch, nullptr, nullptr, visit);
 }
 
 }  // namespace fairway::plugin

@@ -10,11 +10,15 @@
 #include "core/fair_share.hpp"
 #include "job_walk.hpp"
 #include "log.hpp"
+#include "settlement.hpp"
 #include "state/codec.hpp"
 #include "usage_tables.hpp"
 
 namespace fairway::plugin {
 namespace {
+
+/// How often TRESRunMins is counted afresh without a cause, where that takes no long hold.
+constexpr std::chrono::minutes recount_interval{1};
 
 /// Changes whenever a job starts. slurmctld clears the count daily and on `sdiag --reset`, so the
 /// time of that is part of it.
@@ -63,20 +67,16 @@ void Ledger::job_ended(job_record_t& job, Seconds half_life) {
     const Time now = wall_time();
 
     // Backfill also calls this for pending heterogeneous jobs, after trying them against limits.
-    Run* const run = runs_.end(job, now);
+    const std::optional<Counted> run = runs_.end(job, now);
     if (arrears_) arrears_->job_ended(job, now);
     job.end_time_exp = NO_VAL;
 
-    std::vector<std::uint64_t> tres;
-    append_limited_tres(job, tres);
-    const bool counted = run != nullptr && run->counted_at != no_time;
-    release(bill_of(job, 0, tres), time_left(job, counted ? run->counted_at : no_time));
+    const Counted counted = run.value_or(Counted{});
+    release(bill_of(job, 0), time_left(job, counted.at));
     // slurmctld's own adjustments for a new size or time limit are not exact.
-    if (IS_JOB_RESIZING((&job)) || (counted && run->counted_limit != job.time_limit) ||
-        (!counted && run != nullptr && time_left(job, now) < Seconds{0})) {
-        needs_recount_ = true;
-    }
-    if (run != nullptr) run->counted_at = no_time;
+    const bool is_off = counted.at != no_time ? counted.limit != job.time_limit
+                                              : run && time_left(job, now) < Seconds{0};
+    if (is_off || IS_JOB_RESIZING((&job))) needs_recount_ = true;
 
     for (std::size_t at = first_new; first_cycle_done_ && at < runs_.ended().size(); ++at) {
         Ended& ended = runs_.ended()[at];
@@ -160,23 +160,52 @@ bool Ledger::survey() {
     return found_some;
 }
 
-Dues Ledger::collect_dues(const AccountingRequest& request, Accounting& result) {
-    const Time now = result.now;
-    // TRESRunMins is counted afresh, so no running job may be missing.
+Counting Ledger::choose_counting(const AccountingRequest& request, Time now) {
+    if (!slurm::enforces_limits()) return Counting::run_down;
+    const bool is_off = runs_.take_miscounted();
+    const bool must_recount = is_off || needs_recount_ || needs_checkpoint_ ||
+                              request.wants_checkpoint || !footprint_.explains(Footprint::take());
+    if (!must_recount && now - last_recount_ < recount_interval) return Counting::run_down;
     if (known_starts_ != start_count()) {
+        // A job has started behind the walk's back. Finding it takes one long hold of the job lock.
+        if (!must_recount) return Counting::run_down;
         slurm::for_each<job_record_t>(job_list, [&](const auto& job) { observe(job, now); });
         known_starts_ = start_count();
     }
-    Dues dues{runs_.size()};
-    runs_.refresh(now, [&](Run& run, const job_record_t& job) {
+    last_recount_ = now;
+    return Counting::afresh;
+}
+
+void Ledger::collect_running(const AccountingRequest& request, Time since, Dues& dues,
+                             Accounting& result) {
+    const Time now = result.now;
+    // Nearly all runs were last charged at the same moment.
+    Dues::Owed owed;
+    const auto collect = [&](Run& run, const job_record_t& job) {
         const Time from =
             std::exchange(run.mark.charged_until, std::max(now, run.mark.charged_until));
-        run.counted_at = now;
-        run.counted_limit = job.time_limit;
-        dues.add(job, run.payer.rate, from, time_left(job, now));
+        // Nothing is charged while its nodes power up.
+        const Seconds span =
+            IS_JOB_POWER_UP_NODE((&job)) ? Seconds{0} : now - std::min(std::max(from, since), now);
+        if (in_seconds(span) != owed.plain) {
+            owed = {accrued(1, span, {request.settings.half_life}), in_seconds(span)};
+        }
+        const Bill bill = bill_of(job, run.payer.rate);
+        const Time counted_at = std::exchange(run.counted, {now, job.time_limit}).at;
+        dues.add(run.payer.association, bill, owed,
+                 {running_seconds(bill, time_left(job, counted_at)),
+                  running_seconds(bill, time_left(job, now))});
+        ++result.running;
         if (request.wants_charges) result.charged.push_back({job.job_id, run.payer, from, now});
-    });
-    return dues;
+    };
+    const std::size_t not_pending =
+        runs_.refresh(now, collect, [&](const Run& run) { dues.prefetch(run.payer.association); });
+    result.jobs = static_cast<std::size_t>(list_count(job_list));
+    result.may_have_pending = result.jobs != not_pending;
+
+    const bool is_off =
+        runs_.take_miscounted() || (known_starts_ == start_count() && !dues.explains_counters());
+    needs_recount_ = is_off && dues.counting() == Counting::run_down && slurm::enforces_limits();
 }
 
 Time Ledger::take_reset(const AccountingRequest& request, Time now) {
@@ -200,38 +229,6 @@ void Ledger::restore(std::span<slurmdb_assoc_rec_t* const> associations) {
     to_restore_.reset();
 }
 
-Associations Ledger::settle(const AccountingRequest& request, const Dues& dues,
-                            Accounting& result) {
-    const Time now = result.now;
-    const HalfLife half_life{request.settings.half_life};
-    const Time reset_at = take_reset(request, now);
-    const bool is_reset = reset_at != no_time;
-    const double kept = remaining_after(now - decayed_to_, half_life);
-    const double factor = is_reset ? 0 : kept;
-    Associations associations{[&](auto& record) { decay_and_clear(record, factor); }};
-    decay_and_clear_qos(factor, is_reset);
-    decayed_to_ = now;
-
-    for (const Ended& ended : runs_.ended()) {
-        const state::Stretch& stretch = ended.stretch;
-        const Time until = stretch.mark.charged_until;
-        if (request.wants_charges) result.charged.push_back(ended.as_charged());
-        const Time from = std::min(std::max(ended.from, reset_at), until);
-        const Bill bill = bill_of(stretch.payer, stretch.tres);
-        const double owed = accrued(1, from, until, now, half_life);
-        if (!ended.charged || is_reset) {
-            charge(bill, owed, in_seconds(until - from));
-        } else if (bill.association != nullptr && bill.association->usage->usage_raw > 0) {
-            // It has just been decayed as if it had ended at the last cycle.
-            charge(bill, owed - accrued(1, until - from, half_life) * kept, 0);
-        }
-    }
-    runs_.ended().clear();
-    journalled_ = 0;
-    dues.settle(reset_at, now, half_life);
-    return associations;
-}
-
 Accounting Ledger::advance(const AccountingRequest& request) {
     discover_runs();
     // Under private MCS labels Slurm serves sprio by locking the QOS and then the associations, the
@@ -243,20 +240,31 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     follow_clock();
     const Time wall = wall_time();
     Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, latest_)};
-    const Dues dues = collect_dues(request, result);
+    const Time reset_at = take_reset(request, result.now);
+    const Counting counting = choose_counting(request, result.now);
+    Dues dues{runs_.size(), counting};
+    collect_running(request, reset_at, dues, result);
     std::optional<std::vector<Charged>> arrears;
     if (arrears_) arrears = std::exchange(arrears_, std::nullopt)->collect(result.now);
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
     const Footprint found = Footprint::take();
-    const auto all_records = [] { return Associations{[](auto&) {}}; };
-    if (first_cycle_done_ && found.root != footprint_.root) resum_root(all_records().records());
-    if (to_restore_) restore(all_records().records());
+    if (first_cycle_done_ && found.root != footprint_.root)
+        resum_root(Associations{trail_}.records());
+    if (to_restore_) restore(Associations{trail_}.records());
     write_journal();
     result.journal = std::exchange(journal_, {});
     result.previous_total = total_usage();
-    Associations associations = settle(request, dues, result);
+    const CycleSpan span{
+        std::exchange(decayed_to_, result.now), result.now, reset_at, {request.settings.half_life}};
+    for (const Ended& ended : runs_.ended()) {
+        if (request.wants_charges) result.charged.push_back(ended.as_charged());
+        add_ended(dues, ended, span);
+    }
+    runs_.ended().clear();
+    journalled_ = 0;
+    Associations associations = settle(dues, span, trail_);
     if (arrears && request.wants_charges) result.charged = std::move(*arrears);
     if (result.now != wall) {
         log_info(
@@ -265,11 +273,9 @@ Accounting Ledger::advance(const AccountingRequest& request) {
         result.now = wall;
     }
     first_cycle_done_ = true;
-    needs_recount_ = false;
 
     result.last_reset = last_reset_;
     result.total = total_usage();
-    result.running = dues.size();
     result.tree = associations.take_tree();
     result.standings = fair_share(result.tree, request.settings);
     associations.publish(result.tree, result.standings, request.settings.flags.algorithm);

@@ -36,7 +36,9 @@ struct Accounting {
     Time last_reset = no_time;
     Usage previous_total = 0;
     Usage total = 0;
+    std::size_t jobs = 0;
     std::size_t running = 0;
+    bool may_have_pending = true;
     ShareTree tree;
     std::vector<AssociationName> names;
     Standings standings;
@@ -78,9 +80,10 @@ public:
 private:
     void observe(const job_record_t& job, Time now);
     void discover_runs();
-    [[nodiscard]] Dues collect_dues(const AccountingRequest& request, Accounting& result);
-    [[nodiscard]] Associations settle(const AccountingRequest& request, const Dues& dues,
-                                      Accounting& result);
+    [[nodiscard]] Counting choose_counting(const AccountingRequest& request, Time now);
+    /// Leaves out the time before `since`, which is that of a reset or else `no_time`.
+    void collect_running(const AccountingRequest& request, Time since, Dues& dues,
+                         Accounting& result);
     [[nodiscard]] Time take_reset(const AccountingRequest& request, Time now);
     void restore(std::span<slurmdb_assoc_rec_t* const> associations);
     void follow_clock();
@@ -92,6 +95,7 @@ private:
     StepDetector clock_;
     Time decayed_to_;
     Time last_reset_;
+    Time last_recount_ = no_time;
     /// The first cycle may not come before this.
     Time latest_;
     bool first_cycle_done_ = false;
@@ -106,6 +110,7 @@ private:
     /// slurmctld's count of started jobs when every run was known.
     std::optional<std::uint64_t> known_starts_;
     Footprint footprint_;
+    std::vector<const void*> trail_;
     bool needs_checkpoint_ = true;
     bool needs_recount_ = false;
 };

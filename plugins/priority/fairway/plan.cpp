@@ -31,7 +31,8 @@ void StoredScore::write_factors(job_record_t& job) const {
     factors.priority_site = job.site_factor;
 }
 
-Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue) {
+Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue)
+    : positions_(queue.jobs.size()) {
     const ClusterCopy& copy = *rules.copy;
     const JobContexts context_of{copy.cluster, standings};
     entries_.reserve(queue.jobs.size());
@@ -43,6 +44,7 @@ Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue) {
         if (job.partition != no_index) context.partition = copy.partition_ratings[job.partition];
         if (job.qos != no_index) context.qos = copy.qos_ratings[job.qos];
         const Score score = rules.ranking->score(job, context, rules.ranked_at);
+        positions_.set(job.id, static_cast<Index>(entries_.size()));
         entries_.push_back({job.id, queue.priorities[at], {score, context, rules.settings}});
         if (job.state == JobState::eligible) eligible.push_back(score.priority);
     }
@@ -66,16 +68,12 @@ void Plan::find_head(std::vector<std::uint32_t> best) {
 }
 
 const StoredScore* Plan::take(const job_record_t& job) {
-    // A job that is not found within this many is new, or follows that many that have gone.
-    constexpr std::size_t reach = 32;
-    for (std::size_t at = next_; at < std::min(next_ + reach, entries_.size()); ++at) {
-        const Entry& entry = entries_[at];
-        if (entry.job != job.job_id) continue;
-        next_ = at + 1;
-        // Whatever changes a job's terms, holds it or releases it also changes its priority.
-        return entry.old_priority == job.priority ? &entry.score : nullptr;
-    }
-    return nullptr;
+    const bool is_next = next_ < entries_.size() && entries_[next_].job == job.job_id;
+    const Index at = is_next ? next_ : positions_.find(job.job_id);
+    if (at == no_index) return nullptr;
+    next_ = at + 1;
+    // Whatever changes a job's terms, holds it or releases it also changes its priority.
+    return entries_[at].old_priority == job.priority ? &entries_[at].score : nullptr;
 }
 
 }  // namespace fairway::plugin

@@ -36,8 +36,8 @@ public:
     /// The jobs that were or will be at the head of the queue, and whose priority changes.
     [[nodiscard]] const std::vector<std::uint32_t>& head() const { return head_; }
 
-    /// The score of a job that nobody has touched since the copy; else null. Ask in the order of
-    /// the job list.
+    /// The score of a job that nobody has touched since the copy; else null. It is quickest
+    /// in the order of the job list.
     [[nodiscard]] const StoredScore* take(const job_record_t& job);
 
     [[nodiscard]] bool empty() const { return entries_.empty(); }
@@ -54,7 +54,9 @@ private:
 
     std::vector<Entry> entries_;
     std::vector<std::uint32_t> head_;
-    std::size_t next_ = 0;
+    /// By job id.
+    dry_run::IndexMap positions_{0};
+    Index next_ = 0;
 };
 
 }  // namespace fairway::plugin

@@ -111,7 +111,7 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
     complete_copy(*copy);
     result.rules.copy = copy;
     const Queue queue = copy_queue(result.rules);
-    if (settings().parameters.policy == PolicyName::maui) {
+    if (traits().reads_group_names) {
         for (const Job& job : queue.jobs) name_group(job.group_id);
         for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
         copy->cluster.groups = groups_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "job_reader.hpp"
+#include "usage.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -28,6 +29,11 @@ bool still_pays(const state::Payer& payer, const job_record_t& job) {
            payer.rate == job.billable_tres && payer.usage_factor == usage_factor(job) &&
            payer.cpus == job.total_cpus && payer.nodes == job.tres_alloc_cnt[TRES_ARRAY_NODE] &&
            payer.memory_mb == job.tres_alloc_cnt[TRES_ARRAY_MEM] && !IS_JOB_POWER_UP_NODE((&job));
+}
+
+bool goes_on_as_counted(const Run& run, const job_record_t& job) {
+    return is_running(job) && from_epoch(job.start_time) == run.mark.start &&
+           job.time_limit == run.counted.limit;
 }
 
 state::Payer payer_of(const job_record_t& job) {
@@ -54,19 +60,6 @@ state::Payer payer_of(const job_record_t& job) {
 }
 
 }  // namespace
-
-void append_limited_tres(const job_record_t& job, std::vector<std::uint64_t>& counts) {
-    const std::size_t first = counts.size();
-    const std::size_t width = slurm::tres_count();
-    if (job.tres_alloc_cnt == nullptr) {
-        counts.resize(first + width);
-        return;
-    }
-    counts.insert(counts.end(), job.tres_alloc_cnt, job.tres_alloc_cnt + width);
-    const auto added = std::span{counts}.subspan(first);
-    std::replace(added.begin(), added.end(), std::uint64_t{NO_CONSUME_VAL64}, std::uint64_t{0});
-    added[TRES_ARRAY_ENERGY] = 0;
-}
 
 Run& Runs::at_start(std::uint32_t job, Time start) {
     const auto [found, is_new] = positions_.try_emplace(job, static_cast<Index>(runs_.size()));
@@ -105,35 +98,45 @@ Run* Runs::observe(const job_record_t& job, Time now) {
     return update(run, &job, now) ? &run : nullptr;
 }
 
-Run* Runs::end(const job_record_t& job, Time now) {
+std::optional<Counted> Runs::end(const job_record_t& job, Time now) {
+    const auto found = positions_.find(job.job_id);
+    Counted counted;
+    if (found != positions_.end()) counted = std::exchange(runs_[found->second].counted, {});
+    const bool is_same_run =
+        found != positions_.end() && runs_[found->second].mark.start == from_epoch(job.start_time);
+    if (counted.at != no_time && !is_same_run) miscounted_ = true;
     Run* const run = observe(job, now);
-    if (run != nullptr && run->open) close(*run, &job, now);
-    return run;
+    if (run == nullptr) return std::nullopt;
+    if (run->open) close(*run, &job, now);
+    return is_same_run ? counted : Counted{};
 }
 
 bool Runs::update(Run& run, const job_record_t* job, Time now) {
     const bool has_record = job != nullptr && has_run(*job);
+    if (run.counted.at != no_time && (!has_record || !goes_on_as_counted(run, *job))) {
+        miscounted_ = true;
+    }
     if (run.open && (!has_record || from_epoch(job->start_time) != run.mark.start)) {
         // A requeue wipes a run's times, but dates the new submission.
         const bool dated = job != nullptr && job->details != nullptr;
         close(run, nullptr, dated ? std::min(from_epoch(job->details->submit_time), now) : no_time);
         run.open = false;
     }
+    if (!has_record || !is_running(*job)) run.counted.at = no_time;
     if (!has_record) return false;
     if (from_epoch(job->start_time) != run.mark.start)
         at_start(job->job_id, from_epoch(job->start_time));
 
     if (is_running(*job)) {
         // job_end closes a resized run itself, and sees it before its size changes.
-        const Time resized = from_epoch(job->resize_time);
-        if (run.open && resized > run.mark.charged_until && !slurm::enforces_limits()) {
+        const Time resized = slurm::enforces_limits() ? no_time : from_epoch(job->resize_time);
+        if (run.open && resized > run.mark.charged_until)
             close(run, nullptr, std::min(resized, now));
-        }
         run.last_record = job;
         run.last_tres = job->tres_alloc_cnt;
         if (run.open && still_pays(run.payer, *job)) return true;
         state::Payer payer = payer_of(*job);
-        if (run.open && payer != run.payer) payer_changed_ = true;
+        if (run.open && payer != run.payer) payer_changed_ = miscounted_ = true;
         run.payer = std::move(payer);
         run.open = true;
         return true;
@@ -155,7 +158,11 @@ void Runs::close(Run& run, const job_record_t* job, Time until) {
     // Even an empty stretch is recorded: after a crash it stands for all since the checkpoint.
     run.mark.charged_until = std::max(from, until);
     Ended& ended = ended_.emplace_back(Ended{.stretch = {run.mark, run.payer}, .from = from});
-    if (job != nullptr && slurm::enforces_limits()) append_limited_tres(*job, ended.stretch.tres);
+    if (job == nullptr) return;
+    const auto tres = bill_of(*job, 0).tres;
+    for (std::size_t at = 0; at < tres.size(); ++at) {
+        ended.stretch.tres.push_back(limited_count(tres, at));
+    }
 }
 
 void Runs::forget(std::size_t position) {
@@ -177,6 +184,10 @@ void Runs::shift(Seconds step, Time horizon) {
         ended.from += step;
         ended.stretch.mark.charged_until += step;
     }
+}
+
+bool Runs::take_miscounted() {
+    return std::exchange(miscounted_, false);
 }
 
 bool Runs::take_payer_changed() {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +14,13 @@
 
 namespace fairway::plugin {
 
+/// When a run's remaining time was last put in the TRESRunMins counters, and under which limit.
+/// Until then they hold its whole limit, from slurmctld.
+struct Counted {
+    Time at = no_time;
+    std::uint32_t limit = 0;
+};
+
 /// The latest run of a job that slurmctld still knows.
 struct Run {
     state::Mark mark;
@@ -20,9 +28,7 @@ struct Run {
     bool open = false;
     /// As last seen, for a run that ends without notice.
     state::Payer payer;
-    /// When its remaining time was last put in the TRESRunMins counters, and under which limit.
-    Time counted_at = no_time;
-    std::uint32_t counted_limit = 0;
+    Counted counted;
     /// Where its job was when last seen: for prefetching, never to be followed.
     const void* last_record = nullptr;
     const void* last_tres = nullptr;
@@ -60,9 +66,6 @@ struct Ended {
            (is_running(job) || job.end_time > job.start_time);
 }
 
-/// Adds the allocated TRES that count towards limits to `counts`: one value for each TRES.
-void append_limited_tres(const job_record_t& job, std::vector<std::uint64_t>& counts);
-
 /// Marks how far each run has been charged, so that each second is charged once however the end
 /// of a job comes to light. Functions that take a job need the job lock and `read_usage`.
 class Runs {
@@ -82,13 +85,18 @@ public:
     Run* observe(const job_record_t& job, Time now);
 
     /// Does so for every known run, and forgets those whose job is gone. Calls `visit(run, job)`
-    /// for each that is open.
-    template <typename Visit>
-    void refresh(Time now, Visit visit) {
-        for (std::size_t at = 0; at < runs_.size();) {
-            if (at + prefetch_lead < runs_.size()) {
-                const Run& later = runs_[at + prefetch_lead];
-                prefetch_running(later.last_record, later.last_tres);
+    /// for each that is open, and a little earlier `prefetch(run)`. Returns how many of their jobs
+    /// are not pending.
+    template <typename Visit, typename Prefetch = void (*)(const Run&)>
+    std::size_t refresh(
+        Time now, Visit visit, Prefetch prefetch = [](const Run&) {}) {
+        std::size_t not_pending = 0;
+        for (std::size_t at = 0, fetched = 0; at < runs_.size();) {
+            if (at >= fetched) {
+                fetched = std::min(at + prefetch_batch, runs_.size());
+                const auto batch = std::span{runs_}.subspan(at, fetched - at);
+                for (const Run& run : batch) prefetch_running(run.last_record, run.last_tres);
+                for (const Run& run : batch) prefetch(run);
             }
             job_record_t* const job = find_job_record(runs_[at].mark.job);
             if (!update(runs_[at], job, now)) {
@@ -96,12 +104,14 @@ public:
                 continue;
             }
             if (runs_[at].open) visit(runs_[at], *job);
+            if (!IS_JOB_PENDING(job)) ++not_pending;
             ++at;
         }
+        return not_pending;
     }
 
-    /// Like `observe`, for a job whose stretch ends now.
-    Run* end(const job_record_t& job, Time now);
+    /// Ends a job's stretch now, and leaves its counters to the caller. Empty if it has no run.
+    std::optional<Counted> end(const job_record_t& job, Time now);
 
     /// Follows a step of the clock, so that no job is charged for it or spared.
     void shift(Seconds step, Time horizon);
@@ -111,6 +121,8 @@ public:
 
     /// Whether a running job's rate or payer has changed since the last call.
     [[nodiscard]] bool take_payer_changed();
+    /// Whether a run has changed or ended in a way that TRESRunMins may not have followed.
+    [[nodiscard]] bool take_miscounted();
 
 private:
     Run& at_start(std::uint32_t job, Time start);
@@ -126,6 +138,7 @@ private:
     Time horizon_;
     Time ended_jobs_saved_;
     bool payer_changed_ = false;
+    bool miscounted_ = false;
 };
 
 }  // namespace fairway::plugin

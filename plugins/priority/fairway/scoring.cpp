@@ -2,9 +2,7 @@
 #include "scoring.hpp"
 
 #include <algorithm>
-#include <iterator>
 
-#include "job_walk.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
@@ -17,12 +15,16 @@ void mark_if_changed(const Scorer& scorer) {
 
 void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
     if (head.empty()) return;
+    std::vector<job_record_t*> records;
+    records.reserve(head.size());
     const ControllerLock jobs{write_jobs};
     const AccountsLock accounts{read_accounts};
-    Scorer scorer{rules, rules.ranked_at};
     for (const std::uint32_t id : head) {
-        if (job_record_t* const job = find_job_record(id)) scorer.update(*job);
+        if (job_record_t* const job = find_job_record(id)) records.push_back(job);
     }
+    Scorer scorer{rules, rules.ranked_at};
+    Plan none;
+    scorer.update(records, none);
     mark_if_changed(scorer);
 }
 
@@ -34,7 +36,21 @@ void Scorer::assign(std::uint32_t& priority, std::uint32_t value) {
     changed_ = true;
 }
 
+void Scorer::read_partitions(job_record_t& job) {
+    if (job.part_ptr_list == nullptr) return;
+    const std::size_t first = partitions_.size();
+    slurm::for_each<part_record_t>(job.part_ptr_list,
+                                   [&](auto& each) { partitions_.push_back(&each); });
+    slurm::order_by_tier(job, std::span{partitions_}.subspan(first));
+}
+
 std::uint32_t Scorer::score(job_record_t& job) {
+    partitions_.clear();
+    read_partitions(job);
+    return score(job, partitions_);
+}
+
+std::uint32_t Scorer::score(job_record_t& job, Partitions partitions) {
     if (job.prio_factors == nullptr) job.prio_factors = slurm::allocate<slurm::Factors>();
     slurm::Factors& factors = *job.prio_factors;
     const bool set_by_hand = job.direct_set_prio != 0 && job.priority > 0;
@@ -44,56 +60,66 @@ std::uint32_t Scorer::score(job_record_t& job) {
     }
 
     reader_.read(job);
-    const StoredScore result{rules_.ranking->score(reader_.job(), reader_.context(), now_),
-                             reader_.context(), rules_.settings};
-    result.write_factors(job);
+    const Score own = rules_.ranking->score(reader_.job(), reader_.context(), now_);
+    StoredScore{own, reader_.context(), rules_.settings}.write_factors(job);
     factors.nice = job.details->nice;
 
     if (slurm::has_choices(job)) {
-        score_choices(job, result.priority);
+        score_choices(job, partitions.empty() ? Partitions{&job.part_ptr, 1} : partitions, own);
     } else {
         slurm::drop_choice_priorities(job);
     }
-    return result.priority;
+    return own.priority;
 }
 
-void Scorer::score_choices(job_record_t& job, std::uint32_t own_priority) {
-    partitions_.clear();
-    slurm::for_each<part_record_t>(job.part_ptr_list,
-                                   [&](auto& each) { partitions_.push_back(&each); });
-    slurm::order_by_tier(job, partitions_);
-    if (partitions_.empty()) partitions_.push_back(job.part_ptr);
+void Scorer::score_choices(job_record_t& job, Partitions partitions, const Score& own) {
     qos_.clear();
     slurm::for_each<slurmdb_qos_rec_t>(slurm::qos_choices(job),
                                        [&](auto& each) { qos_.push_back(&each); });
     if (qos_.empty()) qos_.push_back(nullptr);
 
-    auto priority = slurm::choice_priorities(job, partitions_.size() * qos_.size()).begin();
-    for (const part_record_t* const partition : partitions_) {
+    auto priority = slurm::choice_priorities(job, partitions.size() * qos_.size()).begin();
+    for (const part_record_t* const partition : partitions) {
         if (partition == job.part_ptr && qos_.front() == nullptr) {
-            assign(*priority++, own_priority);
+            assign(*priority++, own.priority);
             continue;
         }
         reader_.choose(partition);
         for (const slurmdb_qos_rec_t* const qos : qos_) {
             if (qos != nullptr) choose_listed_qos(reader_, rules_, job, *qos);
             assign(*priority++,
-                   rules_.ranking->score(reader_.job(), reader_.context(), now_).priority);
+                   rules_.ranking->rescore(own, reader_.job(), reader_.context(), now_));
         }
     }
 }
 
-void Scorer::update(job_record_t& job, const StoredScore* planned) {
-    // Priority 0 is a hold.
-    if (!is_scored(job, rules_.settings) || job.priority == 0 || IS_JOB_POWER_UP_NODE((&job)))
-        return;
-    if (planned == nullptr || job.direct_set_prio != 0 || job.prio_factors == nullptr ||
-        slurm::has_choices(job)) {
-        assign(job.priority, score(job));
-        return;
+void Scorer::update(JobSlice jobs, Plan& plan) {
+    struct Due {
+        job_record_t* job;
+        std::size_t partitions_end;
+    };
+    // A list's lock stalls the processor, so the lists are read apart from the arithmetic.
+    std::vector<Due> dues;
+    dues.reserve(jobs.size());
+    partitions_.clear();
+    for (job_record_t* const job : jobs) {
+        // Priority 0 is a hold.
+        if (!is_scored(*job, rules_.settings) || job->priority == 0 || IS_JOB_POWER_UP_NODE(job))
+            continue;
+        read_partitions(*job);
+        dues.push_back({job, partitions_.size()});
     }
-    planned->write_factors(job);
-    assign(job.priority, planned->priority);
+
+    std::size_t first = 0;
+    for (const auto& [job, end] : dues) {
+        const Partitions partitions{partitions_.data() + first, end - first};
+        first = end;
+        const bool is_plain = !plan.empty() && job->direct_set_prio == 0 &&
+                              job->prio_factors != nullptr && !slurm::has_choices(*job);
+        const StoredScore* const planned = is_plain ? plan.take(*job) : nullptr;
+        if (planned != nullptr) planned->write_factors(*job);
+        assign(job->priority, planned != nullptr ? planned->priority : score(*job, partitions));
+    }
 }
 
 void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t& job,
@@ -102,32 +128,26 @@ void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t
     reader.choose(qos.priority == 0 && rules.traits.adds_factors ? job.qos_ptr : &qos);
 }
 
-std::size_t write_priorities(const Rules& rules, Plan plan) {
+void write_priorities(const Rules& rules, Plan plan) {
     if (rules.traits.follows_queue) write_head(rules, plan.head());
-    std::size_t count = 0;
     // The list is in order of submission, so jobs that have started come in long runs.
-    std::vector<job_record_t*> due;
+    bool is_among_due = true;
     const auto prefetch = [&](const job_record_t* job) {
-        due.empty() ? prefetch_state(job) : prefetch_record(job);
+        is_among_due ? prefetch_record(job) : prefetch_state(job);
     };
-    walk_jobs(write_jobs, prefetch, [&](JobSlice all) {
-        count += all.size();
-        due.clear();
-        std::copy_if(all.begin(), all.end(), std::back_inserter(due),
-                     [&](const job_record_t* job) { return is_scored(*job, rules.settings); });
-        if (due.empty() || shutting_down()) return;
+    const auto is_due = [&](const job_record_t& job) { return is_scored(job, rules.settings); };
+    const auto prefetch_rest = [&, all = prefetch_parts(rules)](const JobParts& job) {
+        plan.empty() || job.partitions != nullptr ? all(job) : prefetch_factors(job);
+    };
+    walk_jobs(write_jobs, prefetch, is_due, prefetch_rest, [&](JobSlice jobs) {
+        is_among_due =
+            std::any_of(jobs.begin(), jobs.end(), [&](auto* job) { return is_due(*job); });
+        if (!is_among_due || shutting_down()) return;
         const AccountsLock accounts{read_accounts};
         Scorer scorer{rules, rules.ranked_at};
-        if (plan.empty()) {
-            for_each_warmed(due, prefetch_parts(*rules.associations),
-                            [&](auto& job) { scorer.update(job); });
-        } else {
-            for_each_warmed(due, prefetch_factors,
-                            [&](auto& job) { scorer.update(job, plan.take(job)); });
-        }
+        scorer.update(jobs, plan);
         mark_if_changed(scorer);
     });
-    return count;
 }
 
 }  // namespace fairway::plugin

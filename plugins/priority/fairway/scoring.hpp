@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "job_reader.hpp"
+#include "job_walk.hpp"
 #include "plan.hpp"
 #include "rules.hpp"
 
@@ -24,14 +26,19 @@ public:
     /// Fills the job's factors and its priorities by partition and QOS, and returns its priority.
     [[nodiscard]] std::uint32_t score(job_record_t& job);
 
-    /// A cycle's work on one job, with its score from a `Plan` if there is one.
-    void update(job_record_t& job, const StoredScore* planned = nullptr);
+    /// A cycle's work on some jobs, with the scores that `plan` has.
+    void update(JobSlice jobs, Plan& plan);
 
     /// Whether any priority that the scheduler reads has changed.
     [[nodiscard]] bool changed() const { return changed_; }
 
 private:
-    void score_choices(job_record_t& job, std::uint32_t own_priority);
+    using Partitions = std::span<part_record_t* const>;
+
+    /// Adds the job's list of partitions, if it has one, to `partitions_`.
+    void read_partitions(job_record_t& job);
+    [[nodiscard]] std::uint32_t score(job_record_t& job, Partitions partitions);
+    void score_choices(job_record_t& job, Partitions partitions, const Score& own);
     void assign(std::uint32_t& priority, std::uint32_t value);
 
     const Rules& rules_;
@@ -46,10 +53,10 @@ private:
 void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t& job,
                        const slurmdb_qos_rec_t& qos);
 
-/// Updates every job, and returns how many there were. It gives up if slurmctld is stopping.
+/// Updates every job. It gives up if slurmctld is stopping.
 ///
 /// The plan's head goes first, in one hold, so that the scheduler sees only new ranks there while
 /// the rest is worked through.
-std::size_t write_priorities(const Rules& rules, Plan plan);
+void write_priorities(const Rules& rules, Plan plan);
 
 }  // namespace fairway::plugin

@@ -2,6 +2,7 @@
 #include "sprio.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <new>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "locks.hpp"
 #include "model/text.hpp"
 #include "prefetch.hpp"
+#include "row_list.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
@@ -75,7 +77,7 @@ public:
         slurm::for_each<part_record_t>(job.part_ptr_list, add_partition);
     }
 
-    [[nodiscard]] slurm::OwnedList take() { return std::move(rows_); }
+    [[nodiscard]] slurm::OwnedList take() { return rows_.take(); }
 
 private:
     void add_row(const job_record_t& job, const part_record_t& partition,
@@ -91,13 +93,11 @@ private:
         const std::size_t tres = rules_.traits.adds_factors && !by_hand
                                      ? std::min(weights.size(), slurm::tres_count())
                                      : 0;
-        if (!rows_) rows_.reset(list_create(xfree_ptr));
         const std::size_t size = sizeof(slurm::SprioRow) + 2 * tres * sizeof(double);
         // A reply that is sent after the locks are released can outlive its partition.
         const std::size_t name_size = slurm::locks_for_sprio ? 0 : std::strlen(partition.name) + 1;
-        char* const memory = slurm::allocate<char>(size + name_size);
+        char* const memory = rows_.append(size + name_size);
         std::memcpy(memory + size, partition.name, name_size);
-        list_append(rows_.get(), memory);
         auto* const row = new (memory) slurm::SprioRow;
         slurm::Factors* const factors = row->fill(
             job, name_size > 0 ? memory + size : partition.name, qos, is_direct ? job.priority : 0);
@@ -129,7 +129,7 @@ private:
     JobReader reader_;
     bool is_read_ = false;
     std::optional<std::vector<std::string_view>> partitions_;
-    slurm::OwnedList rows_;
+    RowList rows_;
 };
 
 }  // namespace
@@ -141,28 +141,29 @@ slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter, uid_t
     const bool sees_all =
         (slurm_conf.private_data & PRIVATE_DATA_JOBS) == 0 || validate_operator(viewer);
 
-    std::vector<job_record_t*> jobs;
-    slurm::for_each<job_record_t>(job_list, [&](auto& job) { jobs.push_back(&job); });
-    const auto is_wanted = [&](const job_record_t& job) {
-        return job_ids.passes(job.job_id) && user_ids.passes(job.user_id) &&
-               is_listed(job, rules.settings, now);
+    const auto is_unwanted = [&](const job_record_t* job) {
+        return !job_ids.passes(job->job_id) || !user_ids.passes(job->user_id) ||
+               !is_listed(*job, rules.settings, now) || !(sees_all || may_see(viewer, *job));
     };
-    if (!sees_all) {
-        std::erase_if(jobs, [&](auto* job) { return !is_wanted(*job) || !may_see(viewer, *job); });
-    }
 
-    std::optional<AccountsLock> qos;
-    if (!slurm::locks_for_sprio) qos.emplace(read_qos);
     RowMaker rows{rules, filter.partitions};
-    const auto prefetch = prefetch_parts(*rules.associations);
-    for (std::size_t at = 0; at < jobs.size(); ++at) {
-        if (at + 2 * prefetch_lead < jobs.size()) {
-            prefetch_record(jobs[at + 2 * prefetch_lead]);
-            const job_record_t& soon = *jobs[at + prefetch_lead];
-            prefetch(soon);
-            prefetch_at<offsetof(JobDetails, begin_time)>(soon.details);
+    const bool reads_all = rules.traits.reads_queue || !rules.settings.weights.tres.empty();
+    const auto prefetch = [&](const job_record_t* job) {
+        reads_all ? prefetch_record(job) : prefetch_listed_record(job);
+    };
+    const auto prefetch_rest = prefetch_parts(rules);
+    std::array<job_record_t*, prefetch_batch> buffer{};
+    slurm::Cursor<job_record_t> cursor{job_list};
+    while (const std::size_t size = cursor.next(buffer, prefetch)) {
+        const std::span jobs{buffer.data(), size};
+        for (const job_record_t* const job : jobs) {
+            prefetch_listed_parts(*job);
+            if (reads_all || slurm::has_choices(*job)) prefetch_rest(JobParts::of(*job));
         }
-        if (is_wanted(*jobs[at])) rows.add_job(*jobs[at]);
+        const auto end = std::remove_if(jobs.begin(), jobs.end(), is_unwanted);
+        std::optional<AccountsLock> qos;
+        if (!slurm::locks_for_sprio) qos.emplace(read_qos);
+        std::for_each(jobs.begin(), end, [&](job_record_t* job) { rows.add_job(*job); });
     }
     return rows.take();
 }

@@ -16,11 +16,17 @@ slurmdb_qos_rec_t* find_qos(std::uint32_t id) {
     return found;
 }
 
-void clear_counters(std::uint64_t* counters, std::uint32_t count) {
+void clear(std::uint64_t* counters, std::uint32_t count) {
     // Most are 0 already, and a write would send them back to memory.
     std::uint64_t any = 0;
     for (std::uint32_t at = 0; at < count; ++at) any |= counters[at];
     if (any != 0) std::fill_n(counters, count, 0);
+}
+
+/// The usage of an account's deleted children, or null. Slurm does not widen that record when a
+/// TRES is added.
+slurmdb_assoc_usage_t* usage_of_deleted(const slurmdb_assoc_rec_t& association) {
+    return association.leaf_usage != association.usage ? association.leaf_usage : nullptr;
 }
 
 }  // namespace
@@ -44,14 +50,15 @@ Bill bill_of(const state::Payer& payer, std::span<const std::uint64_t> tres) {
             .tres = tres};
 }
 
-Bill bill_of(const job_record_t& job, BillingRate rate, std::span<const std::uint64_t> tres) {
+Bill bill_of(const job_record_t& job, BillingRate rate) {
+    const bool has_tres = job.tres_alloc_cnt != nullptr && slurm::enforces_limits();
     return {.association = job.assoc_ptr,
             .qos = job.qos_ptr,
             .partition_qos = partition_qos(job),
             .user_id = job.user_id,
             .rate = rate,
             .usage_factor = usage_factor(job),
-            .tres = tres};
+            .tres = {job.tres_alloc_cnt, has_tres ? slurm::tres_count() : 0}};
 }
 
 Usage total_usage() {
@@ -68,23 +75,29 @@ void charge(const Bill& bill, double decayed, double plain) {
     }
 }
 
-void decay_and_clear(slurmdb_assoc_rec_t& association, double factor) {
-    slurmdb_assoc_usage_t& usage = *association.usage;
-    if (factor != 1) scale_usage_record(usage, factor);
-    clear_counters(usage.grp_used_tres_run_secs, g_tres_count);
-    // An account's leaf usage is that of its deleted children. Slurm does not widen that record
-    // when a TRES is added.
-    slurmdb_assoc_usage_t* const leaf = association.leaf_usage;
-    if (leaf == nullptr || leaf == &usage) return;
-    scale_usage_record(*leaf, factor);
-    clear_counters(leaf->grp_used_tres_run_secs, leaf->tres_cnt);
+void decay(slurmdb_assoc_rec_t& association, double factor) {
+    if (factor == 1) return;
+    scale_usage_record(*association.usage, factor);
+    if (auto* const deleted = usage_of_deleted(association)) scale_usage_record(*deleted, factor);
 }
 
-void decay_and_clear_qos(double factor, bool reset) {
+void decay_qos(double factor, bool reset) {
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](auto& qos) {
         if (reset || !never_decays(qos)) scale_usage_record(*qos.usage, factor);
+    });
+}
+
+void clear_counters(slurmdb_assoc_rec_t& association) {
+    clear(association.usage->grp_used_tres_run_secs, g_tres_count);
+    if (auto* const deleted = usage_of_deleted(association)) {
+        clear(deleted->grp_used_tres_run_secs, deleted->tres_cnt);
+    }
+}
+
+void clear_qos_counters() {
+    slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [](auto& qos) {
         slurm::for_each_running_counter(
-            qos, [](std::uint64_t* counters) { clear_counters(counters, g_tres_count); });
+            qos, [](std::uint64_t* counters) { clear(counters, g_tres_count); });
     });
 }
 
@@ -100,7 +113,7 @@ void release(const Bill& bill, Seconds remaining) {
     if (seconds == 0) return;
     const auto take_off = [&](std::uint64_t* counters) {
         for (std::size_t at = 0; at < bill.tres.size() && at < g_tres_count; ++at) {
-            counters[at] -= std::min(counters[at], bill.tres[at] * seconds);
+            counters[at] -= std::min(counters[at], limited_count(bill.tres, at) * seconds);
         }
     };
     for (auto* at = bill.association; at != nullptr; at = at->usage->parent_assoc_ptr) {

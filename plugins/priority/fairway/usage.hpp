@@ -3,7 +3,9 @@
 
 // Changes to the usage in Slurm's accounting cache. All need the locks `write_usage`.
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "model/units.hpp"
@@ -19,11 +21,19 @@ struct Bill {
     /// Null if it is the same as `qos`.
     slurmdb_qos_rec_t* partition_qos = nullptr;
     std::uint32_t user_id = 0;
+    /// How many jobs the rate and the TRES are the sum of.
+    std::uint32_t jobs = 1;
     BillingRate rate = 0;
     double usage_factor = 1;
     /// The TRES that count towards limits; empty when those are not enforced.
     std::span<const std::uint64_t> tres;
 };
+
+/// The part of an allocation's count of one TRES that counts towards limits.
+[[nodiscard]] inline std::uint64_t limited_count(std::span<const std::uint64_t> counts,
+                                                 std::size_t tres) {
+    return tres == TRES_ARRAY_ENERGY || counts[tres] == NO_CONSUME_VAL64 ? 0 : counts[tres];
+}
 
 /// Null if there is none with that id.
 [[nodiscard]] slurmdb_assoc_rec_t* find_association(std::uint32_t id);
@@ -31,9 +41,8 @@ struct Bill {
 /// Looks up a payer's records; those that have been deleted stay null.
 [[nodiscard]] Bill bill_of(const state::Payer& payer, std::span<const std::uint64_t> tres);
 
-/// Needs the job lock.
-[[nodiscard]] Bill bill_of(const job_record_t& job, BillingRate rate,
-                           std::span<const std::uint64_t> tres);
+/// Needs the job lock. Its TRES are the job's own, to be read with `limited_count`.
+[[nodiscard]] Bill bill_of(const job_record_t& job, BillingRate rate);
 
 [[nodiscard]] inline bool never_decays(const slurmdb_qos_rec_t& qos) {
     return (qos.flags & QOS_FLAG_NO_DECAY) != 0;
@@ -45,10 +54,13 @@ struct Bill {
 /// Charges for running time: `decayed` seconds, or `plain` ones to a QOS with NoDecay.
 void charge(const Bill& bill, double decayed, double plain);
 
-/// Multiplies usage by `factor`, and clears every count of running TRES-seconds for `Dues` to
-/// fill again. A QOS with NoDecay keeps its usage, unless this is a reset.
-void decay_and_clear(slurmdb_assoc_rec_t& association, double factor);
-void decay_and_clear_qos(double factor, bool reset);
+/// Multiplies usage by `factor`. A QOS with NoDecay keeps its usage, unless this is a reset.
+void decay(slurmdb_assoc_rec_t& association, double factor);
+void decay_qos(double factor, bool reset);
+
+/// Clears every count of running TRES-seconds.
+void clear_counters(slurmdb_assoc_rec_t& association);
+void clear_qos_counters();
 
 /// What each of a job's TRES adds to the counters behind GrpTRESRunMins and its like.
 [[nodiscard]] std::uint64_t running_seconds(const Bill& bill, Seconds remaining);
@@ -74,11 +86,18 @@ template <typename Record>
 void charge_record(Record& record, const Bill& bill, double seconds) {
     seconds *= bill.usage_factor;
     record.usage_raw += seconds * bill.rate;
-    record.grp_used_wall += seconds;
+    record.grp_used_wall += seconds * bill.jobs;
     for (std::size_t at = 0; at < bill.tres.size() && at < record.tres_cnt; ++at) {
         if (bill.tres[at] == 0) continue;
         record.usage_tres_raw[at] += seconds * static_cast<double>(bill.tres[at]);
     }
+}
+
+/// Much quicker than comparing a long double with 0.
+[[nodiscard]] inline bool has_bits(const long double& value) {
+    constexpr std::array<char, sizeof value> none{};
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): stray padding only costs time.
+    return std::memcmp(&value, none.data(), none.size()) != 0;
 }
 
 template <typename Record>
@@ -86,7 +105,7 @@ void scale_usage_record(Record& record, double factor) {
     record.usage_raw *= factor;
     record.grp_used_wall *= factor;
     for (long double& usage : std::span{record.usage_tres_raw, record.tres_cnt}) {
-        if (usage != 0) usage *= factor;
+        if (has_bits(usage)) usage *= factor;
     }
 }
 

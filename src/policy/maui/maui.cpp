@@ -23,7 +23,8 @@ public:
                 .follows_queue = reads_groups || rules_->weight(Factor::bypass) != 0 ||
                                  rules_->weight(Factor::user_processors) != 0 ||
                                  rules_->weight(Factor::user_jobs) != 0,
-                .keeps_usage = rules_->windows.metric != Metric::none};
+                .keeps_usage = rules_->windows.metric != Metric::none,
+                .reads_group_names = true};
     }
 
     [[nodiscard]] std::shared_ptr<const Ranking> rank(const RankInput& input) const override {

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "model/duration.hpp"
 
 namespace fairway::multifactor {
@@ -39,10 +41,22 @@ std::string rating_cause(std::string_view subject, Rating rating, bool normalise
 
 }  // namespace
 
+FactorSum::FactorSum(Settings settings) : settings_(std::move(settings)) {
+    std::vector<double>& weights = settings_.weights.tres;
+    while (!weights.empty() && weights.back() == 0) weights.pop_back();
+}
+
 Score FactorSum::score(const Job& job, const JobContext& context, Time now) const {
     Score result{.terms = weighted_terms(job, context, settings_, now)};
     result.priority = as_priority(result.terms.sum());
     return result;
+}
+
+std::uint32_t FactorSum::rescore(const Score& own, const Job& job, const JobContext& context,
+                                 Time /*now*/) const {
+    Terms terms = own.terms;
+    weigh_choice(terms, job, context, settings_);
+    return as_priority(terms.sum());
 }
 
 Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const JobContext& context,

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "slurm/compat/controller.hpp"
 
@@ -78,7 +77,7 @@ using Factors = priority_factors_object_t;
 
 /// Before 24.11 the plugin is the one to put a job's partitions in order of PriorityTier.
 inline void order_by_tier([[maybe_unused]] job_record_t& job,
-                          [[maybe_unused]] std::vector<part_record_t*>& partitions) {
+                          [[maybe_unused]] std::span<part_record_t*> partitions) {
 #if !FAIRWAY_SLURM_SINCE(24, 11)
     const auto higher = [](const part_record_t* a, const part_record_t* b) {
         return a->priority_tier > b->priority_tier;
@@ -88,8 +87,8 @@ inline void order_by_tier([[maybe_unused]] job_record_t& job,
         return (*static_cast<part_record_t**>(b))->priority_tier -
                (*static_cast<part_record_t**>(a))->priority_tier;
     });
-    partitions.clear();
-    for_each<part_record_t>(job.part_ptr_list, [&](auto& each) { partitions.push_back(&each); });
+    for_each<part_record_t>(job.part_ptr_list,
+                            [next = partitions.begin()](auto& each) mutable { *next++ = &each; });
 #endif
 }
 
@@ -133,8 +132,8 @@ inline constexpr bool locks_for_sprio = FAIRWAY_SLURM_SINCE(23, 2);
 /// On 22.05 an administrator's priority shows in sprio only for a job in one partition.
 inline constexpr bool shows_direct_priority_of_choices = FAIRWAY_SLURM_SINCE(23, 2);
 
-/// One line of sprio in a single allocation, followed by room for its TRES figures. Its names
-/// are borrowed, as slurmctld expects: it sends the rows and frees each with one `xfree`.
+/// One line of sprio in one piece, followed by room for its TRES figures. Its names are borrowed,
+/// as slurmctld expects: it sends the rows and destroys their list.
 struct SprioRow {
     priority_factors_object_t row;
 #if FAIRWAY_SLURM_SINCE(23, 2)

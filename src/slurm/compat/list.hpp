@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <exception>
 #include <memory>
 #include <span>
@@ -60,6 +61,17 @@ public:
             },
             &call);
         return call.count;
+    }
+
+    /// Where the list keeps its next item, as a hint for prefetching and nothing else. Call it from
+    /// `on_item`. From 24.11 the nodes lie together and need no hint.
+    [[nodiscard]] const void* next_node() const {
+        const void* node = nullptr;
+#if !FAIRWAY_SLURM_SINCE(24, 11)
+        // The iterator is private to Slurm. In all these releases, this is its third word of five.
+        std::memcpy(&node, reinterpret_cast<const char*>(at_.get()) + 2 * sizeof node, sizeof node);
+#endif
+        return node;
     }
 
 private:

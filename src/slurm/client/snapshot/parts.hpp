@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/live_reading.hpp"
+#include "model/text.hpp"
 
 namespace fairway::client {
 
@@ -27,10 +28,6 @@ void read_jobs(Snapshot& snapshot);
 template <typename Message>
 [[nodiscard]] auto owned(Message* reply, void (*free_reply)(Message*)) {
     return std::unique_ptr<Message, void (*)(Message*)>{reply, free_reply};
-}
-
-[[nodiscard]] inline std::string_view text_of(const char* text) {
-    return text != nullptr ? text : "";
 }
 
 /// Positions in a table of rows with a `name`.

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+// A cycle's changes to Slurm's usage. Both need the locks `write_usage`.
+
+#include <vector>
+
+#include "associations.hpp"
+#include "core/decay.hpp"
+#include "dues.hpp"
+#include "runs.hpp"
+
+namespace fairway::plugin {
+
+/// The time that one cycle accounts for.
+struct CycleSpan {
+    /// Usage has been decayed up to here.
+    Time from;
+    Time until;
+    /// Usage before this is dropped; `no_time` if the cycle resets nothing.
+    Time reset_at;
+    HalfLife half_life;
+
+    [[nodiscard]] bool resets() const { return reset_at != no_time; }
+};
+
+/// Adds what a stretch that has ended during `span` still owes.
+void add_ended(Dues& dues, const Ended& ended, const CycleSpan& span);
+
+/// Decays all usage and then charges `dues`, in one pass over the associations.
+[[nodiscard]] Associations settle(Dues& dues, const CycleSpan& span,
+                                  std::vector<const void*>& trail);
+
+}  // namespace fairway::plugin
