@@ -8,7 +8,7 @@
 #include "cli/live.hpp"
 #include "config/slurm_values.hpp"
 #include "formats/account_dump.hpp"
-#include "formats/show_config.hpp"
+#include "formats/file_kind.hpp"
 #include "formats/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare_output.hpp"
@@ -17,15 +17,7 @@ namespace fairway::cli {
 namespace saved_source {
 namespace {
 
-void require_within(std::string_view text, std::size_t limit, const std::string& file) {
-    if (text.size() <= limit) return;
-    throw InputError(
-        file, 0,
-        "is larger than the limit of " + std::to_string(limit / mebibyte) + " MiB for such a file");
-}
-
 Snapshot from_dump(std::string_view text, const std::string& file) {
-    require_within(text, account_dump_size_limit, file);
     Snapshot snapshot;
     AccountDump dump = parse_account_dump(text, file);
     snapshot.cluster = std::move(dump.cluster);
@@ -38,22 +30,21 @@ Snapshot from_dump(std::string_view text, const std::string& file) {
 Snapshot read_file(const std::string& path) {
     const std::string text = read_text_file(path, snapshot_size_limit);
     const std::string file = input_name(path);
-    if (looks_like_snapshot(text)) return parse_snapshot(text, file);
-    if (looks_like_sshare_output(text)) {
-        Snapshot snapshot = read_sshare_output(text, file);
-        infer_from_figures(snapshot);
-        return snapshot;
+    const std::string advice =
+        "--from takes a file of 'fairway snapshot', the output of sshare with its header line, a "
+        "slurm.conf or a dump of sacctmgr";
+    switch (kind_of_file(text, file, advice)) {
+        case FileKind::snapshot: return parse_snapshot(text, file);
+        case FileKind::shares: {
+            Snapshot snapshot = read_sshare_output(text, file);
+            infer_from_figures(snapshot);
+            return snapshot;
+        }
+        case FileKind::accounts: return from_dump(text, file);
+        case FileKind::settings: return as_snapshot(load_site(parse_slurm_conf(text, file)));
+        case FileKind::policy: break;
     }
-    if (trimmed(text).starts_with('{')) return parse_snapshot(text, file);
-    if (looks_like_account_dump(text)) return from_dump(text, file);
-    if (looks_like_show_config(text) || looks_like_slurm_conf(text)) {
-        require_within(text, slurm_conf_size_limit, file);
-        return as_snapshot(load_site(parse_slurm_conf(text, file)));
-    }
-    throw InputError(file, 0,
-                     std::string{trimmed(text).empty() ? "is empty" : "is of no known kind"} +
-                         "; --from takes a file of 'fairway snapshot', the output of sshare with "
-                         "its header line, a slurm.conf or a dump of sacctmgr");
+    throw InputError(file, 0, "is a fairway.conf; " + advice);
 }
 
 /// Puts what `snapshot` counts by TRES into the order of `tres`, which gains the names it lacks.

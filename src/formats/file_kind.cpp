@@ -31,7 +31,7 @@ bool looks_like_policy_file(std::string_view text) {
 
 }  // namespace
 
-FileKind kind_of_file(std::string_view text, const std::string& file) {
+FileKind kind_of_file(std::string_view text, const std::string& file, const std::string& advice) {
     const auto within = [&](std::size_t limit, FileKind kind) {
         if (text.size() <= limit) return kind;
         throw InputError(file, 0,
@@ -51,9 +51,7 @@ FileKind kind_of_file(std::string_view text, const std::string& file) {
     }
     if (looks_like_policy_file(text)) return within(policy_file_size_limit, FileKind::policy);
     throw InputError(file, 0,
-                     std::string{trimmed(text).empty() ? "is empty" : "is of no known kind"} +
-                         "; name a slurm.conf, a fairway.conf, a snapshot, or saved output of "
-                         "'scontrol show config', 'sacctmgr dump' or sshare with its header");
+                     (trimmed(text).empty() ? "is empty; " : "is of no known kind; ") + advice);
 }
 
 }  // namespace fairway

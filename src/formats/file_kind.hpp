@@ -20,7 +20,8 @@ enum class FileKind : std::uint8_t {
 };
 
 /// What clean text is, by its content. Throws `InputError` if it is none of these, or larger than
-/// the limit for its kind.
-[[nodiscard]] FileKind kind_of_file(std::string_view text, const std::string& file);
+/// the limit for its kind. `advice` ends the message for the former.
+[[nodiscard]] FileKind kind_of_file(std::string_view text, const std::string& file,
+                                    const std::string& advice);
 
 }  // namespace fairway

@@ -61,6 +61,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(program, tmp_path, fo
 @pytest.mark.parametrize("text, message", [
     ("", "is empty"),
     ("hello\n", "is of no known kind"),
+    ("Group=lab Quota=4\n", "is a fairway.conf; --from takes"),
     ('{"schema": 1, "jobs": []}', "not a snapshot"),
     (snapshot(schema=2), "has schema 2, and this release reads up to 1"),
     ("\n\n" + snapshot()[:-9], ":3: the snapshot is cut short"),

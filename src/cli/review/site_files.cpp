@@ -52,7 +52,10 @@ public:
     void add_file(const std::string& path) {
         const std::string file = input_name(path);
         std::string text = read_text_file(path, snapshot_size_limit);
-        const FileKind kind = kind_of_file(text, file);
+        const FileKind kind =
+            kind_of_file(text, file,
+                         "name a slurm.conf, a fairway.conf, a snapshot, or saved output of "
+                         "'scontrol show config', 'sacctmgr dump' or sshare with its header");
         claim(kind, file);
         try {
             parse(kind, text, file);
