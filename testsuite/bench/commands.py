@@ -7,13 +7,13 @@ import random
 import statistics
 import time
 from dataclasses import dataclass
-from typing import Callable, Iterator
+from typing import Callable, Iterator, NamedTuple
 
 from harness import FAIRWAY, STOCK, Cluster
 
 from .result import Result, times_as_much, times_less
 from .states import Bench, State
-from .watch import check_state, process_cpu
+from .watch import Watch, check_state, process_cpu, watching
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,13 @@ class Run:
     seconds: float
     megabytes: float
     output: bytes
+
+
+class Cost(NamedTuple):
+    """slurmctld's CPU time, and the time for which the plugin scores new jobs."""
+
+    cpu: float
+    placing: float
 
 
 def _run(cluster: Cluster, repeats: int, *command: object) -> Run:
@@ -51,26 +58,17 @@ def share(bench: Bench) -> Iterator[Result]:
         yield times_less("  memory", stock.megabytes, ours.megabytes, 1, "MB")
 
 
-@contextlib.contextmanager
-def _both(bench: Bench, state: State) -> Iterator[list[Cluster]]:
-    with Cluster(bench.config(state, STOCK)) as stock:
-        with Cluster(bench.config(state, FAIRWAY)) as ours:
-            for cluster in (stock, ours):
-                check_state(cluster, state)
-            yield [stock, ours]
-
-
-def _controller_seconds(
-    clusters: list[Cluster], rounds: int, work: Callable[[Cluster], object]
-) -> list[float]:
-    """slurmctld's median CPU time for `work`. The clusters take turns, so drift cancels."""
-    samples: list[list[float]] = [[] for _ in clusters]
+def _take_turns(watches: list[Watch], rounds: int, work: Callable[[Cluster], object]) -> list[Cost]:
+    """The medians for `work`. The clusters take turns, so drift cancels."""
+    samples: list[list[Cost]] = [[] for _ in watches]
     for _ in range(rounds):
-        for cluster, seconds in zip(clusters, samples):
-            before = process_cpu(cluster.controller.pid)
-            work(cluster)
-            seconds.append(process_cpu(cluster.controller.pid) - before)
-    return [statistics.median(seconds) for seconds in samples]
+        for watch, costs in zip(watches, samples):
+            pid = watch.cluster.controller.pid
+            watch.take_placing_seconds()
+            before = process_cpu(pid)
+            work(watch.cluster)
+            costs.append(Cost(process_cpu(pid) - before, watch.take_placing_seconds()))
+    return [Cost(*map(statistics.median, zip(*costs))) for costs in samples]
 
 
 def requests(bench: Bench) -> Iterator[Result]:
@@ -79,12 +77,20 @@ def requests(bench: Bench) -> Iterator[Result]:
         label = "TRES weights, 3 partitions" if state.rich else f"{state.pending:,} jobs"
         users = random.Random(1).choices(state.logins, k=50)
         jobs = [(user, "a,b,c" if state.rich else "a", 4, 60) for user in users]
-        with _both(bench, state) as clusters:
-            stock, ours = _controller_seconds(clusters, 9, lambda each: _run(each, 1, "sprio"))
-            yield times_less(f"Serving sprio, {label}: slurmctld's CPU", stock, ours, 1, "s")
-            stock, ours = _controller_seconds(clusters, 41, lambda each: bench.submit(each, jobs))
-            each_job = 1e6 / len(jobs)
-            yield times_less("  submitting a job", stock * each_job, ours * each_job, 1, "us")
+        with contextlib.ExitStack() as stack:
+            both = [
+                stack.enter_context(watching(bench, state, plugin, period=3600))
+                for plugin in (STOCK, FAIRWAY)
+            ]
+            stock, ours = _take_turns(both, 9, lambda each: _run(each, 1, "sprio"))
+            yield times_less(f"Serving sprio, {label}: slurmctld's CPU", stock.cpu, ours.cpu, 1, "s")
+            stock, ours = (
+                Cost(*(seconds * 1e6 / len(jobs) for seconds in cost))
+                for cost in _take_turns(both, 41, lambda each: bench.submit(each, jobs))
+            )
+        yield times_less("  submitting a job: in the plugin", stock.placing, ours.placing, 1, "us")
+        # The plugin's part of this is far smaller than the difference between two runs.
+        yield times_less("  submitting a job: slurmctld's CPU", stock.cpu, ours.cpu, None, "us")
 
 
 def why(bench: Bench) -> Iterator[Result]:

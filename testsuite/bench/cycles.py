@@ -1,30 +1,49 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What the periodic cycle costs slurmctld."""
 
+import contextlib
 import dataclasses
-import functools
-from typing import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Iterator, NamedTuple
 
 from harness import FAIRWAY, STOCK
 
 from .result import Result, times_as_much, times_less
 from .states import Bench, State
-from .watch import Cycle, check_state, watching
+from .watch import Cycle, Watch, check_state, watching
 
 #: A job starts when it is submitted or not at all, so the scheduler stays idle.
 _STARTS_JOBS = {"SchedulerParameters": "sched_interval=-1"}
 
 
-@functools.cache
-def _cycle(
-    bench: Bench, state: State, plugin: str, parameters: str = "", busy: bool = False
-) -> Cycle:
-    with watching(bench, state, plugin, parameters, _STARTS_JOBS) as watch:
-        def start_a_job() -> None:
-            if busy:
-                bench.submit(watch.cluster, [(state.logins[0], "spare", 1, 60)])
+class Entrant(NamedTuple):
+    state: State
+    plugin: str
+    parameters: str = ""
 
-        return watch.cycles(3 if bench.quick else 9, start_a_job)
+
+@contextlib.contextmanager
+def _side_by_side(bench: Bench, *entrants: Entrant) -> Iterator[list[Watch]]:
+    """The clusters run at once, so that whatever slows the machine slows them alike."""
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(watching(bench, *each, _STARTS_JOBS)) for each in entrants]
+
+
+def _cycles(bench: Bench, watches: list[Watch], starts_jobs: bool = False) -> list[Cycle]:
+    def measure(watch: Watch) -> Cycle:
+        def start_a_job() -> None:
+            if starts_jobs:
+                bench.submit(watch.cluster, [("u0", "spare", 1, 60)])
+
+        return watch.cycles(5 if bench.quick else 21, start_a_job)
+
+    with ThreadPoolExecutor(len(watches)) as pool:
+        return list(pool.map(measure, watches))
+
+
+def _compare(bench: Bench, *entrants: Entrant) -> list[Cycle]:
+    with _side_by_side(bench, *entrants) as watches:
+        return _cycles(bench, watches)
 
 
 def _queue(bench: Bench) -> State:
@@ -33,16 +52,15 @@ def _queue(bench: Bench) -> State:
 
 def locks(bench: Bench) -> Iterator[Result]:
     plain = _queue(bench)
-    rich = dataclasses.replace(plain, rich=True)
-    for state, busy, label, target in (
-        (plain, False, f"{plain.users:,} users, {plain.pending:,} pending jobs", 4),
-        (plain, True, "The same while jobs start", 4),
-        (rich, False, "TRES weights, 3 partitions a job", 8),
-        (rich, True, "The same while jobs start", 8),
+    for state, work, target in (
+        (plain, f"{plain.users:,} users, {plain.pending:,} pending jobs", 4),
+        (dataclasses.replace(plain, rich=True), "TRES weights, 3 partitions a job", 8),
     ):
-        stock, ours = (_cycle(bench, state, plugin, "", busy) for plugin in (STOCK, FAIRWAY))
-        yield times_less(f"{label}: job lock per cycle", stock.held, ours.held, target, "ms")
-        yield times_less("  longest hold", stock.longest_hold, ours.longest_hold, 20, "ms")
+        with _side_by_side(bench, Entrant(state, STOCK), Entrant(state, FAIRWAY)) as watches:
+            for label, starts_jobs in ((work, False), ("The same while jobs start", True)):
+                stock, ours = _cycles(bench, watches, starts_jobs)
+                yield times_less(f"{label}: job lock per cycle", stock.held, ours.held, target, "ms")
+                yield times_less("  longest hold", stock.longest_hold, ours.longest_hold, 20, "ms")
 
 
 def cpu(bench: Bench) -> Iterator[Result]:
@@ -52,15 +70,16 @@ def cpu(bench: Bench) -> Iterator[Result]:
         (running, f"{running.running:,} running jobs", 3),
         (idle, f"{idle.users:,} users, no jobs", 2),
     ):
-        stock, ours = (_cycle(bench, state, plugin, "", False) for plugin in (STOCK, FAIRWAY))
+        stock, ours = _compare(bench, Entrant(state, STOCK), Entrant(state, FAIRWAY))
         yield times_less(f"{label}: CPU per cycle", stock.cpu, ours.cpu, target, "ms")
 
 
 def policies(bench: Bench) -> Iterator[Result]:
-    state = _queue(bench)
-    stock, plain = (_cycle(bench, state, plugin, "", False) for plugin in (STOCK, FAIRWAY))
-    for name in ("interleave", "policy=htcondor"):
-        ours = _cycle(bench, state, FAIRWAY, name, False)
+    state, names = _queue(bench), ("interleave", "policy=htcondor")
+    stock, plain, *others = _compare(
+        bench, Entrant(state, STOCK), *(Entrant(state, FAIRWAY, name) for name in ("", *names))
+    )
+    for name, ours in zip(names, others):
         yield times_as_much(f"{name}: CPU per cycle, against stock", ours.cpu, stock.cpu, 2, "ms")
         yield times_as_much("  job lock, against our multifactor", ours.held, plain.held, 2, "ms")
 
@@ -69,8 +88,8 @@ def growth(bench: Bench) -> Iterator[Result]:
     queue, idle = _queue(bench), State(bench.size(50000))
     for large, label in ((queue, "jobs and users"), (idle, "users")):
         small = State(large.users // 10, large.pending // 10)
-        more, less = (_cycle(bench, state, FAIRWAY, "", False).cpu for state in (large, small))
-        yield times_as_much(f"Ten times the {label}: CPU per cycle", more, less, 12, "ms")
+        more, less = _compare(bench, Entrant(large, FAIRWAY), Entrant(small, FAIRWAY))
+        yield times_as_much(f"Ten times the {label}: CPU per cycle", more.cpu, less.cpu, 12, "ms")
 
 
 def memory(bench: Bench) -> Iterator[Result]:

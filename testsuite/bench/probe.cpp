@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 
 // Preloaded into slurmctld, it times the `decay` thread's holds of the job lock, whichever plugin
-// owns that thread. It keeps `Counters` in the file $FAIRWAY_PROBE.
+// owns that thread, and the calls that give a new job its priority. It keeps `Counters` in the file
+// $FAIRWAY_PROBE.
 //
 // With $FAIRWAY_PROBE_PERIOD, it also cuts that thread's timed waits to so many seconds. This
 // gives stock a period under a minute without a false clock, which would slow its calls of time().
@@ -27,11 +28,12 @@ struct Counters {
     std::int64_t longest_hold;
     std::int64_t held_cpu;
     std::int64_t longest_hold_cpu;
+    /// Written under the job write lock.
+    std::int64_t placing;
 };
 
 /// Only the decay thread uses it.
 struct Watch {
-    Counters* counters = nullptr;
     const pthread_rwlock_t* job_lock = nullptr;
     bool is_finding_job_lock = false;
     std::int64_t since = 0;
@@ -51,18 +53,23 @@ std::int64_t nanoseconds(clockid_t clock) {
     return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-void begin_watching() {
-    const char* const path = std::getenv("FAIRWAY_PROBE");
-    const int file = path != nullptr ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    void* const memory =
-        mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+Counters& shared_counters() {
+    static void* const memory = [] {
+        const char* const path = std::getenv("FAIRWAY_PROBE");
+        const int file = path != nullptr ? open(path, O_RDWR | O_CLOEXEC) : -1;
+        return mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    }();
     if (memory == MAP_FAILED) std::abort();
+    return *static_cast<Counters*>(memory);
+}
+
+void begin_watching() {
     is_decay_thread = true;
-    watch = {.counters = static_cast<Counters*>(memory), .is_finding_job_lock = true};
+    watch = {.is_finding_job_lock = true};
     // The lock is private to slurmctld, so learn its address by asking for it.
     lock_slurmctld({.job = READ_LOCK});
     unlock_slurmctld({.job = READ_LOCK});
-    *watch.counters = {};
+    shared_counters() = {};
 }
 
 int taken(const pthread_rwlock_t* lock, int result) {
@@ -79,7 +86,7 @@ int taken(const pthread_rwlock_t* lock, int result) {
 void count_hold() {
     const std::int64_t held = nanoseconds(CLOCK_MONOTONIC) - watch.since;
     const std::int64_t held_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - watch.since_cpu;
-    Counters& counters = *watch.counters;
+    Counters& counters = shared_counters();
     counters.held += held;
     counters.held_cpu += held_cpu;
     counters.longest_hold = std::max(counters.longest_hold, held);
@@ -90,6 +97,15 @@ void count_hold() {
 
 #pragma GCC visibility push(default)
 extern "C" {
+
+std::uint32_t priority_g_set(std::uint32_t last, job_record_t* job) {
+    static auto* const real = next<std::uint32_t(std::uint32_t, job_record_t*)>("priority_g_set");
+    const std::int64_t began = nanoseconds(CLOCK_MONOTONIC);
+    const std::uint32_t priority = real(last, job);
+    const std::int64_t ended = nanoseconds(CLOCK_MONOTONIC);
+    shared_counters().placing += ended - began;
+    return priority;
+}
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 int prctl(int option, ...) noexcept {

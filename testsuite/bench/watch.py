@@ -18,7 +18,7 @@ from .states import Bench, State
 
 #: Seconds between cycles.
 PERIOD = 2
-_COUNTERS = struct.Struct("4q")
+_COUNTERS = struct.Struct("5q")
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,17 @@ class Watch:
         samples = []
         self._wait_for_cycle_end()
         for _ in range(2 + count):
-            with self._counters.open("r+b") as file:
-                file.write(bytes(_COUNTERS.size))
+            self._take_counters()
             cpu = self._decay_cpu()
             before_each()
             self._wait_for_cycle_end()
-            figures = [*_COUNTERS.unpack(self._counters.read_bytes()), self._decay_cpu() - cpu]
+            figures = [*self._take_counters()[:4], self._decay_cpu() - cpu]
             samples.append([figure / 1e6 for figure in figures])
         return Cycle(*(statistics.median(column) for column in zip(*samples[2:])))
+
+    def take_placing_seconds(self) -> float:
+        """The time spent in the plugin for new jobs' priorities, since the last call."""
+        return self._take_counters()[4] / 1e9
 
     def resident_bytes(self) -> int:
         """The least that slurmctld holds over a few cycles' time: saves of state come and go."""
@@ -59,6 +62,12 @@ class Watch:
             sizes.append(int(re.findall(r"RssAnon:\s*(\d+)", status.read_text())[0]) * 1024)
             time.sleep(0.1)
         return min(sizes)
+
+    def _take_counters(self) -> tuple[int, ...]:
+        counters = _COUNTERS.unpack(self._counters.read_bytes())
+        with self._counters.open("r+b") as file:
+            file.write(bytes(_COUNTERS.size))
+        return counters
 
     def _wait_for_cycle_end(self) -> None:
         """Both plugins write their time stamp last."""
@@ -76,15 +85,15 @@ class Watch:
 @contextlib.contextmanager
 def watching(
     bench: Bench, state: State, plugin: str, parameters: str = "",
-    settings: Optional[Mapping[str, object]] = None,
+    settings: Optional[Mapping[str, object]] = None, period: int = PERIOD,
 ) -> Iterator[Watch]:
-    """Starts a cluster from `state` that has the probe, and a cycle every PERIOD seconds."""
+    """Starts a cluster from `state` that has the probe, and a cycle every `period` seconds."""
     with tempfile.NamedTemporaryFile() as counters:
         counters.truncate(_COUNTERS.size)
         variables = {"FAIRWAY_PROBE": counters.name}
         if plugin == STOCK:
-            variables["FAIRWAY_PROBE_PERIOD"] = str(PERIOD)
-        ours = {"PriorityParameters": f"calc_period={PERIOD},{parameters}".rstrip(",")}
+            variables["FAIRWAY_PROBE_PERIOD"] = str(period)
+        ours = {"PriorityParameters": f"calc_period={period},{parameters}".rstrip(",")}
         config = dataclasses.replace(
             bench.config(state, plugin, {**ours, **(settings or {})}),
             preload=[bench.build / "bench" / "libbench_probe.so"], controller_env=variables,
