@@ -200,6 +200,21 @@ def test_groups_shows_quotas_allocations_and_priorities(pool, cluster):
     assert [user["factor"] for user in pool.groups("--user", "atlas.prod")["users"]] == [77]
 
 
+def test_groups_keeps_to_private_data(pool, cluster, request):
+    cluster.configure({"PrivateData": "jobs,usage,users"})
+    request.addfinalizer(lambda: cluster.configure({"PrivateData": None}))
+    pool.choose(HALVES)
+    pool.submit("a", 2)
+    pool.submit("b", 3)
+    report = pool.groups("--all")
+    assert [(user["user"], user["requested"]) for user in report["users"]] == [("a", 2)]
+    assert [group["requested"] for group in report["groups"]] == [0, 2, 0]
+    assert "only the jobs that can be seen" in " ".join(report["notes"])
+
+    everything = json.loads(cluster.fairway("groups", "--json").stdout)
+    assert [group["requested"] for group in everything["groups"]] == [0, 2, 3]
+
+
 def test_quotas_count_cpus_whatever_the_widths(pool):
     pool.choose("Group=DEFAULT AcceptSurplus=yes\nGroup=a Quota=16\nGroup=b Quota=8")
     pool.submit("a", 6, "--cpus-per-task=4")

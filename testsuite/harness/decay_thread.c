@@ -2,6 +2,7 @@
 // Preloaded into a test's slurmctld. It acts only on the thread named "decay".
 //
 //   DECAY_SLEEP_MS   shortens stock's sleep between cycles, which no setting takes below a minute
+//   DECAY_PAUSE_MS   stretches Fairway's pauses within a walk of the jobs, so that they can be seen
 //   DECAY_DIE_AT     kills slurmctld at that thread's Nth write, sync or rename
 //   DECAY_DIE_SAVED  kills slurmctld once that thread has replaced assoc_usage
 
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <time.h>
 #include <unistd.h>
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -48,6 +50,11 @@ int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
     poll(NULL, 0, pause);
     pthread_mutex_lock(mutex);
     return ETIMEDOUT;
+}
+
+int nanosleep(const struct timespec* span, struct timespec* left) {
+    const int pause = setting("DECAY_PAUSE_MS");
+    return pause > 0 ? poll(NULL, 0, pause) : NEXT(nanosleep)(span, left);
 }
 
 ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {

@@ -2,6 +2,7 @@
 """Real jobs are charged what the closed form says."""
 
 import dataclasses
+import random
 import re
 
 import pytest
@@ -66,6 +67,31 @@ def test_billing_weights_and_usage_factor(books, payers):
     books.check(tolerance=1e-6)
     books.end_all()
     books.check(tolerance=1e-6)
+
+
+def test_running_minutes_stay_exact_while_jobs_come_and_go(cluster, books, payers):
+    """A payer's jobs differ in start and UsageFactor, and only some of them live through a cycle."""
+    rng = random.Random(4)
+    names = [next(payers), next(payers)]
+    factors = {"normal": 1, "double": 2, "half": 0.5}
+    running = []
+    for _ in range(4):
+        cycle = cluster.last_cycle()
+        while cluster.last_cycle() == cycle or len(running) < 6:
+            qos = rng.choice(list(factors))
+            # With 120 CPUs, a second that is miscounted shows in the minutes.
+            running.append(
+                books.allocate(rng.choice(names), 120, f"--qos={qos}", usage_factor=factors[qos])
+            )
+            if len(running) > 6:
+                cluster.cancel(running.pop(rng.randrange(len(running))))
+    books.check(tolerance=1e-5)
+
+    def minutes_in_qos():
+        return sum(each.tres_run_minutes["cpu"] for each in cluster.qos_usage().values())
+
+    eventually(minutes_in_qos, lambda: sum(books.reserved(cluster.last_cycle()).values()) / 2)
+    books.settle()
 
 
 def test_qos_usage_no_decay_and_the_partitions_qos(cluster, books, payers):

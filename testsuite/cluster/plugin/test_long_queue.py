@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A queue of several slices, whose tail is scored outside the locks under interleave."""
 
+import time
+
 import pytest
 
-from harness import Account, Tree, User
+from harness import Account, Tree, User, wait_until
 
 WEIGHT = 1_000_000
 TASKS = 800
+HEAD = 512
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +33,7 @@ def arrays(cluster):
 
 def priorities(cluster, user=None):
     cluster.wait_cycle()
-    jobs = cluster.jobs("--states=PD").values()
+    jobs = cluster.jobs("--states=PD", "--array").values()
     return sorted((job.priority for job in jobs if user in (None, job.user)), reverse=True)
 
 
@@ -39,6 +42,37 @@ def test_every_job_follows_a_new_weight(cluster, arrays):
     # Of three users, root and ana are idle, but lab has used something.
     assert priorities(cluster, "ana") == pytest.approx([2 * WEIGHT] * TASKS, abs=1)
     assert priorities(cluster, "bob") == pytest.approx([WEIGHT] * TASKS, abs=1)
+
+
+def test_the_head_of_the_queue_never_mixes_old_and_new_ranks(cluster, arrays):
+    """The walk is slowed, so that squeue sees the queue between its slices."""
+    def ranking():
+        jobs = cluster.jobs("--states=PD", "--array").values()
+        return sorted(((job.priority, job.id, job.user) for job in jobs), reverse=True)
+
+    def is_whole(found, best):
+        return {user for _, _, user in found[:TASKS]} == {best} and (
+            len({priority for priority, _, _ in found}) == 2 * TASKS
+        )
+
+    usual = cluster.config
+    cluster.restart(
+        {"PriorityParameters": "calc_period=1,policy=htcondor"},
+        files={"fairway.conf": "User=ana Factor=1\nUser=bob Factor=1e9\n"},
+        preload=[cluster.services.decay_thread_library()], controller_env={"DECAY_PAUSE_MS": "250"},
+    )
+    seen = [wait_until(lambda: is_whole(found := ranking(), "ana") and found, "the old ranks")]
+    cluster.reconfigure(files={"fairway.conf": "User=ana Factor=1e9\nUser=bob Factor=1\n"})
+    deadline = time.monotonic() + 120
+    while not is_whole(seen[-1], "bob") and time.monotonic() < deadline:
+        seen.append(ranking())
+    cluster.config = usual
+    cluster.restart()
+
+    old, new = seen[0], seen[-1]
+    assert is_whole(new, "bob")
+    assert any(each not in (old, new) for each in seen)
+    assert all(each[:HEAD] in (old[:HEAD], new[:HEAD]) for each in seen)
 
 
 def test_the_kth_of_n_jobs_has_its_interleaved_term(cluster, arrays):
