@@ -4,9 +4,9 @@
 import contextlib
 import dataclasses
 import random
-import statistics
 import time
 from dataclasses import dataclass
+from statistics import median
 from typing import Callable, Iterator, NamedTuple
 
 from harness import FAIRWAY, STOCK, Cluster
@@ -39,7 +39,7 @@ def _run(cluster: Cluster, repeats: int, *command: object) -> Run:
         cluster.run("sh", "-c", f'/usr/bin/time -f %M -o {size} "$@" >{output}', "sh", *command)
         times.append(time.perf_counter() - began)
         sizes.append(int(size.read_text()) / 1024)
-    return Run(statistics.median(times), max(sizes), output.read_bytes())
+    return Run(median(times), max(sizes), output.read_bytes())
 
 
 def share(bench: Bench) -> Iterator[Result]:
@@ -68,7 +68,10 @@ def _take_turns(watches: list[Watch], rounds: int, work: Callable[[Cluster], obj
             before = process_cpu(pid)
             work(watch.cluster)
             costs.append(Cost(process_cpu(pid) - before, watch.take_placing_seconds()))
-    return [Cost(*map(statistics.median, zip(*costs))) for costs in samples]
+    return [
+        Cost(median(each.cpu for each in costs), median(each.placing for each in costs))
+        for costs in samples
+    ]
 
 
 def requests(bench: Bench) -> Iterator[Result]:
@@ -83,7 +86,7 @@ def requests(bench: Bench) -> Iterator[Result]:
                 for plugin in (STOCK, FAIRWAY)
             ]
             stock, ours = _take_turns(both, 9, lambda each: _run(each, 1, "sprio"))
-            yield times_less(f"Serving sprio, {label}: slurmctld's CPU", stock.cpu, ours.cpu, 1, "s")
+            yield times_less(f"Serving sprio, {label}: CPU", stock.cpu, ours.cpu, 1, "s")
             stock, ours = (
                 Cost(*(seconds * 1e6 / len(jobs) for seconds in cost))
                 for cost in _take_turns(both, 41, lambda each: bench.submit(each, jobs))

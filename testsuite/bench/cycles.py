@@ -59,7 +59,7 @@ def locks(bench: Bench) -> Iterator[Result]:
         with _side_by_side(bench, Entrant(state, STOCK), Entrant(state, FAIRWAY)) as watches:
             for label, starts_jobs in ((work, False), ("The same while jobs start", True)):
                 stock, ours = _cycles(bench, watches, starts_jobs)
-                yield times_less(f"{label}: job lock per cycle", stock.held, ours.held, target, "ms")
+                yield times_less(f"{label}: job lock a cycle", stock.held, ours.held, target, "ms")
                 yield times_less("  longest hold", stock.longest_hold, ours.longest_hold, 20, "ms")
 
 

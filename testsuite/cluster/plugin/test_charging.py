@@ -70,7 +70,7 @@ def test_billing_weights_and_usage_factor(books, payers):
 
 
 def test_running_minutes_stay_exact_while_jobs_come_and_go(cluster, books, payers):
-    """A payer's jobs differ in start and UsageFactor, and only some of them live through a cycle."""
+    """A payer's jobs differ in start and UsageFactor, and only some live through a cycle."""
     rng = random.Random(4)
     names = [next(payers), next(payers)]
     factors = {"normal": 1, "double": 2, "half": 0.5}
