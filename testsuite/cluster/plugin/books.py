@@ -29,8 +29,8 @@ def decayed_seconds(start: float, end: float, now: float, half_life: float) -> f
 class Entry:
     #: Billing a second.
     rate: float
-    #: CPUs times UsageFactor.
-    cpus: float
+    cpus: int
+    usage_factor: float = 1
 
 
 class Books:
@@ -52,7 +52,7 @@ class Books:
     ) -> int:
         job = self.cluster.allocate(f"--time={TIME_LIMIT} -c{cpus}", options, user=user)
         billing = cpus if rate is None else rate
-        self.entries[job] = Entry(billing * usage_factor, cpus * usage_factor)
+        self.entries[job] = Entry(billing * usage_factor, cpus, usage_factor)
         return job
 
     def jobs(self) -> list[Job]:
@@ -88,10 +88,13 @@ class Books:
         """The CPU minutes that TRESRunMins should hold."""
         reserved: dict[Key, float] = {}
         for job in self.jobs():
-            left = TIME_LIMIT - (now - job.start) / 60 if job.state in _ACTIVE else 0
+            entry = self.entries[job.id]
+            left = 60 * TIME_LIMIT - (now - job.start) if job.state in _ACTIVE else 0
+            # Slurm counts a job's time, once scaled, in whole seconds.
+            cpu_seconds = entry.cpus * math.floor(left * entry.usage_factor)
             for key in (job.account, job.user), (job.account, ""):
-                reserved[key] = reserved.get(key, 0) + self.entries[job.id].cpus * left
-        return {key: math.floor(minutes + 1e-6) for key, minutes in reserved.items()}
+                reserved[key] = reserved.get(key, 0) + cpu_seconds
+        return {key: seconds // 60 for key, seconds in reserved.items()}
 
     def check(self, tolerance: float = 1e-3, fresh: bool = True) -> None:
         """Usage and TRESRunMins are right after the next cycle or, unless `fresh`, the last."""
