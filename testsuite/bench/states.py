@@ -18,7 +18,7 @@ _USERS_PER_ACCOUNT = 25
 _ACCOUNTS_PER_FACULTY = 20
 #: nss_wrapper searches its users one by one.
 _MOST_LOGINS = 10000
-#: So does `sacctmgr load`. The others are added account by account.
+#: So does `sacctmgr load`. A larger tree's users are added account by account.
 _MOST_LOADED = 10000
 
 #: Every factor is weighted, and age so heavily that each cycle changes every priority.
@@ -96,7 +96,7 @@ class Bench:
         else:
             config = _blank_config(state, STOCK, {}, False)
             tree = _tree(state.users)
-            loaded = dataclasses.replace(tree, users=tree.users[:_MOST_LOADED])
+            loaded = tree if state.users <= _MOST_LOADED else dataclasses.replace(tree, users=[])
             config = dataclasses.replace(config, tree=loaded)
         print(f"building {folder}, once", file=sys.stderr)
         draft = folder.with_name(f"{folder.name}-draft")
@@ -105,7 +105,7 @@ class Bench:
             if config.saved:
                 self._fill(cluster, state)
             elif state.users > _MOST_LOADED:
-                _add_other_users(cluster, tree)
+                _add_users(cluster, tree)
             cluster.save(draft)
         return draft.rename(folder)
 
@@ -123,12 +123,16 @@ class Bench:
             list(pool.map(lambda batch: self.submit(cluster, batch), batches))
 
 
-def _add_other_users(cluster: Cluster, tree: Tree) -> None:
+def _add_users(cluster: Cluster, tree: Tree) -> None:
+    """slurmdbd renumbers all that it lists after a new user, so the accounts go in its order."""
     cluster.stop_controller()
-    for first in range(_MOST_LOADED, len(tree.users), _USERS_PER_ACCOUNT):
-        lab = tree.users[first:first + _USERS_PER_ACCOUNT]
-        names = ",".join(user.name for user in lab)
-        cluster.sacctmgr(f"add user {names} account={lab[0].account} fairshare={lab[0].shares}")
+    members: dict[str, list[User]] = {}
+    for user in tree.users:
+        members.setdefault(user.account, []).append(user)
+    for account in cluster.sacctmgr("-nP show assoc tree format=account").split():
+        if lab := members.get(account):
+            names = ",".join(user.name for user in lab)
+            cluster.sacctmgr(f"add user {names} account={account} fairshare={lab[0].shares}")
     cluster.seed_usage(tree.users)
     cluster.start_controller()
 
