@@ -2,6 +2,7 @@
 #include "clock.hpp"
 
 #include <ctime>
+#include <utility>
 
 #include "core/reset.hpp"
 
@@ -16,10 +17,11 @@ chrono::nanoseconds read_clock(clockid_t clock) {
     return Seconds{now.tv_sec} + chrono::nanoseconds{now.tv_nsec};
 }
 
+/// A thread that was preempted between two readings would see a step that never was.
+constexpr chrono::milliseconds longest_reading{100};
+
 /// When the wall clock says the machine booted. It changes only when that clock is set.
 chrono::nanoseconds apparent_boot_time() {
-    // A thread that was preempted between the readings would see a step that never was.
-    constexpr chrono::milliseconds longest_reading{100};
     for (;;) {
         const auto before = uptime();
         const auto wall = read_clock(CLOCK_REALTIME);
@@ -37,14 +39,15 @@ chrono::nanoseconds uptime() {
     return read_clock(CLOCK_BOOTTIME);
 }
 
-StepDetector::StepDetector() : boot_time_(apparent_boot_time()) {}
+StepDetector::StepDetector() : last_call_(uptime()), boot_time_(apparent_boot_time()) {}
 
-Seconds StepDetector::step() {
-    const auto moved = apparent_boot_time() - boot_time_;
-    if (chrono::abs(moved) < Seconds{2}) return Seconds{0};
-    const auto step = chrono::round<Seconds>(moved);
-    boot_time_ += step;
-    return step;
+ClockStep StepDetector::step() {
+    const auto previous_call = std::exchange(last_call_, uptime());
+    const auto boot_time = apparent_boot_time();
+    if (chrono::abs(boot_time - boot_time_) < Seconds{2}) return {};
+    const auto size = chrono::round<Seconds>(boot_time - boot_time_);
+    boot_time_ += size;
+    return {size, Time{chrono::floor<Seconds>(boot_time + previous_call - longest_reading)}};
 }
 
 Time reset_boundary(ResetPeriod period, Time time) {

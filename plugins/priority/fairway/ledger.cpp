@@ -61,10 +61,9 @@ void Ledger::job_ended(job_record_t& job, Seconds half_life) {
     if (job.end_time_exp == NO_VAL) return;
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
-    follow_clock();
+    const Time now = follow_clock();
     const bool was_undisturbed = footprint_.explains(Footprint::take());
     const std::size_t first_new = runs_.ended().size();
-    const Time now = wall_time();
 
     // Backfill also calls this for pending heterogeneous jobs, after trying them against limits.
     const std::optional<Counted> run = runs_.end(job, now);
@@ -102,16 +101,21 @@ std::string Ledger::take_journal() {
     return std::exchange(journal_, {});
 }
 
-void Ledger::follow_clock() {
-    const Seconds step = clock_.step();
-    if (step == Seconds{0} || !first_cycle_done_) return;
-    log_info(fmt::format("the clock was stepped by {} s; no usage is charged or decayed for that",
-                         step.count()));
-    shift(step);
+Time Ledger::follow_clock() {
+    for (;;) {
+        const Time now = wall_time();
+        const ClockStep step = clock_.step();
+        if (step.size == Seconds{0}) return now;
+        if (!first_cycle_done_) continue;
+        log_info(
+            fmt::format("the clock was stepped by {} s; no usage is charged or decayed for that",
+                        step.size.count()));
+        shift(step);
+    }
 }
 
-void Ledger::shift(Seconds step) {
-    decayed_to_ += step;
+void Ledger::shift(ClockStep step) {
+    decayed_to_ += step.size;
     runs_.shift(step, decayed_to_);
     needs_checkpoint_ = true;
 }
@@ -141,8 +145,7 @@ void Ledger::discover_runs() {
         if (!starts) starts = start_count();
         const AccountsLock accounts{read_usage};
         const OwnLock lock{mutex_};
-        follow_clock();
-        const Time now = wall_time();
+        const Time now = follow_clock();
         for (const job_record_t* const job : slice) observe(*job, now);
     });
     known_starts_ = starts;
@@ -153,8 +156,7 @@ bool Ledger::survey() {
     const ControllerLock jobs{read_jobs};
     const AccountsLock accounts{read_usage};
     const OwnLock lock{mutex_};
-    follow_clock();
-    runs_.refresh(wall_time(), [](Run&, job_record_t&) {});
+    runs_.refresh(follow_clock(), [](Run&, job_record_t&) {});
     const bool found_some = journalled_ < runs_.ended().size();
     write_journal();
     return found_some;
@@ -237,13 +239,13 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     std::optional<ControllerLock> jobs{std::in_place, excludes_sprio ? write_jobs : read_jobs};
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
-    follow_clock();
-    const Time wall = wall_time();
+    const Time wall = follow_clock();
     Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, latest_)};
     const Time reset_at = take_reset(request, result.now);
     const Counting counting = choose_counting(request, result.now);
     Dues dues{runs_.size(), counting};
     collect_running(request, reset_at, dues, result);
+    runs_.forget_step();
     std::optional<std::vector<Charged>> arrears;
     if (arrears_) arrears = std::exchange(arrears_, std::nullopt)->collect(result.now);
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
@@ -269,7 +271,7 @@ Accounting Ledger::advance(const AccountingRequest& request) {
     if (result.now != wall) {
         log_info(
             fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
-        shift(wall - result.now);
+        shift({.size = wall - result.now, .earliest = wall});
         result.now = wall;
     }
     first_cycle_done_ = true;

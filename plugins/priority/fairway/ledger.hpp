@@ -86,8 +86,9 @@ private:
                          Accounting& result);
     [[nodiscard]] Time take_reset(const AccountingRequest& request, Time now);
     void restore(std::span<slurmdb_assoc_rec_t* const> associations);
-    void follow_clock();
-    void shift(Seconds step);
+    /// Allows for any step of the wall clock, and returns a reading that comes after the last.
+    Time follow_clock();
+    void shift(ClockStep step);
     void write_journal();
 
     std::mutex mutex_;

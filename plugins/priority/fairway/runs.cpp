@@ -61,11 +61,13 @@ state::Payer payer_of(const job_record_t& job) {
 
 }  // namespace
 
-Run& Runs::at_start(std::uint32_t job, Time start) {
+Run& Runs::at_start(std::uint32_t job, Time start, Time now) {
     const auto [found, is_new] = positions_.try_emplace(job, static_cast<Index>(runs_.size()));
     if (is_new) runs_.emplace_back();
     Run& run = runs_[found->second];
-    if (is_new || run.mark.start != start) run = {.mark = {job, start, std::max(start, horizon_)}};
+    if (is_new || run.mark.start != start) {
+        run = {.mark = {job, start, std::max(step_.corrected(start, now), horizon_)}};
+    }
     return run;
 }
 
@@ -94,7 +96,7 @@ Run* Runs::observe(const job_record_t& job, Time now) {
     const auto found = positions_.find(job.job_id);
     if (found == positions_.end() && !has_run(job)) return nullptr;
     Run& run = found != positions_.end() ? runs_[found->second]
-                                         : at_start(job.job_id, from_epoch(job.start_time));
+                                         : at_start(job.job_id, from_epoch(job.start_time), now);
     return update(run, &job, now) ? &run : nullptr;
 }
 
@@ -112,6 +114,7 @@ std::optional<Counted> Runs::end(const job_record_t& job, Time now) {
 }
 
 bool Runs::update(Run& run, const job_record_t* job, Time now) {
+    const auto moment = [&](std::time_t stamp) { return step_.corrected(from_epoch(stamp), now); };
     const bool has_record = job != nullptr && has_run(*job);
     if (run.counted.at != no_time && (!has_record || !goes_on_as_counted(run, *job))) {
         miscounted_ = true;
@@ -119,17 +122,17 @@ bool Runs::update(Run& run, const job_record_t* job, Time now) {
     if (run.open && (!has_record || from_epoch(job->start_time) != run.mark.start)) {
         // A requeue wipes a run's times, but dates the new submission.
         const bool dated = job != nullptr && job->details != nullptr;
-        close(run, nullptr, dated ? std::min(from_epoch(job->details->submit_time), now) : no_time);
+        close(run, nullptr, dated ? std::min(moment(job->details->submit_time), now) : no_time);
         run.open = false;
     }
     if (!has_record || !is_running(*job)) run.counted.at = no_time;
     if (!has_record) return false;
     if (from_epoch(job->start_time) != run.mark.start)
-        at_start(job->job_id, from_epoch(job->start_time));
+        at_start(job->job_id, from_epoch(job->start_time), now);
 
     if (is_running(*job)) {
         // job_end closes a resized run itself, and sees it before its size changes.
-        const Time resized = slurm::enforces_limits() ? no_time : from_epoch(job->resize_time);
+        const Time resized = slurm::enforces_limits() ? no_time : moment(job->resize_time);
         if (run.open && resized > run.mark.charged_until)
             close(run, nullptr, std::min(resized, now));
         run.last_record = job;
@@ -139,17 +142,20 @@ bool Runs::update(Run& run, const job_record_t* job, Time now) {
         if (run.open && payer != run.payer) payer_changed_ = miscounted_ = true;
         run.payer = std::move(payer);
         run.open = true;
+        run.over = false;
         return true;
     }
 
-    const Time end = from_epoch(job->end_time);
+    const Time stamp = from_epoch(job->end_time);
+    const Time end = run.over ? stamp : moment(job->end_time);
     const bool is_in_loaded_usage = job->end_time_exp == NO_VAL && end <= ended_jobs_saved_;
     if (run.open || (end > run.mark.charged_until && !is_in_loaded_usage)) {
         run.payer = payer_of(*job);
         close(run, job, std::min(end, now));
     }
     run.open = false;
-    run.mark.charged_until = std::max(run.mark.charged_until, end);
+    run.over = true;
+    run.mark.charged_until = std::max(run.mark.charged_until, stamp);
     return true;
 }
 
@@ -174,15 +180,16 @@ void Runs::forget(std::size_t position) {
     runs_.pop_back();
 }
 
-void Runs::shift(Seconds step, Time horizon) {
+void Runs::shift(ClockStep step, Time horizon) {
+    step_ = step;
     horizon_ = horizon;
     ended_jobs_saved_ = no_time;
     for (Run& run : runs_) {
-        if (run.open) run.mark.charged_until += step;
+        if (run.open) run.mark.charged_until += step.size;
     }
     for (Ended& ended : ended_) {
-        ended.from += step;
-        ended.stretch.mark.charged_until += step;
+        ended.from += step.size;
+        ended.stretch.mark.charged_until += step.size;
     }
 }
 

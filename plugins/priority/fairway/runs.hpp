@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "clock.hpp"
 #include "prefetch.hpp"
 #include "slurm/compat/controller.hpp"
 #include "state/saved.hpp"
@@ -26,6 +27,8 @@ struct Run {
     state::Mark mark;
     /// It was running when last seen.
     bool open = false;
+    /// It was over when last seen, and the mark has taken in its end.
+    bool over = false;
     /// As last seen, for a run that ends without notice.
     state::Payer payer;
     Counted counted;
@@ -62,8 +65,9 @@ struct Ended {
 /// Whether the record describes a run, be it over or not.
 [[nodiscard]] inline bool has_run(const job_record_t& job) {
     if (!IS_JOB_COMPLETING((&job)) && IS_JOB_PENDING((&job))) return false;
+    // It ends before it starts if the clock was set back meanwhile.
     return job.start_time != 0 && job.tres_alloc_cnt != nullptr &&
-           (is_running(job) || job.end_time > job.start_time);
+           (is_running(job) || (job.end_time != 0 && job.end_time != job.start_time));
 }
 
 /// Marks how far each run has been charged, so that each second is charged once however the end
@@ -114,7 +118,9 @@ public:
     std::optional<Counted> end(const job_record_t& job, Time now);
 
     /// Follows a step of the clock, so that no job is charged for it or spared.
-    void shift(Seconds step, Time horizon);
+    void shift(ClockStep step, Time horizon);
+    /// For when every start and end from before the step has come to light.
+    void forget_step() { step_ = {}; }
 
     [[nodiscard]] std::size_t size() const { return runs_.size(); }
     [[nodiscard]] std::vector<Ended>& ended() { return ended_; }
@@ -125,7 +131,7 @@ public:
     [[nodiscard]] bool take_miscounted();
 
 private:
-    Run& at_start(std::uint32_t job, Time start);
+    Run& at_start(std::uint32_t job, Time start, Time now = no_time);
     /// False if the job has no run any more.
     bool update(Run& run, const job_record_t* job, Time now);
     /// Ends the stretch that `run` is in at `until`.
@@ -137,6 +143,7 @@ private:
     std::vector<Ended> ended_;
     Time horizon_;
     Time ended_jobs_saved_;
+    ClockStep step_;
     bool payer_changed_ = false;
     bool miscounted_ = false;
 };

@@ -31,11 +31,16 @@ def empty_state(cluster):
     return cluster.copy_state()
 
 
+@pytest.fixture(scope="module")
+def usual(cluster):
+    return {key: cluster.setting(key) for key in ("PriorityParameters", "AccountingStorageEnforce")}
+
+
 @pytest.fixture
-def start(cluster, empty_state):
+def start(cluster, empty_state, usual):
     """Starts slurmctld at `now`. It last ran at `last_ran`, and payer0 has HISTORY."""
     def start(now, last_ran=None, plugin=FAIRWAY, **settings):
-        defaults = {"PriorityUsageResetPeriod": "NONE", "PriorityDecayHalfLife": 0}
+        defaults = usual | {"PriorityUsageResetPeriod": "NONE", "PriorityDecayHalfLife": 0}
         cluster.kill_controller()
         # slurmd refuses to start a job id again.
         first_job = {"FirstJobId": int(time.monotonic() * 10) % 10**7 + 1}
@@ -109,6 +114,29 @@ def test_steps_neither_decay_nor_charge(cluster, start):
     seconds = ended - began - stepped
     assert usage(cluster, "payer1") == pytest.approx(100 * seconds, rel=1e-3)
     assert cluster.association_usage()["root", ""].tres_run_minutes["cpu"] == 0
+
+
+@pytest.mark.parametrize("enforce", ["limits,qos", "qos"])
+@pytest.mark.parametrize("step", [DAY, -HOUR])
+def test_a_step_before_any_cycle_has_seen_the_jobs(cluster, start, step, enforce):
+    start(utc("2065-06-10 17:00"), PriorityParameters="calc_period=600",
+          AccountingStorageEnforce=enforce)
+    cluster.hail_nodes()
+
+    def wait_for_two_seconds_after(moment):
+        wait_until(lambda: cluster.clock.now() > moment + 2, "two seconds to pass")
+
+    wait_for_two_seconds_after(cluster.last_cycle())
+    across = cluster.allocate("-c100 --time=100-0", user="payer1")
+    before = cluster.allocate("-c10 --time=100-0", user="payer0")
+    wait_for_two_seconds_after(cluster.job(before).start)
+    began, ended = cancel(cluster, before)
+    cluster.clock.step(step)
+    wait_for_two_seconds_after(cluster.clock.now())
+    across_began, across_ended = cancel(cluster, across)
+    cluster.restart()
+    assert usage(cluster) == HISTORY + 10 * (ended - began)
+    assert usage(cluster, "payer1") == 100 * (across_ended - across_began - step)
 
 
 def test_clock_set_back_while_slurmctld_is_down(cluster, start):
