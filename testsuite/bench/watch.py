@@ -75,10 +75,8 @@ class Watch:
         wait_until(lambda: self.cluster.last_cycle() > last, "a cycle")
 
     def _decay_cpu(self) -> int:
-        for task in Path(f"/proc/{self.cluster.controller.pid}/task").iterdir():
-            with contextlib.suppress(OSError):
-                if (task / "comm").read_text() == "decay\n":
-                    return int((task / "schedstat").read_text().split()[0])
+        if task := self.cluster.controller.thread("decay"):
+            return int((task / "schedstat").read_text().split()[0])
         raise LookupError("slurmctld has no thread named decay")
 
 

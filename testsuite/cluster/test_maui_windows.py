@@ -100,7 +100,8 @@ def test_kill_and_a_removed_usage_file(meter):
     for each in cluster.state_dir.glob("assoc_usage*"):
         each.unlink()
     logged = len(cluster.log())
-    cluster.start_controller()
+    # From 25.05 slurmctld starts without the file only if it is told to.
+    cluster.start_controller("-i")
     assert "set aside" in cluster.log()[logged:]
     meter.end(running)
     meter.check()

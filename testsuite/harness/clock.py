@@ -19,6 +19,7 @@ class Clock:
         self._speed = speed
         self._origin = time.time()
         self._offset = 0.0
+        self.was_set_back = False
 
     def now(self) -> float:
         """Seconds since 1970. A fast clock is ahead of slurmctld's by slurmctld's start-up time."""
@@ -27,6 +28,7 @@ class Clock:
     def step(self, seconds: float) -> None:
         """Takes effect at once at speed 1, and otherwise when slurmctld next starts."""
         self._offset += seconds
+        self.was_set_back |= seconds < 0
         draft = self._file.with_suffix(".new")
         draft.write_text(f"{self._offset:+.3f}\n")
         draft.replace(self._file)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Iterable, Mapping, Optional
 
 from . import state
+from .build import slurm_release
 from .client import Client
 from .clock import Clock
 from .config import CLUSTER_NAME, DEFAULT_SETTINGS, STOCK, Config
@@ -126,9 +127,9 @@ class Cluster(Client):
         self.slurmdbd.start(["slurmdbd", "-D"], self.environment() | {"MYSQL_UNIX_PORT": socket})
         self.slurmdbd.wait_for(lambda: listening(self.site.port("slurmdbd")), "the start")
 
-    def start_controller(self, wait_for_cycle: bool = True) -> None:
+    def start_controller(self, *options: str, wait_for_cycle: bool = True) -> None:
         before = self._last_decay_version()
-        self._start_slurmctld(self.controller, "primary", "127.0.0.1")
+        self._start_slurmctld(self.controller, "primary", "127.0.0.1", *options)
         self.controller.wait_for(self._answers, "the first answer")
         if wait_for_cycle and self.config.slurmdbd:
             self.controller.wait_for(
@@ -157,7 +158,19 @@ class Cluster(Client):
 
     def stop_controller(self) -> None:
         """An orderly shutdown, which saves state. Raises CommandError if slurmctld crashes."""
-        if self.controller.running and (status := self.controller.stop()) != 0:
+        if not self.controller.running:
+            return
+        logged = len(self.log())
+
+        def is_stranded() -> bool:
+            # From 25.05 its last step, after the plugin's, is to wait for its calls to nodes. One
+            # to an absent node is retried until a time that a clock set back puts days away.
+            has_calls_left = "agent threads active" in self.log()[logged:]
+            return has_calls_left and not self.controller.thread("decay")
+
+        may_linger = self.clock.was_set_back and slurm_release() >= (25, 5)
+        status = self.controller.stop(is_done=is_stranded if may_linger else None)
+        if status != 0:
             raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
 
     def kill_controller(self) -> None:
@@ -254,8 +267,8 @@ class Cluster(Client):
             if any(user.usage for user in config.tree.users):
                 self.seed_usage(config.tree.users)
 
-    def _start_slurmctld(self, daemon: Daemon, host: str, address: str) -> None:
-        daemon.start(["slurmctld", "-D"], self._controller_environment(host))
+    def _start_slurmctld(self, daemon: Daemon, host: str, address: str, *options: str) -> None:
+        daemon.start(["slurmctld", "-D", *options], self._controller_environment(host))
         daemon.wait_for(lambda: listening(self.site.port("slurmctld"), address), "the start")
 
     def _controller_environment(self, host: str, die_at: int = 0) -> dict[str, str]:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Commands, daemons and waiting."""
 
+import contextlib
 import os
 import shlex
 import signal
@@ -125,12 +126,31 @@ class Daemon:
 
         return wait_until(checked, f"{what} of {self.name}", timeout)
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
-        """Signals the daemon if it runs, waits for its end and returns its exit status."""
+    def thread(self, name: str) -> Optional[Path]:
+        """The folder in /proc of its thread of that name."""
+        with contextlib.suppress(OSError):
+            for task in list(Path(f"/proc/{self.pid}/task").iterdir()):
+                with contextlib.suppress(OSError):
+                    if (task / "comm").read_text() == f"{name}\n":
+                        return task
+        return None
+
+    def stop(
+        self, how: signal.Signals = signal.SIGTERM, is_done: Optional[Callable[[], bool]] = None
+    ) -> int:
+        """Signals the daemon if it runs, waits for its end and returns its exit status.
+
+        One that lingers although it `is_done` is killed, with status 0.
+        """
         if self._process is None:
             return 0
         self._process.send_signal(how)
         try:
+            if is_done:
+                wait_until(lambda: not self.running or is_done(), f"{self.name} to end")
+                if self.running:
+                    self.kill()
+                    return 0
             return self._process.wait(PATIENCE)
         finally:
             self._process.kill()
