@@ -12,6 +12,8 @@ set_target_properties(priority_fairway PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(priority_fairway PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
+# Every symbol is bound at the start, so a call can go straight to it.
+target_compile_options(priority_fairway PRIVATE -fno-plt)
 target_link_libraries(priority_fairway PRIVATE fairway_state fairway_policy fairway_config
                       fairway_compat Threads::Threads)
 # now: a missing symbol stops the load, not a running controller.

@@ -13,6 +13,7 @@
 #include "cluster_reader.hpp"
 #include "job_walk.hpp"
 #include "log.hpp"
+#include "scoring.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -33,17 +34,19 @@ std::string policy_file_path() {
 
 }  // namespace
 
-std::shared_ptr<Controller> Controller::open() {
+std::shared_ptr<Controller> Controller::open(Placement& placement) {
     state::Store store{slurm_conf.state_save_location};
     state::Found found = store.read();
     const state::Recovery plan = state::plan_recovery(found, total_usage(), wall_time());
     for (const std::string& message : plan.errors) log_error(message);
     for (const std::string& message : plan.notes) log_info(message);
-    return std::make_shared<Controller>(std::move(store), plan, std::move(found));
+    return std::make_shared<Controller>(placement, std::move(store), plan, std::move(found));
 }
 
-Controller::Controller(state::Store store, const state::Recovery& plan, state::Found found)
-    : policy_(found.checkpoint ? found.checkpoint->policy : state::GoodPolicy{}),
+Controller::Controller(Placement& placement, state::Store store, const state::Recovery& plan,
+                       state::Found found)
+    : placement_(placement),
+      policy_(found.checkpoint ? found.checkpoint->policy : state::GoodPolicy{}),
       keeper_(std::move(store), found.stamp.value_or(state::DecayStamp{})),
       ledger_(plan, std::move(found)),
       wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
@@ -66,28 +69,15 @@ void Controller::stop() {
     if (thread_.joinable()) thread_.join();
 }
 
-std::shared_ptr<const Rules> Controller::rules() const {
-    const OwnLock lock{rules_mutex_};
-    return rules_;
-}
-
 void Controller::publish(Rules rules) {
-    std::shared_ptr<const Rules> next = std::make_shared<Rules>(std::move(rules));
-    const OwnLock lock{rules_mutex_};
-    rules_.swap(next);
-}
-
-std::uint32_t Controller::place(job_record_t& job) {
-    site_factor_g_set(&job);
-    queue_changed_ = true;
-    const auto current = rules();
-    const AccountsLock accounts{read_accounts};
-    return Scorer{*current, wall_time()}.score(job);
+    placement_.publish(std::make_shared<Rules>(std::move(rules)));
 }
 
 void Controller::job_ended(job_record_t& job) {
-    ledger_.job_ended(job, rules()->settings.half_life);
-    queue_changed_ = true;
+    const auto rules = placement_.rules();
+    if (rules == nullptr) return;
+    ledger_.job_ended(job, rules->settings.half_life);
+    placement_.queue_changed = true;
     wake();
 }
 
@@ -132,7 +122,7 @@ void Controller::attend() {
     const bool follows_queue = policy_.traits().follows_queue;
     // Without limits nobody announces a job's end, and its record goes after MinJobAge.
     if (has_cycled_ && !slurm::enforces_limits() && now >= next_survey_ && now < next_cycle_) {
-        if (ledger_.survey()) queue_changed_ = true;
+        if (ledger_.survey()) placement_.queue_changed = true;
         const Seconds interval = std::clamp(Seconds{slurm_conf.min_job_age / 2}, Seconds{1},
                                             follows_queue ? shortest_gap : longest_survey_interval);
         next_survey_ = now + interval;
@@ -141,7 +131,7 @@ void Controller::attend() {
     const bool is_regular = now >= next_cycle_;
     const auto is_called_for = [&] {
         return now >= next_early_cycle_ &&
-               ((follows_queue && queue_changed_) || ledger_.disturbed());
+               ((follows_queue && placement_.queue_changed) || ledger_.disturbed());
     };
     const bool is_reloading = settings_changed_.exchange(false);
     if (!is_regular && !is_reloading && !is_called_for()) {
@@ -187,7 +177,7 @@ Accounting Controller::account(bool wants_checkpoint) {
 
 void Controller::cycle() {
     const Uptime began = uptime();
-    queue_changed_ = false;
+    placement_.queue_changed = false;
     Accounting accounting = account(keeper_.checkpoint_is_due());
     has_cycled_ = true;
     const Uptime accounted = uptime();
@@ -201,7 +191,7 @@ void Controller::cycle() {
         auto [next, plan] = policy_.rank(accounting);
         publish(next);
         // A job that was placed before these rules were published has marked the queue.
-        if (accounting.may_have_pending || queue_changed_ ||
+        if (accounting.may_have_pending || placement_.queue_changed ||
             next.settings.flags.calculate_running) {
             write_priorities(next, std::move(plan));
         }

@@ -4,12 +4,11 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <thread>
 
 #include "ledger.hpp"
+#include "placement.hpp"
 #include "policy_host.hpp"
-#include "scoring.hpp"
 #include "state_keeper.hpp"
 
 namespace fairway::plugin {
@@ -19,9 +18,10 @@ class Controller {
 public:
     /// Reads the settings and the saved state. It takes none of slurmctld's locks, which its
     /// caller may hold.
-    [[nodiscard]] static std::shared_ptr<Controller> open();
+    [[nodiscard]] static std::shared_ptr<Controller> open(Placement& placement);
 
-    Controller(state::Store store, const state::Recovery& plan, state::Found found);
+    Controller(Placement& placement, state::Store store, const state::Recovery& plan,
+               state::Found found);
     Controller(const Controller&) = delete;
     Controller& operator=(const Controller&) = delete;
     ~Controller();
@@ -31,10 +31,7 @@ public:
     /// Lets it charge and save up to now, and waits for it. The caller holds no lock.
     void stop();
 
-    [[nodiscard]] std::shared_ptr<const Rules> rules() const;
-
-    // slurmctld's threads call these three.
-    [[nodiscard]] std::uint32_t place(job_record_t& job);
+    // slurmctld's threads call these two.
     void job_ended(job_record_t& job);
     void reconfigure(bool file_was_read);
 
@@ -51,19 +48,16 @@ private:
     void wake() const;
     void sleep() const;
 
+    Placement& placement_;
     PolicyHost policy_;
     StateKeeper keeper_;
     Ledger ledger_;
-
-    mutable std::mutex rules_mutex_;
-    std::shared_ptr<const Rules> rules_;
 
     std::thread thread_;
     int wake_descriptor_;
     std::atomic<bool> stopping_ = false;
     std::atomic<bool> settings_changed_ = false;
     std::atomic<bool> file_was_read_ = true;
-    std::atomic<bool> queue_changed_ = false;
 
     // The rest belongs to the decay thread.
     std::size_t tres_count_ = 0;

@@ -8,8 +8,10 @@
 #include "associations.hpp"
 #include "controller.hpp"
 #include "core/classic.hpp"
+#include "immortal.hpp"
 #include "locks.hpp"
 #include "log.hpp"
+#include "placement.hpp"
 #include "slurm/compat/job_priorities.hpp"
 #include "sprio.hpp"
 
@@ -20,12 +22,6 @@ namespace {
 /// during `fini` keeps its controller alive.
 class Instance {
 public:
-    /// Never destroyed: slurmctld can exit while the decay thread runs.
-    static Instance& only() {
-        static auto* const instance = new Instance;
-        return *instance;
-    }
-
     std::shared_ptr<Controller> get() {
         const std::lock_guard lock{mutex_};
         return controller_;
@@ -41,17 +37,21 @@ private:
     std::shared_ptr<Controller> controller_;
 };
 
+constinit Immortal<Instance> instance;
+constinit Immortal<Placement> placement;
+
 template <typename Work>
 void with_controller(const char* doing, Work work) noexcept {
     contain(doing, [&] {
-        if (const auto controller = Instance::only().get()) work(*controller);
+        if (const auto controller = instance->get()) work(*controller);
     });
 }
 
 slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
     slurm::OwnedList rows;
-    with_controller("listing factors", [&](const Controller& controller) {
-        const auto rules = controller.rules();
+    contain("listing factors", [&] {
+        const auto rules = placement->rules();
+        if (rules == nullptr) return;
         if (slurm::locks_for_sprio) {
             // The caller has the QOS lock, after which asking for the associations would deadlock.
             const HeldRank callers{LockRank::accounts};
@@ -80,8 +80,8 @@ int init() {
     int result = SLURM_ERROR;
     contain("starting", [&] {
         slurm::load_site_factor();
-        const auto controller = Controller::open();
-        Instance::only().exchange(controller);
+        const auto controller = Controller::open(placement.value);
+        instance->exchange(controller);
         if (!slurm::has_thread_start) controller->start();
         log_info("version " FAIRWAY_VERSION " loaded");
         result = SLURM_SUCCESS;
@@ -92,7 +92,8 @@ int init() {
 FAIRWAY_FINI_RESULT fini() {
     with_controller("stopping", [](Controller& controller) {
         controller.stop();
-        Instance::only().exchange(nullptr);
+        instance->exchange(nullptr);
+        placement->publish(nullptr);
         slurm::unload_site_factor();
     });
     return static_cast<FAIRWAY_FINI_RESULT>(SLURM_SUCCESS);
@@ -108,11 +109,12 @@ std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
     return 0;
 }
 
-std::uint32_t priority_p_set(std::uint32_t /*last_priority*/, job_record_t* job) {
+/// It finds every cache cold, so its code is kept in one piece.
+[[gnu::hot, gnu::flatten]] std::uint32_t priority_p_set(std::uint32_t /*last_priority*/,
+                                                        job_record_t* job) {
     const HeldRank callers{LockRank::controller};
     std::uint32_t priority = lowest_priority;
-    with_controller("placing a job",
-                    [&](Controller& controller) { priority = controller.place(*job); });
+    contain("placing a job", [&] { priority = placement->place(*job); });
     return priority;
 }
 

@@ -37,8 +37,8 @@ void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, [[maybe_unused]] Want
     // Where every turn means a long wait, a turn does more, or the walk would take minutes.
     constexpr int wait_per_hold = 32;
     constexpr bool has_parts = !std::is_null_pointer_v<PrefetchParts>;
-    // A slice's records fit in a core's own cache.
-    std::array<job_record_t*, 256> slice{};
+    // A job takes up to 2 kB of cache, and a slice must stay well inside a core's own 512 kB.
+    std::array<job_record_t*, 128> slice{};
     std::vector<JobParts> parts;
     parts.reserve(slice.size());
     slurm::Cursor<job_record_t> scout{job_list};

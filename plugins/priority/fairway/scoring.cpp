@@ -2,6 +2,7 @@
 #include "scoring.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "slurm/compat/job_priorities.hpp"
 
@@ -46,6 +47,7 @@ void Scorer::read_partitions(job_record_t& job) {
 
 std::uint32_t Scorer::score(job_record_t& job) {
     partitions_.clear();
+    if (job.part_ptr_list != nullptr) partitions_.reserve(prefetch_batch);
     read_partitions(job);
     return score(job, partitions_);
 }
@@ -73,45 +75,53 @@ std::uint32_t Scorer::score(job_record_t& job, Partitions partitions) {
 }
 
 void Scorer::score_choices(job_record_t& job, Partitions partitions, const Score& own) {
+    const auto rescore = [&] {
+        return rules_.ranking->rescore(own, reader_.job(), reader_.context(), now_);
+    };
     qos_.clear();
     slurm::for_each<slurmdb_qos_rec_t>(slurm::qos_choices(job),
                                        [&](auto& each) { qos_.push_back(&each); });
-    if (qos_.empty()) qos_.push_back(nullptr);
-
-    auto priority = slurm::choice_priorities(job, partitions.size() * qos_.size()).begin();
+    const std::size_t count = partitions.size() * std::max<std::size_t>(qos_.size(), 1);
+    auto priority = slurm::choice_priorities(job, count).begin();
     for (const part_record_t* const partition : partitions) {
-        if (partition == job.part_ptr && qos_.front() == nullptr) {
+        if (qos_.empty() && partition == job.part_ptr) {
             assign(*priority++, own.priority);
             continue;
         }
         reader_.choose(partition);
+        if (qos_.empty()) assign(*priority++, rescore());
         for (const slurmdb_qos_rec_t* const qos : qos_) {
-            if (qos != nullptr) choose_listed_qos(reader_, rules_, job, *qos);
-            assign(*priority++,
-                   rules_.ranking->rescore(own, reader_.job(), reader_.context(), now_));
+            choose_listed_qos(reader_, rules_, job, *qos);
+            assign(*priority++, rescore());
         }
     }
 }
 
 void Scorer::update(JobSlice jobs, Plan& plan) {
+    for (std::size_t first = 0; first < jobs.size(); first += prefetch_batch) {
+        update_batch(jobs.subspan(first, std::min(prefetch_batch, jobs.size() - first)), plan);
+    }
+}
+
+[[gnu::flatten]] void Scorer::update_batch(JobSlice jobs, Plan& plan) {
     struct Due {
         job_record_t* job;
         std::size_t partitions_end;
     };
     // A list's lock stalls the processor, so the lists are read apart from the arithmetic.
-    std::vector<Due> dues;
-    dues.reserve(jobs.size());
+    std::array<Due, prefetch_batch> dues;  // NOLINT(*-member-init): filled up to `count`.
+    std::size_t count = 0;
     partitions_.clear();
     for (job_record_t* const job : jobs) {
         // Priority 0 is a hold.
         if (!is_scored(*job, rules_.settings) || job->priority == 0 || IS_JOB_POWER_UP_NODE(job))
             continue;
         read_partitions(*job);
-        dues.push_back({job, partitions_.size()});
+        dues[count++] = {job, partitions_.size()};
     }
 
     std::size_t first = 0;
-    for (const auto& [job, end] : dues) {
+    for (const auto& [job, end] : std::span{dues}.first(count)) {
         const Partitions partitions{partitions_.data() + first, end - first};
         first = end;
         const bool is_plain = !plan.empty() && job->direct_set_prio == 0 &&

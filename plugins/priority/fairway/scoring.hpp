@@ -35,6 +35,8 @@ public:
 private:
     using Partitions = std::span<part_record_t* const>;
 
+    /// For at most `prefetch_batch` jobs.
+    void update_batch(JobSlice jobs, Plan& plan);
     /// Adds the job's list of partitions, if it has one, to `partitions_`.
     void read_partitions(job_record_t& job);
     [[nodiscard]] std::uint32_t score(job_record_t& job, Partitions partitions);

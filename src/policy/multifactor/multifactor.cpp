@@ -46,14 +46,14 @@ FactorSum::FactorSum(Settings settings) : settings_(std::move(settings)) {
     while (!weights.empty() && weights.back() == 0) weights.pop_back();
 }
 
-Score FactorSum::score(const Job& job, const JobContext& context, Time now) const {
+[[gnu::hot]] Score FactorSum::score(const Job& job, const JobContext& context, Time now) const {
     Score result{.terms = weighted_terms(job, context, settings_, now)};
     result.priority = as_priority(result.terms.sum());
     return result;
 }
 
-std::uint32_t FactorSum::rescore(const Score& own, const Job& job, const JobContext& context,
-                                 Time /*now*/) const {
+[[gnu::hot]] std::uint32_t FactorSum::rescore(const Score& own, const Job& job,
+                                              const JobContext& context, Time /*now*/) const {
     Terms terms = own.terms;
     weigh_choice(terms, job, context, settings_);
     return as_priority(terms.sum());

@@ -88,7 +88,7 @@ void for_each(RawList* list, Visit visit) {
         Visit& visit;
         std::exception_ptr failure;
     } call{visit, nullptr};
-    list_for_each(
+    list_for_each_ro(
         list,
         [](void* item, void* argument) {
             auto& self = *static_cast<Call*>(argument);
