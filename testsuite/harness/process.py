@@ -147,7 +147,8 @@ class Daemon:
         self._process.send_signal(how)
         try:
             if is_done:
-                wait_until(lambda: not self.running or is_done(), f"{self.name} to end")
+                done = is_done
+                wait_until(lambda: not self.running or done(), f"{self.name} to end")
                 if self.running:
                     self.kill()
                     return 0
