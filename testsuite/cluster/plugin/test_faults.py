@@ -209,24 +209,24 @@ DAMAGE = {
 }
 
 
-class TestDamagedDecayFile:
+@pytest.fixture(scope="class")
+def busy_site(make_module_cluster):
     """Two jobs have run for ten minutes when slurmctld stops, and one of them has ended."""
+    cluster = make_module_cluster(
+        tree=payers_tree(2), nodes=[Nodes(cpus=200)], clock_speed=1,
+        settings={"PriorityDecayHalfLife": 60},
+    )
+    books = Books(cluster, HOUR)
+    books.allocate("payer0", 100)
+    ended = books.allocate("payer1", 100)
+    cluster.stop_controller()
+    cluster.clock.step(600)
+    cluster.start_controller()
+    cluster.cancel(ended)
+    return cluster, books, cluster.copy_state()
 
-    @pytest.fixture(scope="class")
-    def site(self, make_module_cluster):
-        cluster = make_module_cluster(
-            tree=payers_tree(2), nodes=[Nodes(cpus=200)], clock_speed=1,
-            settings={"PriorityDecayHalfLife": 60},
-        )
-        books = Books(cluster, HOUR)
-        books.allocate("payer0", 100)
-        ended = books.allocate("payer1", 100)
-        cluster.stop_controller()
-        cluster.clock.step(600)
-        cluster.start_controller()
-        cluster.cancel(ended)
-        return cluster, books, cluster.copy_state()
 
+class TestDamagedDecayFile:
     @staticmethod
     def start_damaged(cluster, saved, damage, with_checkpoint):
         copy = shutil.copytree(saved, cluster.folder / "damaged")
@@ -243,8 +243,8 @@ class TestDamagedDecayFile:
 
     @pytest.mark.parametrize("with_checkpoint", [True, False], ids=["checkpoint", "no-checkpoint"])
     @pytest.mark.parametrize("damage", DAMAGE)
-    def test_faults_5_to_7(self, site, damage, with_checkpoint):
-        cluster, books, saved = site
+    def test_faults_5_to_7(self, busy_site, damage, with_checkpoint):
+        cluster, books, saved = busy_site
         logged = len(plugin_errors(cluster))
         cluster.configure(plugin=FAIRWAY)
         self.start_damaged(cluster, saved, damage, with_checkpoint)
@@ -254,8 +254,8 @@ class TestDamagedDecayFile:
 
     @pytest.mark.slurm(before="23.2")
     @pytest.mark.parametrize("damage", ["5-truncated", "6-empty", "7-one"])
-    def test_faults_5_to_7_in_stock(self, site, damage):
-        cluster, books, saved = site
+    def test_faults_5_to_7_in_stock(self, busy_site, damage):
+        cluster, books, saved = busy_site
         cluster.configure(plugin=STOCK)
         if damage == "5-truncated":
             with pytest.raises(CommandError, match="fatal: Incomplete priority last decay"):

@@ -55,24 +55,31 @@ def test_the_head_of_the_queue_never_mixes_old_and_new_ranks(cluster, arrays):
             len({priority for priority, _, _ in found}) == 2 * TASKS
         )
 
+    def favouring(best, other):
+        return {"fairway.conf": f"User={best} Factor=1\nUser={other} Factor=1e9\n"}
+
+    def shows_a_step(best, other):
+        seen = [wait_until(lambda: is_whole(found := ranking(), other) and found, "the old ranks")]
+        cluster.reconfigure(files=favouring(best, other))
+        deadline = time.monotonic() + 120
+        while not is_whole(seen[-1], best) and time.monotonic() < deadline:
+            seen.append(ranking())
+        old, new = seen[0], seen[-1]
+        assert is_whole(new, best)
+        assert all(each[:HEAD] in (old[:HEAD], new[:HEAD]) for each in seen)
+        return any(each not in (old, new) for each in seen)
+
     usual = cluster.config
     cluster.restart(
-        {"PriorityParameters": "calc_period=1,policy=htcondor"},
-        files={"fairway.conf": "User=ana Factor=1\nUser=bob Factor=1e9\n"},
+        {"PriorityParameters": "calc_period=1,policy=htcondor"}, files=favouring("ana", "bob"),
         preload=[cluster.services.decay_thread_library()], controller_env={"DECAY_PAUSE_MS": "250"},
     )
-    seen = [wait_until(lambda: is_whole(found := ranking(), "ana") and found, "the old ranks")]
-    cluster.reconfigure(files={"fairway.conf": "User=ana Factor=1e9\nUser=bob Factor=1\n"})
-    deadline = time.monotonic() + 120
-    while not is_whole(seen[-1], "bob") and time.monotonic() < deadline:
-        seen.append(ranking())
-    cluster.config = usual
-    cluster.restart()
-
-    old, new = seen[0], seen[-1]
-    assert is_whole(new, "bob")
-    assert any(each not in (old, new) for each in seen)
-    assert all(each[:HEAD] in (old[:HEAD], new[:HEAD]) for each in seen)
+    try:
+        # After a long wait for the lock one turn can cover this queue, and leave nothing to see.
+        assert any(shows_a_step(*users) for users in [("bob", "ana"), ("ana", "bob")] * 4)
+    finally:
+        cluster.config = usual
+        cluster.restart()
 
 
 def test_the_kth_of_n_jobs_has_its_interleaved_term(cluster, arrays):
