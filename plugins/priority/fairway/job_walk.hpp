@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <optional>
@@ -69,7 +68,10 @@ void walk_jobs(slurmctld_lock_t levels, Prefetch prefetch, [[maybe_unused]] Want
                 if (wanted(*job)) parts.push_back(JobParts::of(*job));
             }
             if (!parts.empty()) let_go();
-            std::for_each(parts.begin(), parts.end(), prefetch_parts);
+            for (const JobParts& job : parts) {
+                prefetch_parts(job);
+                pace_hints();
+            }
         }
         hold();
         const JobSlice jobs = take(cursor);

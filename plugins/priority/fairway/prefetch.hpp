@@ -26,6 +26,14 @@ template <std::ptrdiff_t... offsets>
     asm volatile("");
 }
 
+/// Goes between hints that nothing else spaces out. AMD's cores drop hints that come faster than
+/// memory answers, and the misses would then fall under the lock.
+[[gnu::always_inline]] inline void pace_hints() {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
 // These need no lock.
 
 inline constexpr auto prefetch_state = [](const job_record_t* job) {
@@ -129,8 +137,12 @@ inline constexpr auto prefetch_factors = [](const JobParts& job) {
                     offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
         prefetch_factors(job);
         prefetch_at<offsetof(slurm::Factors, nice)>(job.factors);
-        if (has_tres) prefetch_at<0, 32>(job.tres);
+        if (has_tres) {
+            pace_hints();
+            prefetch_at<0, 32>(job.tres);
+        }
         if (job.partitions == nullptr) return;
+        pace_hints();
         // A list's nodes tend to be allocated right behind it.
         prefetch_at<0, 64, 128, 192, 256>(job.partitions);
         prefetch_at<-16, 0>(job.choices);
