@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Account, Nodes, Tree, User, state, wait_until
+from harness import Account, Nodes, Tree, User, slurm_release, state, wait_until
 from harness.build import CHECKOUT
 
 SAMPLES = Path(__file__).parents[1] / "program" / "maui"
@@ -22,6 +22,8 @@ MIDNIGHT = 20_000 * 24 * HOUR
 #: 10.1 minutes.
 WAIT = 606
 LATER = itertools.count(MIDNIGHT + 100 * HOUR, HOUR)
+#: After the tests' submissions, in the same window.
+UNUSED = itertools.count(MIDNIGHT + 6 * HOUR, 10)
 
 SERVICE = """
 QUEUETIMEWEIGHT 2
@@ -80,6 +82,10 @@ class Site:
             },
             partitions=[f"batch Nodes=ALL\nInclude {self.cluster.folder}/slurm.conf.inc"],
         )
+        if slurm_release() >= (26, 5):
+            # A job's SLUID counts on from the latest millisecond at which this process made one,
+            # and slurmctld refuses a state in which two are equal.
+            self.cluster.run("scancel", self.submit(at=next(UNUSED)))
 
     def submit(self, *options, user="alice", at=MIDNIGHT + HOUR):
         """The job's wait begins at exactly that second."""

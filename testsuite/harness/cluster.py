@@ -175,6 +175,7 @@ class Cluster(Client):
 
     def kill_controller(self) -> None:
         self.controller.kill()
+        state.finish_slurms_saves(self.state_dir)
 
     def crash_while_saving(self, step: int) -> None:
         """Starts slurmctld, and has it killed at Fairway's `step`-th write, sync or rename."""
@@ -182,6 +183,7 @@ class Cluster(Client):
         wait_until(lambda: not self.controller.running, f"step {step} of saving")
         if (status := self.controller.stop()) != -signal.SIGKILL:
             raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
+        state.finish_slurms_saves(self.state_dir)
 
     def copy_state(self) -> Path:
         """Stops slurmctld, and returns a copy of its state for rewind()."""

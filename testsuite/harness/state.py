@@ -49,3 +49,14 @@ def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None
 
 def _string(text: str) -> bytes:
     return struct.pack(">I", len(text) + 1) + text.encode() + b"\0"
+
+
+def finish_slurms_saves(folder: Path) -> None:
+    """Killed between a save's two renames, Slurm 26.05 will not start until the second is done.
+
+    These are files that no priority plugin writes.
+    """
+    for name in ("job_state", "node_state", "part_state", "resv_state", "trigger_state"):
+        file, new = folder / name, folder / f"{name}.new"
+        if not file.exists() and new.exists() and (folder / f"{name}.old").exists():
+            new.rename(file)
