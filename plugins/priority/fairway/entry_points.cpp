@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <type_traits>
 #include <utility>
 
 #include "associations.hpp"
@@ -47,6 +48,12 @@ void with_controller(const char* doing, Work work) noexcept {
     });
 }
 
+void start_thread_if_due(slurm::EntryPoint call) noexcept {
+    if (call != slurm::first_call_with_jobs) return;
+    with_controller("starting the decay thread",
+                    [](Controller& controller) { controller.start(); });
+}
+
 slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
     slurm::OwnedList rows;
     contain("listing factors", [&] {
@@ -62,6 +69,17 @@ slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept
         }
     });
     return rows.release();
+}
+
+/// Before 24.05 the plugin gets sprio's request, and filters by its jobs, users and partitions.
+template <typename Argument>
+slurm::RawList* answer_sprio(Argument first, [[maybe_unused]] uid_t second) noexcept {
+    if constexpr (std::is_pointer_v<Argument>) {
+        if (first == nullptr) return rows_for_sprio({}, second);
+        return rows_for_sprio({first->job_id_list, first->uid_list, first->partitions}, second);
+    } else {
+        return rows_for_sprio({}, first);
+    }
 }
 
 }  // namespace
@@ -80,32 +98,30 @@ int init() {
     int result = SLURM_ERROR;
     contain("starting", [&] {
         slurm::load_site_factor();
-        const auto controller = Controller::open(placement.value);
-        instance->exchange(controller);
-        if (!slurm::has_thread_start) controller->start();
+        instance->exchange(Controller::open(placement.value));
+        start_thread_if_due(slurm::EntryPoint::init);
         log_info("version " FAIRWAY_VERSION " loaded");
         result = SLURM_SUCCESS;
     });
     return result;
 }
 
-FAIRWAY_FINI_RESULT fini() {
+void fini() {
     with_controller("stopping", [](Controller& controller) {
         controller.stop();
         instance->exchange(nullptr);
         placement->publish(nullptr);
         slurm::unload_site_factor();
     });
-    return static_cast<FAIRWAY_FINI_RESULT>(SLURM_SUCCESS);
 }
 
 void priority_p_thread_start() {
-    with_controller("starting the decay thread",
-                    [](Controller& controller) { controller.start(); });
+    start_thread_if_due(slurm::EntryPoint::thread_start);
 }
 
 /// The first cycle rewrites every priority, so there is nothing to recover and nothing to boost.
 std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
+    start_thread_if_due(slurm::EntryPoint::recover);
     return 0;
 }
 
@@ -141,8 +157,9 @@ double priority_p_calc_fs_factor(long double effective_usage, long double norm_s
                           slurm_conf.fs_dampening_factor);
 }
 
-slurm::RawList* priority_p_get_priority_factors_list(FAIRWAY_SPRIO_PARAMETERS(request, viewer)) {
-    return rows_for_sprio(FAIRWAY_SPRIO_FILTER(request), viewer);
+/// Where slurmctld passes one argument, `second` is not used.
+slurm::RawList* priority_p_get_priority_factors_list(slurm::SprioArgument first, uid_t second) {
+    return answer_sprio(first, second);
 }
 
 }  // extern "C"

@@ -48,8 +48,8 @@ Reply request(ShareQuery query) {
         if (answer.msg_type == RESPONSE_SHARE_INFO) {
             return Reply{static_cast<shares_response_msg_t*>(answer.data)};
         }
-        const int refusal =
-            slurm_get_return_code(static_cast<slurm_msg_type_t>(answer.msg_type), answer.data);
+        const auto refusal = static_cast<int>(
+            slurm_get_return_code(static_cast<slurm_msg_type_t>(answer.msg_type), answer.data));
         slurm_free_msg_data(static_cast<slurm_msg_type_t>(answer.msg_type), answer.data);
         if (refusal == SLURM_SUCCESS) return nullptr;
         errno = refusal;
@@ -64,8 +64,8 @@ ShareHeading heading(std::vector<std::string> tres) {
     return {.cluster = client::cluster_name(),
             .slurm_version = SLURM_VERSION_STRING,
             .fair_tree = fair_tree,
-            .factor = fair_tree || slurm::controller_stores_factor ? FactorSource::users
-                                                                   : FactorSource::formula,
+            .factor = fair_tree || slurm::stores_classic_factor ? FactorSource::users
+                                                                : FactorSource::formula,
             .dampening = dampens ? slurm_conf.fs_dampening_factor : 1U,
             .tres = std::move(tres)};
 }

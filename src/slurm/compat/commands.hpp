@@ -6,6 +6,7 @@
 #include <getopt.h>
 
 #include "slurm/compat/list.hpp"
+#include "slurm/compat/priority_interface.hpp"
 
 extern "C" {
 #define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
@@ -13,77 +14,77 @@ extern "C" {
 #define template slurm_template  // NOLINT(clang-diagnostic-keyword-macro)
 #include "src/common/proc_args.h"
 #include "src/common/slurm_protocol_pack.h"
-#if FAIRWAY_SLURM_SINCE(23, 11)
+#if __has_include("src/interfaces/data_parser.h")
 #include "src/interfaces/data_parser.h"
 #include "src/interfaces/serializer.h"
 #endif
-#if FAIRWAY_SLURM_SINCE(26, 5)
+#if __has_include("src/common/sercli.h")
 #include "src/common/sercli.h"
 #endif
 #undef template
 #undef operator
 
-#if FAIRWAY_SLURM_SINCE(23, 2)
-// Its header, slurm_opt.h, brings in most of srun.
-void suggest_completion(option* options, const char* query);
-#endif
+// Null in a release that lacks it. Its header, slurm_opt.h, brings in most of srun.
+[[gnu::weak]] void suggest_completion(option* options, const char* query);
 }
 
 namespace fairway::slurm {
 
 /// The `slurmdb_cluster_rec_t` that `-M NAMES` means; null if there is none.
-[[nodiscard]] inline OwnedList find_clusters(char* names) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    RawList* found = nullptr;
-    const bool failed = slurm_get_cluster_info(&found, names, 0) != SLURM_SUCCESS;
-    OwnedList clusters{found};
-    return failed ? nullptr : std::move(clusters);
-#else
-    return OwnedList{slurmdb_get_info_cluster(names)};
-#endif
+[[nodiscard]] OwnedList find_clusters(auto* names) {
+    if constexpr (requires(RawList * found) { slurm_get_cluster_info(&found, names, 0); }) {
+        RawList* found = nullptr;
+        const bool failed = slurm_get_cluster_info(&found, names, 0) != SLURM_SUCCESS;
+        OwnedList clusters{found};
+        return failed ? nullptr : std::move(clusters);
+    } else {
+        return OwnedList{slurmdb_get_info_cluster(names)};
+    }
 }
 
 /// For what `slurm_load_ctl_conf` gave.
-#if FAIRWAY_SLURM_SINCE(26, 5)
-inline constexpr auto free_configuration = slurm_free_conf;
-#else
-inline constexpr auto free_configuration = slurm_free_ctl_conf;
-#endif
-
-/// False if this release has no `--autocomplete`.
-[[nodiscard]] inline bool complete_option([[maybe_unused]] option* options,
-                                          [[maybe_unused]] const char* word) {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    suggest_completion(options, word);
-#endif
-    return FAIRWAY_SLURM_SINCE(23, 2);
+template <typename Configuration>
+void free_configuration(Configuration* configuration) {
+    if constexpr (requires { slurm_free_ctl_conf(configuration); }) {
+        slurm_free_ctl_conf(configuration);
+    } else {
+        slurm_free_conf(configuration);
+    }
 }
 
-/// Whether sshare prints the controller's factor under every algorithm, and for users only.
-inline constexpr bool controller_stores_factor = FAIRWAY_SLURM_SINCE(25, 11);
+/// False if this release has no `--autocomplete`.
+[[nodiscard]] inline bool complete_option(option* options, const char* word) {
+    if (suggest_completion == nullptr) return false;
+    suggest_completion(options, word);
+    return true;
+}
 
 /// Whether the names of `-A` and `-o` may have spaces around them.
 inline constexpr bool trims_names = FAIRWAY_SLURM_SINCE(25, 5);
 
-inline constexpr bool serialises_shares = FAIRWAY_SLURM_SINCE(23, 11);
+#ifdef DATA_DUMP_CLI_SINGLE
+inline constexpr bool serialises_shares = true;
 
-#if FAIRWAY_SLURM_SINCE(23, 11)
+void load_serialiser(const auto* type, [[maybe_unused]] const auto* plugin) {
+    if constexpr (requires { serializer_required(type); }) {
+        serializer_required(type);
+    } else if (serializer_g_init(plugin, nullptr) != SLURM_SUCCESS) {
+        fatal("Slurm's serializer plugin for %s is not installed", type);
+    }
+}
+
 /// Prints `shares` as `sshare --json` or `--yaml` does. Returns Slurm's error number, or 0.
 [[nodiscard]] inline int print_serialised(shares_response_msg_t* shares, bool yaml,
                                           const char* parser, int argc, char** argv) {
     const char* const type = yaml ? MIME_TYPE_YAML : MIME_TYPE_JSON;
-#if FAIRWAY_SLURM_SINCE(25, 5)
-    serializer_required(type);
-#else
-    if (serializer_g_init(yaml ? MIME_TYPE_YAML_PLUGIN : MIME_TYPE_JSON_PLUGIN, nullptr) != 0) {
-        fatal("Slurm's serializer plugin for %s is not installed", type);
-    }
-#endif
+    load_serialiser(type, yaml ? MIME_TYPE_YAML_PLUGIN : MIME_TYPE_JSON_PLUGIN);
     int result = SLURM_SUCCESS;
     DATA_DUMP_CLI_SINGLE(OPENAPI_SHARES_RESP, shares, argc, argv, nullptr, type, parser, result);
     return result;
 }
 #else
+inline constexpr bool serialises_shares = false;
+
 [[nodiscard]] inline int print_serialised(shares_response_msg_t* /*shares*/, bool /*yaml*/,
                                           const char* /*parser*/, int /*argc*/, char** /*argv*/) {
     return ESLURM_NOT_SUPPORTED;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "slurm/compat/list.hpp"
+#include "slurm/compat/priority_interface.hpp"
 #include "slurm/compat/slurm.hpp"
 
 extern "C" {
@@ -16,15 +17,16 @@ extern "C" {
 // These need the above.
 #include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/locks.h"
-#if FAIRWAY_SLURM_SINCE(23, 2)
+#if __has_include("src/interfaces/mcs.h")
 #include "src/interfaces/mcs.h"
 #include "src/interfaces/site_factor.h"
 #else
 #include "src/common/site_factor.h"
 #include "src/common/slurm_mcs.h"
 #endif
-#if FAIRWAY_SLURM_SINCE(24, 5)
+#if __has_include("src/common/job_state_reason.h")
 #include "src/common/job_state_reason.h"
+#pragma weak job_state_reason_check
 #endif
 #undef operator
 }
@@ -32,6 +34,8 @@ extern "C" {
 // Stock sshare loads the plugin too, and has none of these.
 #pragma weak accounting_enforce
 #pragma weak acct_db_conn
+#pragma weak acct_policy_get_acct_used_limits
+#pragma weak acct_policy_get_user_used_limits
 #pragma weak cluster_cpus
 #pragma weak find_job_record
 #pragma weak job_list
@@ -49,35 +53,22 @@ extern "C" {
 #pragma weak slurmctld_tres_cnt
 #pragma weak unlock_slurmctld
 #pragma weak validate_operator
-#if FAIRWAY_SLURM_SINCE(23, 2)
-#pragma weak site_factor_g_fini
-#pragma weak site_factor_g_init
-#else
-#pragma weak site_factor_plugin_fini
-#pragma weak site_factor_plugin_init
-#endif
-#if FAIRWAY_SLURM_SINCE(24, 5)
-#pragma weak acct_policy_get_acct_used_limits
-#pragma weak acct_policy_get_user_used_limits
-#pragma weak part_list_to_xstr
-#else
-#pragma weak acct_policy_job_runnable_state
-#pragma weak site_factor_g_reconfig
-#endif
 
-/// What `fini` returns.
-#if FAIRWAY_SLURM_SINCE(25, 11)
-#define FAIRWAY_FINI_RESULT void
-#else
-#define FAIRWAY_FINI_RESULT int
-#endif
+// Only some releases have these, and in the others their address is null.
+// NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-*)
+extern "C" {
+[[gnu::weak]] extern int active_node_record_count;
+[[gnu::weak]] bool acct_policy_job_runnable_state(job_record_t*);
+[[gnu::weak]] char* part_list_to_xstr(fairway::slurm::RawList*);
+[[gnu::weak]] int site_factor_g_fini();
+[[gnu::weak]] int site_factor_g_init();
+[[gnu::weak]] void site_factor_g_reconfig();
+[[gnu::weak]] int site_factor_plugin_fini();
+[[gnu::weak]] int site_factor_plugin_init();
+}
+// NOLINTEND(readability-redundant-declaration,readability-inconsistent-declaration-*)
 
 namespace fairway::slurm {
-
-/// Before 23.11 there is no `thread_start`: `init` is the last word before jobs run.
-inline constexpr bool has_thread_start = FAIRWAY_SLURM_SINCE(23, 11);
-/// From 25.11 sshare and slurmctld read the classic factor from the association.
-inline constexpr bool stores_classic_factor = FAIRWAY_SLURM_SINCE(25, 11);
 
 [[nodiscard]] inline bool in_controller() {
     void (*const volatile function)(slurmctld_lock_t) = lock_slurmctld;
@@ -95,47 +86,39 @@ inline constexpr bool stores_classic_factor = FAIRWAY_SLURM_SINCE(25, 11);
 
 /// The number of nodes that job sizes are compared with.
 [[nodiscard]] inline std::uint32_t node_count() {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    return static_cast<std::uint32_t>(active_node_record_count);
-#else
-    return static_cast<std::uint32_t>(node_record_count);
-#endif
+    const bool counts_active = &active_node_record_count != nullptr;
+    return static_cast<std::uint32_t>(counts_active ? active_node_record_count : node_record_count);
 }
 
 inline void load_site_factor() {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    if (site_factor_g_init() != SLURM_SUCCESS) fatal("cannot load PrioritySiteFactorPlugin");
-#else
-    site_factor_plugin_init();
-#endif
+    if (site_factor_plugin_init != nullptr) {
+        site_factor_plugin_init();
+    } else if (site_factor_g_init() != SLURM_SUCCESS) {
+        fatal("cannot load PrioritySiteFactorPlugin");
+    }
 }
 
 inline void reconfigure_site_factor() {
-#if !FAIRWAY_SLURM_SINCE(24, 5)
-    site_factor_g_reconfig();
-#endif
+    if (site_factor_g_reconfig != nullptr) site_factor_g_reconfig();
 }
 
 inline void unload_site_factor() {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    site_factor_g_fini();
-#else
-    site_factor_plugin_fini();
-#endif
+    site_factor_plugin_fini != nullptr ? site_factor_plugin_fini() : site_factor_g_fini();
 }
 
 /// Takes the user lock.
-[[nodiscard]] inline bool coordinates(uid_t user, char* account) {
-#if FAIRWAY_SLURM_SINCE(23, 11)
-    return assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, false);
-#else
-    return assoc_mgr_is_user_acct_coord(acct_db_conn, user, account);
-#endif
+template <typename Name>
+[[nodiscard]] bool coordinates(uid_t user, Name* account) {
+    if constexpr (requires { assoc_mgr_is_user_acct_coord(acct_db_conn, user, account); }) {
+        return assoc_mgr_is_user_acct_coord(acct_db_conn, user, account);
+    } else {
+        return assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, /*is_locked=*/false);
+    }
 }
 
 /// Whether the scheduler last passed over a job for a limit of its association or QOS.
 [[nodiscard]] inline bool waits_for_limit(job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
+#ifdef JSR_QOS_ASSOC
     return job_state_reason_check(static_cast<job_state_reason>(job.state_reason), JSR_QOS_ASSOC);
 #else
     return !acct_policy_job_runnable_state(&job);

@@ -6,73 +6,47 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "slurm/compat/controller.hpp"
 
-// Before 24.05 the plugin gets sprio's request, and filters by its jobs, users and partitions.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name parameters.
-#if FAIRWAY_SLURM_SINCE(24, 5)
-#define FAIRWAY_SPRIO_PARAMETERS(request, viewer) uid_t viewer
-#define FAIRWAY_SPRIO_FILTER(request) \
-    {}
-#else
-#define FAIRWAY_SPRIO_PARAMETERS(request, viewer) \
-    priority_factors_request_msg_t *request, uid_t viewer
-#define FAIRWAY_SPRIO_FILTER(request)                                                \
-    (request != nullptr                                                              \
-         ? SprioFilter{request->job_id_list, request->uid_list, request->partitions} \
-         : SprioFilter{})
-#endif
-// NOLINTEND(bugprone-macro-parentheses)
-
 namespace fairway::slurm {
 
-#if FAIRWAY_SLURM_SINCE(23, 2)
-using Factors = priority_factors_t;
-#else
-using Factors = priority_factors_object_t;
-#endif
+// A function here takes `auto& job` so that it can ask which members a job record has.
+
+using Factors = std::remove_pointer_t<decltype(job_record_t::prio_factors)>;
 
 /// The QOS that a job may choose from; null if it has only one.
-[[nodiscard]] inline RawList* qos_choices([[maybe_unused]] const job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(24, 11)
-    return job.qos_list;
-#else
-    return nullptr;
-#endif
+[[nodiscard]] RawList* qos_choices(const auto& job) {
+    if constexpr (requires { job.qos_list; }) {
+        return job.qos_list;
+    } else {
+        return nullptr;
+    }
 }
 
 [[nodiscard]] inline bool has_choices(const job_record_t& job) {
     return job.part_ptr_list != nullptr || qos_choices(job) != nullptr;
 }
 
-#if FAIRWAY_SLURM_SINCE(24, 5)
-[[nodiscard]] inline auto*& choice_record(job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(25, 5)
-    return job.prio_mult;
-#else
-    return job.part_prio;
-#endif
+/// The member behind `choice_priorities`: the array itself, or a record that holds it. It may be
+/// null.
+[[nodiscard]] auto& choice_storage(auto& job) {
+    if constexpr (requires { job.prio_mult; }) {
+        return job.prio_mult;
+    } else if constexpr (requires { job.part_prio; }) {
+        return job.part_prio;
+    } else {
+        return job.priority_array;
+    }
 }
 
-[[nodiscard]] inline char*& choice_names(job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(24, 11)
-    return choice_record(job)->priority_array_names;
-#else
-    return choice_record(job)->priority_array_parts;
-#endif
-}
-#endif
-
-/// The memory that `choice_priorities` reads first; may be null.
-[[nodiscard]] inline const void* choice_storage(const job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(25, 5)
-    return job.prio_mult;
-#elif FAIRWAY_SLURM_SINCE(24, 5)
-    return job.part_prio;
-#else
-    return job.priority_array;
-#endif
+[[nodiscard]] char*& choice_names(auto& record) {
+    if constexpr (requires { record.priority_array_names; }) {
+        return record.priority_array_names;
+    } else {
+        return record.priority_array_parts;
+    }
 }
 
 /// Before 24.11 the plugin is the one to put a job's partitions in order of PriorityTier.
@@ -92,37 +66,42 @@ inline void order_by_tier([[maybe_unused]] job_record_t& job,
 #endif
 }
 
+/// Returns whether it had to make a new array.
+inline bool make_room(std::uint32_t*& priorities, std::size_t count) {
+    if (priorities != nullptr && xsize(priorities) >= count * sizeof(std::uint32_t)) return false;
+    xfree(priorities);
+    priorities = allocate<std::uint32_t>(count + 1);
+    return true;
+}
+
 /// The job's priorities for each partition and, within that, each QOS; made if need be.
-[[nodiscard]] inline std::span<std::uint32_t> choice_priorities(job_record_t& job,
-                                                                std::size_t count) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    auto*& record = choice_record(job);
-    if (record == nullptr) record = allocate<std::remove_reference_t<decltype(*record)>>();
-    std::uint32_t*& priorities = record->priority_array;
-    if (record->last_update < last_part_update) xfree(priorities);
-#else
-    std::uint32_t*& priorities = job.priority_array;
-#endif
-    if (priorities == nullptr || xsize(priorities) < count * sizeof(std::uint32_t)) {
-        xfree(priorities);
-        priorities = allocate<std::uint32_t>(count + 1);
-#if FAIRWAY_SLURM_SINCE(24, 5)
-        xfree(choice_names(job));
-        if (job.part_ptr_list != nullptr) choice_names(job) = part_list_to_xstr(job.part_ptr_list);
-        record->last_update = time(nullptr);
-#endif
+[[nodiscard]] std::span<std::uint32_t> choice_priorities(auto& job, std::size_t count) {
+    auto*& storage = choice_storage(job);
+    if constexpr (requires { storage->priority_array; }) {
+        if (storage == nullptr) storage = allocate<std::remove_reference_t<decltype(*storage)>>();
+        if (storage->last_update < last_part_update) xfree(storage->priority_array);
+        if (make_room(storage->priority_array, count)) {
+            char*& names = choice_names(*storage);
+            xfree(names);
+            if (job.part_ptr_list != nullptr) names = part_list_to_xstr(job.part_ptr_list);
+            storage->last_update = time(nullptr);
+        }
+        return {storage->priority_array, count};
+    } else {
+        make_room(storage, count);
+        return {storage, count};
     }
-    return {priorities, count};
 }
 
 /// For a job that has come down to one partition and one QOS.
-inline void drop_choice_priorities([[maybe_unused]] job_record_t& job) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    if (choice_record(job) == nullptr) return;
-    xfree(choice_record(job)->priority_array);
-    xfree(choice_names(job));
-    xfree(choice_record(job));
-#endif
+void drop_choice_priorities(auto& job) {
+    [[maybe_unused]] auto*& storage = choice_storage(job);
+    if constexpr (requires { storage->priority_array; }) {
+        if (storage == nullptr) return;
+        xfree(storage->priority_array);
+        xfree(choice_names(*storage));
+        xfree(storage);
+    }
 }
 
 /// From 23.02 slurmctld locks the jobs, partitions and QOS until it has sent sprio's rows; before,
@@ -134,36 +113,40 @@ inline constexpr bool shows_direct_priority_of_choices = FAIRWAY_SLURM_SINCE(23,
 
 /// One line of sprio in one piece, followed by room for its TRES figures. Its names are borrowed,
 /// as slurmctld expects: it sends the rows and destroys their list.
-struct SprioRow {
-    priority_factors_object_t row;
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    Factors own_factors;
-#endif
+template <typename Row>
+struct SprioRowOf {
+    static constexpr bool points_to_factors = requires(Row row) { row.prio_factors; };
+    struct Nothing {};
+
+    Row row;
+    [[no_unique_address]] std::conditional_t<points_to_factors, Factors, Nothing> own_factors;
 
     /// Labels the row and, unless `direct_priority` is set, gives it the job's stored factors.
-    [[nodiscard]] Factors* fill(const job_record_t& job, char* partition,
+    [[nodiscard]] Factors* fill(const auto& job, char* partition,
                                 [[maybe_unused]] const slurmdb_qos_rec_t* qos,
                                 std::uint32_t direct_priority) {
         const bool has_factors = direct_priority == 0 && job.prio_factors != nullptr;
-#if FAIRWAY_SLURM_SINCE(23, 2)
-        Factors* const factors = &own_factors;
-        if (direct_priority == 0) row.prio_factors = factors;
-        row.account = job.account;
-        row.qos = qos != nullptr ? qos->name : nullptr;
-#else
-        Factors* const factors = &row;
-#endif
+        Factors* factors = nullptr;
+        if constexpr (points_to_factors) {
+            factors = &own_factors;
+            if (direct_priority == 0) row.prio_factors = factors;
+        } else {
+            factors = &row;
+        }
         if (has_factors) *factors = *job.prio_factors;
-#if FAIRWAY_SLURM_SINCE(26, 5)
-        row.step_id = job.step_id;
-#else
-        row.job_id = job.job_id;
-#endif
+        if constexpr (requires { row.account; }) row.account = job.account;
+        if constexpr (requires { row.qos; }) row.qos = qos != nullptr ? qos->name : nullptr;
+        if constexpr (requires { row.step_id; }) {
+            row.step_id = job.step_id;
+        } else {
+            row.job_id = job.job_id;
+        }
         row.partition = partition;
         row.user_id = job.user_id;
         row.direct_prio = direct_priority;
         return has_factors ? factors : nullptr;
     }
 };
+using SprioRow = SprioRowOf<priority_factors_object_t>;
 
 }  // namespace fairway::slurm

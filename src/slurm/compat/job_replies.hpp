@@ -8,7 +8,7 @@
 #include "slurm/compat/slurm.hpp"
 
 extern "C" {
-#if FAIRWAY_SLURM_SINCE(24, 5)
+#if __has_include("src/common/job_state_reason.h")
 #include "src/common/job_state_reason.h"
 #endif
 }
@@ -25,13 +25,14 @@ namespace fairway::slurm {
 }
 
 /// The word that squeue prints, without the free text that it may put in its place.
-[[nodiscard]] inline const char* reason_word(const slurm_job_info_t& job) {
-    const auto reason = static_cast<job_state_reason>(job.state_reason);
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    return job_state_reason_string(reason);
-#else
-    return job_reason_string(reason);
-#endif
+template <typename Reason = job_state_reason>
+[[nodiscard]] const char* reason_word(const slurm_job_info_t& job) {
+    const auto reason = static_cast<Reason>(job.state_reason);
+    if constexpr (requires { job_state_reason_string(reason); }) {
+        return job_state_reason_string(reason);
+    } else {
+        return job_reason_string(reason);
+    }
 }
 
 [[nodiscard]] inline bool is_expedited([[maybe_unused]] const slurm_job_info_t& job) {
@@ -43,31 +44,30 @@ namespace fairway::slurm {
 }
 
 /// What sprio asks for. Returns Slurm's status.
-[[nodiscard]] inline int load_priority_factors(priority_factors_response_msg_t** reply) {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    return slurm_load_job_prio(reply, SHOW_LOCAL);
-#else
-    return slurm_load_job_prio(reply, nullptr, nullptr, nullptr, SHOW_LOCAL);
-#endif
+[[nodiscard]] int load_priority_factors(auto** reply) {
+    if constexpr (requires { slurm_load_job_prio(reply, SHOW_LOCAL); }) {
+        return slurm_load_job_prio(reply, SHOW_LOCAL);
+    } else {
+        return slurm_load_job_prio(reply, nullptr, nullptr, nullptr, SHOW_LOCAL);
+    }
 }
 
 /// The struct with `priority_age` and the rest; null for a priority that was set directly.
-[[nodiscard]] inline const auto* reply_factors(const priority_factors_object_t& record) {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    return record.direct_prio > 0 ? nullptr : record.prio_factors;
-#else
-    return record.direct_prio > 0 ? nullptr : &record;
-#endif
+[[nodiscard]] const auto* reply_factors(const auto& record) {
+    if constexpr (requires { record.prio_factors; }) {
+        return record.direct_prio > 0 ? nullptr : record.prio_factors;
+    } else {
+        return record.direct_prio > 0 ? nullptr : &record;
+    }
 }
 
 /// Null if this release does not say.
-[[nodiscard]] inline const char* reply_qos(
-    [[maybe_unused]] const priority_factors_object_t& record) {
-#if FAIRWAY_SLURM_SINCE(23, 2)
-    return record.qos;
-#else
-    return nullptr;
-#endif
+[[nodiscard]] const char* reply_qos([[maybe_unused]] const auto& record) {
+    if constexpr (requires { record.qos; }) {
+        return record.qos;
+    } else {
+        return nullptr;
+    }
 }
 
 }  // namespace fairway::slurm

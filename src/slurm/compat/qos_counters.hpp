@@ -12,41 +12,54 @@
 
 namespace fairway::slurm {
 
+template <typename Used>
+concept CountsRunningSeconds = requires(Used used) {
+    used.tres_run_secs;
+};
+inline constexpr bool has_payer_counters = CountsRunningSeconds<slurmdb_used_limits_t>;
+
+/// Those of one user or account; null in a release that has none.
+template <typename Used>
+[[nodiscard]] std::uint64_t* running_counters([[maybe_unused]] Used& used) {
+    if constexpr (CountsRunningSeconds<Used>) {
+        return used.tres_run_secs;
+    } else {
+        return nullptr;
+    }
+}
+
 /// Visits all of them.
 template <typename Visit>
 void for_each_running_counter(slurmdb_qos_rec_t& qos, Visit visit) {
     visit(qos.usage->grp_used_tres_run_secs);
-#if FAIRWAY_SLURM_SINCE(24, 5)
+    if (!has_payer_counters) return;
     for (RawList* const list : {qos.usage->acct_limit_list, qos.usage->user_limit_list}) {
-        for_each<slurmdb_used_limits_t>(list, [&](auto& used) { visit(used.tres_run_secs); });
+        for_each<slurmdb_used_limits_t>(list, [&](auto& used) { visit(running_counters(used)); });
     }
-#endif
 }
 
 /// Visits those of one account and of one user, which Slurm searches for one by one.
 template <typename Visit>
-void for_each_payer_counter([[maybe_unused]] slurmdb_qos_rec_t& qos,
-                            [[maybe_unused]] const slurmdb_assoc_rec_t& association,
-                            [[maybe_unused]] std::uint32_t user, [[maybe_unused]] Visit visit) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
-    visit(acct_policy_get_acct_used_limits(&qos.usage->acct_limit_list, association.acct)
-              ->tres_run_secs);
-    visit(acct_policy_get_user_used_limits(&qos.usage->user_limit_list, user)->tres_run_secs);
-#endif
+void for_each_payer_counter(slurmdb_qos_rec_t& qos, const slurmdb_assoc_rec_t& association,
+                            std::uint32_t user, Visit visit) {
+    if (!has_payer_counters) return;
+    auto& usage = *qos.usage;
+    visit(running_counters(
+        *acct_policy_get_acct_used_limits(&usage.acct_limit_list, association.acct)));
+    visit(running_counters(*acct_policy_get_user_used_limits(&usage.user_limit_list, user)));
 }
 
 /// The same for many jobs, without the searches. It is good while the QOS stay locked.
 class PayerCounters {
 public:
     explicit PayerCounters(slurmdb_qos_rec_t& qos) : qos_(&qos) {
-#if FAIRWAY_SLURM_SINCE(24, 5)
+        if (!has_payer_counters) return;
         for_each<slurmdb_used_limits_t>(qos.usage->acct_limit_list, [&](auto& used) {
-            if (used.acct != nullptr) accounts_.emplace(used.acct, used.tres_run_secs);
+            if (used.acct != nullptr) accounts_.emplace(used.acct, running_counters(used));
         });
         for_each<slurmdb_used_limits_t>(qos.usage->user_limit_list, [&](auto& used) {
-            users_.emplace(used.uid, used.tres_run_secs);
+            users_.emplace(used.uid, running_counters(used));
         });
-#endif
     }
 
     template <typename Visit>

@@ -36,6 +36,8 @@ extern "C" {
 #undef operator
 }
 
-/// Whether the headers are of this release or a later one: FAIRWAY_SLURM_SINCE(24, 11).
+/// Whether the headers are of this release or a later one: FAIRWAY_SLURM_SINCE(24, 11). It is only
+/// for behaviour that no declaration shows. Members and signatures change in micro releases too, so
+/// they are detected.
 #define FAIRWAY_SLURM_SINCE(major, minor) \
     (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))

@@ -53,7 +53,7 @@ void fairway_read_cluster(bool with_jobs, LiveReading& reading) {
     const WaitNotice notice;
     slurm_conf_t* conf = nullptr;
     if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) throw_controller_error("the settings");
-    const auto reply = owned(conf, slurm::free_configuration);
+    const auto reply = owned(conf, slurm::free_configuration<slurm_conf_t>);
     WaitNotice::cancel();
 
     Snapshot& snapshot = reading.snapshot;
