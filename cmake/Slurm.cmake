@@ -17,6 +17,36 @@ option(FAIRWAY_MATCH_INSTALLED_SLURM
 
 set(known_slurm_releases 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05)
 
+# Sets `version` to that of the Slurm which `library` belongs to. Packages keep the header that says
+# it apart from the library, so it may be absent. The commands are no help then: a host may have
+# none, and without a slurm.conf `sinfo --version` searches DNS for one and fails.
+function(read_installed_version library)
+  string(REGEX REPLACE "/lib(64)?(/[^/]+)?/slurm[^/]*/[^/]+$" "" prefix ${library})
+  set(header ${prefix}/include/slurm/slurm_version.h)
+  if(EXISTS ${header})
+    file(STRINGS ${header} definition REGEX "^#define[ \t]+SLURM_VERSION_NUMBER[ \t]")
+    string(REGEX MATCH "0x[0-9a-fA-F]+" number "${definition}")
+  endif()
+  if(number)
+    math(EXPR major "${number} >> 16")
+    math(EXPR minor "100 + (${number} >> 8 & 255)")
+    math(EXPR micro "${number} & 255")
+    string(SUBSTRING ${minor} 1 2 minor)
+    set(answer ${major}.${minor}.${micro})
+  else()
+    try_run(ran compiled ${PROJECT_BINARY_DIR}/ask_slurm ${CMAKE_CURRENT_LIST_DIR}/ask_slurm.c
+            LINK_LIBRARIES ${CMAKE_DL_LIBS} RUN_OUTPUT_VARIABLE answer ARGS ${library})
+    if(NOT ran EQUAL 0)
+      message(FATAL_ERROR
+              "The version of the Slurm in ${prefix} is unknown: it has no ${header}, and its "
+              "library does not say (${answer}). Install Slurm's development files, or name "
+              "another Slurm with -DSLURM_PREFIX=DIR.")
+    endif()
+  endif()
+  string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${answer}")
+  set(version ${version} PARENT_SCOPE)
+endfunction()
+
 function(find_installed_slurm)
   find_program(sinfo sinfo NO_CACHE)
   if(SLURM_PREFIX)
@@ -41,10 +71,7 @@ function(find_installed_slurm)
   find_library(SLURM_LIBRARY slurm HINTS ${plugin_dir}/.. NO_DEFAULT_PATH)
   set(SLURM_PLUGIN_DIR ${plugin_dir} PARENT_SCOPE)
 
-  # Read, not asked: without a slurm.conf, `sinfo --version` searches DNS for one and fails.
-  set(pattern "[0-9][0-9]\\.[01][0-9]\\.[0-9]+")
-  file(STRINGS ${SLURM_FULL_LIBRARY} text LIMIT_COUNT 1 REGEX "^${pattern}(-[-0-9a-z.]+)?$")
-  string(REGEX MATCH ${pattern} version "${text}")
+  read_installed_version(${SLURM_FULL_LIBRARY})
   set(installed_slurm_version ${version} PARENT_SCOPE)
   # An upgrade of Slurm then makes the next build check the headers again.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SLURM_FULL_LIBRARY})
@@ -65,8 +92,9 @@ function(find_slurm_source)
   endforeach()
   message(FATAL_ERROR
           "The internal headers of Slurm ${installed_slurm_version} were not found. On Debian, run "
-          "scripts/setup. Elsewhere, unpack the source of that version, run its ./configure, and "
-          "name it with -DSLURM_SOURCE_DIR=DIR (./configure --with-slurm-source=DIR).")
+          "scripts/setup. For a Slurm that is not Debian's, unpack the source of that version, run "
+          "its ./configure, and name it with -DSLURM_SOURCE_DIR=DIR (./configure "
+          "--with-slurm-source=DIR; for the scripts, SLURM_SOURCE_DIR in the environment).")
 endfunction()
 
 function(read_slurm_version)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The configure step, through CMake and the Autotools front, against mock-ups of Slurm's files."""
 
+import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -8,14 +9,25 @@ from pathlib import Path
 import pytest
 
 import harness
+from harness.prefix import SLURM_PREFIX
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 
-def installed_slurm(folder, version):
-    library = folder / "prefix/lib/slurm/libslurmfull.so"
+def slurm_library(folder, libraries="lib/slurm"):
+    """Its bytes hold another version than any that a test means."""
+    library = folder / "prefix" / libraries / "libslurmfull.so"
     library.parent.mkdir(parents=True)
-    library.write_bytes(f"\0{version}\0".encode())
+    library.write_bytes(b"\00023.02.1\0")
+    return library
+
+
+def installed_slurm(folder, version, libraries="lib/slurm"):
+    slurm_library(folder, libraries)
+    header = folder / "prefix/include/slurm/slurm_version.h"
+    header.parent.mkdir(parents=True)
+    number = bytes(map(int, version.split("."))).hex()
+    header.write_text(f"#define SLURM_VERSION_NUMBER 0x{number}\n")
     return folder / "prefix"
 
 
@@ -67,6 +79,21 @@ def test_no_slurm_under_the_named_prefix(cmake, tmp_path):
     assert cmake(tmp_path, with_slurm="OFF").returncode == 0
 
 
+@pytest.mark.parametrize("libraries", ["lib/slurm", "lib64/slurm", "lib/slurm-wlm"])
+def test_the_version_is_read_from_the_installed_header(cmake, tmp_path, libraries):
+    prefix = installed_slurm(tmp_path, "25.05.10", libraries)
+    assert "Slurm 25.05.10: headers in" in said(cmake(prefix, slurm_source(tmp_path, "25.05.10")))
+
+
+def test_without_that_header_the_library_is_asked(cmake, tmp_path):
+    library, source = slurm_library(tmp_path), slurm_source(tmp_path, "25.11.7")
+    assert_stops(cmake(tmp_path / "prefix", source), "does not say", "development files")
+    code = '''#include <stdio.h>
+              void print_slurm_version(void) { printf("slurm %d.%d.%d-1\\n", 25, 11, 7); }'''
+    harness.run("cc", "-shared", "-fPIC", "-xc", "-o", library, "-", stdin=code)
+    assert "Slurm 25.11.7: headers in" in said(cmake(tmp_path / "prefix", source))
+
+
 def test_missing_headers(cmake, tmp_path):
     result = cmake(installed_slurm(tmp_path, "24.11.99"))
     assert_stops(result, "headers of Slurm 24.11.99 were not found", "scripts/setup", "SOURCE_DIR=")
@@ -112,7 +139,11 @@ def front(tmp_path_factory):
         shutil.copy(CHECKOUT / name, copy / name, follow_symlinks=False)
     harness.run("autoreconf", "-i", cwd=copy)
     (copy / "build").mkdir()
-    harness.run("../configure", "--prefix=/opt/site", "--disable-tests", cwd=copy / "build")
+    harness.run(
+        "../configure", "--prefix=/opt/site", "--disable-tests", f"--with-slurm={SLURM_PREFIX}",
+        f"--with-slurm-source={os.environ.get('SLURM_SOURCE_DIR', '')}",
+        f"--with-slurm-build={os.environ.get('SLURM_BUILD_DIR', '')}", cwd=copy / "build",
+    )
     return copy / "build"
 
 
