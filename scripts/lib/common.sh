@@ -14,6 +14,24 @@ else
     cache=${XDG_CACHE_HOME:-~/.cache}/fairway
 fi
 
+# The Slurm to build for and to run: $SLURM_PREFIX, or else the one on PATH, or else Debian's.
+if [[ -n ${SLURM_PREFIX:-} ]]; then
+    SLURM_PREFIX=$(realpath -m "$SLURM_PREFIX")
+elif sinfo=$(command -v sinfo); then
+    SLURM_PREFIX=$(dirname "$(dirname "$(realpath "$sinfo")")")
+else
+    SLURM_PREFIX=/usr
+fi
+
+# NAME=VALUE for each of CMake's options about Slurm that the environment sets.
+slurm_settings=("SLURM_PREFIX=$SLURM_PREFIX")
+for name in SLURM_SOURCE_DIR SLURM_BUILD_DIR; do
+    if [[ -n ${!name:-} ]]; then slurm_settings+=("$name=$(realpath -m "${!name}")"); fi
+done
+export "${slurm_settings[@]}"
+# For a build folder that only a script configures: it forgets what an earlier run named.
+slurm_options=(-DSLURM_SOURCE_DIR= -DSLURM_BUILD_DIR= "${slurm_settings[@]/#/-D}")
+
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
 die() {

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from harness.prefix import SLURM_PREFIX
 
 DEMO = Path(__file__).resolve().parents[2] / "scripts" / "demo"
 
@@ -107,8 +108,8 @@ def test_an_ordinary_user_runs_the_jobs_in_both_accounts(scratch):
     shown = outputs(harness.run(
         "setpriv", "--reuid=daemon", "--regid=daemon", "--clear-groups", copy / "scripts/demo",
         cwd=scratch, env={
-            "PATH": os.defpath, "TMPDIR": str(scratch), "FAIRWAY_PLUGIN_DIR": str(copy),
-            "FAIRWAY_PROGRAM": str(copy / "fairway"),
+            "PATH": f"{SLURM_PREFIX}/bin:{os.defpath}", "TMPDIR": str(scratch),
+            "FAIRWAY_PLUGIN_DIR": str(copy), "FAIRWAY_PROGRAM": str(copy / "fairway"),
         },
     ).stdout)
     *_, squeue, why = shown.values()

@@ -9,6 +9,7 @@ import pytest
 
 import harness
 from harness.build import stock_plugin_dir
+from harness.prefix import SLURM_PREFIX
 
 
 def install(stage, prefix):
@@ -26,8 +27,8 @@ def prefix(tmp_path_factory):
     return stage / "opt/site"
 
 
-@pytest.mark.parametrize("system_prefix", ["/usr", "/usr/local"])
-def test_under_a_system_prefix_the_plugin_joins_slurms_own(tmp_path, system_prefix):
+@pytest.mark.parametrize("system_prefix", [SLURM_PREFIX, "/usr/local"], ids=["slurms", "default"])
+def test_under_slurms_prefix_or_the_default_the_plugin_joins_slurms_own(tmp_path, system_prefix):
     assert "PluginDir=" not in install(tmp_path, system_prefix)
     assert Path(f"{tmp_path}{stock_plugin_dir()}/priority_fairway.so").is_file()
     assert not Path(f"{tmp_path}{stock_plugin_dir()}/priority_multifactor.so").exists()

@@ -40,6 +40,9 @@ Where Fairway comes from (build.py)
     FAIRWAY_PLUGIN_DIR       the folder of an installed priority_fairway.so
     FAIRWAY_MULTIFACTOR_DIR  the folder of the same, installed as priority_multifactor.so
 
+Where Slurm comes from (prefix.py)
+    SLURM_PREFIX             where it is installed; by default, the Slurm whose sinfo is on PATH
+
 Loading a tree and acting as a made-up user need root.
 """
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Where Fairway's outputs and the machine's Slurm are."""
+"""Where Fairway's outputs and Slurm's files are."""
 
 import functools
 import os
@@ -7,7 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .process import SEARCH_PATH, run
+from .prefix import SLURM_PREFIX
+from .process import run
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -44,16 +45,21 @@ class Build:
         return Build.in_folder(Path(folder))
 
 
+def _library(prefix: Path, pattern: str, cure: str) -> Path:
+    for folder in ("lib/*-linux-gnu*", "lib64", "lib"):
+        for path in sorted(prefix.glob(f"{folder}/{pattern}")):
+            return path
+    raise FileNotFoundError(f"{pattern} is not installed under {prefix}; {cure}")
+
+
 def system_library(pattern: str) -> Path:
     """The first match of `pattern` in the machine's library folders."""
-    for folder in ("lib/*-linux-gnu*", "lib64", "lib"):
-        for path in sorted(Path("/usr").glob(f"{folder}/{pattern}")):
-            return path
-    raise FileNotFoundError(f"{pattern} is not installed; run scripts/setup")
+    return _library(Path("/usr"), pattern, "run scripts/setup")
 
 
 def stock_plugin_dir() -> Path:
-    return system_library("slurm*/priority_basic.so").parent
+    cure = "put Slurm's commands on PATH, set SLURM_PREFIX, or run scripts/setup"
+    return _library(SLURM_PREFIX, "slurm*/priority_basic.so", cure).parent
 
 
 @functools.cache
@@ -70,8 +76,13 @@ def sanitizer_runtime(plugin: Path) -> list[str]:
 
 
 @functools.cache
+def slurm_version() -> str:
+    """The Slurm under test, such as "24.11.5"."""
+    text = run(SLURM_PREFIX / "sbin/slurmd", "-V").stdout
+    return str(re.findall(r"\d+\.\d+\.\d+", text)[0])
+
+
 def slurm_release() -> tuple[int, int]:
-    """The installed Slurm, such as (24, 11)."""
-    text = run("slurmd", "-V", env={"PATH": SEARCH_PATH}).stdout
-    major, minor = re.findall(r"(\d+)\.(\d+)", text)[0]
+    """The Slurm under test, such as (24, 11)."""
+    major, minor, _ = slurm_version().split(".")
     return int(major), int(minor)

@@ -10,14 +10,19 @@ import time
 from pathlib import Path
 from typing import Callable, Mapping, Optional, Sequence, TypeVar
 
+from .prefix import SLURM_PREFIX
+
 T = TypeVar("T")
 Result = subprocess.CompletedProcess[str]
 
 #: Seconds. Long enough for a machine that is badly overloaded; only a failure waits this long.
 PATIENCE = 120.0
 
-#: Daemons are in sbin, which an ordinary user's PATH lacks.
-SEARCH_PATH = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
+#: The Slurm under test comes first. Daemons are in sbin, which an ordinary user's PATH lacks.
+SEARCH_PATH = ":".join([
+    f"{SLURM_PREFIX}/bin", f"{SLURM_PREFIX}/sbin", os.environ.get("PATH", os.defpath),
+    "/usr/sbin", "/sbin",
+])
 
 
 class CommandError(RuntimeError):
