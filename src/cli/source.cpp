@@ -79,6 +79,7 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     snapshot.cluster = std::move(cluster);
     snapshot.config = std::move(site.config);
     snapshot.plugin = std::move(site.plugin);
+    snapshot.unseen.insert(snapshot.unseen.end(), site.unseen.begin(), site.unseen.end());
     snapshot.has_tables = site.has_tables;
     snapshot.has_settings = true;
 }

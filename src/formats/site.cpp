@@ -96,6 +96,13 @@ Snapshot as_snapshot(Site site) {
     snapshot.plugin = site_setting(site, "PriorityType");
     snapshot.slurm_version = site_setting(site, "SLURM_VERSION");
     if (names_stock_plugin(site)) site.cluster.settings.parameters = {};
+    const Parameters& parameters = site.cluster.settings.parameters;
+    if (snapshot.plugin == "priority/multifactor" &&
+        (parameters.interleave || parameters.policy != PolicyName::multifactor)) {
+        snapshot.unseen.emplace_back(
+            "A file cannot show whether slurmctld has loaded Fairway from PluginDir. This report "
+            "assumes so; otherwise the stock plugin runs, and ignores PriorityParameters.");
+    }
     snapshot.cluster = std::move(site.cluster);
     snapshot.config = last_of_each(std::move(site.config));
     snapshot.whole_tree = false;

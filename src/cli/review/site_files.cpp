@@ -171,6 +171,7 @@ private:
         snapshot.cluster = std::move(site.cluster);
         snapshot.config = std::move(site.config);
         snapshot.plugin = std::move(site.plugin);
+        snapshot.unseen.insert(snapshot.unseen.end(), site.unseen.begin(), site.unseen.end());
         snapshot.has_tables = site.has_tables;
         snapshot.has_settings = true;
     }
