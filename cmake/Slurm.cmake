@@ -6,6 +6,7 @@
 #   Slurm::full        libslurmfull, which Slurm's own commands use; includes Slurm::headers
 #   SLURM_VERSION      of the headers, such as 22.05.8
 #   SLURM_RELEASE      its first two parts, such as 22.05
+#   SLURM_API_VERSION  what slurm_api_version() returns in that release
 #   SLURM_PLUGIN_DIR   Slurm's default PluginDir
 #   SLURM_FULL_LIBRARY, SLURM_LIBRARY   paths of libslurmfull and, if installed, libslurm
 
@@ -116,6 +117,9 @@ function(read_slurm_version)
   endif()
   set(SLURM_VERSION ${CMAKE_MATCH_1} PARENT_SCOPE)
   set(SLURM_RELEASE ${CMAKE_MATCH_2} PARENT_SCOPE)
+  file(STRINGS ${slurm_build}/config.h definition REGEX "^#define SLURM_API_VERSION ")
+  string(REGEX MATCH "0x[0-9a-f]+" number "${definition}")
+  set(SLURM_API_VERSION ${number} PARENT_SCOPE)
 endfunction()
 
 function(require_known_release version)

@@ -10,10 +10,10 @@
 #include <cstdarg>
 #include <stdexcept>
 
+#include "cli/slurm_library.hpp"
+
 namespace fairway::cli {
 namespace {
-
-constexpr const char* without_slurm = "; to work without a cluster, give --from FILE";
 
 std::string program_folder() {
     std::array<char, PATH_MAX> path{};
@@ -28,14 +28,11 @@ void* open_client_module() {
     const std::string folder = program_folder();
     const std::string installed = folder + FAIRWAY_MODULES_FROM_PROGRAM "/fairway_client.so";
     for (const std::string& path : {folder + "fairway_client.so", installed}) {
-        if (access(path.c_str(), F_OK) != 0) continue;
-        // Global, because Slurm's plugins take their symbols from whoever loaded its library.
-        if (void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return module;
-        throw std::runtime_error(std::string{"cannot load Slurm's library ("} + dlerror() +
-                                 "). Install the Slurm that Fairway was built for" + without_slurm);
+        if (access(path.c_str(), F_OK) == 0) return open_with_slurm_library(path);
     }
     throw std::runtime_error("this copy of Fairway cannot talk to Slurm: " + installed +
-                             " is missing. Install a build made with Slurm" + without_slurm);
+                             " is missing. Install a build made with Slurm; to work without a "
+                             "cluster, give --from FILE");
 }
 
 }  // namespace

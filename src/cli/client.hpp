@@ -9,7 +9,8 @@
 namespace fairway::cli {
 
 /// An entry point of the module that talks to Slurm, which is loaded on the first call. Throws
-/// `std::runtime_error` with the cure if the module or Slurm's library is not installed.
+/// `std::runtime_error` with the cure if the module or Slurm's library is not installed, or
+/// that library is of another version.
 [[nodiscard]] void* client_symbol(const char* name);
 
 /// Calls read FAIRWAY_CLIENT(fairway_list_shares)(query, sink).

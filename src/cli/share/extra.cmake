@@ -8,6 +8,11 @@ cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_PRE
 file(RELATIVE_PATH modules ${programs} ${modules})
 target_compile_definitions(fairway PRIVATE FAIRWAY_MODULES_FROM_PROGRAM="${modules}")
 
+# Only this file depends on which Slurm the program is built for.
+set_property(SOURCE slurm_library.cpp PROPERTY COMPILE_DEFINITIONS
+             FAIRWAY_SLURM_VERSION="${SLURM_VERSION}" FAIRWAY_SLURM_LIBRARY="${SLURM_FULL_LIBRARY}"
+             FAIRWAY_SLURM_API_VERSION=$<IF:$<BOOL:${SLURM_API_VERSION}>,${SLURM_API_VERSION},0>)
+
 # client.cpp says why.
 target_link_options(fairway PRIVATE LINKER:--export-dynamic-symbol=error)
 

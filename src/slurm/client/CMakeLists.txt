@@ -11,5 +11,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/slurm/client SYMBOLIC)
 target_include_directories(fairway_client PRIVATE ${headers})
 target_link_libraries(fairway_client PRIVATE fairway_model fairway_compat Slurm::full
                                              Threads::Threads ${CMAKE_DL_LIBS})
+# A library that lacks a function then fails the load, where the program can explain it.
+target_link_options(fairway_client PRIVATE LINKER:-z,now)
 
 install(TARGETS fairway_client LIBRARY DESTINATION ${FAIRWAY_MODULE_DIR})
