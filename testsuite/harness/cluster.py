@@ -136,6 +136,10 @@ class Cluster(Client):
                 lambda: self._last_decay_version() not in (before, None), "the first cycle"
             )
 
+    def launch_controller(self) -> None:
+        """Starts a slurmctld that is not expected to come up, and waits for nothing."""
+        self.controller.start(["slurmctld", "-D"], self._controller_environment("primary"))
+
     def start_backup(self) -> None:
         self._start_slurmctld(self.backup, "backup", BACKUP_ADDRESS)
 
@@ -170,7 +174,8 @@ class Cluster(Client):
 
         may_linger = self.clock.was_set_back and slurm_release() >= (25, 5)
         status = self.controller.stop(is_done=is_stranded if may_linger else None)
-        if status != 0:
+        # Or its watchdog interrupts such a call, when nothing handles that signal any more.
+        if status != 0 and not (may_linger and status == -signal.SIGUSR1 and is_stranded()):
             raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
 
     def kill_controller(self) -> None:

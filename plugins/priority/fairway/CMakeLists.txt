@@ -15,7 +15,7 @@ target_compile_definitions(priority_fairway PRIVATE FAIRWAY_VERSION="${PROJECT_V
 # Every symbol is bound at the start, so a call can go straight to it.
 target_compile_options(priority_fairway PRIVATE -fno-plt)
 target_link_libraries(priority_fairway PRIVATE fairway_state fairway_policy fairway_config
-                      fairway_compat Threads::Threads)
+                      fairway_compat Threads::Threads ${CMAKE_DL_LIBS})
 # now: a missing symbol stops the load, not a running controller.
 # nodelete: slurmctld unloads the plugin while other threads can still be inside it.
 target_link_options(priority_fairway PRIVATE LINKER:-z,now LINKER:-z,nodelete

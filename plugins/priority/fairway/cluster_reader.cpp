@@ -5,6 +5,7 @@
 #include "job_walk.hpp"
 #include "log.hpp"
 #include "runs.hpp"
+#include "slurm/compat/record_size.hpp"
 #include "slurm/compat/settings.hpp"
 
 namespace fairway::plugin {
@@ -15,6 +16,8 @@ void copy_nodes(Capacity& capacity) {
     capacity.cpus = cluster_cpus;
     const node_record_t* node = nullptr;
     for (int at = 0; (node = next_node(&at)) != nullptr; ++at) {
+        slurm::check_size("node", node);
+        slurm::check_size("node configuration", node->config_ptr);
         if (IS_NODE_FUTURE(node)) continue;
         capacity.memory_mb += node->config_ptr->real_memory;
         capacity.disk_mb += node->config_ptr->tmp_disk;

@@ -13,6 +13,7 @@
 #include "locks.hpp"
 #include "log.hpp"
 #include "placement.hpp"
+#include "record_checks.hpp"
 #include "slurm/compat/job_priorities.hpp"
 #include "sprio.hpp"
 
@@ -50,8 +51,9 @@ void with_controller(const char* doing, Work work) noexcept {
 
 void start_thread_if_due(slurm::EntryPoint call) noexcept {
     if (call != slurm::first_call_with_jobs) return;
-    with_controller("starting the decay thread",
-                    [](Controller& controller) { controller.start(); });
+    with_controller("starting the decay thread", [](Controller& controller) {
+        controller.start();
+    });
 }
 
 slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
@@ -62,6 +64,8 @@ slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept
         if (slurm::locks_for_sprio) {
             // The caller has the QOS lock, after which asking for the associations would deadlock.
             const HeldRank callers{LockRank::accounts};
+            check_locked_records(read_jobs);
+            check_locked_records(read_qos);
             rows = sprio_rows(*rules, filter, viewer);
         } else {
             const ControllerLock jobs{read_queue};
@@ -97,6 +101,8 @@ int init() {
     if (!slurm::in_controller()) return SLURM_SUCCESS;
     int result = SLURM_ERROR;
     contain("starting", [&] {
+        check_global_records();
+        check_association_record(assoc_mgr_root_assoc);
         slurm::load_site_factor();
         instance->exchange(Controller::open(placement.value));
         start_thread_if_due(slurm::EntryPoint::init);
@@ -129,6 +135,7 @@ std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
 [[gnu::hot, gnu::flatten]] std::uint32_t priority_p_set(std::uint32_t /*last_priority*/,
                                                         job_record_t* job) {
     const HeldRank callers{LockRank::controller};
+    check_job_record(*job);
     std::uint32_t priority = lowest_priority;
     contain("placing a job", [&] { priority = placement->place(*job); });
     return priority;
@@ -136,6 +143,7 @@ std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
 
 void priority_p_job_end(job_record_t* job) {
     const HeldRank callers{LockRank::controller};
+    check_job_record(*job);
     with_controller("charging a job", [&](Controller& controller) { controller.job_ended(*job); });
 }
 
@@ -148,6 +156,7 @@ void priority_p_reconfig(bool file_was_read) {
 
 void priority_p_set_assoc_usage(slurmdb_assoc_rec_t* association) {
     const HeldRank callers{LockRank::accounts};
+    check_association_record(association);
     contain("rating an association", [&] { rate_provisionally(*association); });
 }
 

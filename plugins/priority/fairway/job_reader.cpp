@@ -7,6 +7,7 @@
 #include "associations.hpp"
 #include "core/billing.hpp"
 #include "runs.hpp"
+#include "slurm/compat/record_size.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -28,6 +29,7 @@ JobState state_of(job_record_t& record, Time now) {
 /// How many tasks of a pending array may start before one of them ends.
 std::uint32_t startable_tasks(const job_record_t& record) {
     const auto* const array = record.array_recs;
+    slurm::check_size("job array", array);
     if (array == nullptr || array->task_cnt == 0) return 1;
     if (array->max_run_tasks == 0) return array->task_cnt;
     return std::min(array->task_cnt,

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <mutex>
 
+#include "record_checks.hpp"
 #include "slurm/compat/controller.hpp"
 
 namespace fairway::plugin {
@@ -58,7 +59,10 @@ inline constexpr assoc_mgr_lock_t write_usage{
 
 class ControllerLock {
 public:
-    explicit ControllerLock(slurmctld_lock_t levels) : levels_(levels) { lock_slurmctld(levels_); }
+    explicit ControllerLock(slurmctld_lock_t levels) : levels_(levels) {
+        lock_slurmctld(levels_);
+        check_locked_records(levels_);
+    }
     ~ControllerLock() { unlock_slurmctld(levels_); }
 
 private:
@@ -68,7 +72,10 @@ private:
 
 class AccountsLock {
 public:
-    explicit AccountsLock(assoc_mgr_lock_t levels) : levels_(levels) { assoc_mgr_lock(&levels_); }
+    explicit AccountsLock(assoc_mgr_lock_t levels) : levels_(levels) {
+        assoc_mgr_lock(&levels_);
+        check_locked_records(levels_);
+    }
     ~AccountsLock() { assoc_mgr_unlock(&levels_); }
 
 private:

@@ -53,6 +53,7 @@ std::uint32_t Scorer::score(job_record_t& job) {
 }
 
 std::uint32_t Scorer::score(job_record_t& job, Partitions partitions) {
+    check_job_record(job);
     if (job.prio_factors == nullptr) job.prio_factors = slurm::allocate<slurm::Factors>();
     slurm::Factors& factors = *job.prio_factors;
     const bool set_by_hand = job.direct_set_prio != 0 && job.priority > 0;

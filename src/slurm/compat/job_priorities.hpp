@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "slurm/compat/controller.hpp"
+#include "slurm/compat/record_size.hpp"
 
 namespace fairway::slurm {
 
@@ -78,6 +79,7 @@ inline bool make_room(std::uint32_t*& priorities, std::size_t count) {
 [[nodiscard]] std::span<std::uint32_t> choice_priorities(auto& job, std::size_t count) {
     auto*& storage = choice_storage(job);
     if constexpr (requires { storage->priority_array; }) {
+        check_size("job priorities", storage);
         if (storage == nullptr) storage = allocate<std::remove_reference_t<decltype(*storage)>>();
         if (storage->last_update < last_part_update) xfree(storage->priority_array);
         if (make_room(storage->priority_array, count)) {
@@ -98,6 +100,7 @@ void drop_choice_priorities(auto& job) {
     [[maybe_unused]] auto*& storage = choice_storage(job);
     if constexpr (requires { storage->priority_array; }) {
         if (storage == nullptr) return;
+        check_size("job priorities", storage);
         xfree(storage->priority_array);
         xfree(choice_names(*storage));
         xfree(storage);

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "slurm/compat/controller.hpp"
+#include "slurm/compat/record_size.hpp"
 
 namespace fairway::slurm {
 
@@ -22,6 +23,7 @@ inline constexpr bool has_payer_counters = CountsRunningSeconds<slurmdb_used_lim
 template <typename Used>
 [[nodiscard]] std::uint64_t* running_counters([[maybe_unused]] Used& used) {
     if constexpr (CountsRunningSeconds<Used>) {
+        check_size("QOS user and account", &used);
         return used.tres_run_secs;
     } else {
         return nullptr;
