@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What Slurm calls. No exception leaves these functions.
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <type_traits>
@@ -14,6 +15,7 @@
 #include "log.hpp"
 #include "placement.hpp"
 #include "record_checks.hpp"
+#include "relink.hpp"
 #include "slurm/compat/job_priorities.hpp"
 #include "sprio.hpp"
 
@@ -41,6 +43,7 @@ private:
 
 constinit Immortal<Instance> instance;
 constinit Immortal<Placement> placement;
+constinit std::atomic<bool> has_started_before = false;
 
 template <typename Work>
 void with_controller(const char* doing, Work work) noexcept {
@@ -103,6 +106,8 @@ int init() {
     contain("starting", [&] {
         check_global_records();
         check_association_record(assoc_mgr_root_assoc);
+        if (has_started_before.exchange(true) && slurm::starts_over_after_failure)
+            relink_accounts();
         slurm::load_site_factor();
         instance->exchange(Controller::open(placement.value));
         start_thread_if_due(slurm::EntryPoint::init);

@@ -70,6 +70,10 @@ extern "C" {
 
 namespace fairway::slurm {
 
+/// From 23.11 a reconfigure starts a new process. If that fails, the old one starts over, with the
+/// jobs and partitions that it has, and calls `init` under its write locks.
+inline constexpr bool starts_over_after_failure = FAIRWAY_SLURM_SINCE(23, 11);
+
 [[nodiscard]] inline bool in_controller() {
     void (*const volatile function)(slurmctld_lock_t) = lock_slurmctld;
     return function != nullptr;
