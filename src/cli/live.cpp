@@ -71,16 +71,13 @@ private:
     Standings standings_;
 };
 
-/// Installed under stock's name, Fairway looks like stock from outside. Login nodes have the
-/// controller's plugins, so the file that Slurm would load tells.
-bool runs_fairway(const Snapshot& snapshot) {
-    if (snapshot.plugin != "priority/multifactor") return snapshot.plugin == "priority/fairway";
-    for (const std::string_view folder : split(snapshot.setting("PluginDir"), ':')) {
-        const std::string path = std::string{folder} + "/priority_multifactor.so";
-        if (access(path.c_str(), R_OK) != 0) continue;
-        return read_bytes(path, 256 * mebibyte).find("priority_fairway") != std::string::npos;
-    }
-    return false;
+/// With several folders in PluginDir, the site may well believe that Fairway stands in for stock.
+void note_ignored_parameters(Snapshot& snapshot) {
+    const bool has_further_folder = snapshot.setting("PluginDir").find(':') != std::string::npos;
+    if (snapshot.plugin != "priority/multifactor" || !has_further_folder) return;
+    snapshot.unseen.emplace_back(
+        "slurmctld runs the stock plugin, which ignores PriorityParameters. If PluginDir is meant "
+        "to put Fairway in its place, slurmctld has not loaded it: see its log.");
 }
 
 void read_tables(const std::string& slurm_conf, Snapshot& snapshot) {
@@ -120,7 +117,11 @@ void complete_settings(LiveReading& reading) {
             tres_weights(reading.billing_weights[at], cluster.tres);
     }
     const std::string_view parameters = snapshot.setting("PriorityParameters");
-    if (parameters.empty() || !runs_fairway(snapshot)) return;
+    if (parameters.empty()) return;
+    if (snapshot.plugin != "priority/fairway" && !reading.shows_fairway) {
+        note_ignored_parameters(snapshot);
+        return;
+    }
     cluster.settings.parameters = parse_parameters(parameters).parameters;
     if (cluster.settings.parameters.policy != PolicyName::multifactor) {
         read_tables(reading.slurm_conf, snapshot);

@@ -17,6 +17,8 @@ struct LiveReading {
     std::vector<std::string> billing_weights;
     /// The local slurm.conf; empty if it describes another cluster.
     std::string slurm_conf;
+    /// Whether the controller shows that Fairway is its priority plugin, under whatever name.
+    bool shows_fairway = false;
 };
 
 FAIRWAY_CLIENT_ENTRY void fairway_read_cluster(bool with_jobs, LiveReading& reading);

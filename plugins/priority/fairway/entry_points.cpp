@@ -15,8 +15,10 @@
 #include "log.hpp"
 #include "placement.hpp"
 #include "record_checks.hpp"
+#include "refusal.hpp"
 #include "relink.hpp"
 #include "slurm/compat/job_priorities.hpp"
+#include "slurm/compat/presence.hpp"
 #include "sprio.hpp"
 
 namespace fairway::plugin {
@@ -55,6 +57,7 @@ void with_controller(const char* doing, Work work) noexcept {
 void start_thread_if_due(slurm::EntryPoint call) noexcept {
     if (call != slurm::first_call_with_jobs) return;
     with_controller("starting the decay thread", [](Controller& controller) {
+        slurm::announce_presence();
         controller.start();
     });
 }
@@ -114,6 +117,7 @@ int init() {
         log_info("version " FAIRWAY_VERSION " loaded");
         result = SLURM_SUCCESS;
     });
+    if (result != SLURM_SUCCESS) log_fall_back_to_stock();
     return result;
 }
 
@@ -155,6 +159,7 @@ void priority_p_job_end(job_record_t* job) {
 void priority_p_reconfig(bool file_was_read) {
     // The caller may hold any of its locks, so the decay thread does the work.
     const HeldRank callers{LockRank::accounts};
+    slurm::announce_presence();
     with_controller("reconfiguring",
                     [&](Controller& controller) { controller.reconfigure(file_was_read); });
 }

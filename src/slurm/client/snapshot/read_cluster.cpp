@@ -7,6 +7,7 @@
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/commands.hpp"
+#include "slurm/compat/presence.hpp"
 #include "slurm/compat/settings.hpp"
 
 namespace fairway {
@@ -61,6 +62,7 @@ void fairway_read_cluster(bool with_jobs, LiveReading& reading) {
     snapshot.caller = user_name(getuid());
     if (working_cluster_rec == nullptr) reading.slurm_conf = text_of(slurm_conf.slurm_conf);
     copy_configuration(*conf, snapshot);
+    reading.shows_fairway = slurm::shows_presence(*conf);
     snapshot.queue_rules.preemption = preemption_of(*conf);
     snapshot.queue_rules.het_priority = het_priority_of(*conf);
 
