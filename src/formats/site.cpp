@@ -99,9 +99,7 @@ Snapshot as_snapshot(Site site) {
     const Parameters& parameters = site.cluster.settings.parameters;
     if (snapshot.plugin == "priority/multifactor" &&
         (parameters.interleave || parameters.policy != PolicyName::multifactor)) {
-        snapshot.unseen.emplace_back(
-            "A file cannot show whether slurmctld has loaded Fairway from PluginDir. This report "
-            "assumes so; otherwise the stock plugin runs, and ignores PriorityParameters.");
+        snapshot.unseen.emplace_back(stand_in_is_assumed);
     }
     snapshot.cluster = std::move(site.cluster);
     snapshot.config = last_of_each(std::move(site.config));

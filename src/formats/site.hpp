@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/slurm_conf.hpp"
@@ -59,5 +60,10 @@ struct Site {
 
 /// A snapshot with no accounts and no jobs, and each setting once.
 [[nodiscard]] Snapshot as_snapshot(Site site);
+
+/// Among such a snapshot's `unseen`, if its policy runs only where Fairway stands in for stock.
+inline constexpr std::string_view stand_in_is_assumed =
+    "A file cannot show whether slurmctld has loaded Fairway from PluginDir. This report assumes "
+    "so; otherwise the stock plugin runs, and ignores PriorityParameters.";
 
 }  // namespace fairway

@@ -10,6 +10,7 @@
 #include "cli/review/site_files.hpp"
 #include "cli/review/switches.hpp"
 #include "cli/table.hpp"
+#include "formats/site.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -113,6 +114,8 @@ public:
         } else if (json_ || !findings.empty()) {
             // What a kind of file never holds is no reason to break the silence on a sound one.
             for (std::string& gap : lint::unchecked(reading.view)) gaps.push_back(std::move(gap));
+        } else {
+            std::erase(gaps, stand_in_is_assumed);
         }
         if (json_) {
             print_findings_json(findings, gaps);

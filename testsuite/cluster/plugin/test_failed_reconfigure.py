@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import Account, Tree, User, slurm_release, wait_until
+from harness import Account, Tree, User, slurm_release
 from plugin.view import plugin_errors
 
 pytestmark = pytest.mark.slurm(since="23.11")
