@@ -160,6 +160,7 @@ if(FAIRWAY_MATCH_INSTALLED_SLURM AND NOT SLURM_VERSION STREQUAL installed_slurm_
           "with -DSLURM_PREFIX=DIR.")
 endif()
 message(STATUS "Slurm ${SLURM_VERSION}: headers in ${slurm_source}")
+set(FAIRWAY_SLURM_VERSION ${SLURM_VERSION} CACHE INTERNAL "For the name of the Debian package")
 
 add_library(Slurm::headers INTERFACE IMPORTED)
 target_include_directories(Slurm::headers SYSTEM INTERFACE ${slurm_build} ${slurm_source})
