@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "runs.hpp"
+#include "state/replay.hpp"
 
 namespace fairway::plugin {
 
-/// The running time since a checkpoint that has been set aside. Slurm's usage goes on from a later
-/// time, but a policy's own usage is in the checkpoint alone. It needs the same locks as `Runs`.
+/// The running time since the end of a journal that has been set aside. Slurm's usage goes on from
+/// a later time, but a policy's own usage is in our files alone. It needs the same locks as `Runs`.
 class Arrears {
 public:
-    Arrears(const state::Checkpoint& checkpoint, const state::Journal& journal)
-        : runs_(checkpoint.tick.stamp.last_ran, no_time) {
-        runs_.take_over(checkpoint, journal);
+    explicit Arrears(const state::Replay& replay) : runs_(replay.periods.front().from, no_time) {
+        runs_.take_over(replay.runs);
     }
 
     /// For every job that has run.
@@ -26,7 +26,9 @@ public:
         runs_.refresh(now, [&](const Run& run, const job_record_t&) {
             charged.push_back({run.mark.job, run.payer, run.mark.charged_until, now});
         });
-        for (const Ended& ended : runs_.ended()) charged.push_back(ended.as_charged());
+        for (const state::Stretch& stretch : runs_.take_news()) {
+            if (!stretch.goes_on) charged.push_back(Charged::of(stretch));
+        }
         return charged;
     }
 

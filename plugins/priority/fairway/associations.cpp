@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "associations.hpp"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <utility>
@@ -101,6 +102,15 @@ void Associations::put_parents_first() {
         ids_.push_back(ids[from]);
     }
     for (auto& [account, at] : accounts_) at = moved_to[at];
+}
+
+std::vector<slurmdb_assoc_rec_t*> Associations::heirs() const {
+    std::vector<slurmdb_assoc_rec_t*> heirs;
+    for (const auto& [account, at] : accounts_) {
+        if (at != no_index && account->leaf_usage != nullptr) heirs.push_back(records_[at]);
+    }
+    std::sort(heirs.begin(), heirs.end(), [](auto* a, auto* b) { return a->id < b->id; });
+    return heirs;
 }
 
 ShareTree Associations::take_tree() {

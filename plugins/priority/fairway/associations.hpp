@@ -12,6 +12,7 @@
 #include "model/standing.hpp"
 #include "rated_associations.hpp"
 #include "slurm/compat/controller.hpp"
+#include "state/saved.hpp"
 
 namespace fairway::plugin {
 
@@ -28,6 +29,17 @@ public:
 
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
+
+    /// The accounts that hold usage of deleted children, by id.
+    [[nodiscard]] std::vector<slurmdb_assoc_rec_t*> heirs() const;
+
+    /// Calls `visit(state::Link)` for all but the root. Call it before `take_tree`.
+    template <typename Visit>
+    void for_each_link(Visit visit) const {
+        for (std::size_t at = 1; at < tree_.size(); ++at) {
+            visit(state::Link{ids_[at], ids_[tree_[at].parent]});
+        }
+    }
 
     /// Indexed like `records`. Without slurmdbd it is a bare root. Call it once, after the
     /// accounts' usage has been brought up to date.

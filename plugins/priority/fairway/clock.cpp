@@ -39,6 +39,10 @@ chrono::nanoseconds uptime() {
     return read_clock(CLOCK_BOOTTIME);
 }
 
+chrono::nanoseconds thread_time() {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 StepDetector::StepDetector() : last_call_(uptime()), boot_time_(apparent_boot_time()) {}
 
 ClockStep StepDetector::step() {

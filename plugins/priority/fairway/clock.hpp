@@ -14,6 +14,9 @@ namespace fairway::plugin {
 /// Time since boot, which nobody can set.
 [[nodiscard]] std::chrono::nanoseconds uptime();
 
+/// The processor time that this thread has used.
+[[nodiscard]] std::chrono::nanoseconds thread_time();
+
 /// A setting of the wall clock.
 struct ClockStep {
     Seconds size{0};

@@ -14,22 +14,33 @@
 #include "job_walk.hpp"
 #include "log.hpp"
 #include "scoring.hpp"
+#include "slurm/compat/settings.hpp"
 
 namespace fairway::plugin {
 namespace {
 
-/// How often the thread looks whether anything calls for a cycle ahead of time.
-constexpr std::chrono::milliseconds poll_interval{1000};
+/// How often the thread looks for what slurmctld does not announce.
+constexpr std::chrono::milliseconds poll_interval{200};
 
-/// Such a cycle waits at least this long after the last, and this many times its duration.
+/// A cycle ahead of time waits at least this long after the last, and this many times its duration.
 constexpr Seconds shortest_gap{2};
 constexpr int gap_per_duration = 10;
 
-constexpr Seconds longest_survey_interval{10};
+/// Saving edits and surveying jobs cannot wait as long. Each only pauses for this many times the
+/// processor time that it took, which bounds its cost while it is called for again and again.
+constexpr int pause_per_edit_time = 20;
+constexpr int pause_per_survey_time = 50;
+/// With limits slurmctld announces each end, and a survey only saves the prices of new jobs.
+constexpr int pause_per_survey_time_with_limits = 2000;
 
 std::string policy_file_path() {
     char name[] = "fairway.conf";  // NOLINT(modernize-avoid-c-arrays): old releases take char*.
     return slurm::Owned<char>{get_extra_conf_path(name)}.get();
+}
+
+std::string state_folder() {
+    const ControllerLock config{read_config};
+    return slurm_conf.state_save_location;
 }
 
 }  // namespace
@@ -37,18 +48,32 @@ std::string policy_file_path() {
 std::shared_ptr<Controller> Controller::open(Placement& placement) {
     state::Store store{slurm_conf.state_save_location};
     state::Found found = store.read();
-    const state::Recovery plan = state::plan_recovery(found, total_usage(), wall_time());
+    StateKeeper keeper{std::move(store), found.stamp.value_or(state::DecayStamp{})};
+    auto last_good = found.checkpoint ? found.checkpoint->policy : state::GoodPolicy{};
+    // Before 23.02 a call that comes after fini starts the plugin again, under any lock.
+    const bool may_lock = !shutting_down();
+    const Settings settings = slurm::priority_settings(slurm_conf);
+    const Time now = wall_time();
+    state::Present present{{settings.half_life}, reset_boundary(settings.reset_period, now)};
+    if (may_lock) {
+        const AccountsLock accounts{read_qos};
+        present.decay = decay_terms(settings.half_life);
+    }
+    state::Recovery plan = state::plan_recovery(std::move(found), present, now);
     for (const std::string& message : plan.errors) log_error(message);
     for (const std::string& message : plan.notes) log_info(message);
-    return std::make_shared<Controller>(placement, std::move(store), plan, std::move(found));
+    auto controller = std::make_shared<Controller>(placement, std::move(keeper),
+                                                   std::move(last_good), std::move(plan));
+    if (may_lock) controller->ledger_.restore_early();
+    return controller;
 }
 
-Controller::Controller(Placement& placement, state::Store store, const state::Recovery& plan,
-                       state::Found found)
+Controller::Controller(Placement& placement, StateKeeper keeper, state::GoodPolicy last_good,
+                       state::Recovery plan)
     : placement_(placement),
-      policy_(found.checkpoint ? found.checkpoint->policy : state::GoodPolicy{}),
-      keeper_(std::move(store), found.stamp.value_or(state::DecayStamp{})),
-      ledger_(plan, std::move(found)),
+      policy_(std::move(last_good)),
+      keeper_(std::move(keeper)),
+      ledger_(std::move(plan)),
       wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       tres_count_(slurm::tres_count()) {
     policy_.configure(read_settings(), policy_file_path());
@@ -74,9 +99,8 @@ void Controller::publish(Rules rules) {
 }
 
 void Controller::job_ended(job_record_t& job) {
-    const auto rules = placement_.rules();
-    if (rules == nullptr) return;
-    ledger_.job_ended(job, rules->settings.half_life);
+    if (placement_.rules() == nullptr) return;
+    ledger_.job_ended(job);
     placement_.queue_changed = true;
     wake();
 }
@@ -118,24 +142,19 @@ void Controller::attend() {
         }
         return;
     }
-    const Uptime now = uptime();
-    const bool follows_queue = policy_.traits().follows_queue;
-    // Without limits nobody announces a job's end, and its record goes after MinJobAge.
-    if (has_cycled_ && !slurm::enforces_limits() && now >= next_survey_ && now < next_cycle_) {
-        if (ledger_.survey()) placement_.queue_changed = true;
-        const Seconds interval = std::clamp(Seconds{slurm_conf.min_job_age / 2}, Seconds{1},
-                                            follows_queue ? shortest_gap : longest_survey_interval);
-        next_survey_ = now + interval;
-    }
+    // What has been charged goes to disk before any wait for a lock.
+    keeper_.save_journal(ledger_.take_journal());
+    if (has_cycled_) survey();
 
+    const Uptime now = uptime();
     const bool is_regular = now >= next_cycle_;
-    const auto is_called_for = [&] {
-        return now >= next_early_cycle_ &&
-               ((follows_queue && placement_.queue_changed) || ledger_.disturbed());
-    };
     const bool is_reloading = settings_changed_.exchange(false);
-    if (!is_regular && !is_reloading && !is_called_for()) {
-        keeper_.save_journal(ledger_.take_journal());
+    const Disturbance disturbance = ledger_.disturbance();
+    const bool saves_edit = disturbance == Disturbance::unsaved && now >= next_unsaved_cycle_;
+    const bool is_called_for = disturbance != Disturbance::none ||
+                               (policy_.traits().follows_queue && placement_.queue_changed);
+    if (!is_regular && !is_reloading && !saves_edit &&
+        !(is_called_for && now >= next_early_cycle_)) {
         return;
     }
 
@@ -146,9 +165,32 @@ void Controller::attend() {
             is_reloading || now - next_cycle_ >= period ? now + period : next_cycle_ + period;
     }
     next_early_cycle_ = now + shortest_gap;
+    if (saves_edit) next_unsaved_cycle_ = next_early_cycle_;
+    const auto used_before = thread_time();
     cycle();
     const Uptime done = uptime();
     next_early_cycle_ = std::max(next_early_cycle_, done + (done - now) * gap_per_duration);
+    if (saves_edit)
+        next_unsaved_cycle_ = done + (thread_time() - used_before) * pause_per_edit_time;
+}
+
+void Controller::survey() {
+    const bool hears_of_ends = slurm::enforces_limits();
+    const bool is_due = uptime() >= next_survey_;
+    if (is_due) {
+        const auto used_before = thread_time();
+        if (ledger_.survey()) placement_.queue_changed = true;
+        const auto used = thread_time() - used_before;
+        // A requeue wipes the record of a run at once, and a job's whole record goes after
+        // MinJobAge.
+        const Uptime longest_pause = Seconds{std::max(slurm_conf.min_job_age / 2, 1U)};
+        next_survey_ =
+            uptime() + (hears_of_ends ? used * pause_per_survey_time_with_limits
+                                      : std::min(used * pause_per_survey_time, longest_pause));
+    }
+    const auto pulse = is_due || hears_of_ends ? ledger_.take_pulse() : std::nullopt;
+    keeper_.save_journal(ledger_.take_journal());
+    if (pulse) keeper_.save_pulse(*pulse);
 }
 
 void Controller::reload() {
@@ -163,12 +205,14 @@ void Controller::reload() {
 }
 
 Accounting Controller::account(bool wants_checkpoint) {
+    // Before 23.11 a reconfigure can change it, and slurmctld's own saves follow at once.
+    keeper_.move_to(state_folder());
     const Settings& settings = policy_.settings();
     const bool file_was_read = file_was_read_.exchange(false);
     Accounting accounting =
         ledger_.advance({.settings = settings,
                          .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
-                         .wants_checkpoint = wants_checkpoint,
+                         .wants_checkpoint = wants_checkpoint || keeper_.checkpoint_is_due(),
                          .wants_names = policy_.traits().reads_queue,
                          .wants_charges = policy_.traits().keeps_usage});
     keeper_.record_cycle(accounting);
@@ -178,9 +222,13 @@ Accounting Controller::account(bool wants_checkpoint) {
 void Controller::cycle() {
     const Uptime began = uptime();
     placement_.queue_changed = false;
-    Accounting accounting = account(keeper_.checkpoint_is_due());
+    Accounting accounting = account(/*wants_checkpoint=*/false);
     has_cycled_ = true;
     const Uptime accounted = uptime();
+    // Only a policy's own usage has to wait for the ranking, which can be long.
+    if (!policy_.traits().keeps_usage)
+        keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/false);
+    const Uptime checkpointed = uptime();
 
     // A policy that fails must not keep the usage from being saved.
     contain("ranking", [&] {
@@ -197,18 +245,20 @@ void Controller::cycle() {
         }
     });
     const Uptime ranked = uptime();
-    keeper_.save_cycle(accounting, policy_, /*at_shutdown=*/false);
+    keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/false);
+    keeper_.save_stamp();
 
     if (!debugging()) return;
     const auto ms = [](Uptime span) {
         return std::chrono::duration<double, std::milli>{span}.count();
     };
     const Uptime saved = uptime();
-    log_info(fmt::format(
-        "cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): "
-        "{} jobs, {} running, {} associations",
-        ms(saved - began), ms(accounted - began), ms(ranked - accounted), ms(saved - ranked),
-        accounting.jobs, accounting.running, accounting.standings.rows.size()));
+    log_info(
+        fmt::format("cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): "
+                    "{} jobs, {} running, {} associations",
+                    ms(saved - began), ms(accounted - began), ms(ranked - checkpointed),
+                    ms(checkpointed - accounted + saved - ranked), accounting.jobs,
+                    accounting.running, accounting.standings.rows.size()));
 }
 
 void Controller::finish() {
@@ -217,7 +267,8 @@ void Controller::finish() {
     // slurmctld saved its usage before it called fini. Stock goes on from that file and the time
     // in its own, so the two must agree.
     if (assoc_mgr_root_assoc != nullptr) dump_assoc_mgr_state();
-    keeper_.save_cycle(accounting, policy_, /*at_shutdown=*/true);
+    keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/true);
+    keeper_.save_stamp();
 }
 
 }  // namespace fairway::plugin

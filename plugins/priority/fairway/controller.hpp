@@ -16,12 +16,12 @@ namespace fairway::plugin {
 /// The plugin inside slurmctld, from `init` to `fini`.
 class Controller {
 public:
-    /// Reads the settings and the saved state. It takes none of slurmctld's locks, which its
-    /// caller may hold.
+    /// Reads the settings and restores the saved usage. It takes the accounting cache's locks, but
+    /// none of slurmctld's own, which its caller may hold.
     [[nodiscard]] static std::shared_ptr<Controller> open(Placement& placement);
 
-    Controller(Placement& placement, state::Store store, const state::Recovery& plan,
-               state::Found found);
+    Controller(Placement& placement, StateKeeper keeper, state::GoodPolicy last_good,
+               state::Recovery plan);
     Controller(const Controller&) = delete;
     Controller& operator=(const Controller&) = delete;
     ~Controller();
@@ -40,6 +40,7 @@ private:
 
     void run();
     void attend();
+    void survey();
     void cycle();
     void finish();
     void reload();
@@ -65,6 +66,7 @@ private:
     bool warned_of_no_associations_ = false;
     Uptime next_cycle_{0};
     Uptime next_early_cycle_{0};
+    Uptime next_unsaved_cycle_{0};
     Uptime next_survey_{0};
 };
 

@@ -96,6 +96,9 @@ void Dues::settle(Index due) {
     if (bill.association == nullptr) return;
     slurmdb_assoc_usage_t& own = *bill.association->usage;
     charge_record(own, bill, dues_[due].owed.decayed);
+    if (bill.association->user == nullptr) {
+        charge_record(own_usage(*bill.association), bill, dues_[due].owed.decayed);
+    }
     count(due, own.grp_used_tres_run_secs);
     if (last_account_ == nullptr || last_account_->first != own.parent_assoc_ptr) {
         last_account_ = &*accounts_.try_emplace(own.parent_assoc_ptr).first;

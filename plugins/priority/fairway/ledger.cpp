@@ -10,7 +10,7 @@
 #include "core/fair_share.hpp"
 #include "job_walk.hpp"
 #include "log.hpp"
-#include "settlement.hpp"
+#include "restoration.hpp"
 #include "state/codec.hpp"
 #include "usage_tables.hpp"
 
@@ -33,66 +33,96 @@ Seconds time_left(const job_record_t& job, Time time) {
     return std::min(limit, from_epoch(job.start_time) + limit - time);
 }
 
+/// From 26.05 a heterogeneous job's submission tries its parts against limits on scratch counters,
+/// and then ends them while they are pending. (Backfill's trials use the real counters, and
+/// dress the parts up as complete.)
+bool is_trial(const job_record_t& job) {
+    return IS_JOB_PENDING((&job)) && !IS_JOB_COMPLETING((&job));
+}
+
+/// The job lock to hold while asking for `write_usage`. Under private MCS labels Slurm serves sprio
+/// by locking the QOS and then the associations, the reverse order, and only the job write lock
+/// keeps such a request out.
+slurmctld_lock_t jobs_for_charging() {
+    return slurm_mcs_get_privatedata() != 0 ? write_jobs : read_jobs;
+}
+
 }  // namespace
 
-Ledger::Ledger(const state::Recovery& plan, state::Found found)
+Ledger::Ledger(state::Recovery plan)
     : runs_(plan.horizon, plan.ended_jobs_saved),
       decayed_to_(plan.decayed_to),
       last_reset_(plan.last_reset),
-      latest_(plan.latest) {
-    if (!plan.restore) {
-        // The marks of runs that have ended still tell which of them the loaded usage has.
-        for (const auto& stretch : found.journal.stretches) {
-            const Time until = stretch.mark.charged_until;
-            if (until > plan.horizon && until <= plan.ended_jobs_saved) runs_.restore(stretch.mark);
-        }
-        if (found.checkpoint && !found.checkpoint->policy.usage.empty()) {
-            arrears_.emplace(*found.checkpoint, found.journal);
-        }
-        return;
+      to_restore_(std::move(plan.restoration)) {
+    for (const state::Period& period : plan.replay.periods) {
+        for (const auto& stretch : period.charges) replayed_.push_back(Charged::of(stretch));
     }
-    runs_.take_over(*found.checkpoint, found.journal);
-    journalled_ = replayed_ = runs_.ended().size();
-    to_restore_ = std::move(found.checkpoint);
+    if (to_restore_) {
+        runs_.take_over(plan.replay.runs);
+    } else if (!plan.replay.periods.empty()) {
+        arrears_.emplace(plan.replay);
+    }
 }
 
-void Ledger::job_ended(job_record_t& job, Seconds half_life) {
+void Ledger::restore_early() {
+    const AccountsLock accounts{write_usage};
+    const OwnLock lock{mutex_};
+    if (assoc_mgr_root_assoc == nullptr) return;
+    prepare_usage();
+    watch_.accept(Associations{trail_}, 1);
+}
+
+void Ledger::prepare_usage() {
+    if (const auto saved = std::exchange(to_restore_, std::nullopt)) {
+        restore_usage(*saved, Associations{trail_}.records());
+    }
+    watch_.mend(trail_);
+}
+
+void Ledger::job_ended(job_record_t& job) {
     // slurmctld reads this mark too, and skips the end of a job that has it.
     if (job.end_time_exp == NO_VAL) return;
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
     const Time now = follow_clock();
-    const bool was_undisturbed = footprint_.explains(Footprint::take());
-    const std::size_t first_new = runs_.ended().size();
-
-    // Backfill also calls this for pending heterogeneous jobs, after trying them against limits.
     const std::optional<Counted> run = runs_.end(job, now);
     if (arrears_) arrears_->job_ended(job, now);
-    job.end_time_exp = NO_VAL;
+    if (!is_trial(job)) job.end_time_exp = NO_VAL;
+    release_counters(job, run, now);
+    record_news(/*charges=*/first_cycle_done_);
+}
 
+void Ledger::release_counters(const job_record_t& job, const std::optional<Counted>& run,
+                              Time now) {
     const Counted counted = run.value_or(Counted{});
-    release(bill_of(job, 0), time_left(job, counted.at));
+    const Bill bill = bill_of(job, 0);
+    if (is_trial(job)) {
+        // A partition's QOS has scratch counters only if it is also the QOS of some part.
+        release_qos(bill, bill.partition_qos, time_left(job, no_time));
+        needs_recount_ = needs_recount_ || bill.partition_qos != nullptr;
+        return;
+    }
+    release(bill, time_left(job, counted.at));
     // slurmctld's own adjustments for a new size or time limit are not exact.
     const bool is_off = counted.at != no_time ? counted.limit != job.time_limit
                                               : run && time_left(job, now) < Seconds{0};
     if (is_off || IS_JOB_RESIZING((&job))) needs_recount_ = true;
-
-    for (std::size_t at = first_new; first_cycle_done_ && at < runs_.ended().size(); ++at) {
-        Ended& ended = runs_.ended()[at];
-        const Seconds span = ended.stretch.mark.charged_until - ended.from;
-        charge(bill_of(ended.stretch.payer, ended.stretch.tres), accrued(1, span, {half_life}),
-               in_seconds(span));
-        ended.charged = true;
-    }
-    if (was_undisturbed) footprint_ = Footprint::take();
-    write_journal();
 }
 
-void Ledger::write_journal() {
-    for (; journalled_ < runs_.ended().size(); ++journalled_) {
-        state::Stretch& stretch = runs_.ended()[journalled_].stretch;
-        stretch.total = total_usage();
-        journal_ += state::encode(stretch);
+void Ledger::record_news(bool charges) {
+    const bool any_ended = runs_.has_news_of_an_end();
+    std::vector<state::Stretch> news = runs_.take_news();
+    if (charges && any_ended) {
+        news.back().totals = watch_.allow([&] {
+            for (const state::Stretch& stretch : news) {
+                if (stretch.length() > Seconds{0}) charge_now(stretch, {decay_.half_life});
+            }
+        });
+    }
+    for (state::Stretch& stretch : news) {
+        // A checkpoint is on its way if there is no journal that these could continue.
+        if (first_cycle_done_ && !was_stepped_) journal_ += state::encode(stretch);
+        if (stretch.length() > Seconds{0}) ended_.push_back({std::move(stretch), charges});
     }
 }
 
@@ -117,19 +147,24 @@ Time Ledger::follow_clock() {
 void Ledger::shift(ClockStep step) {
     decayed_to_ += step.size;
     runs_.shift(step, decayed_to_);
-    needs_checkpoint_ = true;
+    for (Ended& ended : ended_) ended.stretch.shift(step.size);
+    was_stepped_ = true;
 }
 
-bool Ledger::jobs_have_started() {
-    const ControllerLock jobs{read_jobs};
-    return known_starts_ != start_count();
-}
-
-bool Ledger::disturbed() {
+Disturbance Ledger::disturbance() {
     const AccountsLock accounts{read_usage};
     const OwnLock lock{mutex_};
     follow_clock();
-    return needs_checkpoint_ || needs_recount_ || !footprint_.explains(Footprint::take());
+    if (was_stepped_ || watch_.sees_edit()) return Disturbance::unsaved;
+    return needs_recount_ ? Disturbance::miscount : Disturbance::none;
+}
+
+std::optional<state::Pulse> Ledger::take_pulse() {
+    const OwnLock lock{mutex_};
+    const Time now = follow_clock();
+    const bool is_new = std::exchange(last_pulse_, now) != now && now > decayed_to_;
+    if (!is_new || was_stepped_ || runs_.size() == 0) return std::nullopt;
+    return state::Pulse{now, decay_};
 }
 
 void Ledger::observe(const job_record_t& job, Time now) {
@@ -139,7 +174,7 @@ void Ledger::observe(const job_record_t& job, Time now) {
 }
 
 void Ledger::discover_runs() {
-    if (!jobs_have_started()) return;
+    if (const ControllerLock jobs{read_jobs}; known_starts_ == start_count()) return;
     std::optional<std::uint64_t> starts;
     walk_jobs(read_jobs, prefetch_state, [&](JobSlice slice) {
         if (!starts) starts = start_count();
@@ -151,22 +186,59 @@ void Ledger::discover_runs() {
     known_starts_ = starts;
 }
 
-bool Ledger::survey() {
-    discover_runs();
+bool Ledger::jobs_have_changed() {
     const ControllerLock jobs{read_jobs};
-    const AccountsLock accounts{read_usage};
+    if (surveyed_update_ == last_job_update && known_starts_ == start_count()) return false;
+    // That time is in whole seconds, so a later change in the same second would not show.
+    surveyed_update_ = last_job_update;
+    if (from_epoch(last_job_update) == wall_time()) surveyed_update_.reset();
+    return true;
+}
+
+bool Ledger::survey() {
+    const bool may_have_ended = !slurm::enforces_limits() && jobs_have_changed();
+    discover_runs();
+    if (may_have_ended) {
+        const ControllerLock jobs{read_jobs};
+        const AccountsLock accounts{read_usage};
+        const OwnLock lock{mutex_};
+        runs_.refresh(follow_clock(), [](Run&, job_record_t&) {});
+    }
+    if (const OwnLock lock{mutex_}; !runs_.has_news_of_an_end()) {
+        record_news(/*charges=*/false);
+        return false;
+    }
+    const ControllerLock jobs{jobs_for_charging()};
+    const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
-    runs_.refresh(follow_clock(), [](Run&, job_record_t&) {});
-    const bool found_some = journalled_ < runs_.ended().size();
-    write_journal();
-    return found_some;
+    record_news(/*charges=*/true);
+    return true;
+}
+
+CycleSpan Ledger::begin_span(const AccountingRequest& request, Time now) {
+    // A new half-life counts from the moment when it is read. Time that slurmctld was down counts
+    // under the one that it starts with, as under stock.
+    const Seconds next = request.settings.half_life;
+    const HalfLife half_life{first_cycle_done_ ? decay_.half_life : next};
+    decay_ = decay_terms(next);
+    CycleSpan span{std::exchange(decayed_to_, now), now, no_time, half_life};
+
+    // A reset that lies a little ahead must not happen twice; one far ahead must not block all.
+    if (last_reset_ > now + std::chrono::days{35}) last_reset_ = now;
+    const Time boundary =
+        request.reset_now ? now : reset_boundary(request.settings.reset_period, now);
+    if (request.reset_now || boundary > last_reset_) {
+        log_info("resetting all usage, as PriorityUsageResetPeriod asks");
+        span.reset_at = last_reset_ = boundary;
+    }
+    return span;
 }
 
 Counting Ledger::choose_counting(const AccountingRequest& request, Time now) {
     if (!slurm::enforces_limits()) return Counting::run_down;
     const bool is_off = runs_.take_miscounted();
-    const bool must_recount = is_off || needs_recount_ || needs_checkpoint_ ||
-                              request.wants_checkpoint || !footprint_.explains(Footprint::take());
+    const bool must_recount = is_off || needs_recount_ || !first_cycle_done_ || was_stepped_ ||
+                              request.wants_checkpoint || watch_.sees_edit();
     if (!must_recount && now - last_recount_ < recount_interval) return Counting::run_down;
     if (known_starts_ != start_count()) {
         // A job has started behind the walk's back. Finding it takes one long hold of the job lock.
@@ -178,7 +250,7 @@ Counting Ledger::choose_counting(const AccountingRequest& request, Time now) {
     return Counting::afresh;
 }
 
-void Ledger::collect_running(const AccountingRequest& request, Time since, Dues& dues,
+void Ledger::collect_running(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
                              Accounting& result) {
     const Time now = result.now;
     // Nearly all runs were last charged at the same moment.
@@ -187,10 +259,11 @@ void Ledger::collect_running(const AccountingRequest& request, Time since, Dues&
         const Time from =
             std::exchange(run.mark.charged_until, std::max(now, run.mark.charged_until));
         // Nothing is charged while its nodes power up.
-        const Seconds span =
-            IS_JOB_POWER_UP_NODE((&job)) ? Seconds{0} : now - std::min(std::max(from, since), now);
-        if (in_seconds(span) != owed.plain) {
-            owed = {accrued(1, span, {request.settings.half_life}), in_seconds(span)};
+        const Seconds length = IS_JOB_POWER_UP_NODE((&job))
+                                   ? Seconds{0}
+                                   : now - std::min(std::max(from, span.reset_at), now);
+        if (in_seconds(length) != owed.plain) {
+            owed = {accrued(1, length, span.half_life), in_seconds(length)};
         }
         const Bill bill = bill_of(job, run.payer.rate);
         const Time counted_at = std::exchange(run.counted, {now, job.time_limit}).at;
@@ -210,88 +283,78 @@ void Ledger::collect_running(const AccountingRequest& request, Time since, Dues&
     needs_recount_ = is_off && dues.counting() == Counting::run_down && slurm::enforces_limits();
 }
 
-Time Ledger::take_reset(const AccountingRequest& request, Time now) {
-    const ResetPeriod period = request.settings.reset_period;
-    // A reset that lies a little ahead must not happen twice; one far ahead must not block all.
-    if (last_reset_ > now + std::chrono::days{35}) last_reset_ = now;
-    const Time boundary = request.reset_now ? now : reset_boundary(period, now);
-    if (!request.reset_now && boundary <= last_reset_) return no_time;
-    log_info("resetting all usage, as PriorityUsageResetPeriod asks");
-    last_reset_ = boundary;
-    needs_checkpoint_ = true;
-    return boundary;
+void Ledger::collect_past(const AccountingRequest& request, Accounting& result) {
+    // Arrears cover all that this cycle would charge.
+    if (arrears_ && request.wants_charges) result.charged = arrears_->collect(result.now);
+    if (request.wants_charges) {
+        result.charged.insert(result.charged.begin(), replayed_.begin(), replayed_.end());
+    }
+    arrears_.reset();
+    replayed_ = std::vector<Charged>{};
 }
 
-void Ledger::restore(std::span<slurmdb_assoc_rec_t* const> associations) {
-    import_usage(associations, *to_restore_);
-    for (std::size_t at = 0; at < replayed_; ++at) {
-        auto& tres = runs_.ended()[at].stretch.tres;
-        tres = reposition_tres(tres, to_restore_->tres_ids);
+void Ledger::collect_ended(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
+                           Accounting& result) {
+    record_news(/*charges=*/false);
+    for (const Ended& ended : std::exchange(ended_, {})) {
+        if (request.wants_charges) result.charged.push_back(Charged::of(ended.stretch));
+        add_ended(dues, ended, span);
     }
-    to_restore_.reset();
+}
+
+void Ledger::follow_saved_clock(Time wall, Accounting& result) {
+    if (result.now == wall) return;
+    log_info(fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
+    shift({.size = wall - result.now, .earliest = wall});
+    result.now = wall;
+}
+
+void Ledger::save(const AccountingRequest& request, const Associations& associations,
+                  Accounting& result) {
+    result.tick.stamp = {result.now, last_reset_};
+    result.tick.totals = watch_.totals();
+    result.journal = std::exchange(journal_, {});
+    result.was_stepped = std::exchange(was_stepped_, false);
+    if (!result.was_edited && !result.was_stepped && !request.wants_checkpoint) return;
+    state::Checkpoint& checkpoint = result.checkpoint.emplace();
+    checkpoint.usage = {export_usage(associations.records()), export_qos_usage()};
+    associations.for_each_link([&](state::Link link) { checkpoint.tree.push_back(link); });
+    checkpoint.runs = runs_.saved();
 }
 
 Accounting Ledger::advance(const AccountingRequest& request) {
     discover_runs();
-    // Under private MCS labels Slurm serves sprio by locking the QOS and then the associations, the
-    // reverse of the order below. Only the job write lock keeps such a request out.
-    const bool excludes_sprio = slurm_mcs_get_privatedata() != 0;
-    std::optional<ControllerLock> jobs{std::in_place, excludes_sprio ? write_jobs : read_jobs};
+    std::optional<ControllerLock> jobs{std::in_place, jobs_for_charging()};
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
     const Time wall = follow_clock();
-    Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, latest_)};
-    const Time reset_at = take_reset(request, result.now);
-    const Counting counting = choose_counting(request, result.now);
-    Dues dues{runs_.size(), counting};
-    collect_running(request, reset_at, dues, result);
+    Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, decayed_to_)};
+    result.was_edited = watch_.sees_edit();
+    result.tick.previous_totals = watch_.totals();
+    prepare_usage();
+
+    const CycleSpan span = begin_span(request, result.now);
+    result.tick.decay = {span.half_life.length, decay_.exempt_qos};
+    result.tick.reset_at = span.reset_at;
+    Dues dues{runs_.size(), choose_counting(request, result.now)};
+    collect_running(request, span, dues, result);
+    collect_ended(request, span, dues, result);
+    collect_past(request, result);
     runs_.forget_step();
-    std::optional<std::vector<Charged>> arrears;
-    if (arrears_) arrears = std::exchange(arrears_, std::nullopt)->collect(result.now);
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
-    const Footprint found = Footprint::take();
-    if (first_cycle_done_ && found.root != footprint_.root)
-        resum_root(Associations{trail_}.records());
-    if (to_restore_) restore(Associations{trail_}.records());
-    write_journal();
-    result.journal = std::exchange(journal_, {});
-    result.previous_total = total_usage();
-    const CycleSpan span{
-        std::exchange(decayed_to_, result.now), result.now, reset_at, {request.settings.half_life}};
-    for (const Ended& ended : runs_.ended()) {
-        if (request.wants_charges) result.charged.push_back(ended.as_charged());
-        add_ended(dues, ended, span);
-    }
-    runs_.ended().clear();
-    journalled_ = 0;
     Associations associations = settle(dues, span, trail_);
-    if (arrears && request.wants_charges) result.charged = std::move(*arrears);
-    if (result.now != wall) {
-        log_info(
-            fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
-        shift({.size = wall - result.now, .earliest = wall});
-        result.now = wall;
-    }
+    if (watch_.accept(associations, span.kept())) result.was_edited = true;
+    follow_saved_clock(wall, result);
     first_cycle_done_ = true;
+    save(request, associations, result);
 
-    result.last_reset = last_reset_;
-    result.total = total_usage();
     result.tree = associations.take_tree();
     result.standings = fair_share(result.tree, request.settings);
     associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
     result.associations = associations.rated(result.standings);
     if (request.wants_names) result.names = associations.names();
-
-    const bool payer_changed = runs_.take_payer_changed();
-    result.breaks_journal =
-        std::exchange(needs_checkpoint_, false) || payer_changed || !footprint_.explains(found);
-    if (result.breaks_journal || request.wants_checkpoint) {
-        result.checkpoint.emplace().marks = runs_.marks();
-        export_usage(associations.records(), *result.checkpoint);
-    }
-    footprint_ = Footprint::take();
     return result;
 }
 

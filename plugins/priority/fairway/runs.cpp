@@ -22,12 +22,15 @@ std::uint32_t id_of(const slurmdb_qos_rec_t* qos) {
     return qos != nullptr ? qos->id : 0;
 }
 
-/// A quick proof that `payer_of` would give `payer` again, from what can change during a run.
-bool still_pays(const state::Payer& payer, const job_record_t& job) {
-    return job.assoc_ptr != nullptr && payer.association == job.assoc_id &&
-           payer.qos == id_of(job.qos_ptr) && payer.partition_qos == id_of(partition_qos(job)) &&
-           payer.rate == job.billable_tres && payer.usage_factor == usage_factor(job) &&
-           payer.cpus == job.total_cpus && payer.nodes == job.tres_alloc_cnt[TRES_ARRAY_NODE] &&
+/// A quick proof that `payer_of` would give the run's payer again, from what can change during a
+/// run.
+bool still_pays(const Run& run, const job_record_t& job) {
+    const state::Payer& payer = run.payer;
+    return run.tres_count == g_tres_count && job.assoc_ptr != nullptr &&
+           payer.association == job.assoc_id && payer.qos == id_of(job.qos_ptr) &&
+           payer.partition_qos == id_of(partition_qos(job)) && payer.rate == job.billable_tres &&
+           payer.usage_factor == usage_factor(job) && payer.cpus == job.total_cpus &&
+           payer.nodes == job.tres_alloc_cnt[TRES_ARRAY_NODE] &&
            payer.memory_mb == job.tres_alloc_cnt[TRES_ARRAY_MEM] && !IS_JOB_POWER_UP_NODE((&job));
 }
 
@@ -50,6 +53,14 @@ state::Payer payer_of(const job_record_t& job) {
     if (job.details != nullptr)
         payer.disk_mb = std::uint64_t{job.details->pn_min_tmp_disk} * payer.nodes;
     if (job.part_ptr != nullptr) payer.partition = job.part_ptr->name;
+    if (job.assoc_ptr != nullptr && job.assoc_ptr->usage->parent_assoc_ptr != nullptr) {
+        payer.account = job.assoc_ptr->usage->parent_assoc_ptr->id;
+    }
+    const auto tres = bill_of(job, 0).tres;
+    for (std::size_t at = 0; at < tres.size() && at < g_tres_count; ++at) {
+        const std::uint64_t count = limited_count(tres, at);
+        if (count != 0) payer.tres.push_back({assoc_mgr_tres_array[at]->id, count});
+    }
     // Waiting for nodes to power up is free, and the job gets a new start time afterwards.
     if (IS_JOB_POWER_UP_NODE((&job))) {
         payer.usage_factor = 0;
@@ -71,25 +82,28 @@ Run& Runs::at_start(std::uint32_t job, Time start, Time now) {
     return run;
 }
 
-void Runs::restore(const state::Mark& mark) {
-    at_start(mark.job, mark.start).mark.charged_until = mark.charged_until;
-}
-
-void Runs::take_over(const state::Checkpoint& checkpoint, const state::Journal& journal) {
-    for (const state::Mark& mark : checkpoint.marks) restore(mark);
-    for (const state::Stretch& stretch : journal.stretches) {
-        Run& run = at_start(stretch.mark.job, stretch.mark.start);
-        const Time from = run.mark.charged_until;
-        run.mark.charged_until = std::max(from, stretch.mark.charged_until);
-        ended_.push_back({stretch, from});
+void Runs::take_over(const state::SavedRuns& saved) {
+    const auto restore = [&](const state::Mark& mark) -> Run& {
+        return at_start(mark.job, mark.start) = {.mark = mark, .restored = true};
+    };
+    for (const state::Mark& mark : saved.marks) restore(mark);
+    for (const state::Stretch& stretch : saved.running) {
+        Run& run = restore(stretch.mark);
+        run.payer = stretch.payer;
+        run.open = true;
     }
 }
 
-std::vector<state::Mark> Runs::marks() const {
-    std::vector<state::Mark> marks;
-    marks.reserve(runs_.size());
-    for (const Run& run : runs_) marks.push_back(run.mark);
-    return marks;
+state::SavedRuns Runs::saved() const {
+    state::SavedRuns saved;
+    for (const Run& run : runs_) {
+        if (run.open) {
+            saved.running.push_back({run.mark, run.mark.start, run.payer, /*goes_on=*/true});
+        } else {
+            saved.marks.push_back(run.mark);
+        }
+    }
+    return saved;
 }
 
 Run* Runs::observe(const job_record_t& job, Time now) {
@@ -109,66 +123,85 @@ std::optional<Counted> Runs::end(const job_record_t& job, Time now) {
     if (counted.at != no_time && !is_same_run) miscounted_ = true;
     Run* const run = observe(job, now);
     if (run == nullptr) return std::nullopt;
-    if (run->open) close(*run, &job, now);
+    if (run->open) close(*run, now);
     return is_same_run ? counted : Counted{};
 }
 
+Time Runs::moment(std::time_t stamp, Time now) const {
+    return step_.corrected(from_epoch(stamp), now);
+}
+
 bool Runs::update(Run& run, const job_record_t* job, Time now) {
-    const auto moment = [&](std::time_t stamp) { return step_.corrected(from_epoch(stamp), now); };
     const bool has_record = job != nullptr && has_run(*job);
     if (run.counted.at != no_time && (!has_record || !goes_on_as_counted(run, *job))) {
         miscounted_ = true;
     }
-    if (run.open && (!has_record || from_epoch(job->start_time) != run.mark.start)) {
-        // A requeue wipes a run's times, but dates the new submission.
-        const bool dated = job != nullptr && job->details != nullptr;
-        close(run, nullptr, dated ? std::min(moment(job->details->submit_time), now) : no_time);
-        run.open = false;
-    }
+    const bool is_same_run = has_record && from_epoch(job->start_time) == run.mark.start;
+    if (run.open && !is_same_run) close_vanished(run, job, now);
     if (!has_record || !is_running(*job)) run.counted.at = no_time;
     if (!has_record) return false;
-    if (from_epoch(job->start_time) != run.mark.start)
+    if (!is_same_run) {
+        // A crash can put slurmctld back to an earlier run, which has been paid for.
+        const Time paid = run.restored ? std::min(run.mark.charged_until, now) : no_time;
         at_start(job->job_id, from_epoch(job->start_time), now);
+        run.mark.charged_until = std::max(run.mark.charged_until, paid);
+    }
 
+    // job_end closes a resized run itself, and sees it before its size changes.
+    if (run.open && job->resize_time != 0 && (run.restored || !slurm::enforces_limits())) {
+        const Time resized = moment(job->resize_time, now);
+        if (resized > run.mark.charged_until) close(run, std::min(resized, now));
+    }
     if (is_running(*job)) {
-        // job_end closes a resized run itself, and sees it before its size changes.
-        const Time resized = slurm::enforces_limits() ? no_time : moment(job->resize_time);
-        if (run.open && resized > run.mark.charged_until)
-            close(run, nullptr, std::min(resized, now));
-        run.last_record = job;
-        run.last_tres = job->tres_alloc_cnt;
-        if (run.open && still_pays(run.payer, *job)) return true;
-        state::Payer payer = payer_of(*job);
-        if (run.open && payer != run.payer) payer_changed_ = miscounted_ = true;
-        run.payer = std::move(payer);
-        run.open = true;
-        run.over = false;
-        return true;
+        go_on(run, *job);
+    } else {
+        finish(run, *job, now);
     }
-
-    const Time stamp = from_epoch(job->end_time);
-    const Time end = run.over ? stamp : moment(job->end_time);
-    const bool is_in_loaded_usage = job->end_time_exp == NO_VAL && end <= ended_jobs_saved_;
-    if (run.open || (end > run.mark.charged_until && !is_in_loaded_usage)) {
-        run.payer = payer_of(*job);
-        close(run, job, std::min(end, now));
-    }
-    run.open = false;
-    run.over = true;
-    run.mark.charged_until = std::max(run.mark.charged_until, stamp);
+    run.restored = false;
     return true;
 }
 
-void Runs::close(Run& run, const job_record_t* job, Time until) {
-    const Time from = run.mark.charged_until;
-    // Even an empty stretch is recorded: after a crash it stands for all since the checkpoint.
-    run.mark.charged_until = std::max(from, until);
-    Ended& ended = ended_.emplace_back(Ended{.stretch = {run.mark, run.payer}, .from = from});
-    if (job == nullptr) return;
-    const auto tres = bill_of(*job, 0).tres;
-    for (std::size_t at = 0; at < tres.size(); ++at) {
-        ended.stretch.tres.push_back(limited_count(tres, at));
+void Runs::close_vanished(Run& run, const job_record_t* job, Time now) {
+    // A requeue wipes a run's times, but dates the new submission.
+    const bool dated = job != nullptr && job->details != nullptr && job->restart_cnt > 0;
+    close(run, dated ? std::min(moment(job->details->submit_time, now), now) : no_time);
+}
+
+void Runs::go_on(Run& run, const job_record_t& job) {
+    run.last_record = &job;
+    run.last_tres = job.tres_alloc_cnt;
+    if (run.open && still_pays(run, job)) return;
+    run.tres_count = g_tres_count;
+    state::Payer payer = payer_of(job);
+    if (run.open && payer == run.payer) return;
+    if (run.open) miscounted_ = true;
+    run.payer = std::move(payer);
+    run.open = true;
+    run.over = false;
+    news_.push_back({run.mark, run.mark.charged_until, run.payer, /*goes_on=*/true});
+}
+
+void Runs::finish(Run& run, const job_record_t& job, Time now) {
+    const Time stamp = from_epoch(job.end_time);
+    const Time end = run.over ? stamp : moment(job.end_time, now);
+    const bool is_in_loaded_usage = job.end_time_exp == NO_VAL && end <= ended_jobs_saved_;
+    if (run.open || (end > run.mark.charged_until && !is_in_loaded_usage)) {
+        // Since it ended, its association may have been deleted and, in a restart, any price
+        // changed.
+        const bool keeps_payer = run.open && (run.restored || job.assoc_ptr == nullptr);
+        if (!keeps_payer) run.payer = payer_of(job);
+        close(run, std::min(end, now));
     }
+    run.over = true;
+    run.mark.charged_until = std::max(run.mark.charged_until, stamp);
+}
+
+void Runs::close(Run& run, Time until) {
+    const Time from = run.mark.charged_until;
+    run.mark.charged_until = std::max(from, until);
+    run.open = false;
+    // Even an empty stretch is news: a replay would otherwise go on charging the run.
+    news_.push_back({run.mark, from, std::exchange(run.payer, {})});
 }
 
 void Runs::forget(std::size_t position) {
@@ -187,18 +220,11 @@ void Runs::shift(ClockStep step, Time horizon) {
     for (Run& run : runs_) {
         if (run.open) run.mark.charged_until += step.size;
     }
-    for (Ended& ended : ended_) {
-        ended.from += step.size;
-        ended.stretch.mark.charged_until += step.size;
-    }
+    for (state::Stretch& stretch : news_) stretch.shift(step.size);
 }
 
 bool Runs::take_miscounted() {
     return std::exchange(miscounted_, false);
-}
-
-bool Runs::take_payer_changed() {
-    return std::exchange(payer_changed_, false);
 }
 
 }  // namespace fairway::plugin

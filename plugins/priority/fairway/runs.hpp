@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "clock.hpp"
@@ -29,6 +30,10 @@ struct Run {
     bool open = false;
     /// It was over when last seen, and the mark has taken in its end.
     bool over = false;
+    /// It comes from the saved state, and its job has not been seen since.
+    bool restored = false;
+    /// The number of TRES when `payer` was last read in full.
+    std::uint32_t tres_count = 0;
     /// As last seen, for a run that ends without notice.
     state::Payer payer;
     Counted counted;
@@ -43,18 +48,9 @@ struct Charged {
     state::Payer payer;
     Time from = no_time;
     Time until = no_time;
-};
 
-/// A stretch that has ended since the last cycle.
-struct Ended {
-    state::Stretch stretch;
-    /// It runs from here to the stretch's mark.
-    Time from = no_time;
-    /// It was charged when it ended, so the next cycle only has to correct its decay.
-    bool charged = false;
-
-    [[nodiscard]] Charged as_charged() const {
-        return {stretch.mark.job, stretch.payer, from, stretch.mark.charged_until};
+    [[nodiscard]] static Charged of(const state::Stretch& stretch) {
+        return {stretch.mark.job, stretch.payer, stretch.from, stretch.mark.charged_until};
     }
 };
 
@@ -79,11 +75,8 @@ public:
     Runs(Time horizon, Time ended_jobs_saved)
         : horizon_(horizon), ended_jobs_saved_(ended_jobs_saved) {}
 
-    /// Takes over a saved mark.
-    void restore(const state::Mark& mark);
-    /// Takes over all saved marks, and the journal's stretches to be charged again.
-    void take_over(const state::Checkpoint& checkpoint, const state::Journal& journal);
-    [[nodiscard]] std::vector<state::Mark> marks() const;
+    void take_over(const state::SavedRuns& saved);
+    [[nodiscard]] state::SavedRuns saved() const;
 
     /// Brings a job's run up to date; the result is null if it has none.
     Run* observe(const job_record_t& job, Time now);
@@ -123,10 +116,14 @@ public:
     void forget_step() { step_ = {}; }
 
     [[nodiscard]] std::size_t size() const { return runs_.size(); }
-    [[nodiscard]] std::vector<Ended>& ended() { return ended_; }
 
-    /// Whether a running job's rate or payer has changed since the last call.
-    [[nodiscard]] bool take_payer_changed();
+    /// What has come to light since the last call, in order: each stretch that has ended, and an
+    /// empty one that goes on wherever a run has started or got another price.
+    [[nodiscard]] std::vector<state::Stretch> take_news() { return std::exchange(news_, {}); }
+    [[nodiscard]] bool has_news_of_an_end() const {
+        return std::any_of(news_.begin(), news_.end(), [](const auto& it) { return !it.goes_on; });
+    }
+
     /// Whether a run has changed or ended in a way that TRESRunMins may not have followed.
     [[nodiscard]] bool take_miscounted();
 
@@ -134,17 +131,21 @@ private:
     Run& at_start(std::uint32_t job, Time start, Time now = no_time);
     /// False if the job has no run any more.
     bool update(Run& run, const job_record_t* job, Time now);
+    /// Ends a stretch of a run that the job's record no longer describes.
+    void close_vanished(Run& run, const job_record_t* job, Time now);
+    void go_on(Run& run, const job_record_t& job);
+    void finish(Run& run, const job_record_t& job, Time now);
     /// Ends the stretch that `run` is in at `until`.
-    void close(Run& run, const job_record_t* job, Time until);
+    void close(Run& run, Time until);
+    [[nodiscard]] Time moment(std::time_t stamp, Time now) const;
     void forget(std::size_t position);
 
     std::vector<Run> runs_;
     std::unordered_map<std::uint32_t, Index> positions_;
-    std::vector<Ended> ended_;
+    std::vector<state::Stretch> news_;
     Time horizon_;
     Time ended_jobs_saved_;
     ClockStep step_;
-    bool payer_changed_ = false;
     bool miscounted_ = false;
 };
 

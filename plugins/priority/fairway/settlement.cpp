@@ -8,25 +8,35 @@
 
 namespace fairway::plugin {
 
+void charge_now(const state::Stretch& stretch, HalfLife half_life) {
+    const auto tres = tres_counts(stretch.payer);
+    charge(bill_of(stretch.payer, tres), accrued(1, stretch.length(), half_life),
+           in_seconds(stretch.length()));
+}
+
 void add_ended(Dues& dues, const Ended& ended, const CycleSpan& span) {
     const state::Stretch& stretch = ended.stretch;
     const Time until = stretch.mark.charged_until;
-    const Time from = std::min(std::max(ended.from, span.reset_at), until);
-    const Bill bill = bill_of(stretch.payer, stretch.tres);
-    const double owed = accrued(1, from, until, span.until, span.half_life);
-    if (!ended.charged || span.resets()) {
-        dues.add(stretch.payer.association, bill, {owed, in_seconds(until - from)});
-    } else if (bill.association != nullptr && bill.association->usage->usage_raw > 0) {
+    const Time from = std::min(std::max(stretch.from, span.reset_at), until);
+    const auto tres = tres_counts(stretch.payer);
+    Bill bill = bill_of(stretch.payer, tres);
+    Dues::Owed owed{accrued(1, from, until, span.until, span.half_life), in_seconds(until - from)};
+    if (ended.charged && !span.resets()) {
         // It is about to be decayed as if it had ended at the last cycle.
-        const double kept = remaining_after(span.until - span.from, span.half_life);
-        dues.add(stretch.payer.association, bill,
-                 {owed - accrued(1, until - from, span.half_life) * kept, 0});
+        owed = {owed.decayed - accrued(1, until - from, span.half_life) * span.kept(), 0};
+        // RawUsage=0 has taken the charge, and so there is nothing to correct.
+        const auto leave_out_if_reset = [](auto*& record) {
+            if (record != nullptr && !has_usage(*record->usage)) record = nullptr;
+        };
+        leave_out_if_reset(bill.association);
+        leave_out_if_reset(bill.qos);
+        leave_out_if_reset(bill.partition_qos);
     }
+    dues.add(bill.association != nullptr ? bill.association->id : 0, bill, owed);
 }
 
 Associations settle(Dues& dues, const CycleSpan& span, std::vector<const void*>& trail) {
-    const double factor =
-        span.resets() ? 0 : remaining_after(span.until - span.from, span.half_life);
+    const double factor = span.kept();
     const bool is_afresh = dues.counting() == Counting::afresh;
     const auto update = [&](AssociationBatch batch) {
         for (const slurmdb_assoc_rec_t* const association : batch) {

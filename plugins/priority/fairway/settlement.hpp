@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// A cycle's changes to Slurm's usage. Both need the locks `write_usage`.
+// A cycle's changes to Slurm's usage. All need the locks `write_usage`.
 
 #include <vector>
 
 #include "associations.hpp"
 #include "core/decay.hpp"
 #include "dues.hpp"
-#include "runs.hpp"
+#include "state/saved.hpp"
 
 namespace fairway::plugin {
 
@@ -22,7 +22,21 @@ struct CycleSpan {
     HalfLife half_life;
 
     [[nodiscard]] bool resets() const { return reset_at != no_time; }
+    /// What is left of older usage.
+    [[nodiscard]] double kept() const {
+        return resets() ? 0 : remaining_after(until - from, half_life);
+    }
 };
+
+/// A stretch that has ended since the last cycle.
+struct Ended {
+    state::Stretch stretch;
+    /// It was charged when it ended, so the next cycle only has to correct its decay.
+    bool charged = false;
+};
+
+/// Charges a stretch as of its end, without waiting for a cycle.
+void charge_now(const state::Stretch& stretch, HalfLife half_life);
 
 /// Adds what a stretch that has ended during `span` still owes.
 void add_ended(Dues& dues, const Ended& ended, const CycleSpan& span);

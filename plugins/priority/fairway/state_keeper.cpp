@@ -29,12 +29,20 @@ bool StateKeeper::attempt(Write write) {
             failure_logged_ = uptime();
         }
         failure_ = failure.what();
+        is_whole_ = false;
         return false;
     }
 }
 
+void StateKeeper::move_to(const std::string& folder) {
+    if (folder == store_.folder()) return;
+    log_info("StateSaveLocation has changed; saving state to " + folder);
+    store_ = state::Store{folder};
+    attempt([&] { stamp_on_disk_ = store_.stamp().value_or(state::DecayStamp{}); });
+}
+
 bool StateKeeper::checkpoint_is_due() const {
-    return is_asked_for_ || !failure_.empty() || store_.needs_checkpoint() ||
+    return is_asked_for_ || !is_whole_ || store_.needs_checkpoint() ||
            (uptime() - last_checkpoint_ >= checkpoint_interval &&
             cycles_since_checkpoint_ >= fewest_cycles_between_checkpoints);
 }
@@ -45,46 +53,59 @@ void StateKeeper::save_journal(const std::string& records) {
     attempt([&] { store_.flush(); });
 }
 
-void StateKeeper::record_cycle(const Accounting& accounting) {
-    tick_ = {.stamp = {accounting.now, accounting.last_reset},
-             .previous_stamp = stamp_on_disk_,
-             .previous_total = accounting.previous_total,
-             .total = accounting.total};
-    attempt([&] { tick_.usage_file = store_.usage_file(); });
-    store_.note(accounting.journal);
-    store_.note(state::encode(tick_));
-    ++cycles_since_checkpoint_;
-    // The journal must not vouch for usage that it cannot give back.
-    if (!accounting.breaks_journal) attempt([&] { store_.flush(); });
+void StateKeeper::save_pulse(const state::Pulse& pulse) {
+    // After a failure, records may be waiting that must not be lost with the machine.
+    if (!is_whole_) return;
+    store_.note(state::encode(pulse));
+    attempt([&] { store_.flush(state::Sync::no); });
 }
 
-void StateKeeper::save_cycle(Accounting& accounting, const PolicyHost& policy, bool at_shutdown) {
-    bool checkpointed = false;
-    if (auto& checkpoint = accounting.checkpoint) {
-        checkpoint->policy = policy.saved();
-        checkpointed = attempt([&] {
-            tick_.usage_file = store_.usage_file();
-            checkpoint->tick = tick_;
-            // If slurmctld's last save failed, the next start must treat this as a crash.
-            checkpoint->at_shutdown = at_shutdown && tick_.usage_file.written >= accounting.now;
-            store_.save(*checkpoint);
-        });
-        checkpoint.reset();
+void StateKeeper::record_cycle(const Accounting& accounting) {
+    const auto known_files = std::exchange(tick_, accounting.tick).files;
+    tick_.previous_stamp = stamp_on_disk_;
+    tick_.files = known_files;
+    ++cycles_since_checkpoint_;
+    lacks_edit_ = lacks_edit_ || accounting.was_edited;
+
+    state::Tick journalled = tick_;
+    if (lacks_edit_) {
+        // The journal must not vouch for a file with an edit that a replay would undo.
+        journalled.previous_totals = journalled.totals = state::unknown_totals;
+    } else {
+        attempt([&] { journalled.files = tick_.files = store_.usage_files(); });
     }
-    if (checkpointed) {
+    store_.note(accounting.journal);
+    if (!accounting.was_stepped) store_.note(state::encode(journalled));
+    attempt([&] { store_.flush(); });
+    if (accounting.was_stepped) store_.close_journal();
+}
+
+void StateKeeper::save_checkpoint(Accounting& accounting, const PolicyHost& policy,
+                                  bool at_shutdown) {
+    auto checkpoint = std::exchange(accounting.checkpoint, std::nullopt);
+    if (!checkpoint) return;
+    checkpoint->policy = policy.saved();
+    attempt([&] {
+        checkpoint->tick = tick_;
+        const auto files = checkpoint->tick.files = store_.usage_files();
+        // If slurmctld's last save failed, the next start must treat this as a crash.
+        checkpoint->at_shutdown = at_shutdown && files.associations.written >= accounting.now;
+        store_.save(*checkpoint);
+        tick_.files = files;
         last_checkpoint_ = uptime();
         cycles_since_checkpoint_ = 0;
-        is_asked_for_ = false;
-    } else {
-        attempt([&] { store_.flush(); });
-    }
+        is_asked_for_ = lacks_edit_ = false;
+        is_whole_ = true;
+    });
+}
 
+void StateKeeper::save_stamp() {
     // Stock's file goes last: a time in it that is not in ours means that stock has run.
-    const bool saved = attempt([&] {
+    attempt([&] {
         store_.save(tick_.stamp);
         stamp_on_disk_ = tick_.stamp;
     });
-    if (saved && checkpointed && !failure_.empty()) {
+    if (is_whole_ && !failure_.empty()) {
         log_info("state is being saved again");
         failure_.clear();
     }

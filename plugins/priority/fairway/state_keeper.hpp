@@ -17,17 +17,24 @@ public:
     StateKeeper(state::Store store, state::DecayStamp stamp_on_disk)
         : store_(std::move(store)), stamp_on_disk_(stamp_on_disk) {}
 
+    /// Writes to `folder` from now on, starting with a checkpoint if it is a new one.
+    void move_to(const std::string& folder);
+
     [[nodiscard]] bool checkpoint_is_due() const;
     void ask_for_checkpoint() { is_asked_for_ = true; }
 
     void save_journal(const std::string& records);
+    void save_pulse(const state::Pulse& pulse);
 
-    /// Journals a cycle. It must come before slurmctld saves the new usage: a next start would take
-    /// a total that the journal lacks for somebody else's.
+    /// Journals a cycle. It comes straight after it, since its usage can already be seen.
     void record_cycle(const Accounting& accounting);
 
-    /// Saves the rest of a recorded cycle, whose charges `policy` has been given.
-    void save_cycle(Accounting& accounting, const PolicyHost& policy, bool at_shutdown);
+    /// Saves a recorded cycle's checkpoint, if it has one. `policy` must have been given the
+    /// cycle's charges, if it keeps usage.
+    void save_checkpoint(Accounting& accounting, const PolicyHost& policy, bool at_shutdown);
+
+    /// Writes stock's file, which ends a cycle.
+    void save_stamp();
 
 private:
     template <typename Write>
@@ -37,9 +44,13 @@ private:
     /// The cycle that was last recorded.
     state::Tick tick_;
     state::DecayStamp stamp_on_disk_;
+    /// There has been an edit that no checkpoint has yet.
+    bool lacks_edit_ = false;
     std::chrono::nanoseconds last_checkpoint_{0};
     bool is_asked_for_ = false;
     unsigned cycles_since_checkpoint_ = 0;
+    /// Nothing has failed since a checkpoint was written.
+    bool is_whole_ = false;
     /// The last failure that was logged; empty while all is well.
     std::string failure_;
     std::chrono::nanoseconds failure_logged_{0};

@@ -3,10 +3,12 @@
 
 // Changes to the usage in Slurm's accounting cache. All need the locks `write_usage`.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <vector>
 
 #include "model/units.hpp"
 #include "slurm/compat/qos_counters.hpp"
@@ -37,8 +39,15 @@ struct Bill {
 
 /// Null if there is none with that id.
 [[nodiscard]] slurmdb_assoc_rec_t* find_association(std::uint32_t id);
+[[nodiscard]] slurmdb_qos_rec_t* find_qos(std::uint32_t id);
 
-/// Looks up a payer's records; those that have been deleted stay null.
+/// Where a TRES stands in today's arrays; `no_index` if it is gone.
+[[nodiscard]] Index tres_position(std::uint32_t id);
+/// A payer's TRES as such an array.
+[[nodiscard]] std::vector<std::uint64_t> tres_counts(const state::Payer& payer);
+
+/// Looks up a payer's records. A deleted association's account stands in for it, and other records
+/// that are gone stay null.
 [[nodiscard]] Bill bill_of(const state::Payer& payer, std::span<const std::uint64_t> tres);
 
 /// Needs the job lock. Its TRES are the job's own, to be read with `limited_count`.
@@ -47,6 +56,12 @@ struct Bill {
 [[nodiscard]] inline bool never_decays(const slurmdb_qos_rec_t& qos) {
     return (qos.flags & QOS_FLAG_NO_DECAY) != 0;
 }
+
+/// How usage decays under `half_life`.
+[[nodiscard]] state::Decay decay_terms(Seconds half_life);
+
+/// A user's usage, or what an account holds of its deleted children.
+[[nodiscard]] slurmdb_assoc_usage_t& own_usage(slurmdb_assoc_rec_t& association);
 
 /// The root's usage; 0 without slurmdbd.
 [[nodiscard]] Usage total_usage();
@@ -67,10 +82,11 @@ void clear_qos_counters();
 
 /// Takes that off the counters.
 void release(const Bill& bill, Seconds remaining);
+/// Off those of one QOS alone, which may be null.
+void release_qos(const Bill& bill, slurmdb_qos_rec_t* qos, Seconds remaining);
 
-/// Makes the root's usage the sum of its children's. slurmctld counts it twice when it swaps its
-/// cached associations for slurmdbd's.
-void resum_root(std::span<slurmdb_assoc_rec_t* const> associations);
+/// Makes each account's usage the sum of the own usage in and below it. Parents must come first.
+void resum(std::span<slurmdb_assoc_rec_t* const> associations);
 
 /// Adds one usage record (of an association or a QOS) to another.
 template <typename To, typename From>
@@ -101,7 +117,20 @@ void charge_record(Record& record, const Bill& bill, double seconds) {
 }
 
 template <typename Record>
+[[nodiscard]] bool has_usage(const Record& record) {
+    return record.usage_raw != 0 || record.grp_used_wall != 0 ||
+           std::any_of(record.usage_tres_raw, record.usage_tres_raw + record.tres_cnt,
+                       [](long double usage) { return usage != 0; });
+}
+
+template <typename Record>
 void scale_usage_record(Record& record, double factor) {
+    if (factor == 0) {
+        // Multiplying would keep what is not a number.
+        record.usage_raw = record.grp_used_wall = 0;
+        std::fill_n(record.usage_tres_raw, record.tres_cnt, 0);
+        return;
+    }
     record.usage_raw *= factor;
     record.grp_used_wall *= factor;
     for (long double& usage : std::span{record.usage_tres_raw, record.tres_cnt}) {

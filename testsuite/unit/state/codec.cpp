@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "support/property.hpp"
+#include "state/recovery.hpp"
+#include "support/check.hpp"
 
 namespace fairway::state::codec_test {
 
@@ -24,7 +25,7 @@ std::string sealed(const std::string& bytes) {
     return bytes + from_hex(fmt::format("{:016x}", checksum(bytes)));
 }
 
-// Format 1, spelt out. Every later release must go on reading these bytes.
+// Each format, spelt out. Every later release must go on reading these bytes.
 
 std::string format_1_tick() {
     return from_hex(
@@ -60,6 +61,62 @@ std::string format_1_stretch() {
     return from_hex(fmt::format("{:08x}", body.size())) + sealed(body);
 }
 
+std::string format_2_tick() {
+    return from_hex(
+        "0000000070000010 0000000070000000"                            // stamp
+        "000000007000000f 0000000070000000"                            // the stamp before it
+        "0000000070000008 0123456789abcdef 4059000000000000 00000002"  // assoc_usage: 100, 2 rows
+        "0000000070000009 00000000000000ff 4034000000000000 00000001"  // qos_usage: 20, 1 row
+        "4059000000000000 4034000000000000"                            // totals before: 100, 20
+        "4069000000000000 4044000000000000"                            // and after: 200, 40
+        "0000000000000e10 00000001 00000005"                           // an hour, not for QOS 5
+        "0000000070000000");                                           // reset
+}
+
+std::string format_2_stretch() {
+    return from_hex(
+        "0000002a 0000000070000001 0000000070000020"    // job 42's mark
+        "0000000070000010"                              // from
+        "00000007 00000001 00000002 000003e8 00000064"  // association, QOS twice, user, group
+        "00000004 00000001"                             // CPUs, nodes
+        "0000000000000800 0000000000000000"             // memory, disk
+        "4010000000000000 4000000000000000"             // rate 4, UsageFactor 2
+        "00000003 677075 00000003"                      // partition "gpu", account 3
+        "00000001 000003e9 0000000000000003"            // 3 of TRES 1001
+        "01 4074800000000000 4044000000000000");        // goes on; totals 328, 40
+}
+
+std::string format_2_checkpoint() {
+    return sealed("FAIRWAYC" + from_hex("00000002") + format_2_tick() +
+                  from_hex("00"                                      // not at shutdown
+                           "00000001 000003e9 00000001 00000007"     // TRES 1001, association 7:
+                           "00000003 4069000000000000"               // usage 200,
+                           "4024000000000000 4034000000000000"       // wall 10, TRES 20
+                           "00000000 00000001 00000005"              // no TRES, QOS 5:
+                           "00000002 4044000000000000"               // usage 40,
+                           "4024000000000000"                        // wall 10
+                           "00000001 00000007 00000003 00000001") +  // 7 is in 3; one job runs
+                  format_2_stretch() +
+                  from_hex("00000001 00000029"                    // job 41
+                           "0000000070000001 0000000070000002"    // start, charged until
+                           "02 00000003 413d31 00000002 7731"));  // maui, "A=1", "w1"
+}
+
+std::string record(const std::string& kind, const std::string& fields) {
+    const std::string body = from_hex(kind) + fields;
+    return from_hex(fmt::format("{:08x}", body.size())) + sealed(body);
+}
+
+std::optional<DecodedJournal> journal_of(const std::string& bytes, const std::string& checkpoint) {
+    return decode_journal(bytes, checkpoint, decode_checkpoint(checkpoint));
+}
+
+std::string format_1_journal() {
+    const std::string checkpoint = format_1_checkpoint();
+    return "FAIRWAYJ" + from_hex("00000001") + checkpoint.substr(checkpoint.size() - 8) +
+           format_1_stretch() + record("01", format_1_tick());
+}
+
 SCENARIO(the_checksum_gives_the_published_values_of_fnv_1a) {
     ck_assert(checksum("") == 0xcbf29ce484222325);
     ck_assert(checksum("a") == 0xaf63dc4c8601ec8c);
@@ -70,38 +127,94 @@ SCENARIO(a_checkpoint_of_format_1_opens_whole) {
     const Checkpoint read = decode_checkpoint(format_1_checkpoint());
     ck_assert(read.tick.stamp == (DecayStamp{from_epoch(0x70000010), from_epoch(0x70000000)}));
     ck_assert(read.tick.previous_stamp.last_ran == from_epoch(0x7000000f));
-    ck_assert(read.tick.usage_file == (UsageFile{from_epoch(0x70000008), 0x0123456789abcdef}));
-    ck_assert(read.tick.previous_total == 100 && read.tick.total == 200 && read.at_shutdown);
-    ck_assert(read.tres_ids == std::vector<std::uint32_t>{1001});
-    ck_assert(read.associations.ids == std::vector<std::uint32_t>{7});
-    ck_assert(read.associations.values == (std::vector<double>{200, 10, 20}));
-    ck_assert(read.qos.ids.empty() && read.marks.size() == 1 && read.marks[0].job == 42);
-    ck_assert(read.marks[0].charged_until - read.marks[0].start == Seconds{15});
+    ck_assert(
+        read.tick.files.associations.is_same_file({from_epoch(0x70000008), 0x0123456789abcdef}));
+    ck_assert(read.tick.previous_totals.associations == 100);
+    ck_assert(read.tick.totals.associations == 200 && read.at_shutdown);
+    const auto& [associations, qos] = read.usage;
+    ck_assert(associations.tres_ids == std::vector<std::uint32_t>{1001});
+    ck_assert(associations.ids == std::vector<std::uint32_t>{7});
+    ck_assert(associations.values == (std::vector<double>{200, 10, 20}));
+    ck_assert(qos.ids.empty() && qos.tres_ids == associations.tres_ids);
+    const Mark& mark = read.runs.marks.at(0);
+    ck_assert(mark.job == 42 && mark.charged_until - mark.start == Seconds{15});
     ck_assert(read.policy.name == PolicyName::maui);
     ck_assert(read.policy.tables == "A=1" && read.policy.usage == "w1");
-    ck_assert(encode(read) == format_1_checkpoint());
 }
 
 SCENARIO(a_journal_of_format_1_opens_whole) {
-    const std::string checkpoint = format_1_checkpoint();
-    const std::string bytes = "FAIRWAYJ" + from_hex("00000001") +
-                              checkpoint.substr(checkpoint.size() - 8) + format_1_stretch() +
-                              from_hex("00000041") + sealed(from_hex("01") + format_1_tick());
-    const DecodedJournal read = decode_journal(bytes, checkpoint).value();
-    ck_assert(read.unread == 0 && read.journal.last_tick.value().total == 200);
-    const Stretch& stretch = read.journal.stretches.at(0);
-    ck_assert(stretch.payer == (Payer{7, 1, 2, 1000, 100, 4, 1, 2048, 0, 4, 2, "gpu"}));
-    ck_assert(stretch.tres == std::vector<std::uint64_t>{3} && stretch.total == 328);
-    ck_assert(encode(stretch) == format_1_stretch());
+    const DecodedJournal read = journal_of(format_1_journal(), format_1_checkpoint()).value();
+    ck_assert(read.unread == 0 && std::get<Tick>(read.journal.at(1)).totals.associations == 200);
+    const auto& stretch = std::get<Stretch>(read.journal.at(0));
+    ck_assert(stretch.payer ==
+              (Payer{7, 1, 2, 1000, 100, 4, 1, 2048, 0, 4, 2, "gpu", 0, {{1001, 3}}}));
+    ck_assert(stretch.totals.associations == 328 && !stretch.goes_on);
+}
+
+SCENARIO(a_crash_under_format_1_is_recovered_from) {
+    Found found{.checkpoint = decode_checkpoint(format_1_checkpoint())};
+    found.journal = journal_of(format_1_journal(), format_1_checkpoint()).value().journal;
+    found.stamp = found.checkpoint->tick.stamp;
+    found.files = {{from_epoch(0x70000008), 0x0123456789abcdef}, {from_epoch(0x70000008), 1}};
+
+    const Recovery plan = plan_recovery(found, {{Seconds{60}}}, from_epoch(0x70000030));
+    const auto& [associations, qos] = plan.restoration.value().tables;
+    ck_assert(associations.rows.value().values.at(0) == 200 && qos.rows);
+    const Period& last = associations.periods.back();
+    ck_assert(last.decay.half_life == Seconds{60} && plan.decayed_to == last.until);
+    std::vector<Seconds> charged;
+    for (const Period& period : associations.periods) {
+        for (const Stretch& stretch : period.charges) charged.push_back(stretch.length());
+    }
+    ck_assert(charged == std::vector{Seconds{16}});
+    ck_assert(plan.replay.runs.marks.at(0).charged_until == from_epoch(0x70000020));
+
+    found.files.qos = {};
+    ck_assert(
+        !plan_recovery(found, {}, from_epoch(0x70000030)).restoration.value().tables.qos.rows);
+}
+
+SCENARIO(a_checkpoint_of_format_2_opens_whole) {
+    const Checkpoint read = decode_checkpoint(format_2_checkpoint());
+    ck_assert(read.tick.files.qos.total == 20 && read.tick.files.associations.rows == 2);
+    ck_assert(read.tick.previous_totals == (Totals{100, 20}) &&
+              read.tick.totals == (Totals{200, 40}));
+    ck_assert(read.tick.decay == (Decay{Seconds{3600}, {5}}));
+    ck_assert(read.tick.reset_at == from_epoch(0x70000000) && !read.at_shutdown);
+    ck_assert(read.usage.associations.values == (std::vector<double>{200, 10, 20}));
+    ck_assert(read.usage.qos.values == (std::vector<double>{40, 10}));
+    ck_assert(read.tree.at(0).child == 7 && read.tree.at(0).parent == 3);
+    ck_assert(read.runs.running.at(0).mark.job == 42 && read.runs.marks.at(0).job == 41);
+    ck_assert(read.policy.usage == "w1" && encode(read) == format_2_checkpoint());
+}
+
+SCENARIO(a_journal_of_format_2_opens_whole) {
+    const std::string checkpoint = format_2_checkpoint();
+    const std::string records =
+        record("02", format_2_stretch()) + record("01", format_2_tick()) +
+        record("03", from_hex("0000000070000021 000000000000003c 00000000"));
+    const std::string header =
+        "FAIRWAYJ" + from_hex("00000002") + checkpoint.substr(checkpoint.size() - 8);
+    const DecodedJournal read = journal_of(header + records, checkpoint).value();
+    const auto& stretch = std::get<Stretch>(read.journal.at(0));
+    ck_assert(stretch.payer ==
+              (Payer{7, 1, 2, 1000, 100, 4, 1, 2048, 0, 4, 2, "gpu", 3, {{1001, 3}}}));
+    ck_assert(stretch.length() == Seconds{16} && stretch.goes_on &&
+              stretch.totals == (Totals{328, 40}));
+    const auto& pulse = std::get<Pulse>(read.journal.at(2));
+    ck_assert(pulse.at == from_epoch(0x70000021) && pulse.decay == Decay{Seconds{60}});
+    ck_assert(encode(stretch) + encode(std::get<Tick>(read.journal.at(1))) + encode(pulse) ==
+              records);
 }
 
 SCENARIO(a_checkpoint_cut_or_altered_at_any_byte_is_refused) {
-    const std::string good = format_1_checkpoint();
-    for (std::size_t at = 0; at < good.size(); ++at) {
-        test::failure_of([&] { return decode_checkpoint(good.substr(0, at)); });
-        std::string altered = good;
-        altered[at] ^= 0x10;
-        test::failure_of([&] { return decode_checkpoint(altered); });
+    for (const std::string& good : {format_1_checkpoint(), format_2_checkpoint()}) {
+        for (std::size_t at = 0; at < good.size(); ++at) {
+            test::failure_of([&] { return decode_checkpoint(good.substr(0, at)); });
+            std::string altered = good;
+            altered[at] ^= 0x10;
+            test::failure_of([&] { return decode_checkpoint(altered); });
+        }
     }
 }
 
@@ -112,20 +225,32 @@ SCENARIO(a_checkpoint_of_a_later_format_is_named_as_such) {
 }
 
 SCENARIO(a_journal_cut_at_any_byte_keeps_its_whole_records) {
-    const std::string checkpoint = format_1_checkpoint();
-    const std::string record = format_1_stretch();
-    const std::string records = record + record + record;
+    const std::string checkpoint = format_2_checkpoint();
+    const std::string one = record("02", format_2_stretch());
+    const std::string records = one + one + one;
     for (std::size_t kept = 0; kept <= records.size(); ++kept) {
         const std::string bytes = journal_header(checkpoint) + records.substr(0, kept);
-        const DecodedJournal read = decode_journal(bytes, checkpoint).value();
-        ck_assert_uint_eq(read.journal.stretches.size(), kept / record.size());
-        ck_assert_uint_eq(read.unread, kept % record.size());
+        const DecodedJournal read = journal_of(bytes, checkpoint).value();
+        ck_assert_uint_eq(read.journal.size(), kept / one.size());
+        ck_assert_uint_eq(read.unread, kept % one.size());
     }
 }
 
 SCENARIO(the_journal_of_another_checkpoint_is_not_replayed) {
     const std::string bytes = journal_header(encode(Checkpoint{})) + format_1_stretch();
-    ck_assert(!decode_journal(bytes, format_1_checkpoint()));
+    ck_assert(!journal_of(bytes, format_1_checkpoint()));
+}
+
+SCENARIO(a_file_of_usage_is_known_by_its_date_and_total) {
+    const auto row = [](const std::string& usage) {
+        return from_hex(fmt::format("00000007 {:08x}", usage.size() + 1)) + usage +
+               from_hex("00 00000000 00000009");
+    };
+    const std::string bytes =
+        from_hex("2600 0000000070000008") + row("1.500000") + row("20.250000");
+    const UsageFile file = identify_usage_file(bytes);
+    ck_assert(file.written == from_epoch(0x70000008) && file.total == 21.75 && file.rows == 2);
+    ck_assert(identify_usage_file(bytes.substr(0, 9)).written == no_time);
 }
 
 SCENARIO(the_decay_stamp_has_the_sixteen_bytes_that_stock_reads) {

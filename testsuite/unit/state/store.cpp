@@ -28,17 +28,17 @@ std::string ended(std::uint32_t job) {
 SCENARIO(a_checkpoint_covers_the_records_before_it_and_not_those_after) {
     const Folder folder;
     Store store{folder.path};
-    store.save(Checkpoint{.tick = {.total = 1}});
+    store.save(Checkpoint{.policy = {.usage = "1"}});
     store.note(ended(1));
     store.flush();
     store.note(ended(2));
-    store.save(Checkpoint{.tick = {.total = 2}});
+    store.save(Checkpoint{.policy = {.usage = "2"}});
     store.note(ended(3));
     store.flush();
 
     const Found found = Store{folder.path}.read();
-    ck_assert(found.problems.empty() && found.checkpoint.value().tick.total == 2);
-    ck_assert(found.journal.stretches.size() == 1 && found.journal.stretches[0].mark.job == 3);
+    ck_assert(found.problems.empty() && found.checkpoint.value().policy.usage == "2");
+    ck_assert(found.journal.size() == 1 && std::get<Stretch>(found.journal[0]).mark.job == 3);
 }
 
 SCENARIO(records_that_could_not_be_written_go_out_with_the_next_try) {
@@ -52,7 +52,7 @@ SCENARIO(records_that_could_not_be_written_go_out_with_the_next_try) {
     fs::rename(elsewhere.path, folder.path);
     store.note(ended(2));
     store.flush();
-    ck_assert_uint_eq(Store{folder.path}.read().journal.stretches.size(), 2);
+    ck_assert_uint_eq(Store{folder.path}.read().journal.size(), 2);
 }
 
 SCENARIO(a_damaged_checkpoint_is_reported_and_kept) {

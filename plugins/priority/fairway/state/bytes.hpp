@@ -31,7 +31,9 @@ private:
     template <typename Value>
     void put(const Value& value) {
         if constexpr (std::is_same_v<Value, Time>) {
-            put(static_cast<std::uint64_t>(to_epoch(value)));
+            put(value.time_since_epoch());
+        } else if constexpr (std::is_same_v<Value, Seconds>) {
+            put(static_cast<std::uint64_t>(value.count()));
         } else if constexpr (std::is_same_v<Value, double>) {
             put(std::bit_cast<std::uint64_t>(value));
         } else if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, bool>) {
@@ -89,7 +91,9 @@ private:
     template <typename Value>
     void get(Value& value) {
         if constexpr (std::is_same_v<Value, Time>) {
-            value = from_epoch(static_cast<std::int64_t>(next<std::uint64_t>()));
+            value = Time{next<Seconds>()};
+        } else if constexpr (std::is_same_v<Value, Seconds>) {
+            value = Seconds{static_cast<std::int64_t>(next<std::uint64_t>())};
         } else if constexpr (std::is_same_v<Value, double>) {
             value = std::bit_cast<double>(next<std::uint64_t>());
         } else if constexpr (std::is_enum_v<Value> || std::is_same_v<Value, bool>) {

@@ -1,52 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "state/codec.hpp"
 
-#include "state/bytes.hpp"
+#include <charconv>
+
+#include "state/fields.hpp"
+#include "state/format_1.hpp"
 
 namespace fairway::state {
-
-// The order of these lists is the file format: to change one, raise `format_version` and keep
-// reading the old.
-
-template <typename Value, typename Plain>
-concept Either = std::same_as<std::remove_const_t<Value>, Plain>;
-
-void fields(auto& archive, Either<Payer> auto& it) {
-    archive(it.association, it.qos, it.partition_qos, it.user_id, it.group_id, it.cpus, it.nodes,
-            it.memory_mb, it.disk_mb, it.rate, it.usage_factor, it.partition);
-}
-void fields(auto& archive, Either<Mark> auto& it) {
-    archive(it.job, it.start, it.charged_until);
-}
-void fields(auto& archive, Either<Stretch> auto& it) {
-    archive(it.mark, it.payer, it.tres, it.total);
-}
-void fields(auto& archive, Either<DecayStamp> auto& it) {
-    archive(it.last_ran, it.last_reset);
-}
-void fields(auto& archive, Either<UsageFile> auto& it) {
-    archive(it.written, it.checksum);
-}
-void fields(auto& archive, Either<Tick> auto& it) {
-    archive(it.stamp, it.previous_stamp, it.usage_file, it.previous_total, it.total);
-}
-void fields(auto& archive, Either<UsageTable> auto& it) {
-    archive(it.ids, it.values);
-}
-void fields(auto& archive, Either<GoodPolicy> auto& it) {
-    archive(it.name, it.tables, it.usage);
-}
-void fields(auto& archive, Either<Checkpoint> auto& it) {
-    archive(it.tick, it.at_shutdown, it.tres_ids, it.associations, it.qos, it.marks, it.policy);
-}
-
 namespace {
 
 constexpr std::string_view checkpoint_magic = "FAIRWAYC";
 constexpr std::string_view journal_magic = "FAIRWAYJ";
 constexpr std::size_t checksum_size = sizeof(std::uint64_t);
 
-enum class RecordKind : std::uint8_t { tick = 1, stretch = 2 };
+enum class RecordKind : std::uint8_t { tick = 1, stretch = 2, pulse = 3 };
 
 template <typename... Values>
 std::string bytes_of(const Values&... values) {
@@ -61,14 +28,19 @@ std::string journal_record(RecordKind kind, const Value& value) {
     return bytes_of(body, checksum(body));
 }
 
-void read_journal_record(Reader& reader, Journal& journal) {
+void read_journal_record(Reader& reader, const Checkpoint& checkpoint, Journal& journal) {
     const std::string_view body = reader.take(reader.next<std::uint32_t>());
     if (reader.next<std::uint64_t>() != checksum(body)) throw Damaged{"a checksum is wrong"};
     Reader record{body};
-    if (record.next<RecordKind>() == RecordKind::tick) {
-        journal.last_tick = record.next<Tick>();
+    const bool is_old = checkpoint.format == 1;
+    const auto kind = record.next<RecordKind>();
+    if (kind == RecordKind::pulse && !is_old) {
+        journal.emplace_back(record.next<Pulse>());
+    } else if (kind == RecordKind::tick) {
+        journal.emplace_back(is_old ? format_1::read_tick(record) : record.next<Tick>());
     } else {
-        journal.stretches.push_back(record.next<Stretch>());
+        journal.emplace_back(is_old ? format_1::read_stretch(record, checkpoint)
+                                    : record.next<Stretch>());
     }
 }
 
@@ -92,19 +64,19 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
     if (reader.take(checkpoint_magic.size()) != checkpoint_magic) {
         throw Damaged{"it is not a checkpoint"};
     }
-    if (const auto version = reader.next<std::uint32_t>(); version != format_version) {
-        throw Damaged{"it has format " + std::to_string(version) + ", and this release reads " +
-                      std::to_string(format_version)};
+    const auto version = reader.next<std::uint32_t>();
+    if (version < 1 || version > format_version) {
+        throw Damaged{"it has format " + std::to_string(version) +
+                      ", and this release reads 1 to " + std::to_string(format_version)};
     }
     const std::size_t body_size = bytes.size() - checksum_size;
     if (Reader{bytes.substr(body_size)}.next<std::uint64_t>() !=
         checksum(bytes.substr(0, body_size))) {
         throw Damaged{"its checksum is wrong"};
     }
-    auto checkpoint = reader.next<Checkpoint>();
-    const std::size_t columns = columns_before_tres + checkpoint.tres_ids.size();
-    for (const UsageTable* table : {&checkpoint.associations, &checkpoint.qos}) {
-        if (table->values.size() != table->ids.size() * columns) {
+    auto checkpoint = version == 1 ? format_1::read_checkpoint(reader) : reader.next<Checkpoint>();
+    for (const UsageTable* table : {&checkpoint.usage.associations, &checkpoint.usage.qos}) {
+        if (table->values.size() != table->ids.size() * table->columns()) {
             throw Damaged{"a table has the wrong size"};
         }
     }
@@ -113,7 +85,7 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
 
 std::string journal_header(std::string_view checkpoint) {
     std::string header{journal_magic};
-    header += bytes_of(format_version);
+    header += checkpoint.substr(checkpoint_magic.size(), sizeof format_version);
     header += checkpoint.substr(checkpoint.size() - checksum_size);
     return header;
 }
@@ -126,14 +98,19 @@ std::string encode(const Stretch& stretch) {
     return journal_record(RecordKind::stretch, stretch);
 }
 
-std::optional<DecodedJournal> decode_journal(std::string_view bytes, std::string_view checkpoint) {
+std::string encode(const Pulse& pulse) {
+    return journal_record(RecordKind::pulse, pulse);
+}
+
+std::optional<DecodedJournal> decode_journal(std::string_view bytes, std::string_view checkpoint,
+                                             const Checkpoint& decoded) {
     const std::string header = journal_header(checkpoint);
     if (!bytes.starts_with(header)) return std::nullopt;
     Reader reader{bytes.substr(header.size())};
     DecodedJournal result{.unread = reader.left()};
     try {
         for (; result.unread > 0; result.unread = reader.left()) {
-            read_journal_record(reader, result.journal);
+            read_journal_record(reader, decoded, result.journal);
         }
     } catch (const Damaged&) {
         return result;
@@ -151,9 +128,25 @@ std::optional<DecayStamp> decode_decay_stamp(std::string_view bytes) {
 }
 
 UsageFile identify_usage_file(std::string_view bytes) {
-    // A 16-bit protocol version, then the time.
-    if (bytes.size() < sizeof(std::uint16_t) + sizeof(std::uint64_t)) return {};
-    return {Reader{bytes.substr(sizeof(std::uint16_t))}.next<Time>(), checksum(bytes)};
+    Reader reader{bytes};
+    UsageFile file;
+    try {
+        static_cast<void>(reader.next<std::uint16_t>());  // The protocol's version.
+        file = {.written = reader.next<Time>(), .checksum = checksum(bytes)};
+        for (; reader.left() > 0; ++file.rows) {
+            std::uint32_t id = 0;
+            std::string usage;
+            std::string tres;
+            std::uint32_t wall = 0;
+            reader(id, usage, tres, wall);
+            Usage amount = 0;
+            std::from_chars(usage.data(), usage.data() + usage.size(), amount);
+            file.total += amount;
+        }
+    } catch (const Damaged&) {
+        return file;
+    }
+    return file;
 }
 
 }  // namespace fairway::state

@@ -11,8 +11,6 @@
 
 namespace fairway::state {
 
-inline constexpr std::uint32_t format_version = 1;
-
 /// Saved bytes that are cut short, altered, or of a later format.
 class Damaged : public std::runtime_error {
 public:
@@ -23,7 +21,7 @@ public:
 [[nodiscard]] std::uint64_t checksum(std::string_view bytes);
 
 [[nodiscard]] std::string encode(const Checkpoint& checkpoint);
-/// Throws `Damaged`.
+/// Takes every format so far. Throws `Damaged`.
 [[nodiscard]] Checkpoint decode_checkpoint(std::string_view bytes);
 
 /// The start of the journal that continues an encoded checkpoint.
@@ -31,21 +29,24 @@ public:
 /// One record of a journal.
 [[nodiscard]] std::string encode(const Tick& tick);
 [[nodiscard]] std::string encode(const Stretch& stretch);
+[[nodiscard]] std::string encode(const Pulse& pulse);
 
 struct DecodedJournal {
     Journal journal;
     /// Bytes at the end that make no record, as a crash in the middle of a write leaves them.
     std::size_t unread = 0;
 };
-/// Empty if the journal continues some other checkpoint.
+/// Empty if the journal continues some other checkpoint than `decoded`, which was read from
+/// `checkpoint`.
 [[nodiscard]] std::optional<DecodedJournal> decode_journal(std::string_view bytes,
-                                                           std::string_view checkpoint);
+                                                           std::string_view checkpoint,
+                                                           const Checkpoint& decoded);
 
 /// Stock's priority_last_decay_ran; empty if it is too short.
 [[nodiscard]] std::string encode(const DecayStamp& stamp);
 [[nodiscard]] std::optional<DecayStamp> decode_decay_stamp(std::string_view bytes);
 
-/// Identifies slurmctld's assoc_usage.
+/// Identifies slurmctld's assoc_usage or qos_usage.
 [[nodiscard]] UsageFile identify_usage_file(std::string_view bytes);
 
 }  // namespace fairway::state

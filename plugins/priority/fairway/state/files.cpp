@@ -44,7 +44,7 @@ public:
         return bytes;
     }
 
-    void write(std::size_t offset, std::string_view bytes) const {
+    void write(std::size_t offset, std::string_view bytes, Sync waits) const {
         while (!bytes.empty()) {
             const ssize_t count =
                 ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -53,7 +53,7 @@ public:
             bytes.remove_prefix(static_cast<std::size_t>(count));
             offset += static_cast<std::size_t>(count);
         }
-        sync();
+        if (waits == Sync::yes) sync();
     }
 
     void sync() const {
@@ -78,7 +78,7 @@ void replace_file(const std::string& path, std::string_view bytes) {
     // Stock's save links its .new to the file itself, and a crash can leave it so.
     ::unlink(draft.c_str());
     try {
-        OpenFile{draft, O_WRONLY | O_CREAT | O_TRUNC}.write(0, bytes);
+        OpenFile{draft, O_WRONLY | O_CREAT | O_TRUNC}.write(0, bytes, Sync::yes);
         if (std::rename(draft.c_str(), path.c_str()) != 0) fail_on(path);
     } catch (...) {
         ::unlink(draft.c_str());
@@ -86,8 +86,8 @@ void replace_file(const std::string& path, std::string_view bytes) {
     }
 }
 
-void extend_file(const std::string& path, std::size_t offset, std::string_view bytes) {
-    OpenFile{path, O_WRONLY}.write(offset, bytes);
+void extend_file(const std::string& path, std::size_t offset, std::string_view bytes, Sync sync) {
+    OpenFile{path, O_WRONLY}.write(offset, bytes, sync);
 }
 
 void sync_folder(const std::string& folder) {

@@ -9,6 +9,9 @@
 
 namespace fairway::state {
 
+/// Whether a write waits for the disk. Without that it outlasts the process, but not the machine.
+enum class Sync : bool { no, yes };
+
 /// Empty if there is no such file. Reads no more than `limit` bytes.
 [[nodiscard]] std::optional<std::string> read_file(const std::string& path,
                                                    std::size_t limit = std::string::npos);
@@ -17,7 +20,7 @@ namespace fairway::state {
 void replace_file(const std::string& path, std::string_view bytes);
 
 /// Writes at `offset`, where the file's good contents end, over anything a failed write left.
-void extend_file(const std::string& path, std::size_t offset, std::string_view bytes);
+void extend_file(const std::string& path, std::size_t offset, std::string_view bytes, Sync sync);
 
 /// Makes the renames in `folder` survive a loss of power.
 void sync_folder(const std::string& folder);

@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "state/format_1.hpp"
 
 namespace fairway::state {
 namespace {
@@ -27,7 +30,7 @@ bool is_past_time(Time time, Time now) {
 std::string stamp_fault(const Found& found, Time now) {
     if (!found.stamp) return "is missing, empty or cut short";
     const Time last_ran = found.stamp->last_ran;
-    const Time saved = found.usage_file.written;
+    const Time saved = found.files.associations.written;
     if (!is_past_time(last_ran, now) ||
         (is_past_time(saved, now) && last_ran < saved - longest_pause)) {
         return fmt::format("holds the impossible time {}", to_epoch(last_ran));
@@ -35,23 +38,117 @@ std::string stamp_fault(const Found& found, Time now) {
     return {};
 }
 
-/// Whether assoc_usage is one that slurmctld saved while the journal's writer ran.
-bool usage_is_ours(const Found& found, const Tick& tick, Usage loaded_total) {
-    if (found.usage_file == tick.usage_file) return true;
-    if (found.checkpoint->at_shutdown) return false;
-    if (found.usage_file_mid_save) return true;
-    if (found.usage_file.written < tick.stamp.last_ran - clock_slack) return false;
-    // It was saved after the last cycle, so it must hold a total that there has been since. The
-    // file has six decimals for each association.
-    const double rounding =
-        1e-6 * static_cast<double>(found.checkpoint->associations.ids.size() + 1);
-    const auto matches = [&](Usage total) {
-        return std::abs(total - loaded_total) <= rounding + 1e-12 * total;
+/// The last cycle up to `time`; the checkpoint's if the journal has none.
+const Tick& last_tick(const Checkpoint& checkpoint, const Journal& journal,
+                      Time time = Time::max()) {
+    const Tick* last = &checkpoint.tick;
+    for (const auto& record : journal) {
+        const auto* const tick = std::get_if<Tick>(&record);
+        if (tick != nullptr && tick->stamp.last_ran <= time) last = tick;
+    }
+    return *last;
+}
+
+/// Plans for one table. `of` picks its part out of a `PerTable`.
+template <typename Pick>
+class TablePlanner {
+public:
+    TablePlanner(const Found& found, const Checkpoint& checkpoint, Pick of)
+        : found_(found), checkpoint_(checkpoint), of_(of), file_(of(found.files)) {}
+
+    /// Whether the file is one that slurmctld saved from the usage that the journal describes.
+    [[nodiscard]] bool file_is_ours() const {
+        const Tick& tick = last_tick(checkpoint_, found_.journal);
+        if (file_.is_same_file(of_(tick.files))) return true;
+        if (checkpoint_.at_shutdown) return false;
+        if (of_(found_.mid_save)) return true;
+        if (file_.written < tick.stamp.last_ran - clock_slack) return false;
+        // It was saved after the last cycle, so it must hold a total that there has been since,
+        // or, if slurmctld saved what it had just loaded, that of the file before it.
+        const auto is_after_end = [&](const auto& record) {
+            const auto* const stretch = std::get_if<Stretch>(&record);
+            return stretch != nullptr && has_total(of_(stretch->totals));
+        };
+        return has_total(of_(tick.totals)) || has_total(of_(tick.previous_totals)) ||
+               (of_(tick.files).written != no_time && has_total(of_(tick.files).total)) ||
+               std::any_of(found_.journal.begin(), found_.journal.end(), is_after_end);
+    }
+
+    /// The decay and the charges that a file of somebody else's lacks, going by its date.
+    [[nodiscard]] std::vector<Period> lacking(std::vector<Period> periods, Time now) const {
+        const Time written = is_past_time(file_.written, now) ? file_.written : Time::max();
+        const Time checkpointed = checkpoint_.tick.stamp.last_ran;
+        const Time cycled =
+            std::min(written, last_tick(checkpoint_, found_.journal, written).stamp.last_ran);
+        if (written < checkpointed) {
+            const Time from = checkpointed - written > usage_stamp_blur ? written : checkpointed;
+            periods.insert(periods.begin(), {.from = from,
+                                             .until = checkpointed,
+                                             .decay = checkpoint_.tick.decay,
+                                             .charges = checkpoint_.runs.running});
+        }
+        for (Period& period : periods) {
+            period.resets = period.resets && period.from >= cycled;
+            period.from = std::max(period.from, std::min(cycled, period.until));
+            period.drop_charges_before(cycled);
+            // A run is charged as it ends, without waiting for a cycle.
+            std::erase_if(period.charges, [&](const Stretch& charge) {
+                return !charge.goes_on && charge.mark.charged_until <= written;
+            });
+        }
+        return periods;
+    }
+
+private:
+    [[nodiscard]] bool has_total(Usage total) const {
+        return std::abs(total - file_.total) <= 1e-6 * (file_.rows + 1) + 1e-12 * total;
+    }
+
+    const Found& found_;
+    const Checkpoint& checkpoint_;
+    Pick of_;
+    const UsageFile& file_;
+};
+
+constexpr auto of_associations = [](auto& both) -> auto& {
+    return both.associations;
+};
+constexpr auto of_qos = [](auto& both) -> auto& {
+    return both.qos;
+};
+
+/// Goes on from the end of the journal.
+void restore(Recovery& plan, const Found& found, Checkpoint& checkpoint, Time now) {
+    Restoration& restoration = plan.restoration.emplace();
+    const auto plan_table = [&](auto of, std::string_view file) {
+        const TablePlanner planner{found, checkpoint, of};
+        if (planner.file_is_ours()) {
+            of(restoration.tables) = {std::move(of(checkpoint.usage)), plan.replay.periods};
+            return;
+        }
+        of(restoration.tables).periods = planner.lacking(plan.replay.periods, now);
+        plan.notes.push_back(fmt::format(
+            "{} has changed since the checkpoint, whose copy of that usage is set aside", file));
     };
-    const auto& stretches = found.journal.stretches;
-    return matches(tick.total) || matches(tick.previous_total) ||
-           std::any_of(stretches.begin(), stretches.end(),
-                       [&](const Stretch& stretch) { return matches(stretch.total); });
+    plan_table(of_associations, "assoc_usage");
+    plan_table(of_qos, "qos_usage");
+
+    restoration.tree = std::move(checkpoint.tree);
+    std::size_t charges = 0;
+    for (const Period& period : plan.replay.periods) {
+        charges += period.charges.size();
+        for (const Stretch& charge : period.charges) {
+            restoration.tree.push_back({charge.payer.association, charge.payer.account});
+        }
+    }
+    plan.horizon = checkpoint.tick.stamp.last_ran;
+    plan.decayed_to = plan.replay.periods.back().until;
+    plan.last_reset = plan.replay.last_reset;
+    if (!checkpoint.at_shutdown) {
+        plan.notes.push_back(fmt::format(
+            "slurmctld did not stop cleanly; recovering from the checkpoint and {} later charges",
+            charges));
+    }
 }
 
 /// Goes on from the usage that slurmctld loaded. `stamp` is the best word on its last cycle.
@@ -63,45 +160,41 @@ void keep_loaded_usage(Recovery& plan, const std::optional<DecayStamp>& stamp, T
     plan.decayed_to = last_ran - plan.horizon > usage_stamp_blur ? plan.horizon : last_ran;
     plan.ended_jobs_saved = dated ? saved : now;
     plan.last_reset = stamp && is_past_time(stamp->last_reset, now) ? stamp->last_reset : last_ran;
-    plan.latest = last_ran;
 }
 
 }  // namespace
 
-Recovery plan_recovery(const Found& found, Usage loaded_total, Time now) {
+Recovery plan_recovery(Found found, const Present& present, Time now) {
     Recovery plan{.errors = found.problems};
-    std::optional<Tick> tick = found.journal.last_tick;
-    if (!tick && found.checkpoint) tick = found.checkpoint->tick;
+    std::optional<Checkpoint>& checkpoint = found.checkpoint;
+    const bool is_format_1 = checkpoint && checkpoint->format == 1;
+    if (is_format_1) format_1::complete(found, present.decay);
+    if (checkpoint) plan.replay = replay(*checkpoint, found.journal, present);
 
+    const Tick* const tick = checkpoint ? &last_tick(*checkpoint, found.journal) : nullptr;
+    const Time saved = found.files.associations.written;
     const bool stamp_is_ours =
-        tick && (found.stamp == tick->stamp || found.stamp == tick->previous_stamp);
+        tick != nullptr && (found.stamp == tick->stamp || found.stamp == tick->previous_stamp);
     const std::string fault = stamp_is_ours ? "" : stamp_fault(found, now);
-    const bool first_start = !tick && !found.stamp && found.usage_file.written == no_time;
+    const bool first_start = !checkpoint && !found.stamp && saved == no_time;
     if (!fault.empty() && !first_start) {
         plan.errors.push_back(
             fmt::format("priority_last_decay_ran {}; usage is kept, and dated by {}", fault,
-                        tick ? "priority_fairway_checkpoint" : "assoc_usage"));
+                        checkpoint ? "priority_fairway_checkpoint" : "assoc_usage"));
     }
 
     std::optional<DecayStamp> stamp = fault.empty() ? found.stamp : std::nullopt;
-    if (tick && stamp && !stamp_is_ours) {
+    if (checkpoint && stamp && !stamp_is_ours) {
         plan.notes.emplace_back("another plugin has run since the checkpoint, which is set aside");
-    } else if (tick && !usage_is_ours(found, *tick, loaded_total)) {
+    } else if (is_format_1 && !TablePlanner{found, *checkpoint, of_associations}.file_is_ours()) {
+        // Without the prices of running jobs, what the file lacks cannot be told from what it has.
         plan.notes.emplace_back("assoc_usage has changed since the checkpoint, which is set aside");
         if (stamp) stamp = tick->stamp;
-    } else if (tick) {
-        plan.restore = true;
-        plan.decayed_to = plan.horizon = found.checkpoint->tick.stamp.last_ran;
-        plan.last_reset = found.checkpoint->tick.stamp.last_reset;
-        plan.latest = tick->stamp.last_ran;
-        if (!found.checkpoint->at_shutdown) {
-            plan.notes.push_back(fmt::format(
-                "slurmctld did not stop cleanly; recovering from the checkpoint and {} ended runs",
-                found.journal.stretches.size()));
-        }
+    } else if (checkpoint) {
+        restore(plan, found, *checkpoint, now);
         return plan;
     }
-    keep_loaded_usage(plan, stamp, found.usage_file.written, now);
+    keep_loaded_usage(plan, stamp, saved, now);
     return plan;
 }
 

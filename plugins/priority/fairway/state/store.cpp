@@ -5,7 +5,6 @@
 #include <system_error>
 
 #include "state/codec.hpp"
-#include "state/files.hpp"
 
 namespace fairway::state {
 namespace {
@@ -14,8 +13,9 @@ constexpr std::string_view checkpoint_name = "priority_fairway_checkpoint";
 constexpr std::string_view journal_name = "priority_fairway_journal";
 constexpr std::string_view stamp_name = "priority_last_decay_ran";
 constexpr std::string_view usage_name = "assoc_usage";
+constexpr std::string_view qos_usage_name = "qos_usage";
 
-/// About 40,000 ended jobs.
+/// About 20,000 jobs.
 constexpr std::size_t longest_journal = std::size_t{8} << 20;
 
 }  // namespace
@@ -46,11 +46,9 @@ Found Store::read_once() {
         }
     };
     attempt([&] { read_own_files(found); });
-    attempt(
-        [&] { found.stamp = decode_decay_stamp(read_file(path(stamp_name), 16).value_or("")); });
-    attempt([&] { found.usage_file = usage_file(); });
-    found.usage_file_mid_save =
-        file_version(path(usage_name)).empty() && !file_version(path(usage_name) + ".new").empty();
+    attempt([&] { found.stamp = stamp(); });
+    attempt([&] { found.files = usage_files(); });
+    found.mid_save = {is_mid_save(usage_name), is_mid_save(qos_usage_name)};
     return found;
 }
 
@@ -67,7 +65,8 @@ void Store::read_own_files(Found& found) {
         return;
     }
     // A journal of some other checkpoint is what a crash between the two renames leaves.
-    auto decoded = decode_journal(read_file(path(journal_name)).value_or(""), *checkpoint);
+    auto decoded =
+        decode_journal(read_file(path(journal_name)).value_or(""), *checkpoint, *found.checkpoint);
     if (!decoded) return;
     found.journal = std::move(decoded->journal);
     if (decoded->unread > 0) {
@@ -76,20 +75,31 @@ void Store::read_own_files(Found& found) {
     }
 }
 
-UsageFile Store::usage_file() {
-    const std::string version = file_version(path(usage_name));
-    if (version != usage_file_version_) {
-        usage_file_ = identify_usage_file(read_file(path(usage_name)).value_or(""));
-        usage_file_version_ = version;
-    }
-    return usage_file_;
+std::optional<DecayStamp> Store::stamp() const {
+    return decode_decay_stamp(read_file(path(stamp_name), 16).value_or(""));
 }
 
-void Store::flush() {
+bool Store::is_mid_save(std::string_view name) const {
+    return file_version(path(name)).empty() && !file_version(path(name) + ".new").empty();
+}
+
+UsageFile Store::usage_file(std::string_view name, Seen& seen) const {
+    const std::string version = file_version(path(name));
+    if (version != seen.version) {
+        seen = {version, identify_usage_file(read_file(path(name)).value_or(""))};
+    }
+    return seen.file;
+}
+
+PerTable<UsageFile> Store::usage_files() {
+    return {usage_file(usage_name, seen_.associations), usage_file(qos_usage_name, seen_.qos)};
+}
+
+void Store::flush(Sync sync) {
     // With no journal to add to, or far too much to add, the next checkpoint covers the records.
-    if (unwritten_.size() > longest_journal) journal_size_ = 0;
+    if (unwritten_.size() > longest_journal) close_journal();
     if (journal_size_ > 0 && !unwritten_.empty()) {
-        extend_file(path(journal_name), journal_size_, unwritten_);
+        extend_file(path(journal_name), journal_size_, unwritten_, sync);
         journal_size_ += unwritten_.size();
     }
     unwritten_.clear();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "state/files.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::state {
@@ -15,9 +16,9 @@ struct Found {
     Journal journal;
     /// Empty if stock's file is missing or too short.
     std::optional<DecayStamp> stamp;
-    UsageFile usage_file;
-    /// slurmctld died while it was swapping assoc_usage for a new one, leaving none.
-    bool usage_file_mid_save = false;
+    PerTable<UsageFile> files;
+    /// slurmctld died while it was swapping the file for a new one, leaving none.
+    PerTable<bool> mid_save{};
     /// Files that could not be used, and why.
     std::vector<std::string> problems;
 };
@@ -31,12 +32,18 @@ public:
     /// Never throws for a file's sake. A damaged checkpoint is kept as NAME.damaged.
     [[nodiscard]] Found read();
 
-    /// assoc_usage as it is now.
-    [[nodiscard]] UsageFile usage_file();
+    [[nodiscard]] const std::string& folder() const { return folder_; }
+
+    /// assoc_usage and qos_usage as they are now.
+    [[nodiscard]] PerTable<UsageFile> usage_files();
+    /// Stock's file; empty if it is missing or too short.
+    [[nodiscard]] std::optional<DecayStamp> stamp() const;
 
     /// Queues a journal record for `flush`.
     void note(const std::string& record) { unwritten_ += record; }
-    void flush();
+    void flush(Sync sync = Sync::yes);
+    /// Adds nothing more to this journal; the next checkpoint starts another.
+    void close_journal() { journal_size_ = 0; }
 
     /// Replaces the checkpoint, and the journal with an empty one. It must cover every record
     /// noted so far.
@@ -48,16 +55,23 @@ public:
     [[nodiscard]] bool needs_checkpoint() const;
 
 private:
+    /// A file of usage is read again only when it has changed.
+    struct Seen {
+        std::string version;
+        UsageFile file;
+    };
+
     [[nodiscard]] Found read_once();
     void read_own_files(Found& found);
+    [[nodiscard]] UsageFile usage_file(std::string_view name, Seen& seen) const;
+    [[nodiscard]] bool is_mid_save(std::string_view name) const;
     [[nodiscard]] std::string path(std::string_view name) const;
 
     std::string folder_;
     /// The good length of the journal; 0 while there is none for the current checkpoint.
     std::size_t journal_size_ = 0;
     std::string unwritten_;
-    std::string usage_file_version_;
-    UsageFile usage_file_;
+    PerTable<Seen> seen_;
 };
 
 }  // namespace fairway::state
