@@ -3,6 +3,7 @@
 //
 //   DECAY_SLEEP_MS   shortens stock's sleep between cycles, which no setting takes below a minute
 //   DECAY_PAUSE_MS   stretches Fairway's pauses within a walk of the jobs, so that they can be seen
+//   DECAY_START_MS   holds Fairway's thread back before its first cycle
 //   DECAY_DIE_AT     kills slurmctld at that thread's Nth write, sync or rename
 //   DECAY_DIE_SAVED  kills slurmctld once that thread has replaced assoc_usage
 
@@ -12,6 +13,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,17 @@ static int placed(const char* path, int result) {
     if (name != NULL && strcmp(name, "/assoc_usage") == 0 && setting("DECAY_DIE_SAVED")) {
         raise(SIGKILL);
     }
+    return result;
+}
+
+int prctl(int option, ...) {
+    va_list rest;
+    va_start(rest, option);
+    unsigned long words[4];
+    for (int at = 0; at < 4; ++at) words[at] = va_arg(rest, unsigned long);
+    va_end(rest);
+    const int result = NEXT(prctl)(option, words[0], words[1], words[2], words[3]);
+    if (option == PR_SET_NAME) poll(NULL, 0, setting("DECAY_START_MS"));
     return result;
 }
 

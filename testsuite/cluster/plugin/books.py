@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """What jobs owe by the closed form, from nothing but slurmctld's record of their times."""
 
+import contextlib
 import math
 import time
 from dataclasses import dataclass
-from typing import Optional
+from typing import Iterator, Optional
 
 import pytest
 
-from harness import Account, Cluster, Job, Tree, User, wait_until
+from harness import Account, Cluster, Job, Tree, User, state, wait_until
 
 #: Minutes.
 TIME_LIMIT = 120
@@ -100,15 +101,23 @@ class Books:
         """Usage and TRESRunMins are right after the next cycle or, unless `fresh`, the last."""
         if fresh:
             self.cluster.wait_cycle()
-        # A reading can fall between a cycle and the writing of its time, so it gets more tries.
-        deadline = time.monotonic() + 20
-        while True:
-            try:
-                return self._compare(tolerance)
-            except AssertionError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.2)
+        # The reading is of one cycle: the last that was over, or one that has begun since.
+        earliest = self.cluster.last_cycle()
+        usage = self.cluster.association_usage()
+        moments = range(earliest, max(earliest, int(self.cluster.clock.now())) + 1)
+        limits = "limits" in str(self.cluster.setting("AccountingStorageEnforce"))
+        expected: list[object] = [
+            # Usage is printed to two decimals.
+            (pytest.approx(self.owed(at), rel=tolerance, abs=0.0051), limits and self.reserved(at))
+            for at in moments
+        ]
+        keys = self.owed(earliest)
+        assert keys
+        found = (
+            {key: usage[key].raw for key in keys},
+            limits and {key: usage[key].tres_run_minutes["cpu"] for key in keys},
+        )
+        assert found in expected
 
     def settle(self) -> None:
         """Ends the jobs. Usage is then within 0.1% of the closed form, and TRESRunMins is 0."""
@@ -116,16 +125,27 @@ class Books:
         self.end_all()
         self.check()
 
-    def _compare(self, tolerance: float) -> None:
-        now = self.cluster.last_cycle()
-        usage = self.cluster.association_usage()
-        owed = self.owed(now)
-        assert owed
-        found = {key: usage[key].raw for key in owed}
-        # Usage is printed to two decimals.
-        assert found == pytest.approx(owed, rel=tolerance, abs=0.0051)
-        if "limits" in str(self.cluster.setting("AccountingStorageEnforce")):
-            assert {key: usage[key].tres_run_minutes["cpu"] for key in owed} == self.reserved(now)
+
+def wait_saved(cluster: Cluster) -> None:
+    """slurmctld saves its jobs up to five seconds late, and a crash forgets an unsaved one."""
+    seen = time.time() + 1
+    job = cluster.submit("--hold")
+
+    def is_saved() -> bool:
+        # Any change to a job asks for a save.
+        cluster.scontrol(f"update JobId={job} AdminComment=saved")
+        return state.saved_at(cluster.state_dir / "job_state") > seen
+
+    wait_until(is_saved, "jobs to be saved")
+
+
+@contextlib.contextmanager
+def next_checkpoint(cluster: Cluster) -> Iterator[None]:
+    """Waits, at the end of the block, for a checkpoint that was not there at its start."""
+    file = cluster.state_dir / "priority_fairway_checkpoint"
+    before = file.stat().st_mtime_ns
+    yield
+    wait_until(lambda: file.stat().st_mtime_ns != before, "a checkpoint")
 
 
 def payers_tree(count: int = 30) -> Tree:

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from harness import FAIRWAY, STOCK, Nodes, mounts, state, wait_until
-from plugin.books import Books, payers_tree
+from harness import FAIRWAY, STOCK, Nodes, mounts, wait_until
+from plugin.books import Books, payers_tree, wait_saved
 from plugin.view import plugin_errors
 
 HOUR = 3600
@@ -52,18 +52,6 @@ def start_jobs(books, payers, count):
     jobs = [books.submit(users[index % 2], 60 + index) for index in range(count)]
     books.run_for(1)
     return jobs
-
-
-def wait_saved(cluster):
-    """slurmctld saves its jobs up to five seconds late, and a crash forgets an unsaved one."""
-    seen = time.time() + 1
-
-    def is_saved():
-        # Any change to a job asks for a save.
-        cluster.scontrol(f"update JobId={max(cluster.jobs())} AdminComment=saved")
-        return state.saved_at(cluster.state_dir / "job_state") > seen
-
-    wait_until(is_saved, "jobs to be saved")
 
 
 def test_swap_to_stock_and_back(cluster, books, payers):

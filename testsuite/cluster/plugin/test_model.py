@@ -1,0 +1,344 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Seeded histories of jobs, edits, settings and crashes on a real slurmctld, beside a book.
+
+After each start the usage is read once. It must be what the book says, and no less than what decay
+has left of sshare's last figures.
+"""
+
+import dataclasses
+import math
+import os
+import random
+import re
+import time
+
+import pytest
+
+from harness import Account, Nodes, Tree, User, state, wait_until
+from plugin.books import next_checkpoint
+from plugin.model_book import Book, Holder, Moment, Run
+
+SEEDS = range(int(os.environ.get("FAIRWAY_MODEL_SEEDS", 4)))
+STARTS = 6
+ACCOUNTS = {"north": "root", "south": "root", "lab": "north", "shop": "south"}
+NAMES = [f"user{index}" for index in range(40)]
+ACTIVE = ("RUNNING", "SUSPENDED")
+
+
+def now():
+    # time(), which Slurm uses, lags the clock by a tick.
+    return int(time.time() - 0.01)
+
+
+def by_now():
+    return int(time.time())
+
+
+def partitions(weight):
+    return [
+        "plain Nodes=ALL Default=YES", "governed Nodes=ALL QOS=ofpartition",
+        f"billed Nodes=ALL TRESBillingWeights=CPU={weight}",
+    ]
+
+
+class History:
+    """Does each thing to the cluster, and writes it in the book."""
+
+    def __init__(self, make_cluster, seed):
+        self.rng = random.Random(seed)
+        self.limits = seed % 2 == 0
+        self.weight = 2
+        self.accounts = {"root": Holder("root")}
+        for name, parent in ACCOUNTS.items():
+            self.accounts[name] = Holder(name, self.accounts[parent])
+        self.unused_names = iter(NAMES)
+        self.users = [
+            Holder(next(self.unused_names), self.accounts[name], is_user=True)
+            for name in [*ACCOUNTS, "lab", "shop"]
+        ]
+        self.qos = {name: Holder(name) for name in ("normal", "dear", "ofpartition")}
+        self.qos["budget"] = Holder("budget", decays=False)
+        self.book = Book(math.inf)
+        #: By job id: the run, and when it was last seen running.
+        self.runs = {}
+        self.seen_running = {}
+        self.last_job = 0
+        self.batch_jobs = set()
+        self.last_edit = self.jobs_saved = 0
+        self.cluster = make_cluster(
+            tree=Tree(
+                [Account(name, parent) for name, parent in ACCOUNTS.items()],
+                [User(user.name, user.parent.name) for user in self.users],
+                qos={"dear": "", "ofpartition": "", "budget": "Flags=NoDecay"},
+            ),
+            logins=NAMES, nodes=[Nodes(cpus=8000, memory=4000000)],
+            partitions=partitions(self.weight),
+            settings={
+                "AccountingStorageEnforce": "limits,qos" if self.limits else "qos",
+                "PriorityParameters": f"calc_period={1 if seed % 4 < 2 else 600}",
+            },
+        )
+
+    def living(self):
+        return [user for user in self.users if not user.deleted]
+
+    def running(self):
+        return [job for job, run in self.runs.items() if run.end is None]
+
+    # Jobs
+
+    def start_job(self):
+        user = self.rng.choice(self.living())
+        cpus = self.rng.randrange(60, 240)
+        qos = self.rng.choice(["normal", "dear", "dear", "budget"])
+        partition = self.rng.choice(["plain", "governed", "billed"])
+        options = f"-c{cpus} -t60 -A{user.parent.name} -q{qos} -p{partition}"
+        self.cluster.hail_nodes()
+        if self.rng.random() < 0.4:
+            job = self.cluster.submit(options, user=user.name)
+            self.batch_jobs.add(job)
+        else:
+            job = self.cluster.allocate(options, user=user.name)
+        self.last_job = job
+        self.seen_running[job] = start = self.cluster.wait_state(job, "RUNNING").start
+        self.runs[job] = Run(
+            user, [self.qos[qos], *[self.qos["ofpartition"]] * (partition == "governed")],
+            cpus, cpus * (self.weight if partition == "billed" else 1), start,
+        )
+        self.book.runs.append(self.runs[job])
+
+    def end_job(self):
+        if not self.running():
+            return
+        job = self.rng.choice(self.running())
+        self.read_jobs()
+        if job in self.batch_jobs and self.rng.random() < 0.7:
+            self.cluster.run("scontrol", "requeuehold", job, check=False)
+        else:
+            self.cluster.run("scancel", job, check=False)
+        wait_until(lambda: self.read_jobs() or self.runs[job].end, f"job {job} to end")
+
+    def pass_time(self):
+        second = by_now()
+        wait_until(lambda: now() > second, "the next second")
+
+    def read_jobs(self, crash=None):
+        """slurmctld's record says when a run ended. A crash can undo an end, or forget a run."""
+        asked = now()
+        records = self.cluster.jobs()
+        for job, run in self.runs.items():
+            record = records.get(job)
+            is_same_run = record is not None and record.start == run.start
+            if is_same_run and record.state in ACTIVE:
+                run.end = None
+                self.seen_running[job] = asked
+            elif is_same_run and record.state != "PENDING" and record.end <= by_now():
+                run.end = Moment(record.end, record.end)
+            elif crash and record and record.submit >= crash.latest and not self.was_saved(run):
+                # It may have come back to life, and been requeued again.
+                run.end = Moment(min(crash.earliest, (run.end or crash).earliest), by_now())
+            elif crash and (run.end is None or run.end.latest >= crash.latest - 2):
+                # It is paid up to the last cycle at least, and what was shown is checked apart.
+                end = run.end or crash
+                run.end = Moment(min(crash.earliest, end.earliest), end.latest)
+            elif run.end is None:
+                run.end = Moment(self.seen_running[job], by_now() + (not self.limits))
+            if not is_same_run and record and record.state in ACTIVE:
+                self.start_afresh(job, record.start)
+
+    def note_save(self):
+        self.jobs_saved = state.saved_at(self.cluster.state_dir / "job_state") - 1
+
+    def was_saved(self, run):
+        """Whether slurmctld had saved its end when that was last noted."""
+        return run.end is not None and run.end.latest < self.jobs_saved
+
+    def start_afresh(self, job, start):
+        """slurmctld has started it again after a crash, and has billed it as it saw fit."""
+        record = self.cluster.scontrol(f"show job {job}")
+        billing = re.findall(r"\s(?:Alloc)?TRES=\S*?billing=(\d+)", record) or [0]
+        run = dataclasses.replace(self.runs[job], start=start, end=None, billing=int(billing[0]))
+        self.runs[job], self.seen_running[job] = run, start
+        self.book.runs.append(run)
+
+    # Accounts and QOS
+
+    def edit(self, words, has_arrived):
+        """Returns the time in which an edit takes effect, which is from the last cycle on."""
+        last_cycle = self.cluster.last_cycle()
+        self.cluster.sacctmgr(words)
+        if self.cluster.controller.running:
+            wait_until(has_arrived, f"slurmctld to hear of: {words}")
+        self.last_edit = time.time()
+        return Moment(last_cycle, by_now())
+
+    def add_user(self, name=None, unlike=()):
+        account = self.accounts[self.rng.choice([each for each in ACCOUNTS if each not in unlike])]
+        user = Holder(name or next(self.unused_names), account, is_user=True)
+        self.users.append(user)
+        self.edit(
+            f"add user {user.name} account={account.name}",
+            lambda: user.key in self.cluster.association_usage(),
+        )
+
+    def delete_user(self):
+        """Returns one who had run something, unless slurmdbd still counts a job as running."""
+        # A crash brings a job back to life if slurmctld has not saved its end yet.
+        self.note_save()
+        busy = [run.user for run in self.book.runs if not self.was_saved(run)]
+        idle = [run.user for run in self.book.runs if not run.user.deleted and run.user not in busy]
+        if not idle or len(self.living()) < 3:
+            return None
+        user = self.rng.choice(idle)
+        self.cluster.run("sacctmgr", "-i", "delete", "user", user.name, check=False)
+        if self.cluster.sacctmgr(f"-nP show assoc user={user.name}"):
+            return None
+        user.deleted = True
+        if self.cluster.controller.running:
+            wait_until(lambda: user.key not in self.cluster.association_usage(), "the deletion")
+        self.last_edit = time.time()
+        return user
+
+    def replace_user(self):
+        self.add_user()
+        self.delete_user()
+
+    def move_user(self):
+        if user := self.delete_user():
+            earlier = [each.parent.name for each in self.users if each.name == user.name]
+            if len(earlier) < len(ACCOUNTS):
+                self.add_user(user.name, unlike=earlier)
+
+    def move_account(self):
+        account = self.accounts[self.rng.choice(["lab", "shop"])]
+        account.parent = self.accounts["south" if account.parent.name == "north" else "north"]
+        self.edit(
+            f"modify account {account.name} set parent={account.parent.name}",
+            lambda: f"ParentAccount={account.parent.name}("
+            in self.cluster.association_usage()[account.key].text,
+        )
+
+    def reset(self):
+        """Slurm announces no reset, so it is safe only once the plugin has seen it."""
+        wait_until(lambda: time.time() > self.last_edit + 1, "earlier edits to be saved")
+        usage = self.read_usage()
+        choices = [each for each in usage if usage[each].raw > 0 and each.name != "root"]
+        if not choices:
+            return
+        holder = self.rng.choice(choices)
+        whose = f"{'account' if holder.parent else 'qos'} {holder.name}"
+        if holder.is_user:
+            whose = f"user {holder.name} where account={holder.parent.name}"
+        resets = self.cluster.log().count("Resetting usage for")
+        with next_checkpoint(self.cluster):
+            moment = self.edit(
+                f"modify {whose} set RawUsage=0",
+                lambda: self.cluster.log().count("Resetting usage for") > resets,
+            )
+        for each in [holder, *(user for user in self.users if user.is_within(holder))]:
+            each.reset = moment
+
+    def change_usage_factor(self, down=None):
+        setting = self.qos["dear"].usage_factor
+        factor = self.rng.choice([each for each in (0.5, 2, 5) if each != setting.changes[-1][1]])
+        updates = self.count_updates()
+        words = f"modify qos dear set UsageFactor={factor}"
+        moment = self.edit(words, lambda: self.count_updates() > updates)
+        setting.set(down or moment, factor)
+
+    def count_updates(self):
+        """slurmctld shows no UsageFactor, but counts the messages that it has dealt with."""
+        text = self.cluster.run("sdiag").stdout if self.cluster.controller.running else ""
+        return sum(map(int, re.findall(r"ACCOUNTING_UPDATE_MSG.*?count:(\d+)", text)))
+
+    # Settings and starts
+
+    def write_settings(self):
+        minutes = self.rng.choice([0, 1, 2])
+        self.weight = self.rng.choice([0, 2, 3])
+        self.cluster.configure(
+            {"PriorityDecayHalfLife": minutes}, partitions=partitions(self.weight)
+        )
+        return 60 * minutes or math.inf
+
+    def reconfigure(self):
+        before = self.cluster.last_cycle()
+        half_life = self.write_settings()
+        with next_checkpoint(self.cluster):
+            self.cluster.reconfigure()
+        self.book.half_life.set(Moment(before, by_now()), half_life)
+        self.last_edit = time.time()
+
+    def start_again(self):
+        cluster = self.cluster
+        self.read_jobs()
+        crashes = self.rng.random() < 0.8
+        shown_at = cluster.last_cycle()
+        shown = cluster.shares()
+        cluster.kill_controller() if crashes else cluster.stop_controller()
+        down = Moment(cluster.last_cycle(), by_now())
+
+        # New terms apply from the last cycle on, or from an end that the crash has undone.
+        self.note_save()
+        ends = [run.end.earliest for run in self.book.runs if run.end and not self.was_saved(run)]
+        new_terms = Moment(min([down.earliest, *ends]), down.latest)
+        if self.rng.random() < 0.3:
+            self.change_usage_factor(new_terms)
+        if self.rng.random() < 0.3:
+            self.book.half_life.set(new_terms, self.write_settings())
+        if self.rng.random() < 0.3:
+            self.delete_user()
+        forgets_jobs = crashes and self.rng.random() < 0.25
+        print("  crash:", crashes, "-c:", forgets_jobs, down)
+        # slurmd refuses to start a job id again.
+        cluster.configure({"FirstJobId": self.last_job + 1})
+        cluster.start_controller(*["-c"] * forgets_jobs)
+        self.last_edit = time.time()
+
+        earliest = cluster.last_cycle()
+        usage, shares = self.read_usage(), cluster.shares()
+        self.read_jobs(down)
+        self.check(usage, range(earliest, by_now() + 1))
+        kept = self.book.least_kept(shown_at, by_now())
+        for key in shown.keys() & shares.keys():
+            # sshare cuts usage to a whole number.
+            assert int(shares[key]["RawUsage"]) + 1 > kept * int(shown[key]["RawUsage"]), key
+
+    def read_usage(self):
+        associations, qos = self.cluster.association_usage(), self.cluster.qos_usage()
+        usage = {each: associations[each.key] for each in [*self.accounts.values(), *self.living()]}
+        return usage | {each: qos[name] for name, each in self.qos.items()}
+
+    def check(self, usage, cycles):
+        """Each figure is as of one of `cycles`."""
+        wrong = []
+        for run in self.book.runs:
+            print(" ", run.user.name, run.qos[0].name, run.billing, run.start, run.end)
+        for holder, found in usage.items():
+            least = [*map(min, zip(*(self.book.owed(holder, at, most=False) for at in cycles)))]
+            most = [*map(max, zip(*(self.book.owed(holder, at, most=True) for at in cycles)))]
+            print(f"  {holder.name}: {found.raw} in {least[0]:.2f} to {most[0]:.2f}")
+            minutes = found.tres_minutes["cpu"]
+            if not least[0] - 0.01 <= found.raw <= most[0] + 0.01:
+                wrong.append((holder.name, found.raw, least[0], most[0]))
+            if self.limits and not least[1] / 60 - 1.01 < minutes <= most[1] / 60 + 0.01:
+                wrong.append((holder.name, f"{minutes} CPU minutes", least[1] / 60, most[1] / 60))
+        assert not wrong, self.cluster.jobs()
+
+
+STEPS = {
+    History.start_job: 5, History.end_job: 5, History.pass_time: 6, History.replace_user: 2,
+    History.move_user: 1, History.move_account: 1, History.reset: 1,
+    History.change_usage_factor: 1, History.reconfigure: 1,
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_usage_equals_the_book_after_each_start(make_cluster, seed):
+    history = History(make_cluster, seed)
+    for _ in range(STARTS):
+        steps = history.rng.choices(list(STEPS), list(STEPS.values()), k=6)
+        for step in [History.start_job, History.start_job, *steps, History.start_again]:
+            print(f"{time.time():.2f}", step.__name__)
+            step(history)
+    assert history.book.owed(history.accounts["root"], now(), most=False)[0] > 1000
