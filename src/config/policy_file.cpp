@@ -47,9 +47,15 @@ std::string policy_file_beside(std::string_view slurm_conf_path) {
     return std::string{slurm_conf_path.substr(0, slurm_conf_path.rfind('/') + 1)} + "fairway.conf";
 }
 
+std::optional<std::string> find_policy_text(const std::string& path) {
+    if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
+    std::optional<std::string> text = read_regular_file(path, policy_file_size_limit);
+    if (text && logical_lines(*text).empty()) return std::nullopt;
+    return text;
+}
+
 PolicyTables read_policy_file(const std::string& path) {
-    if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return {path, {}};
-    return parse_policy_file(read_text_file(path, policy_file_size_limit), path);
+    return parse_policy_file(find_policy_text(path).value_or(""), path);
 }
 
 }  // namespace fairway

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,12 @@ inline constexpr std::size_t policy_file_size_limit = 16 * mebibyte;
 /// The path of the fairway.conf that belongs to a slurm.conf.
 [[nodiscard]] std::string policy_file_beside(std::string_view slurm_conf_path);
 
-/// Reads the file at `path`; one that does not exist has no records. Throws `InputError`.
+/// The clean text of the fairway.conf at `path`, or nothing if it counts as missing: it is not
+/// there, is no regular file, or holds only blanks and comments, as a failed copy or template
+/// leaves it. It never waits. Throws `InputError`.
+[[nodiscard]] std::optional<std::string> find_policy_text(const std::string& path);
+
+/// Parses that text; a missing file has no records. Throws `InputError`.
 [[nodiscard]] PolicyTables read_policy_file(const std::string& path);
 
 }  // namespace fairway

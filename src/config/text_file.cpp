@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config/text_file.hpp"
 
+#include <fcntl.h>
 #include <iconv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -75,17 +77,15 @@ std::string with_plain_spacing(std::string_view text) {
     return result;
 }
 
-}  // namespace
+using Stream = std::unique_ptr<std::FILE, CloseUnlessStandardInput>;
 
-std::string input_name(const std::string& path) {
-    return path == "-" ? "standard input" : path;
+InputError unreadable(const std::string& path) {
+    const std::string cause = std::generic_category().message(errno);
+    return {input_name(path), 0, "cannot read it: " + cause};
 }
 
-std::string read_bytes(const std::string& path, std::size_t size_limit) {
-    const auto unreadable = [&] {
-        const std::string cause = std::generic_category().message(errno);
-        return InputError(input_name(path), 0, "cannot read it: " + cause);
-    };
+std::string read_stream(const Stream& stream, const std::string& path, std::size_t size_limit) {
+    if (!stream) throw unreadable(path);
     const auto too_large = [&] {
         const std::string limit = size_limit >= mebibyte
                                       ? std::to_string(size_limit / mebibyte) + " MiB"
@@ -93,10 +93,6 @@ std::string read_bytes(const std::string& path, std::size_t size_limit) {
         return InputError(input_name(path), 0,
                           "larger than the limit of " + limit + "; is it the right file?");
     };
-    const std::unique_ptr<std::FILE, CloseUnlessStandardInput> stream{
-        path == "-" ? stdin : std::fopen(path.c_str(), "rbe")};
-    if (!stream) throw unreadable();
-
     std::string bytes;
     struct stat status {};
     if (fstat(fileno(stream.get()), &status) == 0 && S_ISREG(status.st_mode)) {
@@ -110,8 +106,19 @@ std::string read_bytes(const std::string& path, std::size_t size_limit) {
         if (count > size_limit - bytes.size()) throw too_large();
         bytes.append(block.data(), count);
     } while (count == block.size());
-    if (std::ferror(stream.get()) != 0) throw unreadable();
+    if (std::ferror(stream.get()) != 0) throw unreadable(path);
     return bytes;
+}
+
+}  // namespace
+
+std::string input_name(const std::string& path) {
+    return path == "-" ? "standard input" : path;
+}
+
+std::string read_bytes(const std::string& path, std::size_t size_limit) {
+    return read_stream(Stream{path == "-" ? stdin : std::fopen(path.c_str(), "rbe")}, path,
+                       size_limit);
 }
 
 std::string clean_text(std::string_view bytes, const std::string& file) {
@@ -127,6 +134,18 @@ std::string clean_text(std::string_view bytes, const std::string& file) {
 
 std::string read_text_file(const std::string& path, std::size_t size_limit) {
     return clean_text(read_bytes(path, size_limit), input_name(path));
+}
+
+std::optional<std::string> read_regular_file(const std::string& path, std::size_t size_limit) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) throw unreadable(path);
+    if (!S_ISREG(status.st_mode)) return std::nullopt;
+    // By now a pipe may have taken its place.
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) throw unreadable(path);
+    const Stream stream{fdopen(descriptor, "rb")};
+    if (!stream) close(descriptor);
+    return clean_text(read_stream(stream, path, size_limit), path);
 }
 
 }  // namespace fairway

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,5 +24,10 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 /// `clean_text` of `read_bytes`.
 [[nodiscard]] std::string read_text_file(const std::string& path, std::size_t size_limit);
+
+/// The same for a file that was looked for and not named by the user, so that it never waits:
+/// nothing for a pipe, socket, device or folder.
+[[nodiscard]] std::optional<std::string> read_regular_file(const std::string& path,
+                                                           std::size_t size_limit);
 
 }  // namespace fairway

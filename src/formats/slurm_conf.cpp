@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/slurm_conf.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -131,11 +129,9 @@ private:
 }  // namespace
 
 std::string read_included_file(const std::string& path) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-        throw InputError(path, 0, "not a regular file");
-    }
-    return read_text_file(path, slurm_conf_size_limit);
+    std::optional<std::string> text = read_regular_file(path, slurm_conf_size_limit);
+    if (!text) throw InputError(path, 0, "not a regular file");
+    return std::move(*text);
 }
 
 SlurmConf parse_slurm_conf(std::string_view text, const std::string& file,

@@ -3,14 +3,15 @@
 
 #include <fmt/format.h>
 #include <grp.h>
-#include <unistd.h>
 
 #include <cerrno>
+#include <new>
 
 #include "config/parameters.hpp"
 #include "config/policy_file.hpp"
 #include "core/fair_share.hpp"
 #include "log.hpp"
+#include "model/input_error.hpp"
 
 namespace fairway::plugin {
 
@@ -19,12 +20,18 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
     groups_.clear();
     const PolicyName wanted = settings.parameters.policy;
     try {
+        const bool reads_file = wanted != PolicyName::multifactor;
+        const auto text = reads_file ? find_policy_text(path) : std::nullopt;
         // A policy needs no file, but one that vanishes is more likely lost than meant.
-        const bool had_file = good_.name == wanted && !good_.tables.empty();
-        const bool reads_file = wanted != PolicyName::multifactor &&
-                                (had_file || access(path.c_str(), F_OK) == 0 || errno != ENOENT);
-        adopt(settings, reads_file ? read_text_file(path, policy_file_size_limit) : "", path);
+        if (reads_file && !text && good_.name == wanted && !good_.tables.empty()) {
+            throw InputError(path, 0,
+                             "it is missing, empty or no regular file; restore it, or write "
+                             "Version=1 alone for the policy's defaults");
+        }
+        adopt(settings, text.value_or(""), path);
         return;
+    } catch (const std::bad_alloc&) {
+        log_error(fmt::format("{}: out of memory while reading it", path));
     } catch (const std::exception& failure) {
         log_error(failure.what());
     }

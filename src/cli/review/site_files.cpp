@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/review/site_files.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -196,17 +194,14 @@ private:
 
     void look_for_tables() {
         const std::string path = policy_file_beside(conf_file_);
-        if (access(path.c_str(), F_OK) != 0) {
-            // Only beside the controller's own slurm.conf does its absence mean that there is none.
-            if (site_ && !is_report_ && reading_.view.whole_config &&
-                conf_file_ != input_name("-")) {
+        try {
+            if (std::optional<std::string> text = find_policy_text(path)) {
+                tables_ = parse_policy_file(reading_.texts[path] = std::move(*text), path);
+            } else if (site_ && !is_report_ && reading_.view.whole_config &&
+                       conf_file_ != input_name("-")) {
+                // Only beside the controller's own slurm.conf does its absence mean there is none.
                 tables_ = PolicyTables{path, {}};
             }
-            return;
-        }
-        try {
-            const std::string& text = reading_.texts[path] = read_included_file(path);
-            tables_ = parse_policy_file(text, path);
         } catch (const InputError& failure) {
             reading_.flaws.push_back({"policy-file", failure});
         }
