@@ -81,10 +81,10 @@ void note_ignored_parameters(Snapshot& snapshot) {
 }
 
 void read_tables(const std::string& slurm_conf, Snapshot& snapshot) {
-    std::string trouble = "it is not on this host";
+    std::string trouble = "it is missing or empty on this host";
     const std::string path = policy_file_beside(slurm_conf);
     try {
-        if (!slurm_conf.empty() && access(path.c_str(), F_OK) == 0) {
+        if (!slurm_conf.empty() && find_policy_text(path)) {
             snapshot.cluster.tables = read_policy_file(path);
             static_cast<void>(make_policy(snapshot.cluster));
             return;
