@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/import/output.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <filesystem>
 #include <stdexcept>
 #include <system_error>
 
+#include "cli/output_file.hpp"
 #include "config/text_file.hpp"
 #include "formats/import/import_files.hpp"
 
@@ -28,23 +26,6 @@ bool would_lose_contents(const ImportedFile& file) {
     if (!exists(status)) return false;
     return !is_regular_file(status) || file_size(file.path) != file.text.size() ||
            read_bytes(file.path, file.text.size()) != file.text;
-}
-
-/// By way of a second name, so that a full disk leaves the old file whole.
-void replace_imported_file(const ImportedFile& file) {
-    const std::string draft = fmt::format("{}.{}.new", file.path.string(), getpid());
-    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.mode);
-    int failure = descriptor < 0 ? errno : 0;
-    for (std::string_view rest = file.text; failure == 0 && !rest.empty();) {
-        const ssize_t count = write(descriptor, rest.data(), rest.size());
-        if (count < 0) failure = errno;
-        if (count > 0) rest.remove_prefix(static_cast<std::size_t>(count));
-    }
-    if (descriptor >= 0 && close(descriptor) != 0 && failure == 0) failure = errno;
-    if (failure == 0 && rename(draft.c_str(), file.path.c_str()) != 0) failure = errno;
-    if (failure == 0) return;
-    if (descriptor >= 0) unlink(draft.c_str());
-    throw std::system_error(failure, std::generic_category(), "cannot write " + file.path.string());
 }
 
 }  // namespace
@@ -69,7 +50,10 @@ std::vector<std::string> write_import(const Import& import, const std::string& f
     }
     std::vector<std::string> paths;
     for (const ImportedFile& file : files) {
-        replace_imported_file(file);
+        // A link may lead to the file that is in force, which an import never changes.
+        OutputFile output{file.path, SpecialFile::replaced, file.mode};
+        output.write(file.text);
+        output.finish();
         paths.push_back(file.path);
     }
     return paths;

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/simulate/output_file.hpp"
+#include "cli/output_file.hpp"
 #include "cli/simulate/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "model/input_error.hpp"
