@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
+#include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 
 namespace fairway::cli {
@@ -23,6 +24,7 @@ public:
             snapshot.jobs.clear();
             snapshot.has_jobs = false;
         }
+        drop_credentials(snapshot);
         if (anonymise_) anonymise(snapshot);
         write_snapshot(snapshot, print);
         for (const std::string& gap : snapshot.unseen) print_message(gap);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/credentials.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -83,8 +84,10 @@ Record parse_record(const LogicalLine& line, const std::string& file) {
         std::string key{text.substr(start, at - start)};
         at = skip_blanks(text, at);
         if (key.empty() || at == text.size() || text[at] != '=') {
+            // The text is not quoted, as it may be the rest of a password.
+            const std::string place = record.empty() ? "" : " after " + record.back().key + "=...";
             throw InputError(file, number,
-                             "expected Key=Value at " + excerpt(text.substr(start)) +
+                             "expected Key=Value" + place +
                                  "; quote a value with spaces, and start a comment with #");
         }
         at = skip_blanks(text, at + 1);
@@ -130,7 +133,10 @@ std::string written_value(std::string_view value) {
 }
 
 std::string excerpt(std::string_view text) {
-    std::size_t length = 40;
+    constexpr std::size_t longest = 40;
+    // The @ that makes a password of what is shown may come well after it.
+    constexpr std::size_t searched = 4096;
+    std::size_t length = std::min(longest, credential_start(text.substr(0, searched)));
     if (text.size() <= length) return "'" + std::string{text} + "'";
     while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
     return "'" + std::string{text.substr(0, length)} + "...'";

@@ -43,7 +43,7 @@ struct LogicalLine {
 /// `value` as it must be written to be read back. Control characters become spaces.
 [[nodiscard]] std::string written_value(std::string_view value);
 
-/// The start of `text` in quotes, short enough for a message.
+/// The start of `text` in quotes, short enough for a message, and up to any credential.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
 }  // namespace fairway

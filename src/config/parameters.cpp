@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "model/credentials.hpp"
 #include "model/text.hpp"
 
 namespace fairway {
@@ -49,7 +50,8 @@ ParsedParameters parse_parameters(std::string_view text) {
         result.problems.push_back(
             fmt::format("PriorityParameters: ignoring '{}': {}", entry, cure));
     };
-    for (const std::string_view piece : split(text, ',')) {
+    const std::string shown = without_credentials(text);
+    for (const std::string_view piece : split(shown, ',')) {
         const std::string_view entry = trimmed(piece);
         if (entry.empty()) continue;
         const std::string cure = apply_parameter(entry, result.parameters);

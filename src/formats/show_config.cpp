@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "config/assignments.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -63,9 +62,9 @@ std::vector<Written> parse_show_config(std::string_view text, const std::string&
         if (settings.empty() || line.empty() || is_show_config_command(line)) continue;
         const bool is_prompt = number == lines.size() && line.find('=') == std::string_view::npos;
         if (is_prompt || line.ends_with(':') || line.starts_with("Slurmctld(")) break;
+        // The line is not quoted, as it may be the rest of a password.
         throw InputError(file, number,
-                         "expected 'Key = value' at " + excerpt(line) +
-                             "; if a long line was wrapped, join it again");
+                         "expected 'Key = value'; if a long line was wrapped, join it again");
     }
     return settings;
 }

@@ -71,6 +71,10 @@ private:
         if (argument.empty() || argument.find_first_of(" \t*") != std::string_view::npos) {
             throw InputError(at.file, at.line, "Include takes one file name, with no space or *");
         }
+        // The message about a missing file would quote the password in a URL.
+        if (argument.find("://") != std::string_view::npos) {
+            throw InputError(at.file, at.line, "Include takes a file name, not a URL");
+        }
         std::string path{argument};
         for (auto mark = path.find("%c"); mark != std::string::npos && path.size() <= longest_path;
              mark = path.find("%c", mark + cluster_.size())) {

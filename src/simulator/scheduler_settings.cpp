@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 
+#include "model/credentials.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -84,10 +85,18 @@ constexpr std::string_view plumbing_keys =
     "srun* statesavelocation switchtype task* tcptimeout tmpfs trackwckey treewidth usepam "
     "firstjobid maxjobid launch* grestypes killwait inactivelimit waittime";
 
+/// A word or a path, and after any = or : a number or a time: "lua", "matlab:4", "1-12:00:00".
+bool is_plain_entry(std::string_view entry) {
+    const std::string text = lower_case(entry);
+    const std::size_t number = std::min(text.find_first_of("=:"), text.size());
+    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_./+-[]") >= number &&
+           text.find_first_not_of("0123456789=:.-", number) == std::string::npos;
+}
+
 class SchedulerParser {
 public:
     void read(const std::string& key, const Written& setting) {
-        const std::string value = lower_case(setting.value);
+        const std::string value = lower_case(without_credentials(setting.value));
         SchedulerSettings& settings = result.settings;
         if (key == "schedulerparameters") {
             for (const auto entry : split(value, ',')) read_parameter(setting, trimmed(entry));
@@ -114,7 +123,7 @@ public:
 
 private:
     void ignore(const Written& setting, std::string_view value) {
-        result.not_modelled.push_back(fmt::format("{}={}", setting.key, value));
+        result.not_modelled.push_back(named_setting(setting.key, value));
     }
 
     void read_select_parameters(const Written& setting, std::string_view value) {
@@ -157,6 +166,13 @@ bool among(std::string_view word, std::string_view words) {
 
 bool is_switched_off(std::string_view value) {
     return among(value, " 0 no off none false") || value.ends_with("/none");
+}
+
+std::string named_setting(std::string_view key, std::string_view value) {
+    const std::string shown = without_credentials(key, value);
+    const bool plain = equal_ignoring_case(key, "SchedulerParameters") ||
+                       std::ranges::all_of(split(shown, ','), is_plain_entry);
+    return fmt::format("{}={}", key, plain ? std::string_view{shown} : not_shown);
 }
 
 ParsedScheduler parse_scheduler(const std::vector<Written>& settings) {

@@ -32,4 +32,8 @@ struct ParsedScheduler {
 /// Whether a setting with this lower-case value does nothing.
 [[nodiscard]] bool is_switched_off(std::string_view value);
 
+/// "Key=value" for a setting that a replay ignores. Its value may be a credential or a command
+/// line, so it is shown only if it is plain words, paths and numbers.
+[[nodiscard]] std::string named_setting(std::string_view key, std::string_view value);
+
 }  // namespace fairway::simulator

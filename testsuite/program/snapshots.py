@@ -51,6 +51,12 @@ def pending(
             "placements": [place], **more}
 
 
+def records(*lines: str) -> list[list[Row]]:
+    """Lines of fairway.conf that have no quotes."""
+    return [[dict(zip(("key", "value"), word.split("=", 1))) for word in line.split()]
+            for line in lines]
+
+
 def snapshot(weights: Optional[Row] = None, settings: Optional[Row] = None, **parts: object) -> str:
     return json.dumps({
         "schema": 1, "kind": "fairway snapshot", "taken": NOW, "has_jobs": True,

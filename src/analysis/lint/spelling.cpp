@@ -9,6 +9,7 @@
 #include "config/parameters.hpp"
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
+#include "model/credentials.hpp"
 #include "model/duration.hpp"
 #include "model/text.hpp"
 
@@ -141,7 +142,7 @@ void check_parameters(Review& review) {
     if (is_set(parsed.parameters) && !is_set(review.settings.parameters)) {
         review.report("wrong-plugin", review.at("PriorityParameters"),
                       "{} ignores PriorityParameters={}; set PriorityType=priority/fairway",
-                      review.site.snapshot.plugin, text);
+                      review.site.snapshot.plugin, without_credentials(text));
     }
     for (const std::string& problem : parsed.problems) {
         review.report("bad-parameter", review.at("PriorityParameters"), "{}", problem);

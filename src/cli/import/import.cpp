@@ -36,7 +36,8 @@ public:
         }
         if (folder_.empty()) throw UsageError("--out needs the name of a folder");
 
-        const Import import = chosen->second->read(file_);
+        Import import = chosen->second->read(file_);
+        drop_credentials(import);
         const std::vector<std::string> written = write_import(import, folder_, force_);
         (json_ ? print_import_json : print_import_report)(import, written);
         return exit_fine;

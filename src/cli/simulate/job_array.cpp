@@ -11,7 +11,9 @@
 #include "cli/output_file.hpp"
 #include "cli/simulate/sweep.hpp"
 #include "cli/terminal.hpp"
+#include "model/credentials.hpp"
 #include "model/input_error.hpp"
+#include "simulator/scheduler_settings.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -59,11 +61,27 @@ std::string array_script(const std::string& folder, std::size_t tasks,
     return script + '\n';
 }
 
+/// The first release saved the values of ignored settings as they were written.
+void drop_saved_credentials(RunResult& run) {
+    for (std::string& entry : run.not_modelled) {
+        const std::string_view text = entry;
+        const std::size_t equals = text.find('=');
+        if (equals == std::string_view::npos) continue;
+        const std::size_t owner = text.ends_with(')') ? text.rfind(" (") : text.size();
+        const std::size_t end = owner > equals ? std::min(owner, text.size()) : text.size();
+        entry = simulator::named_setting(text.substr(0, equals),
+                                         text.substr(equals + 1, end - equals - 1)) +
+                std::string{text.substr(end)};
+    }
+    for (std::string& note : run.notes) note = without_credentials(note);
+}
+
 TaskResults read_task(const std::string& path) {
     TaskResults task = parse_task_json(read_text_file(path, 1024 * mebibyte), path);
     if (task.tasks == 0 || task.tasks > task.runs || task.runs > most_runs) {
         throw InputError(path, 0, "this is no result of a sweep; remove it");
     }
+    for (RunResult& run : task.results.runs) drop_saved_credentials(run);
     return task;
 }
 

@@ -61,7 +61,8 @@ void name_ignored_keys(const std::vector<SiteLine>& lines, std::string_view hand
                 !seen.insert(lower_case(setting.key) + '=' + value).second) {
                 continue;
             }
-            ignored.push_back(fmt::format("{}={} ({} {})", setting.key, setting.value,
+            ignored.push_back(fmt::format("{} ({} {})",
+                                          simulator::named_setting(setting.key, setting.value),
                                           line.front().key, line.front().value));
         }
     }

@@ -100,10 +100,10 @@ private:
         const std::string text = joined(first, interrupted);
         std::optional<Statement> statement = statement_from(text);
         if (!statement) {
+            // The text is not quoted, as it may be the rest of a password.
             throw InputError(file_, line,
-                             fmt::format("expected NAME = value at {}; end the line before with \\ "
-                                         "to continue it, and start a comment with #",
-                                         excerpt(text)));
+                             "expected NAME = value; end the line before with \\ to continue it, "
+                             "and start a comment with #");
         }
         statement->line = line;
         statement->interrupted = interrupted;

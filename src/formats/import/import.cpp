@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/import/import.hpp"
 
+#include <algorithm>
+
+#include "model/credentials.hpp"
+
 namespace fairway {
 
 std::string_view name_of(Fate fate) {
@@ -11,6 +15,17 @@ std::string_view name_of(Fate fate) {
         case Fate::no_effect: break;
     }
     return "no_effect";
+}
+
+void drop_credentials(Import& import) {
+    for (ImportedSetting& setting : import.settings) {
+        if (setting.is_carried_over() || setting.value.empty()) continue;
+        // In USERCFG[passos] MAXPE, what stands in brackets is someone's name.
+        const std::string& name = setting.name;
+        const std::string key =
+            name.substr(0, name.find('[')) + name.substr(std::min(name.find(']'), name.size()));
+        setting.value = without_credentials(key, setting.value);
+    }
 }
 
 bool is_slurm_name(std::string_view name) {

@@ -36,6 +36,10 @@ struct ImportedSetting {
     Fate fate = Fate::mapped;
     /// What it became, or why nothing, as a clause.
     std::string note;
+
+    [[nodiscard]] bool is_carried_over() const {
+        return fate == Fate::mapped || fate == Fate::approximated;
+    }
 };
 
 /// Something that the administrator should know, which no single setting shows.
@@ -76,6 +80,9 @@ struct Import {
     /// accounts.sh, in order. Adding what exists, or changing nothing, is no failure.
     std::vector<AccountCommand> accounts;
 };
+
+/// Takes credentials out of the settings that are listed only for the record.
+void drop_credentials(Import& import);
 
 /// Whether sacctmgr and slurm.conf take `name` as one name and nothing more. Quoting cannot help
 /// the others: sacctmgr splits at commas, and drops quotes, after the shell has done its part.

@@ -6,6 +6,7 @@
 
 #include "config/assignments.hpp"
 #include "formats/maui/steps.hpp"
+#include "model/credentials.hpp"
 #include "model/input_error.hpp"
 
 namespace fairway::maui_cfg {
@@ -237,7 +238,7 @@ private:
         site_.warn("include-missing", id,
                    fmt::format("{} is not here, so its settings are missing. Copy it from Maui's "
                                "host and import again.",
-                               inclusion.path));
+                               without_credentials(inclusion.path)));
     }
 
     /// Naming a QOS creates it.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/snapshot/check.hpp"
+#include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/snapshot/layout.hpp"
 #include "formats/snapshot/row_parser.hpp"
@@ -166,6 +167,7 @@ public:
             }
         }
         if (const auto fault = snapshot_fault(snapshot_)) refuse(*fault + advice);
+        drop_credentials(snapshot_);
         return std::move(snapshot_);
     }
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "model/credentials.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -51,7 +52,8 @@ private:
 
     [[noreturn]] void fail(const Assignment& given, std::string_view cause) const {
         constexpr std::size_t shown = 40;
-        const std::string value = given.value.size() > shown ? "..." : given.value;
+        const std::string value =
+            given.value.size() > shown ? "..." : without_credentials(given.key, given.value);
         throw InputError(tables_.file, given.line,
                          fmt::format("{}={}: {}", given.key.substr(0, shown), value, cause));
     }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/credentials.hpp"
 #include "model/duration.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
@@ -67,9 +68,10 @@ std::size_t Field::choice(std::initializer_list<std::string_view> words) const {
 
 void Field::refuse(std::string_view cure) const {
     constexpr std::size_t longest = 60;
-    throw InputError(*file_, line(),
-                     fmt::format("{}={}: {}", assignment_->key.substr(0, longest),
-                                 text().substr(0, longest), cure));
+    throw InputError(
+        *file_, line(),
+        fmt::format("{}={}: {}", assignment_->key.substr(0, longest),
+                    without_credentials(assignment_->key, text()).substr(0, longest), cure));
 }
 
 }  // namespace fairway::maui

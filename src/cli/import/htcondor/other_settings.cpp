@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cli/import/htcondor/translation.hpp"
+#include "model/credentials.hpp"
 #include "model/text.hpp"
 
 namespace fairway::htcondor {
@@ -91,6 +92,17 @@ std::string_view why_idle(std::string_view name) {
 }
 
 }  // namespace
+
+void Translation::drop_unrelated_values() {
+    for (ImportedSetting& setting : import.settings) {
+        const std::string name = lower_case(setting.name.substr(setting.name.rfind('.') + 1));
+        const bool related =
+            setting.is_carried_over() || name.starts_with("priority_") ||
+            lower_case(setting.name).find("group_") != std::string::npos ||
+            std::ranges::find(other_settings, name, &OtherSetting::name) != other_settings.end();
+        if (!related && !setting.value.empty()) setting.value = not_shown;
+    }
+}
 
 void Translation::settle_the_rest() {
     std::string licences;

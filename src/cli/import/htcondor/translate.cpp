@@ -160,6 +160,7 @@ Import translate(const std::string& path, const ConfigFiles& files, const PoolFa
     work.add_slurm_settings();
     work.settle_the_rest();
     std::move(work.macros).finish(work.import);
+    work.drop_unrelated_values();
     work.import.settings.insert(work.import.settings.end(), stored.begin(), stored.end());
     if (work.import.settings.empty()) {
         throw InputError(input_name(path), 0, "it has no settings; is it the right file?");

@@ -42,6 +42,8 @@ struct Translation {
     std::vector<ImportedSetting> add_submitters();
     void add_slurm_settings();
     void settle_the_rest();
+    /// A macro of any name may hold a password, so the report has the values of few.
+    void drop_unrelated_values();
 };
 
 /// As fairway.conf spells it.

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/credentials.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+
+#include "model/text.hpp"
+
+namespace fairway {
+namespace credentials {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+struct Span {
+    std::size_t start = 0;
+    std::size_t end = 0;
+};
+
+bool is_name_letter(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
+}
+
+std::size_t after_blanks(std::string_view text, std::size_t from) {
+    return std::min(text.find_first_not_of(" \t", from), text.size());
+}
+
+/// A comma ends an address, unless it is in the password before the last @.
+Span address_from(std::string_view text, std::size_t start) {
+    constexpr std::size_t longest_login = 512;
+    const std::size_t host = text.substr(start, longest_login).rfind('@');
+    const std::size_t end = text.find_first_of(", \t", start + (host == nowhere ? 0 : host));
+    return {start, std::min(end, text.size())};
+}
+
+/// What is given to `name`, which ends at `at`.
+std::optional<Span> value_given(std::string_view text, std::string_view name, std::size_t at) {
+    std::size_t start = after_blanks(text, at);
+    if (start < text.size() && (text[start] == '=' || text[start] == ':')) {
+        start = after_blanks(text, start + 1);
+    } else if (start == at || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == nowhere) {
+        // A blank will do after --password or DB_PASS, but not after a word of a sentence.
+        return std::nullopt;
+    }
+    const bool quoted = start < text.size() && (text[start] == '"' || text[start] == '\'');
+    const std::size_t closing = quoted ? text.find(text[start], start + 1) : start;
+    return Span{start, std::min(text.find(',', closing), text.size())};
+}
+
+std::optional<Span> first_in(std::string_view text) {
+    std::size_t name_start = 0;
+    std::size_t colon = nowhere;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (is_name_letter(letter)) continue;
+        if (text.substr(at).starts_with("://")) return address_from(text, at + 3);
+        if (letter == '@' && colon != nowhere) return address_from(text, colon + 1);
+        const std::string_view name = text.substr(name_start, at - name_start);
+        if (names_a_credential(name)) {
+            if (const auto value = value_given(text, name, at)) return value;
+        }
+        name_start = at + 1;
+        if (letter == ':' && colon == nowhere) colon = at;
+        if (letter == ',' || letter == ' ' || letter == '\t') colon = nowhere;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+}  // namespace credentials
+
+bool names_a_credential(std::string_view name) {
+    const std::string word = lower_case(name);
+    const auto has = [&](std::string_view part) { return word.find(part) != std::string::npos; };
+    const auto parts = {"pwd", "secret", "token", "key", "auth", "jwt", "bearer", "credential"};
+    const auto endings = {"pw", "cred", "creds", "sig", "signature"};
+    // Maui's formula has a factor called bypass.
+    return (has("pass") && !word.starts_with("bypass")) || std::ranges::any_of(parts, has) ||
+           std::ranges::any_of(endings, [&](const char* end) { return word.ends_with(end); });
+}
+
+std::size_t credential_start(std::string_view text) {
+    const auto found = credentials::first_in(text);
+    return found ? found->start : std::string_view::npos;
+}
+
+std::string without_credentials(std::string_view text) {
+    std::string result;
+    while (const auto found = credentials::first_in(text)) {
+        result.append(text.substr(0, found->start)).append(not_shown);
+        text.remove_prefix(found->end);
+    }
+    return result.append(text);
+}
+
+std::string without_credentials(std::string_view key, std::string_view value) {
+    return names_a_credential(key) ? std::string{not_shown} : without_credentials(value);
+}
+
+}  // namespace fairway
