@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 SITE = Path(__file__).parent / "htcondor"
+ONE_CLUSTER = ' cluster="$cluster"'
 
 
 class Imported:
@@ -18,7 +19,9 @@ class Imported:
             [line for line in (folder / name).read_text().splitlines() if line[:1] not in "#"]
             for name in ("fairway.conf", "slurm.conf.inc", "accounts.sh")
         )
-        self.accounts = [line[len("apply "):] for line in script if line.startswith("apply ")]
+        commands = [line[len("apply "):] for line in script if line.startswith("apply ")]
+        assert all(ONE_CLUSTER in line.split(" set ")[0] for line in commands)
+        self.accounts = [line.replace(ONE_CLUSTER, "") for line in commands]
 
     def fates(self, name):
         return [setting["fate"] for setting in self.report["settings"] if setting["name"] == name]

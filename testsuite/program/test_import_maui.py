@@ -211,15 +211,18 @@ def test_names_never_become_commands(program, imported, tmp_path):
     assert "$(" not in "".join(result.lines("slurm.conf.inc"))
 
     recorder = tmp_path / "sacctmgr"
-    recorder.write_text('#!/bin/sh\necho "$*" >> calls\n')
+    recorder.write_text(
+        '#!/bin/sh\nif [ "$1" = -i ]; then echo "$*" >> calls; else echo c; fi\n'
+    )
     recorder.chmod(0o755)
     env = {"PATH": f"{tmp_path}:{os.defpath}"}
     shown = program("import", "maui", "maui.cfg", "-o", "out", env=env, cwd=tmp_path).stdout
     assert "\x1b" not in shown and not (tmp_path / "calls").exists()
-    harness.run(result.folder / "accounts.sh", env=env, cwd=tmp_path)
+    harness.run(result.folder / "accounts.sh", "c", env=env, cwd=tmp_path)
     assert (tmp_path / "calls").read_text().splitlines() == [
-        "-i add account name=lab", "-i add account name=users",
-        "-i add user name=ana account=users", "-i modify account where name=lab set GrpJobs=2",
+        "-i add account name=lab cluster=c", "-i add account name=users cluster=c",
+        "-i add user name=ana account=users cluster=c",
+        "-i modify account where name=lab cluster=c set GrpJobs=2",
     ]
     assert not (tmp_path / "made").exists()
 
@@ -251,3 +254,9 @@ def test_edited_files_are_not_replaced_without_force(program, tmp_path):
 def test_wrong_usage(program, tmp_path):
     for words in (["moab", "x"], ["htcondor", "x", "--rejoin"]):
         assert program("import", *words, "-o", tmp_path, check=False).returncode == 2
+
+
+@pytest.mark.parametrize("name", ["a,b", "", "$(x)"])
+def test_the_cluster_is_one_name(program, tmp_path, name):
+    result = program("import", "maui", "-", "-o", tmp_path, "--cluster", name, check=False)
+    assert result.returncode == 2 and "one cluster" in result.stderr

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "cli/command.hpp"
 #include "cli/import/importer.hpp"
 #include "cli/import/output.hpp"
@@ -15,6 +17,8 @@ public:
         options.argument("SCHEDULER", scheduler_, "htcondor or maui").required();
         options.argument("FILE", file_, "Its configuration, or - for standard input").required();
         options.option("-o,--out", "DIR", folder_, "The folder to write to").required();
+        options.option("-M,--cluster", "NAME", cluster_,
+                       "The cluster that accounts.sh changes (the one that it is run on)");
         options.flag("--force", force_, "Replace files that are already there");
         options.json(json_);
         for (const auto& [name, make] : importers()) {
@@ -35,9 +39,13 @@ public:
             throw UsageError(fmt::format("{} belongs to 'fairway import {}'", option, owner));
         }
         if (folder_.empty()) throw UsageError("--out needs the name of a folder");
+        if (cluster_ && !is_slurm_name(*cluster_)) {
+            throw UsageError("--cluster needs the name of one cluster");
+        }
 
         Import import = chosen->second->read(file_);
         drop_credentials(import);
+        import.cluster = lower_case(cluster_.value_or(""));
         const std::vector<std::string> written = write_import(import, folder_, force_);
         (json_ ? print_import_json : print_import_report)(import, written);
         return exit_fine;
@@ -60,6 +68,7 @@ private:
     std::string scheduler_;
     std::string file_;
     std::string folder_;
+    std::optional<std::string> cluster_;
     bool force_ = false;
     bool json_ = false;
 };

@@ -61,7 +61,8 @@ struct ConfLine {
     bool suggested = false;
 };
 
-/// One run of `sacctmgr -i`, after a comment. Either part may be empty.
+/// One run of `sacctmgr -i`, after a comment. Either part may be empty. The words are "add" or
+/// "modify", then "account", "user" or "qos", and so on, and name no cluster.
 struct AccountCommand {
     std::vector<std::string> words;
     std::string comment;
@@ -79,6 +80,8 @@ struct Import {
     std::vector<ConfLine> slurm;
     /// accounts.sh, in order. Adding what exists, or changing nothing, is no failure.
     std::vector<AccountCommand> accounts;
+    /// The cluster that accounts.sh changes; empty for the one that it is run on.
+    std::string cluster;
 };
 
 /// Takes credentials out of the settings that are listed only for the record.

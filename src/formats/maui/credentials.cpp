@@ -170,7 +170,7 @@ void write_credentials(Site& site) {
     add_group_of_commands(site, accounts, "An account for each of Maui's accounts and groups.");
     add_group_of_commands(site, users, "The users that Maui's file names.");
     site.import.accounts.push_back(
-        {{}, "Add all other users here. What follows holds for every cluster in the database."});
+        {{}, "Add all other users here, each with cluster=\"$cluster\"."});
 }
 
 void write_qos_access(Site& site) {

@@ -94,8 +94,8 @@ void write_enforcement(Site& site) {
                  "Needs slurmdbd, and accounts.sh to have run. Users that it lacks cannot submit.");
     site.warn("add-users", 0,
               "Maui took any user, but Slurm knows a job's user, account and QOS from its "
-              "association. Add each user with sacctmgr add user NAME account=ACCOUNT, then run "
-              "accounts.sh again.");
+              "association. Add each user with sacctmgr add user NAME account=ACCOUNT "
+              "cluster=CLUSTER, then run accounts.sh again.");
 }
 
 }  // namespace

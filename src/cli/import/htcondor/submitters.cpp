@@ -45,8 +45,8 @@ Record stored_settings(const StoredSubmitter& stored, double usual_factor) {
 std::vector<ImportedSetting> Translation::add_submitters() {
     if (facts.userprio_file.empty()) {
         import.accounts.push_back({.comment =
-                                       "Add each user with: sacctmgr add user NAME account=GROUP. "
-                                       "Or import again with --userprio."});
+                                       "Add each user with: sacctmgr add user NAME account=GROUP "
+                                       "cluster=CLUSTER. Or import again with --userprio."});
         return {};
     }
     import.accounts.push_back(
