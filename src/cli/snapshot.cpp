@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/anonymise.hpp"
+#include "analysis/anonymise/anonymise.hpp"
 #include "cli/command.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"

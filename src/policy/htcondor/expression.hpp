@@ -41,6 +41,8 @@ public:
         /// Otherwise this is pushed, or else `constant`.
         std::optional<Attribute> attribute;
         Value constant;
+
+        bool operator==(const Instruction&) const = default;
     };
 
     Expression() : program_(1) {}
@@ -58,6 +60,8 @@ public:
 
     /// `evaluate` as a key: what is no number sorts last.
     [[nodiscard]] double sort_key(const SortFigures& figures) const;
+
+    bool operator==(const Expression&) const = default;
 
 private:
     std::vector<Instruction> program_;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/anonymise.hpp"
+#include "analysis/anonymise/anonymise.hpp"
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
 #include "analysis/why/versus.hpp"

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/anonymise/anonymise.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "analysis/anonymise/policy_tables.hpp"
+#include "analysis/anonymise/vocabulary.hpp"
+#include "config/slurm_values.hpp"
+
+namespace fairway {
+namespace anonymous {
+namespace {
+
+class Anonymiser {
+public:
+    explicit Anonymiser(Snapshot& snapshot) : snapshot_(snapshot), cluster_(snapshot.cluster) {}
+
+    void run() {
+        if (rename_in_policy(cluster_, snapshot_.policy_state, names_)) {
+            cluster_.tables.file = "fairway.conf";
+        } else {
+            snapshot_.has_tables = snapshot_.has_tables && cluster_.tables.records.empty();
+            cluster_.tables = {};
+        }
+        rename_cluster();
+        for (JobRecord& job : snapshot_.jobs) rename_job(job);
+        std::map<std::uint32_t, std::string> groups;
+        for (const auto& [id, name] : cluster_.groups) {
+            groups[renumbered(group_ids_, id)] = names_.groups(name);
+        }
+        cluster_.groups = std::move(groups);
+        names_.users.replace(snapshot_.caller);
+        reword_settings();
+        restate_unseen();
+    }
+
+private:
+    static std::uint32_t renumbered(std::map<std::uint32_t, std::uint32_t>& ids, std::uint32_t id) {
+        return ids.try_emplace(id, static_cast<std::uint32_t>(ids.size() + 1)).first->second;
+    }
+
+    void rename_cluster() {
+        if (!cluster_.name.empty()) cluster_.name = "cluster";
+        for (Partition& partition : cluster_.partitions) names_.partitions.replace(partition.name);
+        for (Qos& qos : cluster_.qos) names_.qos.replace(qos.name);
+        for (Qos& qos : cluster_.qos) {
+            for (std::string& victim : qos.preempts) names_.qos.replace(victim);
+        }
+        for (AssociationName& name : cluster_.names) {
+            names_.accounts.replace(name.account);
+            names_.users.replace(name.user);
+            names_.partitions.replace(name.partition);
+        }
+    }
+
+    void rename_job(JobRecord& job) {
+        job.name.clear();
+        names_.users.replace(job.user);
+        names_.accounts.replace(job.account);
+        std::string reservations;
+        for (const std::string_view name : list_entries(job.reservation)) {
+            reservations += (reservations.empty() ? "" : ",") + reservations_(name);
+        }
+        job.reservation = std::move(reservations);
+        // A million jobs have a dozen reasons.
+        const auto [reason, is_new] = reasons_.try_emplace(job.reason);
+        if (is_new) reason->second = with_known_words(job.reason);
+        job.reason = reason->second;
+        job.dependency = with_known_words(job.dependency);
+        job.array_tasks = with_known_words(job.array_tasks);
+        job.job.user_id = renumbered(user_ids_, job.job.user_id);
+        job.job.group_id = renumbered(group_ids_, job.job.group_id);
+    }
+
+    void reword_settings() {
+        snapshot_.plugin = with_known_words(snapshot_.plugin);
+        snapshot_.slurm_version = with_known_words(snapshot_.slurm_version);
+        std::erase_if(snapshot_.config, [](const Assignment& setting) {
+            return list_has("ClusterName,PluginDir,SLURM_CONF", setting.key);
+        });
+        for (Assignment& setting : snapshot_.config) {
+            if (list_has("AccountingStorageTRES,PriorityWeightTRES", setting.key)) continue;
+            setting.value = with_known_words(setting.value);
+        }
+    }
+
+    /// The source's own sentences can quote names and paths.
+    void restate_unseen() {
+        const bool was_private = std::ranges::any_of(snapshot_.unseen, [](const std::string& text) {
+            return text.starts_with("PrivateData");
+        });
+        snapshot_.unseen.clear();
+        if (was_private) snapshot_.unseen.emplace_back("PrivateData hid a part of the cluster.");
+        const std::array gaps{std::pair{snapshot_.whole_tree, "some associations"},
+                              std::pair{snapshot_.whole_queue, "some jobs"},
+                              std::pair{snapshot_.has_tables, "fairway.conf"}};
+        for (const auto& [present, part] : gaps) {
+            if (!present)
+                snapshot_.unseen.push_back(std::string{"The snapshot lacks "} + part + ".");
+        }
+    }
+
+    Snapshot& snapshot_;
+    Cluster& cluster_;
+    Names names_;
+    Aliases reservations_{"reservation", LetterCase::counts};
+    std::unordered_map<std::string, std::string> reasons_;
+    std::map<std::uint32_t, std::uint32_t> user_ids_;
+    std::map<std::uint32_t, std::uint32_t> group_ids_;
+};
+
+}  // namespace
+}  // namespace anonymous
+
+void anonymise(Snapshot& snapshot) {
+    anonymous::Anonymiser{snapshot}.run();
+}
+
+}  // namespace fairway
