@@ -73,6 +73,7 @@ public:
     void declare(Options& options) override {
         options.flag("--no-users", no_users_, "Leave out every series that names a user");
         options.flag("--no-jobs", no_jobs_, "Do not ask the controller for its jobs");
+        options.flag("--include-private", include_private_, "Include what PrivateData hides");
         source_.declare(options);
         options.json(json_);
     }
@@ -83,7 +84,9 @@ public:
             snapshot.jobs.clear();
             snapshot.has_jobs = false;
         }
-        const metrics::Gauges gauges = metrics::gather(snapshot, !no_users_);
+        const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
+        for (std::string& gap : hidden.sentences()) snapshot.unseen.push_back(std::move(gap));
+        const metrics::Gauges gauges = metrics::gather(snapshot, !no_users_, hidden);
         if (json_) {
             print_as_json(gauges, snapshot);
             return exit_fine;
@@ -97,6 +100,7 @@ private:
     Source source_;
     bool no_users_ = false;
     bool no_jobs_ = false;
+    bool include_private_ = false;
     bool json_ = false;
 };
 

@@ -17,7 +17,7 @@ const char* algorithm_label(Algorithm algorithm) {
     return algorithm == Algorithm::classic ? "classic" : "depth_oblivious";
 }
 
-void add_source(const Snapshot& snapshot, Gauges& gauges) {
+void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gauges) {
     const Settings& settings = snapshot.cluster.settings;
     gauges.select({{"plugin", snapshot.plugin},
                    {"slurm_version", snapshot.slurm_version},
@@ -25,9 +25,11 @@ void add_source(const Snapshot& snapshot, Gauges& gauges) {
                    {"algorithm", algorithm_label(settings.flags.algorithm)},
                    {"interleave", settings.parameters.interleave ? "true" : "false"}});
     gauges.add("info", 1, "What ranks the jobs.");
-    for (const auto& [part, seen] : {std::pair{"tree", snapshot.whole_tree && snapshot.has_usage},
-                                     {"queue", snapshot.has_jobs && snapshot.whole_queue},
-                                     {"settings", snapshot.has_settings && snapshot.has_tables}}) {
+    const bool hides_tree = hidden.hides_accounts() || hidden.hides_users();
+    for (const auto& [part, seen] :
+         {std::pair{"tree", snapshot.whole_tree && snapshot.has_usage && !hides_tree},
+          {"queue", snapshot.has_jobs && snapshot.whole_queue && !hidden.jobs},
+          {"settings", snapshot.has_settings && snapshot.has_tables}}) {
         gauges.select({{"part", part}});
         gauges.add("source_complete", seen ? 1 : 0, "Whether all of this part could be seen.");
     }
@@ -84,11 +86,12 @@ struct Workload {
     }
 };
 
-void add_jobs(const Snapshot& snapshot, bool users, Gauges& gauges) {
+void add_jobs(const Snapshot& snapshot, bool accounts, bool users, Gauges& gauges) {
     std::map<std::pair<std::string, std::string>, Workload> workloads;
     std::map<std::string, double> reasons;
     for (const JobRecord& record : snapshot.jobs) {
-        workloads[{record.account, users ? record.user : ""}].admit(record, snapshot.taken);
+        workloads[{accounts ? record.account : "", users ? record.user : ""}].admit(record,
+                                                                                    snapshot.taken);
         if (record.pending()) reasons[record.reason] += record.job.tasks;
     }
     for (const auto& [owner, work] : workloads) {
@@ -121,18 +124,20 @@ Labels labels_of(const AssociationName& name) {
     return {{"account", name.account}, {"user", name.user}, {"partition", name.partition}};
 }
 
-Gauges gather(const Snapshot& snapshot, bool users) {
+Gauges gather(const Snapshot& snapshot, bool users, const PrivateData& hidden) {
     Gauges gauges;
-    add_source(snapshot, gauges);
+    add_source(snapshot, hidden, gauges);
     const Standings standings = completed_standings(snapshot);
     const ShareTree& tree = snapshot.cluster.tree;
-    for (Index at = 0; at < tree.size(); ++at) {
-        if (!is_listed(snapshot, at) || (tree[at].is_user && !users)) continue;
+    const bool user_rows = users && !hidden.hides_users();
+    for (Index at = 0; at < tree.size() && !hidden.hides_accounts(); ++at) {
+        if (!is_listed(snapshot, at) || (tree[at].is_user && !user_rows)) continue;
         add_association(snapshot, standings.rows[at], at, gauges);
     }
-    add_jobs(snapshot, users, gauges);
+    // Under PrivateData=usage alone, squeue still shows everybody whose jobs these are.
+    if (!hidden.jobs) add_jobs(snapshot, !hidden.accounts, users && !hidden.users, gauges);
     if (snapshot.has_settings && snapshot.has_tables)
-        add_policy(snapshot, standings, users, gauges);
+        add_policy(snapshot, standings, user_rows, hidden, gauges);
     return gauges;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/private_data.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway::metrics {
@@ -43,7 +44,8 @@ struct Gauges {
 /// The labels of an association.
 [[nodiscard]] Labels labels_of(const AssociationName& name);
 
-/// Without `users`, no series names a user, and jobs are counted by account.
-[[nodiscard]] Gauges gather(const Snapshot& snapshot, bool users);
+/// Without `users`, no series names a user, and jobs are counted by account. No series tells what
+/// is `hidden`.
+[[nodiscard]] Gauges gather(const Snapshot& snapshot, bool users, const PrivateData& hidden);
 
 }  // namespace fairway::metrics

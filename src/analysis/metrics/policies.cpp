@@ -52,7 +52,7 @@ void add_interleave(const Snapshot& snapshot, const Standings& standings, Gauges
     }
 }
 
-void add_htcondor(const Snapshot& snapshot, bool users, Gauges& gauges) {
+void add_htcondor(const Snapshot& snapshot, bool users, const PrivateData& hidden, Gauges& gauges) {
     const Cluster& cluster = snapshot.cluster;
     const htcondor::Config config = htcondor::parse_config(cluster.tables);
     std::vector<Job> jobs;
@@ -60,15 +60,20 @@ void add_htcondor(const Snapshot& snapshot, bool users, Gauges& gauges) {
     for (const JobRecord& record : snapshot.jobs) jobs.push_back(record.view());
     const htcondor::Pool pool = htcondor::survey(config, cluster, jobs);
 
+    // Quotas are parts of the CPUs that are up, unless fairway.conf gives the pool's size.
+    const bool sized = !hidden.nodes || config.pool_size;
     gauges.select({});
-    gauges.add("htcondor_pool_cpus", pool.size, "What the quotas divide.");
+    if (sized) gauges.add("htcondor_pool_cpus", pool.size, "What the quotas divide.");
+    if (hidden.hides_accounts()) return;
     for (std::size_t at = 0; at < pool.groups.size(); ++at) {
         const htcondor::GroupFigures& group = pool.groups[at];
         gauges.select({{"group", config.groups[at].name}});
-        gauges.add("htcondor_quota_cpus", group.quota, "The group's own quota.");
-        if (!snapshot.has_jobs || !snapshot.whole_queue) continue;
-        gauges.add("htcondor_allocation_cpus", group.allocation,
-                   "As much of the group's demand as its quota and surplus cover.");
+        if (sized) gauges.add("htcondor_quota_cpus", group.quota, "The group's own quota.");
+        if (!snapshot.has_jobs || !snapshot.whole_queue || hidden.jobs) continue;
+        if (sized) {
+            gauges.add("htcondor_allocation_cpus", group.allocation,
+                       "As much of the group's demand as its quota and surplus cover.");
+        }
         gauges.add("htcondor_in_use_cpus", group.in_use, "Held by the group's running jobs.");
         gauges.add("htcondor_demand_cpus", group.demand, "Of its running and eligible jobs.");
     }
@@ -82,13 +87,13 @@ void add_htcondor(const Snapshot& snapshot, bool users, Gauges& gauges) {
     }
 }
 
-void add_maui(const Snapshot& snapshot, bool users, Gauges& gauges) {
+void add_maui(const Snapshot& snapshot, bool users, const PrivateData& hidden, Gauges& gauges) {
     const maui::Rules rules = maui::parse_rules(snapshot.cluster.tables);
     for (const auto& component : maui::components) {
         gauges.select({{"component", std::string{component.name}}});
         gauges.add("maui_weight", rules.components[component.id].weight, "A component's weight.");
     }
-    const bool has_windows = !snapshot.policy_state.empty();
+    const bool has_windows = !snapshot.policy_state.empty() && !hidden.usage;
     gauges.select({{"part", "windows"}});
     gauges.add("source_complete", has_windows ? 1 : 0, {});
 
@@ -98,7 +103,7 @@ void add_maui(const Snapshot& snapshot, bool users, Gauges& gauges) {
     history.add(rules.history);
     const maui::UsedShares used{charged.sums(snapshot.taken), history.sums(snapshot.taken)};
     for (const maui::KindName& kind : maui::kinds) {
-        if (kind.id == maui::Kind::user && !users) continue;
+        if (hidden.hides(kind.id) || (kind.id == maui::Kind::user && !users)) continue;
         for (const maui::Credential& entry : rules.credentials[kind.id].entries()) {
             if (entry.target.percent == 0) continue;
             gauges.select({{"kind", std::string{kind.name}}, {"name", entry.name}});
@@ -113,12 +118,15 @@ void add_maui(const Snapshot& snapshot, bool users, Gauges& gauges) {
 
 }  // namespace
 
-void add_policy(const Snapshot& snapshot, const Standings& standings, bool users, Gauges& gauges) {
+void add_policy(const Snapshot& snapshot, const Standings& standings, bool users,
+                const PrivateData& hidden, Gauges& gauges) {
     const Parameters& parameters = snapshot.cluster.settings.parameters;
-    if (parameters.policy == PolicyName::htcondor) return add_htcondor(snapshot, users, gauges);
-    if (parameters.policy == PolicyName::maui) return add_maui(snapshot, users, gauges);
+    if (parameters.policy == PolicyName::htcondor)
+        return add_htcondor(snapshot, users, hidden, gauges);
+    if (parameters.policy == PolicyName::maui) return add_maui(snapshot, users, hidden, gauges);
     add_weights(snapshot.cluster, gauges);
-    if (parameters.interleave && users && snapshot.whole_tree && snapshot.whole_queue) {
+    if (parameters.interleave && users && snapshot.whole_tree && snapshot.whole_queue &&
+        !hidden.jobs && !hidden.hides_accounts()) {
         add_interleave(snapshot, standings, gauges);
     }
 }

@@ -6,6 +6,7 @@
 namespace fairway::metrics {
 
 /// Adds the gauges of the cluster's own policy. Throws `InputError` for a broken fairway.conf.
-void add_policy(const Snapshot& snapshot, const Standings& standings, bool users, Gauges& gauges);
+void add_policy(const Snapshot& snapshot, const Standings& standings, bool users,
+                const PrivateData& hidden, Gauges& gauges);
 
 }  // namespace fairway::metrics

@@ -49,6 +49,8 @@ void describe_groups(Writer& out, const htcondor::Config& config) {
         "A job belongs to the group of its account. Each group has a quota of the pool{}, and "
         "jobs within their group's quota go ahead of all others.",
         pool > 0 ? " of " + in_figures(pool) + " CPUs" : "");
+    // The sort expression names groups too.
+    if (out.hidden.hides_accounts()) return;
     out.table({"Group", "Quota", "CPUs", "Beyond its quota", "Factor of its users"}, rows);
     if (config.sort_expression == htcondor::default_sort_expression) {
         out.say(
@@ -61,16 +63,20 @@ void describe_groups(Writer& out, const htcondor::Config& config) {
 }
 
 void describe_users(Writer& out, const htcondor::Config& config) {
+    const bool lists_all = !out.hidden.hides_users() && !out.hidden.hides_accounts();
     out.section("User priority");
     out.say(
         "{} share the CPUs by effective priority, and lower is better. It is the number of "
         "CPUs that you have held lately, but at least {}, times your factor, which is {} "
-        "unless a table here says otherwise.",
+        "unless {}.",
         config.groups.size() > 1 ? "Within a group, users" : "Users", htcondor::best_real_priority,
-        in_figures(config.default_factor));
+        in_figures(config.default_factor),
+        lists_all ? "a table here says otherwise" : "you or your group were given another");
     describe_fading(out);
     std::vector<Row> rows;
     for (const auto& [who, rule] : config.users) {
+        if (out.hidden.hides_users() || (out.hidden.hides_accounts() && !who.second.empty()))
+            continue;
         rows.push_back({literal(who.first), who.second.empty() ? "" : literal(who.second),
                         figure_if_set(rule.factor), figure_if_set(rule.floor),
                         figure_if_set(rule.ceiling)});

@@ -86,11 +86,14 @@ void list_credentials(Writer& out, const maui::Rules& rules) {
     for (const maui::KindName& kind : maui::kinds) {
         const Factor factor = maui::priority_factor(kind.id);
         for (const maui::Credential& entry : rules.credentials[kind.id].entries()) {
+            if (out.hidden.hides(kind.id) && entry.name != maui::default_name) continue;
             const double points =
                 rules.weight(factor) * maui::capped(entry.priority, rules.factors[factor]);
             const double service = rules.components[maui::Component::service].weight;
             Row row{kind_in_words(kind.id),
-                    entry.name == maui::default_name ? "Any other" : literal(entry.name),
+                    entry.name != maui::default_name ? literal(entry.name)
+                    : out.hidden.hides(kind.id)      ? "Any without a rule of its own"
+                                                     : "Any other",
                     figure_unless_zero(points),
                     counts(maui::share_factor(kind.id), rules) ? target_in_words(entry.target) : "",
                     entry.access.default_qos == 0

@@ -10,6 +10,19 @@
 namespace fairway::page {
 namespace {
 
+/// As if the source had not shown it. The names in fairway.conf are for each policy to leave out.
+SiteView without_private_data(SiteView site, const PrivateData& hidden) {
+    Cluster& cluster = site.snapshot.cluster;
+    if (hidden.hides_accounts()) {
+        cluster.tree.clear();
+        cluster.names.clear();
+        site.snapshot.whole_tree = false;
+    }
+    if (hidden.nodes) cluster.capacity = {};
+    if (hidden.partitions) cluster.partitions.clear();
+    return site;
+}
+
 void describe_order(Writer& out) {
     const std::vector<Partition>& partitions = out.cluster.partitions;
     const bool tiered = std::any_of(partitions.begin(), partitions.end(), [&](const auto& one) {
@@ -43,7 +56,10 @@ void note_gaps(Writer& out) {
         unseen.emplace_back(
             "Only part of slurm.conf was read; the rest has Slurm's defaults here.");
     }
-    if (out.cluster.partitions.empty()) unseen.emplace_back("The partitions were not seen.");
+    for (std::string& gap : out.hidden.sentences()) unseen.push_back(std::move(gap));
+    if (out.cluster.partitions.empty() && !out.hidden.partitions) {
+        unseen.emplace_back("The partitions were not seen.");
+    }
     if (!out.site.has_qos && out.site.has_database()) {
         unseen.emplace_back(out.cluster.tree.empty() ? "The accounts and QOS were not seen."
                                                      : "The QOS were not seen.");
@@ -62,8 +78,9 @@ std::string as_prose(std::string_view text) {
 
 }  // namespace
 
-Page describe_policy(const SiteView& site) {
-    Writer out{site};
+Page describe_policy(const SiteView& site, const PrivateData& hidden) {
+    const SiteView shown = without_private_data(site, hidden);
+    Writer out{shown, hidden};
     const PolicyName policy = out.settings.parameters.policy;
     out.page.title =
         "Job priority" + (out.cluster.name.empty() ? "" : " on " + literal(out.cluster.name));

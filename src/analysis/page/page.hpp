@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/private_data.hpp"
 #include "analysis/site_view.hpp"
 
 namespace fairway::page {
@@ -40,8 +41,8 @@ struct Page {
     std::vector<std::string> unseen;
 };
 
-/// Throws `InputError` for a broken fairway.conf.
-[[nodiscard]] Page describe_policy(const SiteView& site);
+/// The page tells nothing that is `hidden`. Throws `InputError` for a broken fairway.conf.
+[[nodiscard]] Page describe_policy(const SiteView& site, const PrivateData& hidden = {});
 
 [[nodiscard]] std::string as_markdown(const Page& page);
 

@@ -27,10 +27,14 @@ using Row = std::vector<std::string>;
 /// Adds to a page. All text is Markdown, so a name in it must be a `literal`.
 class Writer {
 public:
-    explicit Writer(const SiteView& view)
-        : site(view), cluster(view.snapshot.cluster), settings(cluster.settings) {}
+    Writer(const SiteView& view, const PrivateData& private_data)
+        : site(view),
+          hidden(private_data),
+          cluster(view.snapshot.cluster),
+          settings(cluster.settings) {}
 
     const SiteView& site;
+    const PrivateData& hidden;
     const Cluster& cluster;
     const Settings& settings;
     Page page;

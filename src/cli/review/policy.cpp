@@ -35,6 +35,7 @@ class PolicyCommand : public Command {
 public:
     void declare(Options& options) override {
         files_.declare(options);
+        options.flag("--include-private", include_private_, "Include what PrivateData hides");
         options.json(json_);
     }
 
@@ -48,7 +49,8 @@ public:
             throw InputError(reading.view.source.file, 0,
                              "has no settings; name the slurm.conf as well");
         }
-        const page::Page page = page::describe_policy(reading.view);
+        const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
+        const page::Page page = page::describe_policy(reading.view, hidden);
         if (json_) {
             print_page_json(page, snapshot.cluster);
             return exit_fine;
@@ -61,6 +63,7 @@ public:
 
 private:
     SiteFiles files_;
+    bool include_private_ = false;
     bool json_ = false;
 };
 

@@ -167,6 +167,11 @@ private:
         Snapshot site = as_snapshot(std::move(*site_));
         adopt_accounts(site.cluster, snapshot.cluster);
         snapshot.cluster = std::move(site.cluster);
+        // What was private when the accounts were saved stays so under other settings.
+        if (const std::string_view was = snapshot.setting("PrivateData"); !was.empty()) {
+            std::string both = std::string{was} + ',' + std::string{site.setting("PrivateData")};
+            site.config.insert(site.config.begin(), {"PrivateData", std::move(both)});
+        }
         snapshot.config = std::move(site.config);
         snapshot.plugin = std::move(site.plugin);
         snapshot.unseen.insert(snapshot.unseen.end(), site.unseen.begin(), site.unseen.end());

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/private_data.hpp"
+
+#include <utility>
+
+#include "model/text.hpp"
+
+namespace fairway {
+
+bool PrivateData::hides(maui::Kind kind) const {
+    switch (kind) {
+        case maui::Kind::user: return hides_users();
+        // A Unix group is often named after its account, or after its only user.
+        case maui::Kind::group: return hides_users() || hides_accounts();
+        case maui::Kind::account: return hides_accounts();
+        case maui::Kind::job_class: return partitions;
+        case maui::Kind::qos: break;
+    }
+    return false;
+}
+
+std::vector<std::string> PrivateData::sentences() const {
+    std::vector<std::string> all;
+    for (const auto& [hidden, what] :
+         {std::pair{hides_accounts(), "the accounts, with their shares, usage and rules"},
+          {hides_users(), "the shares, usage and rules of single users"},
+          {jobs, "the jobs"},
+          {nodes, "the size of the cluster"},
+          {partitions, "the partitions"}}) {
+        if (hidden) all.push_back(std::string{"Left out under PrivateData: "} + what + ".");
+    }
+    return all;
+}
+
+PrivateData private_data_of(const Snapshot& snapshot) {
+    const std::string setting = lower_case(snapshot.setting("PrivateData"));
+    // Slurm looks for each word, in the singular, anywhere in the value.
+    const auto has = [&](std::string_view word) {
+        return setting.find(word) != std::string::npos || setting.find("all") != std::string::npos;
+    };
+    return {.accounts = has("account"),
+            .jobs = has("job"),
+            .nodes = has("node"),
+            .partitions = has("partition"),
+            .usage = has("usage"),
+            .users = has("user")};
+}
+
+}  // namespace fairway
