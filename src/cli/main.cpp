@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <new>
 
 #include "analysis/closest_name.hpp"
 #include "cli/command.hpp"
@@ -76,11 +78,35 @@ int dispatch(int argc, char** argv, std::string& called) {
     return run_subcommand(subcommand, argc - 1, argv + 1);
 }
 
+/// It takes no memory itself.
+void report_out_of_memory() {
+    static_cast<void>(
+        std::fputs("fairway: out of memory; raise the limit (ulimit -v, or a job's --mem), or give "
+                   "less input\n",
+                   stderr));
+}
+
+/// Memory can also run out in a destructor, as that of a JSON document, where nothing can catch it.
+void report_out_of_memory_at_termination() {
+    static const std::terminate_handler usual = std::set_terminate([] {
+        try {
+            if (const auto failure = std::current_exception()) std::rethrow_exception(failure);
+        } catch (const std::bad_alloc&) {
+            report_out_of_memory();
+            std::_Exit(exit_failure);
+        } catch (...) {
+            usual();
+        }
+        usual();
+    });
+}
+
 }  // namespace
 }  // namespace fairway::cli
 
 int main(int argc, char** argv) {
     namespace cli = fairway::cli;
+    cli::report_out_of_memory_at_termination();
     std::string called = "fairway";
     try {
         const int status = cli::dispatch(argc, argv, called);
@@ -90,6 +116,9 @@ int main(int argc, char** argv) {
         cli::print_message(failure.what());
         cli::print_message("see '" + called + " --help'");
         return cli::exit_usage;
+    } catch (const std::bad_alloc&) {
+        cli::report_out_of_memory();
+        return cli::exit_failure;
     } catch (const std::exception& failure) {
         cli::print_message(failure.what());
         return cli::exit_failure;

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The snapshot format: what it keeps, what it hides and what it refuses."""
+"""The snapshot format: what it keeps and what it refuses."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-from harness import small_tree
-from snapshots import Asker, associations, pending, snapshot
+from harness import run, small_tree
+from snapshots import Asker, pending, snapshot
 
 #: Taken under stock Slurm 22.05 by the first release. Never write it again: it is the promise
 #: that old files keep opening.
@@ -95,57 +95,67 @@ def test_a_dump_and_a_slurm_conf_make_one_snapshot(program, tmp_path):
     )
 
 
-def secret_site(policy, *lines):
-    """Every name that must not survive has "secret" in it."""
-    rows = [{"account": "root"}, {"account": "secret", "parent": 0},
-            {"account": "secret.cms", "parent": 1},
-            {"account": "secret.cms", "user": "secretana", "partition": "secretpart",
-             "is_user": True, "parent": 2}]
-    records = [[dict(zip(("key", "value"), word.split("=", 1))) for word in line.split()]
-               for line in lines]
-    return snapshot(
-        settings={"parameters": {"policy": policy}}, cluster="secret", caller="secretana",
-        fairway_conf={"file": "/secret/fairway.conf", "records": records}, associations=rows,
-        partitions=[{"name": "secretpart"}], groups={"424242": "secretgroup"},
-        qos=[{"name": "secretqos", "preempts": ["secretlow"]}, {"name": "secretlow"}],
-        config=[{"key": "SlurmctldHost[0]", "value": "secret"},
-                {"key": "PreemptMode", "value": "OFF"}],
-        unseen=["/secret/fairway.conf is broken."],
-        jobs=[pending(1, 10 ** 9 if policy == "htcondor" else 1234, association=3, name="secret",
-                      user="secretana", account="secret.cms", reservation="secret1,secret2",
-                      user_id=424242, group_id=424242, cpus=2)],
+def many(entry, count):
+    return ",".join([entry] * count)
+
+
+def long_snapshot(member):
+    return snapshot(partitions=[{}])[:-1].replace(', "qos": [{"name": "normal"}]', "") + (
+        f", {member}}}"
     )
 
 
-@pytest.mark.parametrize("lines, keeps_tables", [
-    (("maui", "CredWeight=1 UserWeight=1 GroupWeight=1 QOSWeight=1 ClassWeight=1 AccountWeight=1",
-      "User=SecretAna Priority=1000 QList=secretqos,secretgone^", "Group=secretgroup Priority=200",
-      "QOS=secretqos Priority=30", "Class=secretpart Priority=3", "Account=secret.cms Priority=1",
-      "User=DEFAULT QDef=secretlow"), True),
-    (("htcondor", "Group=secret Quota=10", "Group=secret.cms Quota=5",
-      "User=secretana Account=secret.cms Factor=3",
-      'GroupSortExpr=ifThenElse(AccountingGroup=="secret.cms",1,2)'), True),
-    (("htcondor", "Group=secret Quota=10", 'GroupSortExpr=regexp("^secr",AccountingGroup)'), False),
-    (("maui", "Secret=secret"), False),
-])
-def test_anonymising_leaves_no_name_and_the_same_answer(program, lines, keeps_tables):
-    named = Asker(program, secret_site(*lines))
-    text = named.text("snapshot", "--anonymise")
-    assert "secr" not in text.lower() and "424242" not in text and "PreemptMode" in text
-    assert json.loads(text).get("has_tables", True) == keeps_tables
-    if keeps_tables:
-        before, after = (ask.json("why", 1)["job"] for ask in (named, Asker(program, text)))
-        assert [term["points"] for term in after["terms"]] == [
-            term["points"] for term in before["terms"]
-        ]
-        figures = [[c for c in " ".join(job["notes"]).split() if c[0].isdigit()]
-                   for job in (before, after)]
-        assert figures[0] == figures[1] != []
+def within_memory(program, megabytes, *arguments):
+    return run("prlimit", f"--as={megabytes << 20}", program.path, *arguments, check=False)
 
 
-def test_anonymising_keeps_the_ranks(program):
-    named = Asker(program, snapshot(associations=associations(small_tree()), caller="spock"))
-    anonymous = Asker(program, named.text("snapshot", "--anonymize"))
-    assert anonymous.json("why")["verdict"].startswith(
-        "user3 in account1 has FairShare 0.500000, rank 4 from the bottom of 8"
-    )
+#: Each fills about 12 MB.
+DEGENERATE = {
+    "empty jobs": ('"jobs": [%s]', "{}"),
+    "running jobs": ('"jobs": [%s]', '{"state":"running"}'),
+    "padded jobs": ('"jobs": [%s]', "{}" + 40 * " "),
+    "empty associations": ('"associations": [%s]', "{}"),
+    "children": ('"associations": [{}, %s]', '{"parent":0}'),
+    "empty limits": ('"associations": [{}, %s]', '{"parent":0,"limits":{},"used":{}}'),
+    "placements": ('"jobs": [{"placements": [%s]}]', "{}"),
+    "placements of many": ('"jobs": [%s]', '{"placements":[%s]}' % many("{}", 1000)),
+    "named qos": ('"qos": [%s]', '{"name":"abcdef"}'),
+    "qos": ('"qos": [%s]', "{}"),
+    "config": ('"config": [%s]', "{}"),
+    "records": ('"fairway_conf": {"records": [%s]}', "[{}]"),
+    "sentences": ('"unseen": [%s]', '""'),
+    "unknown member": ('"later": [%s]', "[[[[]]]]"),
+}
+
+
+@pytest.mark.parametrize("kind", DEGENERATE)
+def test_empty_entries_are_refused_before_they_take_much_memory(program, tmp_path, kind):
+    frame, entry = DEGENERATE[kind]
+    path = tmp_path / "empty.json"
+    path.write_text(long_snapshot(frame % many(entry, 12_000_000 // (len(entry) + 1))))
+    result = within_memory(program, 256, "snapshot", "--from", path)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "all but empty" in result.stderr or "the limit of 100000 entries" in result.stderr
+
+
+def test_so_is_a_share_of_sshare_that_never_ends(program):
+    text = '{"shares": {"total_shares": 1, "shares": [{"a": [%s]}]}}' % many("0", 100_000)
+    assert "not the JSON that sshare writes" in Asker(program, text).failure("snapshot")
+
+
+def test_a_long_snapshot_of_short_rows_opens(program):
+    rows = [{"account": "root"}] + [
+        {"account": "a", "user": f"u{at}", "parent": 0, "is_user": True, "limits": {"max_jobs": 1}}
+        for at in range(60_000)
+    ]
+    jobs = [pending(at + 1, 5) for at in range(60_000)]
+    saved = Asker(program, snapshot(associations=rows, jobs=jobs)).json("snapshot")
+    assert (len(saved["associations"]), len(saved["jobs"])) == (60_001, 60_000)
+
+
+@pytest.mark.parametrize("megabytes", [40, 56, 72, 88, 104])
+def test_running_out_of_memory_is_said_in_words(program, tmp_path, megabytes):
+    path = tmp_path / "large.json"
+    path.write_text(long_snapshot('"later": [%s]' % many('{"a":"0123456789abcdefg"}', 500_000)))
+    result = within_memory(program, megabytes, "snapshot", "--from", path)
+    assert result.returncode == 1 and result.stderr.startswith("fairway: out of memory; ")

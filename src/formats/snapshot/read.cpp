@@ -67,13 +67,13 @@ Choice choice_of(const Json& json) {
 }
 
 template <typename Value>
-void read_value(const Json& json, Value& target);
+void read_value(const Json& json, Value& target, Allowance& allowance);
 
-void read_member(const Json& object, const char* key, auto& target) {
+void read_member(const Json& object, const char* key, auto& target, Allowance& allowance) {
     const auto found = object.find(key);
     if (found == object.end()) return;
     try {
-        read_value(*found, target);
+        read_value(*found, target, allowance);
     } catch (Mismatch& mismatch) {
         mismatch.path.insert(0, std::string{"."} + key);
         throw;
@@ -81,21 +81,22 @@ void read_member(const Json& object, const char* key, auto& target) {
 }
 
 template <Table Map>
-void read_table(const Json& object, Map& target) {
+void read_table(const Json& object, Map& target, Allowance& allowance) {
     using Key = typename Map::key_type;
+    allowance.spend(object.size() * sizeof(typename Map::value_type));
     for (const auto& member : object.items()) {
         if constexpr (std::is_same_v<Key, std::string>) {
-            read_value(member.value(), target[member.key()]);
+            read_value(member.value(), target[member.key()], allowance);
         } else {
             const std::optional<Key> key = parse_number<Key>(member.key());
             if (!key) throw Mismatch("an object with numbers for keys");
-            read_value(member.value(), target[*key]);
+            read_value(member.value(), target[*key], allowance);
         }
     }
 }
 
 template <typename Value>
-void read_value(const Json& json, Value& target) {
+void read_value(const Json& json, Value& target, Allowance& allowance) {
     if constexpr (std::is_same_v<Value, std::string>) {
         target = text_of(json);
     } else if constexpr (std::is_same_v<Value, bool>) {
@@ -112,21 +113,24 @@ void read_value(const Json& json, Value& target) {
     } else if constexpr (std::is_same_v<Value, Time>) {
         target = from_epoch(whole_number<std::int64_t>(json, 0, latest_time));
     } else if constexpr (is_optional<Value>) {
-        if (!json.is_null()) read_value(json, target.emplace(typename Value::value_type{}));
+        if (!json.is_null())
+            read_value(json, target.emplace(typename Value::value_type{}), allowance);
     } else if constexpr (Sequence<Value>) {
         if (!json.is_array()) throw Mismatch("an array");
+        allowance.spend(json.size() * sizeof(typename Value::value_type));
         target.assign(json.size(), {});
-        for (std::size_t at = 0; at < target.size(); ++at) read_value(json[at], target[at]);
+        for (std::size_t at = 0; at < target.size(); ++at)
+            read_value(json[at], target[at], allowance);
     } else if (!json.is_object()) {
         throw Mismatch("an object");
     } else if constexpr (Table<Value>) {
-        read_table(json, target);
+        read_table(json, target, allowance);
     } else {
         fields(Of<Value>{}, [&](auto key, auto pointer) {
             if constexpr (std::is_same_v<decltype(key), Inline>) {
-                read_value(json, target.*pointer);
+                read_value(json, target.*pointer, allowance);
             } else {
-                read_member(json, key, target.*pointer);
+                read_member(json, key, target.*pointer, allowance);
             }
         });
     }
@@ -134,15 +138,18 @@ void read_value(const Json& json, Value& target) {
 
 class Reader {
 public:
-    explicit Reader(const std::string& file) : file_(file) {}
+    Reader(const std::string& file, Allowance& allowance) : file_(file), allowance_(allowance) {}
 
     void take_row(const Json& document, const std::string& table, const Json& row) {
         const bool is_job = table == "jobs";
         const std::size_t at = is_job ? snapshot_.jobs.size() : snapshot_.cluster.tree.size();
         if (at == most_rows) refuse(fmt::format("has more than the limit of {} {}", at, table));
+        // A table that grows holds its rows twice for a moment.
+        allowance_.spend(
+            2 * (is_job ? sizeof(JobRecord) : sizeof(Association) + sizeof(AssociationName)));
         try {
             if (is_job) {
-                read_value(row, snapshot_.jobs.emplace_back());
+                read_value(row, snapshot_.jobs.emplace_back(), allowance_);
             } else {
                 take_association(row, static_cast<Index>(at));
             }
@@ -156,8 +163,9 @@ public:
     Snapshot finish(const Json& document) {
         check_kind(document);
         try {
-            read_value(document, snapshot_);
-            if (snapshot_.reported) read_member(document, "users", snapshot_.reported->users);
+            read_value(document, snapshot_, allowance_);
+            if (snapshot_.reported)
+                read_member(document, "users", snapshot_.reported->users, allowance_);
         } catch (const Mismatch& mismatch) {
             refuse_value(mismatch.path.substr(1), mismatch);
         }
@@ -195,7 +203,8 @@ private:
 
     void take_association(const Json& json, Index at) {
         AssociationRow row;
-        read_value(json, row);
+        read_value(json, row, allowance_);
+        allowance_.spend((row.limits ? sizeof(Limits) : 0) + (row.used ? sizeof(LimitUsage) : 0));
         snapshot_.cluster.tree.push_back(row.figures);
         snapshot_.cluster.names.push_back(std::move(row.name));
         if (row.limits) snapshot_.cluster.limits[at] = std::move(*row.limits);
@@ -206,6 +215,7 @@ private:
     }
 
     const std::string& file_;
+    Allowance& allowance_;
     Snapshot snapshot_;
 };
 
@@ -218,11 +228,18 @@ bool looks_like_snapshot(std::string_view text) {
 
 Snapshot parse_snapshot(std::string_view text, const std::string& file) {
     using snapshot_layout::Json;
-    snapshot_layout::Reader reader{file};
+    snapshot_layout::Allowance allowance;
+    snapshot_layout::Reader reader{file, allowance};
     const auto take_row = [&](const Json& document, const std::string& table, const Json& row) {
         reader.take_row(document, table, row);
     };
-    return reader.finish(snapshot_layout::RowParser::parse(text, file, take_row));
+    try {
+        return reader.finish(snapshot_layout::RowParser::parse(text, file, allowance, take_row));
+    } catch (const snapshot_layout::Allowance::Exceeded&) {
+        throw InputError(file, 0,
+                         "has too many jobs, associations or other entries that are all but "
+                         "empty; take the snapshot again");
+    }
 }
 
 }  // namespace fairway

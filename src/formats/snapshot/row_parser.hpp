@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/snapshot/allowance.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -24,9 +25,10 @@ public:
     /// Gets the document so far, the array's key, and the element.
     using TakeRow = std::function<void(const Json&, const std::string&, const Json&)>;
 
-    /// The document without its rows. Throws `InputError`.
-    static Json parse(std::string_view text, const std::string& file, TakeRow take_row) {
-        RowParser parser{text, file, std::move(take_row)};
+    /// The document without its rows. Throws `InputError` and `Allowance::Exceeded`.
+    static Json parse(std::string_view text, const std::string& file, Allowance& allowance,
+                      TakeRow take_row) {
+        RowParser parser{text, file, allowance, std::move(take_row)};
         Json::sax_parse(parser.text_, &parser);
         return std::move(parser.document_);
     }
@@ -68,9 +70,15 @@ private:
     static constexpr std::size_t deepest_nesting = 16;
     /// In one row and all that is outside the rows.
     static constexpr std::size_t most_values_held = 4'000'000;
+    static constexpr std::size_t longest_short_table = 100'000;
 
-    RowParser(std::string_view text, const std::string& file, TakeRow take_row)
-        : whole_(text), text_(without_prompts(text)), file_(file), take_row_(std::move(take_row)) {}
+    RowParser(std::string_view text, const std::string& file, Allowance& allowance,
+              TakeRow take_row)
+        : whole_(text),
+          text_(without_prompts(text)),
+          file_(file),
+          allowance_(allowance),
+          take_row_(std::move(take_row)) {}
 
     /// A paste from a terminal or a bug report has lines before the first brace and after the last.
     static std::string_view without_prompts(std::string_view text) {
@@ -93,14 +101,41 @@ private:
                (section_ == "jobs" || section_ == "associations");
     }
 
+    [[nodiscard]] bool in_short_table() const {
+        return section_ == "qos" || section_ == "partitions" || section_ == "tres" ||
+               section_ == "config" || section_ == "unseen";
+    }
+
+    /// Text counts at its shortest spelling, so padding earns nothing.
+    void pay_for(const Json& value) {
+        // About what a node of a map, or a string or container of its own, takes on the heap.
+        constexpr std::size_t member = 80;
+        constexpr std::size_t block = 48;
+        const bool has_key = !open_.empty() && open_.back()->is_object();
+        const bool has_block = value.is_structured() || value.is_string();
+        const std::size_t letters =
+            (has_key ? key_.size() : 0) +
+            (value.is_string() ? value.get_ref<const std::string&>().size() : 0);
+        allowance_.earn(letters + (has_key ? 3 : 0) + (has_block ? 3 : 2));
+        const std::size_t memory =
+            letters + (has_key ? member : sizeof(Json)) + (has_block ? block : 0);
+        allowance_.spend(memory);
+        held_.memory += memory;
+    }
+
     Json& place(Json value) {
-        if (between_rows()) values_before_row_ = values_;
-        if (++values_ > most_values_held) {
+        if (between_rows()) before_row_ = held_;
+        pay_for(value);
+        if (++held_.values > most_values_held) {
             refuse(0, fmt::format("has more than the limit of {} values outside its rows or in one",
                                   most_values_held));
         }
         if (open_.empty()) return document_ = std::move(value);
         Json& owner = *open_.back();
+        if (open_.size() == 2 && owner.size() == longest_short_table && in_short_table()) {
+            refuse(0, fmt::format("has more than the limit of {} entries in '{}'",
+                                  longest_short_table, section_));
+        }
         return owner.is_array() ? owner.emplace_back(std::move(value))
                                 : owner[key_] = std::move(value);
     }
@@ -109,7 +144,8 @@ private:
         if (!between_rows()) return true;
         take_row_(document_, section_, open_.back()->back());
         open_.back()->clear();
-        values_ = values_before_row_;
+        allowance_.give_back(held_.memory - before_row_.memory);
+        held_ = before_row_;
         return true;
     }
 
@@ -132,6 +168,7 @@ private:
     std::string_view whole_;
     std::string_view text_;
     const std::string& file_;
+    Allowance& allowance_;
     TakeRow take_row_;
     Json document_;
     /// The containers that are being filled, outermost first.
@@ -139,8 +176,12 @@ private:
     std::string key_;
     /// The top-level key whose value is being parsed.
     std::string section_;
-    std::size_t values_ = 0;
-    std::size_t values_before_row_ = 0;
+    struct Held {
+        std::size_t values = 0;
+        std::size_t memory = 0;
+    };
+    Held held_;
+    Held before_row_;
 };
 
 }  // namespace fairway::snapshot_layout

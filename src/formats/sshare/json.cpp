@@ -99,11 +99,17 @@ private:
 std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
     constexpr int depth_of_a_share = 3;
     constexpr int deepest = 16;
+    // Keys, values and brackets; a share has about forty for each TRES.
+    constexpr int most_held = 50'000;
+    int held = 0;
     JsonRows reader{file};
     // Each share is dropped once read: the whole document would take ten times the file's size.
     const auto take = [&](int depth, Document::parse_event_t event, const Document& value) {
-        if (depth > deepest) throw InputError(file, 0, "this is not the JSON that sshare writes");
+        if (depth > deepest || ++held > most_held) {
+            throw InputError(file, 0, "this is not the JSON that sshare writes");
+        }
         if (event != Document::parse_event_t::object_end) return true;
+        if (depth == depth_of_a_share) held = 0;
         if (depth == depth_of_a_share && value.contains("fairshare")) reader.add(value);
         return depth > depth_of_a_share;
     };
