@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <new>
 #include <string>
 
 #include "slurm/compat/slurm.hpp"
@@ -28,6 +29,8 @@ template <typename Work>
 void contain(const char* doing, Work work) noexcept {
     try {
         work();
+    } catch (const std::bad_alloc&) {
+        log_var(LOG_LEVEL_ERROR, "priority/fairway: %s failed: out of memory", doing);
     } catch (const std::exception& failure) {
         log_var(LOG_LEVEL_ERROR, "priority/fairway: %s failed: %s", doing, failure.what());
     } catch (...) {
