@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import os
 import signal
+import threading
 
 import pytest
 
@@ -63,8 +64,10 @@ def make_module_cluster(services):
 
 
 def pytest_configure():
-    # Fixtures are torn down after an interrupt, so a termination is made into one.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Fixtures are torn down after an interrupt, so a termination is made into one. On a busy
+    # machine a worker of xdist may be given another thread, which cannot ask for that.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def _fits_release(item):
