@@ -275,7 +275,9 @@ class Cluster(Client):
                 self.seed_usage(config.tree.users)
 
     def _start_slurmctld(self, daemon: Daemon, host: str, address: str, *options: str) -> None:
-        daemon.start(["slurmctld", "-D", *options], self._controller_environment(host))
+        # Either option keeps it in the foreground, and later releases refuse both together.
+        foreground = [] if "--systemd" in options else ["-D"]
+        daemon.start(["slurmctld", *foreground, *options], self._controller_environment(host))
         daemon.wait_for(lambda: listening(self.site.port("slurmctld"), address), "the start")
 
     def _controller_environment(self, host: str, die_at: int = 0) -> dict[str, str]:
