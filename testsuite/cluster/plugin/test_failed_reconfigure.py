@@ -75,7 +75,11 @@ def assert_charged_once(cluster, job):
     assert plugin_errors(cluster) == []
 
 
-@pytest.mark.parametrize("slurmdbd", ["up", "down"])
+@pytest.mark.parametrize("slurmdbd", [
+    "up",
+    # Later releases have forgotten their ClusterID by then, and wait for slurmdbd before `init`.
+    pytest.param("down", marks=pytest.mark.slurm(before="24.11")),
+])
 def test_jobs_are_charged_and_ranked_as_before(cluster, slurmdbd):
     """Without slurmdbd, Slurm's own repair of the jobs never comes first."""
     running = cluster.allocate("--qos=fast -c10 --time=60", user="ana")
