@@ -90,8 +90,10 @@ inline constexpr bool starts_over_after_failure = FAIRWAY_SLURM_SINCE(23, 11);
 
 /// The number of nodes that job sizes are compared with.
 [[nodiscard]] inline std::uint32_t node_count() {
-    const bool counts_active = &active_node_record_count != nullptr;
-    return static_cast<std::uint32_t>(counts_active ? active_node_record_count : node_record_count);
+    if (&active_node_record_count == nullptr) return static_cast<std::uint32_t>(node_record_count);
+    // In 23.02 each reconfigure counts all the nodes again, on top of the last count.
+    if (!FAIRWAY_SLURM_SINCE(23, 11)) return xhash_count(node_hash_table);
+    return static_cast<std::uint32_t>(active_node_record_count);
 }
 
 inline void load_site_factor() {
