@@ -82,7 +82,12 @@ def slurm_version() -> str:
     return str(re.findall(r"\d+\.\d+\.\d+", text)[0])
 
 
+def slurm_numbers() -> tuple[int, int, int]:
+    """The same as (24, 11, 5)."""
+    major, minor, micro = map(int, slurm_version().split("."))
+    return major, minor, micro
+
+
 def slurm_release() -> tuple[int, int]:
-    """The Slurm under test, such as (24, 11)."""
-    major, minor, _ = slurm_version().split(".")
-    return int(major), int(minor)
+    """The same as (24, 11)."""
+    return slurm_numbers()[:2]

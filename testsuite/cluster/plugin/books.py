@@ -9,7 +9,8 @@ from typing import Iterator, Optional
 
 import pytest
 
-from harness import Account, Cluster, Job, Tree, User, state, wait_until
+from harness import STOCK, Account, Cluster, Job, Tree, User, state, wait_until
+from harness.build import slurm_numbers
 
 #: Minutes.
 TIME_LIMIT = 120
@@ -106,6 +107,9 @@ class Books:
         usage = self.cluster.association_usage()
         moments = range(earliest, max(earliest, int(self.cluster.clock.now())) + 1)
         limits = "limits" in str(self.cluster.setting("AccountingStorageEnforce"))
+        # These start stock's thread before they load the jobs, whose past it then fails to deduct.
+        stock_miscounts = (23, 2, 0) <= slurm_numbers() < (23, 11, 6)
+        limits = limits and not (stock_miscounts and self.cluster.config.plugin == STOCK)
         expected: list[object] = [
             # Usage is printed to two decimals.
             (pytest.approx(self.owed(at), rel=tolerance, abs=0.0051), limits and self.reserved(at))
