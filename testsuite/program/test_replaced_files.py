@@ -69,10 +69,10 @@ def test_another_group_does_not_inherit_the_old_ones_rights(program, tmp_path):
     path = tmp_path / "fairway.conf"
     path.write_text("old")
     os.chown(path, 4242, 4343)
-    path.chmod(0o664)
+    path.chmod(0o660)
     harness.run("setpriv", "--bounding-set=-chown", program.path, "import", "maui", "-",
                 "-o", tmp_path, "--force", stdin="PROCWEIGHT 1")
-    assert access(path) == (0o644, os.getuid(), os.getgid())
+    assert access(path) == (0o600, os.getuid(), os.getgid())
 
 
 def test_the_draft_is_closed_while_it_is_written(program, tmp_path):
