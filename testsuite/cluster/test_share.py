@@ -2,6 +2,7 @@
 """`fairway share` beside stock sshare, on one controller."""
 
 import json
+import math
 import shlex
 
 import pytest
@@ -153,9 +154,11 @@ def test_json_has_the_figures_of_the_table(cluster):
         minutes = share["tres"]["run_seconds"][0]["value"]["number"] // 60
         assert row["TRESRunMins"].startswith(f"cpu={minutes},")
         if row["LevelFS"]:
-            # Slurm 26.05 writes infinity as the largest 64-bit count.
+            # It is a bare number before 24.11, and 26.05 writes infinity as the largest count.
             level = share["fairshare"]["level"]
-            assert (level["infinite"] or level["number"] == 2**64) == (row["LevelFS"] == "inf")
+            if isinstance(level, dict):
+                level = math.inf if level["infinite"] else level["number"]
+            assert (level >= 2**64) == (row["LevelFS"] == "inf")
 
 
 @pytest.mark.slurm(since="24.11", before="25.05")

@@ -87,6 +87,22 @@ def test_utf16_as_powershell_saves_it(program, tmp_path):
     assert program("share", "--from", tmp_path / "saved.txt").stdout == ALIGNED
 
 
+def test_json_with_the_bare_numbers_of_slurm_24_05(program):
+    saved = share(program, BARS, "--json").stdout
+    document = json.loads(saved)
+    for each in document["shares"]["shares"]:
+        level = each["fairshare"]["level"]
+        finite = level["number"] if level["set"] else 4294967294.0
+        each["fairshare"]["level"] = float("inf") if level["infinite"] else finite
+        each["cluster"] = 'Infinity"Infinity'
+    bare = json.dumps(document)
+    assert '"level": Infinity' in bare and '"level": 4294967294.0' in bare
+    table, expected = (
+        program("share", "-alP", "--from", "-", stdin=text).stdout for text in (bare, saved)
+    )
+    assert table == expected and "|inf|" in table
+
+
 def test_its_own_json_is_read_back(program):
     saved = share(program, BARS, "--json").stdout
     assert json.loads(saved)["shares"]["shares"][1]["fairshare"]["level"]["infinite"]

@@ -17,6 +17,8 @@ using Document = nlohmann::json;
 
 /// A number that is bare or wrapped as {"set", "infinite", "number"}, as a table would spell it.
 std::string cell_of(const Document& value) {
+    // Slurm 23.11 and 24.05 let their mark for an unset figure through.
+    if (value.is_number_float() && value == 0xfffffffe) return "";
     if (value.is_number()) return value.dump();
     if (value == "Infinity" || (value.is_object() && value.value("infinite", false))) return "inf";
     const bool set =
@@ -34,6 +36,25 @@ std::string tres_cell_of(const Document& list, double units_per_minute) {
                         std::floor(std::strtod(amount.c_str(), nullptr) / units_per_minute));
     }
     return cell;
+}
+
+/// Slurm 23.11 and 24.05 write an infinite Level FS as a bare word, which JSON does not allow.
+std::string with_infinity_quoted(std::string_view text) {
+    constexpr std::string_view word = "Infinity";
+    std::string valid;
+    valid.reserve(text.size());
+    bool in_string = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (!in_string && text.substr(at).starts_with(word)) {
+            valid += "\"Infinity\"";
+            at += word.size() - 1;
+            continue;
+        }
+        valid += text[at];
+        if (text[at] == '"') in_string = !in_string;
+        if (text[at] == '\\' && ++at < text.size()) valid += text[at];
+    }
+    return valid;
 }
 
 class JsonRows {
@@ -113,6 +134,9 @@ std::vector<Row> read_json_rows(std::string_view text, const std::string& file) 
         if (depth == depth_of_a_share && value.contains("fairshare")) reader.add(value);
         return depth > depth_of_a_share;
     };
+    std::string repaired;
+    if (text.find("Infinity") != std::string_view::npos)
+        text = repaired = with_infinity_quoted(text);
     try {
         [[maybe_unused]] const Document rest = Document::parse(text, take);
     } catch (const Document::parse_error& failure) {
