@@ -120,8 +120,9 @@ private:
 std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
     constexpr int depth_of_a_share = 3;
     constexpr int deepest = 16;
-    // Keys, values and brackets; a share has about forty for each TRES.
-    constexpr int most_held = 50'000;
+    // Keys, values and brackets; a share has about forty for each TRES. The parser's time is
+    // quadratic in this.
+    constexpr int most_held = 12'000;
     int held = 0;
     JsonRows reader{file};
     // Each share is dropped once read: the whole document would take ten times the file's size.
