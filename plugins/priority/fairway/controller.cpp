@@ -170,8 +170,8 @@ void Controller::attend() {
     cycle();
     const Uptime done = uptime();
     next_early_cycle_ = std::max(next_early_cycle_, done + (done - now) * gap_per_duration);
-    if (saves_edit)
-        next_unsaved_cycle_ = done + (thread_time() - used_before) * pause_per_edit_time;
+    const auto used = thread_time() - used_before;
+    if (saves_edit) next_unsaved_cycle_ = done + used * pause_per_edit_time;
 }
 
 void Controller::survey() {

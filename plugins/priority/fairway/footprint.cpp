@@ -33,7 +33,8 @@ Footprint Footprint::take() {
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
         const long double usage = qos.usage->usage_raw;
         now.totals.qos += static_cast<Usage>(usage);
-        now.digest = fold(now.digest, qos.id);
+        now.digest = fold(fold(now.digest, qos.id), never_decays(qos) ? 1 : 0);
+        now.digest = fold(now.digest, std::bit_cast<std::uint64_t>(qos.usage_factor));
         // A reset clears all of a QOS's figures, so one that is not 0 stands for the rest.
         now.digest =
             usage != 0 ? fold_usage(now.digest, usage) : fold_record(now.digest, *qos.usage);

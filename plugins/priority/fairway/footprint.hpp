@@ -20,7 +20,7 @@ namespace fairway::plugin {
 struct Footprint {
     const void* root = nullptr;
     int associations = 0;
-    /// Of all the root's figures, and of each QOS's usage.
+    /// Of all the root's figures, and of each QOS's usage, UsageFactor and NoDecay.
     std::uint64_t digest = 0;
     state::Totals totals{};
 

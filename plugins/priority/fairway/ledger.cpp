@@ -154,8 +154,9 @@ void Ledger::shift(ClockStep step) {
 Disturbance Ledger::disturbance() {
     const AccountsLock accounts{read_usage};
     const OwnLock lock{mutex_};
-    follow_clock();
+    const Time now = follow_clock();
     if (was_stepped_ || watch_.sees_edit()) return Disturbance::unsaved;
+    if (first_cycle_done_) runs_.confirm_prices(now);
     return needs_recount_ ? Disturbance::miscount : Disturbance::none;
 }
 

@@ -59,7 +59,8 @@ enum class Disturbance : std::uint8_t {
     none,
     /// TRESRunMins needs to be counted again, as after a change of a time limit.
     miscount,
-    /// RawUsage=0, an edit of the tree or a step of the clock, which a crash would undo.
+    /// RawUsage=0, an edit of the tree or of a price, or a step of the clock, which a crash would
+    /// undo.
     unsaved,
 };
 

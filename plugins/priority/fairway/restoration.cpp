@@ -39,7 +39,7 @@ private:
 };
 
 double part_kept(const state::Period& period, HalfLife half_life) {
-    return period.resets ? 0 : remaining_after(period.until - period.from, half_life);
+    return period.reset_at != no_time ? 0 : remaining_after(period.until - period.from, half_life);
 }
 
 template <typename Record>
@@ -48,8 +48,9 @@ void charge_again(Record& record, const state::Stretch& stretch, const state::Pe
     const auto tres = tres_counts(stretch.payer);
     const Bill price{
         .rate = stretch.payer.rate, .usage_factor = stretch.payer.usage_factor, .tres = tres};
+    const Time from = std::max(stretch.from, period.reset_at);
     charge_record(record, price,
-                  accrued(1, stretch.from, stretch.mark.charged_until, period.until, half_life));
+                  accrued(1, from, stretch.mark.charged_until, period.until, half_life));
 }
 
 void restore_associations(const state::TableRecovery& saved, const Heirs& heirs,

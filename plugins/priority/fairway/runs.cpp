@@ -153,7 +153,7 @@ bool Runs::update(Run& run, const job_record_t* job, Time now) {
         if (resized > run.mark.charged_until) close(run, std::min(resized, now));
     }
     if (is_running(*job)) {
-        go_on(run, *job);
+        go_on(run, *job, now);
     } else {
         finish(run, *job, now);
     }
@@ -167,7 +167,16 @@ void Runs::close_vanished(Run& run, const job_record_t* job, Time now) {
     close(run, dated ? std::min(moment(job->details->submit_time, now), now) : no_time);
 }
 
-void Runs::go_on(Run& run, const job_record_t& job) {
+void Runs::close_if_repriced(Run& run, const state::Payer& payer, Time latest) {
+    // Nobody knows when a job got another QOS, or its nodes came up. Those count from the last
+    // cycle.
+    if (run.open && payer.usage_factor != run.payer.usage_factor && payer.qos == run.payer.qos &&
+        payer.cpus == run.payer.cpus) {
+        close(run, std::min(prices_confirmed_, latest));
+    }
+}
+
+void Runs::go_on(Run& run, const job_record_t& job, Time now) {
     run.last_record = &job;
     run.last_tres = job.tres_alloc_cnt;
     if (run.open && still_pays(run, job)) return;
@@ -175,6 +184,7 @@ void Runs::go_on(Run& run, const job_record_t& job) {
     state::Payer payer = payer_of(job);
     if (run.open && payer == run.payer) return;
     if (run.open) miscounted_ = true;
+    close_if_repriced(run, payer, now);
     run.payer = std::move(payer);
     run.open = true;
     run.over = false;
@@ -188,8 +198,11 @@ void Runs::finish(Run& run, const job_record_t& job, Time now) {
     if (run.open || (end > run.mark.charged_until && !is_in_loaded_usage)) {
         // Since it ended, its association may have been deleted and, in a restart, any price
         // changed.
-        const bool keeps_payer = run.open && (run.restored || job.assoc_ptr == nullptr);
-        if (!keeps_payer) run.payer = payer_of(job);
+        if (!run.open || !(run.restored || job.assoc_ptr == nullptr)) {
+            state::Payer payer = payer_of(job);
+            close_if_repriced(run, payer, std::min(end, now));
+            run.payer = std::move(payer);
+        }
         close(run, std::min(end, now));
     }
     run.over = true;
@@ -216,7 +229,7 @@ void Runs::forget(std::size_t position) {
 void Runs::shift(ClockStep step, Time horizon) {
     step_ = step;
     horizon_ = horizon;
-    ended_jobs_saved_ = no_time;
+    ended_jobs_saved_ = prices_confirmed_ = no_time;
     for (Run& run : runs_) {
         if (run.open) run.mark.charged_until += step.size;
     }

@@ -110,6 +110,9 @@ public:
     /// Ends a job's stretch now, and leaves its counters to the caller. Empty if it has no run.
     std::optional<Counted> end(const job_record_t& job, Time now);
 
+    /// Every UsageFactor was still as it had been at `time`, so a new one counts from no earlier.
+    void confirm_prices(Time time) { prices_confirmed_ = time; }
+
     /// Follows a step of the clock, so that no job is charged for it or spared.
     void shift(ClockStep step, Time horizon);
     /// For when every start and end from before the step has come to light.
@@ -133,7 +136,9 @@ private:
     bool update(Run& run, const job_record_t* job, Time now);
     /// Ends a stretch of a run that the job's record no longer describes.
     void close_vanished(Run& run, const job_record_t* job, Time now);
-    void go_on(Run& run, const job_record_t& job);
+    /// Ends the stretch of an open run whose UsageFactor has changed.
+    void close_if_repriced(Run& run, const state::Payer& payer, Time latest);
+    void go_on(Run& run, const job_record_t& job, Time now);
     void finish(Run& run, const job_record_t& job, Time now);
     /// Ends the stretch that `run` is in at `until`.
     void close(Run& run, Time until);
@@ -145,6 +150,7 @@ private:
     std::vector<state::Stretch> news_;
     Time horizon_;
     Time ended_jobs_saved_;
+    Time prices_confirmed_ = no_time;
     ClockStep step_;
     bool miscounted_ = false;
 };

@@ -105,7 +105,7 @@ SCENARIO(a_reset_that_fell_due_just_before_a_crash_keeps_what_ran_after_it) {
     found.journal.emplace_back(Pulse{noon + minutes{4}});
     const Recovery plan = plan_recovery(found, {.reset_boundary = noon + minutes{1}}, now);
     const Period& last = plan.replay.periods.back();
-    ck_assert(last.resets && last.charges.at(0).length() == minutes{3});
+    ck_assert(last.reset_at == noon + minutes{1} && last.charges.at(0).length() == minutes{4});
     ck_assert(plan.last_reset == noon + minutes{1});
 }
 
@@ -159,6 +159,14 @@ SCENARIO(a_replaced_file_has_the_cycles_and_the_ends_before_its_date) {
     found.files.qos = {noon - minutes{2}, 2, 77};
     const TableRecovery qos = plan_for(found).restoration.value().tables.qos;
     ck_assert(!qos.rows && decayed(qos) == minutes{5} && charged(qos) == minutes{5} + Seconds{7});
+}
+
+SCENARIO(usage_that_was_restored_and_saved_before_any_cycle_is_not_charged_again) {
+    Found found = left_by_a_crash();
+    found.journal.emplace_back(Pulse{noon + minutes{4}});
+    found.files.associations = {noon + minutes{9}, 2, 1240};
+    const TableRecovery table = plan_for(found).restoration.value().tables.associations;
+    ck_assert(!table.rows && charged(table) == Seconds{0} && decayed(table) == Seconds{0});
 }
 
 SCENARIO(removing_a_usage_file_clears_its_history_unless_a_save_was_under_way) {

@@ -90,10 +90,11 @@ PROPERTY(a_replay_comes_to_what_the_cycles_charged_one_by_one) {
     double usage = 500;
     for (const Period& period : replayed.periods) {
         const Seconds half_life = period.decay.half_life;
-        usage *= period.resets ? 0 : kept(period.from, period.until, half_life);
+        usage *= period.reset_at != no_time ? 0 : kept(period.from, period.until, half_life);
         for (const Stretch& it : period.charges) {
-            usage += it.payer.rate *
-                     decayed_seconds(it.from, it.mark.charged_until, period.until, half_life);
+            const Time until = it.mark.charged_until;
+            usage += it.payer.rate * decayed_seconds(std::clamp(period.reset_at, it.from, until),
+                                                     until, period.until, half_life);
         }
     }
     RC_ASSERT(std::abs(usage - site.usage) <= 1e-9 * (1 + site.usage));

@@ -76,7 +76,9 @@ public:
 
     /// The decay and the charges that a file of somebody else's lacks, going by its date.
     [[nodiscard]] std::vector<Period> lacking(std::vector<Period> periods, Time now) const {
-        const Time written = is_past_time(file_.written, now) ? file_.written : Time::max();
+        const Time written = file_.written;
+        // One that is newer than the journal may be a save of what the last start had restored.
+        if (!is_past_time(written, now) || written > periods.back().until) return {};
         const Time checkpointed = checkpoint_.tick.stamp.last_ran;
         const Time cycled =
             std::min(written, last_tick(checkpoint_, found_.journal, written).stamp.last_ran);
@@ -88,12 +90,13 @@ public:
                                              .charges = checkpoint_.runs.running});
         }
         for (Period& period : periods) {
-            period.resets = period.resets && period.from >= cycled;
+            if (period.from < cycled) period.reset_at = no_time;
             period.from = std::max(period.from, std::min(cycled, period.until));
-            period.drop_charges_before(cycled);
+            for (Stretch& charge : period.charges) charge.from = std::max(charge.from, cycled);
             // A run is charged as it ends, without waiting for a cycle.
             std::erase_if(period.charges, [&](const Stretch& charge) {
-                return !charge.goes_on && charge.mark.charged_until <= written;
+                return charge.length() <= Seconds{0} ||
+                       (!charge.goes_on && charge.mark.charged_until <= written);
             });
         }
         return periods;

@@ -31,7 +31,7 @@ public:
     void operator()(const Tick& tick) {
         if (tick.reset_at != no_time || tick.decay != period_.decay) {
             start_period(tick.decay);
-            reset_at_ = tick.reset_at;
+            period_.reset_at = tick.reset_at;
         }
         if (tick.reset_at != no_time) result_.last_reset = tick.reset_at;
         extend_period(tick.stamp.last_ran);
@@ -50,7 +50,7 @@ public:
         // A reset that was due, but that no cycle had come to, keeps what ran after it.
         const Time boundary = present.reset_boundary;
         if (boundary > std::max(period_.from, result_.last_reset) && boundary <= period_.until) {
-            reset_at_ = result_.last_reset = boundary;
+            period_.reset_at = result_.last_reset = boundary;
         }
         start_period({});
         for (auto& [job, run] : runs_) {
@@ -79,8 +79,6 @@ private:
     void start_period(const Decay& decay) {
         const Time time = period_.until;
         for (auto& [job, run] : runs_) charge_until(run, time);
-        period_.resets = reset_at_ != no_time;
-        period_.drop_charges_before(std::exchange(reset_at_, no_time));
         result_.periods.push_back(std::exchange(period_, {time, time, decay}));
     }
 
@@ -90,16 +88,10 @@ private:
     std::vector<Stretch> since_tick_;
     std::optional<Pulse> pulse_;
     Period period_;
-    Time reset_at_ = no_time;
     Replay result_;
 };
 
 }  // namespace
-
-void Period::drop_charges_before(Time time) {
-    for (Stretch& charge : charges) charge.from = std::max(charge.from, time);
-    std::erase_if(charges, [](const Stretch& charge) { return charge.length() <= Seconds{0}; });
-}
 
 Replay replay(const Checkpoint& checkpoint, const Journal& journal, const Present& present) {
     Replayer replayer{checkpoint};

@@ -12,12 +12,10 @@ struct Period {
     Time from = no_time;
     Time until = no_time;
     Decay decay;
-    /// All usage from earlier periods is dropped, and this one has none from before the reset.
-    bool resets = false;
+    /// Slurm's usage keeps nothing from before this; `no_time` as a rule. A policy's own usage is
+    /// not reset, so the charges are whole.
+    Time reset_at = no_time;
     std::vector<Stretch> charges;
-
-    /// Leaves out the running time before `time`.
-    void drop_charges_before(Time time);
 };
 
 /// All that was charged and decayed after a checkpoint. It needs nothing of slurmctld's.
