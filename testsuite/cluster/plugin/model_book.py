@@ -66,6 +66,16 @@ class Run:
     start: int
     #: None while it runs.
     end: Optional[Moment] = None
+    #: From each end that a crash may have undone to the restart. The job did not really run then,
+    #: so that time may be free, or be charged after the restart, under the terms of then.
+    undone: list[Moment] = field(default_factory=list)
+
+    def charged_at(self, second: int, most: bool) -> list[int]:
+        """The seconds under whose terms one of its seconds may have been charged."""
+        late = [span for span in self.undone if span.earliest <= second < span.latest]
+        if late and not most:
+            return []
+        return [second, *(at for span in late for at in range(second, span.latest + 1))]
 
 
 class Book:
@@ -84,11 +94,15 @@ class Book:
                 continue
             reset = (holder if holder in run.qos else run.user).reset
             end = run.end or Moment(now, now)
-            first = max(run.start, reset.earliest if most else reset.latest)
-            seconds = sum(
-                pick(run.qos[0].usage_factor.during(second)) * weights.get(second, 1)
-                for second in range(first, min(now, end.latest if most else end.earliest))
-            )
+            since = reset.earliest if most else reset.latest
+            seconds = 0.0
+            for second in range(run.start, min(now, end.latest if most else end.earliest)):
+                prices = [
+                    (at >= since) * factor * weights.get(at, 1)
+                    for at in run.charged_at(second, most)
+                    for factor in run.qos[0].usage_factor.during(at)
+                ]
+                seconds += pick(prices, default=0)
             billed += run.billing * seconds
             cpu += run.cpus * seconds
         return billed, cpu

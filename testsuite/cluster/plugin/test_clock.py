@@ -101,6 +101,21 @@ def test_reset_now_happens_once(cluster, start):
     assert usage(cluster, "payer1") == 100 * (ended - began) > 0
 
 
+def test_a_crash_between_a_reset_boundary_and_the_next_cycle(cluster, start):
+    midnight = utc(BOUNDARIES["DAILY"])
+    start(midnight - 600, PriorityUsageResetPeriod="DAILY", PriorityParameters="calc_period=600")
+    cluster.hail_nodes()
+    job = cluster.allocate("-c100 --time=100-0", user="payer1")
+    cluster.stop_controller()
+    cluster.clock.set(midnight - 5)
+    cluster.start_controller()
+    wait_until(lambda: cluster.clock.now() > midnight + 2, "midnight to pass")
+    cluster.kill_controller()
+    cluster.start_controller()
+    owed = 100 * (cancel(cluster, job)[1] - midnight)
+    assert (usage(cluster), usage(cluster, "payer1")) == (0, owed)
+
+
 def test_steps_neither_decay_nor_charge(cluster, start):
     start(utc("2065-06-10 17:00"), PriorityDecayHalfLife="14-0")
     cluster.hail_nodes()

@@ -16,6 +16,7 @@ import pytest
 
 from harness import Account, Nodes, Tree, User, state, wait_until
 from plugin.books import next_checkpoint
+from plugin.crash_site import ready_to_crash
 from plugin.model_book import Book, Holder, Moment, Run
 
 SEEDS = range(int(os.environ.get("FAIRWAY_MODEL_SEEDS", 4)))
@@ -78,6 +79,7 @@ class History:
                 "PriorityParameters": f"calc_period={1 if seed % 4 < 2 else 600}",
             },
         )
+        ready_to_crash(self.cluster)
 
     def living(self):
         return [user for user in self.users if not user.deleted]
@@ -128,6 +130,8 @@ class History:
         records = self.cluster.jobs()
         for job, run in self.runs.items():
             record = records.get(job)
+            if crash and run.end and not self.was_saved(run):
+                run.undone.append(Moment(run.end.earliest, by_now()))
             is_same_run = record is not None and record.start == run.start
             if is_same_run and record.state in ACTIVE:
                 run.end = None
@@ -157,7 +161,8 @@ class History:
         """slurmctld has started it again after a crash, and has billed it as it saw fit."""
         record = self.cluster.scontrol(f"show job {job}")
         billing = re.findall(r"\s(?:Alloc)?TRES=\S*?billing=(\d+)", record) or [0]
-        run = dataclasses.replace(self.runs[job], start=start, end=None, billing=int(billing[0]))
+        run = dataclasses.replace(self.runs[job], start=start, end=None, undone=[])
+        run.billing = int(billing[0])
         self.runs[job], self.seen_running[job] = run, start
         self.book.runs.append(run)
 
@@ -229,6 +234,7 @@ class History:
         whose = f"{'account' if holder.parent else 'qos'} {holder.name}"
         if holder.is_user:
             whose = f"user {holder.name} where account={holder.parent.name}"
+        print(" ", whose)
         resets = self.cluster.log().count("Resetting usage for")
         with next_checkpoint(self.cluster):
             moment = self.edit(
@@ -241,10 +247,11 @@ class History:
     def change_usage_factor(self, down=None):
         setting = self.qos["dear"].usage_factor
         factor = self.rng.choice([each for each in (0.5, 2, 5) if each != setting.changes[-1][1]])
-        updates = self.count_updates()
+        updates, before = self.count_updates(), now()
         words = f"modify qos dear set UsageFactor={factor}"
         moment = self.edit(words, lambda: self.count_updates() > updates)
-        setting.set(down or moment, factor)
+        # It counts from the plugin's last look before it.
+        setting.set(down or Moment(max(moment.earliest, before - 2), moment.latest), factor)
 
     def count_updates(self):
         """slurmctld shows no UsageFactor, but counts the messages that it has dealt with."""
@@ -278,14 +285,11 @@ class History:
         cluster.kill_controller() if crashes else cluster.stop_controller()
         down = Moment(cluster.last_cycle(), by_now())
 
-        # New terms apply from the last cycle on, or from an end that the crash has undone.
         self.note_save()
-        ends = [run.end.earliest for run in self.book.runs if run.end and not self.was_saved(run)]
-        new_terms = Moment(min([down.earliest, *ends]), down.latest)
         if self.rng.random() < 0.3:
-            self.change_usage_factor(new_terms)
+            self.change_usage_factor(down)
         if self.rng.random() < 0.3:
-            self.book.half_life.set(new_terms, self.write_settings())
+            self.book.half_life.set(down, self.write_settings())
         if self.rng.random() < 0.3:
             self.delete_user()
         forgets_jobs = crashes and self.rng.random() < 0.25
@@ -313,7 +317,8 @@ class History:
         """Each figure is as of one of `cycles`."""
         wrong = []
         for run in self.book.runs:
-            print(" ", run.user.name, run.qos[0].name, run.billing, run.start, run.end)
+            names = [each.name for each in (run.user, *run.qos)]
+            print(" ", *names, run.billing, run.start, run.end)
         for holder, found in usage.items():
             least = [*map(min, zip(*(self.book.owed(holder, at, most=False) for at in cycles)))]
             most = [*map(max, zip(*(self.book.owed(holder, at, most=True) for at in cycles)))]
