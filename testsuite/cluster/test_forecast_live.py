@@ -132,6 +132,6 @@ def test_under_private_data_they_say_what_is_out_of_sight(cluster):
     report = forecast(cluster, user="ana")
     assert report["now"]["rank"] is None and "out of sight" in report["verdict"]
     assert any("PrivateData" in note for note in report["notes"])
-    text = cluster.fairway("metrics", user="ana").stdout
+    text = cluster.fairway("metrics", "--include-private", user="ana").stdout
     assert 'fairway_source_complete{cluster="test",part="tree"} 0' in text
     assert 'user="ana"' in text and "bob" not in text
