@@ -164,6 +164,7 @@ class Cluster(Client):
         """An orderly shutdown, which saves state. Raises CommandError if slurmctld crashes."""
         if not self.controller.running:
             return
+        self._list_arrays()
         logged = len(self.log())
 
         def is_stranded() -> bool:
@@ -227,6 +228,7 @@ class Cluster(Client):
     def reconfigure(self, settings: Optional[Mapping[str, object]] = None, **parts: object) -> None:
         """`scontrol reconfigure`, after configure()."""
         self.configure(settings, **parts)
+        self._list_arrays()
         self.scontrol("reconfigure")
         self.controller.wait_for(self._answers, "an answer")
 
@@ -303,6 +305,12 @@ class Cluster(Client):
             daemon.start(["slurmd", "-D", "-N", name], self.environment())
         for name, daemon in self.slurmds.items():
             daemon.wait_for(lambda: self._is_registered(name), "the registration")
+
+    def _list_arrays(self) -> None:
+        """Slurm 25.05 unloads its accounting plugin before the last save, and crashes if that is
+        the first to list a changed job array's tasks."""
+        if slurm_release() == (25, 5):
+            self.run("squeue", "--all", check=False)
 
     def _is_registered(self, node: str) -> bool:
         return "SlurmdStartTime=None" not in self.scontrol(f"show node {node}")

@@ -14,6 +14,10 @@ _PROTOCOL = {
     (24, 11): 42, (25, 5): 43, (25, 11): 44, (26, 5): 45,
 }
 
+_REQUIRED = (
+    "assoc_usage", "fed_mgr_state", "job_state", "node_state", "resv_state", "trigger_state",
+)
+
 
 def read_last_decay(state_dir: Path) -> Optional[tuple[int, int]]:
     """The times of the last cycle and of the last reset, or None without a whole file."""
@@ -54,9 +58,12 @@ def _string(text: str) -> bytes:
 def finish_slurms_saves(folder: Path) -> None:
     """Killed between a save's two renames, Slurm 26.05 will not start until the second is done.
 
+    From 25.05 it will not start either if it has never saved some file, unless the cluster is new.
     These are files that no priority plugin writes.
     """
     for name in ("job_state", "node_state", "part_state", "resv_state", "trigger_state"):
         file, new = folder / name, folder / f"{name}.new"
         if not file.exists() and new.exists() and (folder / f"{name}.old").exists():
             new.rename(file)
+    if slurm_release() >= (25, 5) and not all((folder / name).exists() for name in _REQUIRED):
+        (folder / "clustername").unlink(missing_ok=True)
