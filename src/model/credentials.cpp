@@ -68,6 +68,14 @@ std::optional<Span> first_in(std::string_view text) {
     return std::nullopt;
 }
 
+/// A word or a path, and after any = or : a number or a time.
+bool is_plain_entry(std::string_view entry) {
+    const std::string text = lower_case(entry);
+    const std::size_t number = std::min(text.find_first_of("=:"), text.size());
+    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_./+-%()[]") >= number &&
+           text.find_first_not_of("0123456789=:.-", number) == nowhere;
+}
+
 }  // namespace
 }  // namespace credentials
 
@@ -93,6 +101,14 @@ std::string without_credentials(std::string_view text) {
         text.remove_prefix(found->end);
     }
     return result.append(text);
+}
+
+bool is_plain_setting(std::string_view key, std::string_view value) {
+    for (const std::string_view unit : {" sec", " min", " usec"}) {
+        if (value.ends_with(unit)) value.remove_suffix(unit.size());
+    }
+    return !names_a_credential(key) && credential_start(value) == credentials::nowhere &&
+           std::ranges::all_of(split(value, ','), credentials::is_plain_entry);
 }
 
 std::string without_credentials(std::string_view key, std::string_view value) {

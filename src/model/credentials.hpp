@@ -24,7 +24,11 @@ inline constexpr std::string_view not_shown = "...";
 /// `text` with `not_shown` for each of them. The other entries of a list between commas stay.
 [[nodiscard]] std::string without_credentials(std::string_view text);
 
-/// The same for the value of `key`, all of which may be one.
+/// Whether a setting can be repeated without being understood: its name is harmless, and its value
+/// is words, paths and numbers, as in "lua,matlab:4" or "300 sec". Arguments and URLs are not.
+[[nodiscard]] bool is_plain_setting(std::string_view key, std::string_view value);
+
+/// `without_credentials` for the value of `key`, all of which may be one.
 [[nodiscard]] std::string without_credentials(std::string_view key, std::string_view value);
 
 }  // namespace fairway

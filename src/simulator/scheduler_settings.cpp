@@ -85,14 +85,6 @@ constexpr std::string_view plumbing_keys =
     "srun* statesavelocation switchtype task* tcptimeout tmpfs trackwckey treewidth usepam "
     "firstjobid maxjobid launch* grestypes killwait inactivelimit waittime";
 
-/// A word or a path, and after any = or : a number or a time: "lua", "matlab:4", "1-12:00:00".
-bool is_plain_entry(std::string_view entry) {
-    const std::string text = lower_case(entry);
-    const std::size_t number = std::min(text.find_first_of("=:"), text.size());
-    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_./+-[]") >= number &&
-           text.find_first_not_of("0123456789=:.-", number) == std::string::npos;
-}
-
 class SchedulerParser {
 public:
     void read(const std::string& key, const Written& setting) {
@@ -169,10 +161,10 @@ bool is_switched_off(std::string_view value) {
 }
 
 std::string named_setting(std::string_view key, std::string_view value) {
-    const std::string shown = without_credentials(key, value);
-    const bool plain = equal_ignoring_case(key, "SchedulerParameters") ||
-                       std::ranges::all_of(split(shown, ','), is_plain_entry);
-    return fmt::format("{}={}", key, plain ? std::string_view{shown} : not_shown);
+    const bool is_shown =
+        equal_ignoring_case(key, "SchedulerParameters") || is_plain_setting(key, value);
+    return fmt::format("{}={}", key,
+                       is_shown ? without_credentials(value) : std::string{not_shown});
 }
 
 ParsedScheduler parse_scheduler(const std::vector<Written>& settings) {

@@ -67,6 +67,13 @@ def test_a_snapshot_keeps_the_settings_that_reports_read(program, tmp_path):
     assert "[user-top]" in Asker(program, text).run("lint", check=False).stdout
 
 
+def test_a_snapshot_keeps_every_plain_setting(program):
+    plain = {"MinJobAge": "300 sec", "SlurmctldHost[0]": "head(10.0.0.1)", "MaxArraySize": "1001",
+             "StateSaveLocation": "/var/spool/slurm", "Licenses": "tool:20,other:1"}
+    config = [{"key": key, "value": value} for key, value in plain.items()]
+    assert Asker(program, snapshot(config=config)).json("snapshot")["config"] == config
+
+
 def test_no_result_of_a_replay_has_one(program, tmp_path):
     simulate = Simulator(program, tmp_path)
     assert "StoragePass=..." in said(simulate([job()], "--report=page.html", conf=CONF))

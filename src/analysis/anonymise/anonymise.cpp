@@ -9,6 +9,7 @@
 
 #include "analysis/anonymise/policy_tables.hpp"
 #include "analysis/anonymise/vocabulary.hpp"
+#include "config/reported_settings.hpp"
 #include "config/slurm_values.hpp"
 
 namespace fairway {
@@ -80,7 +81,8 @@ private:
         snapshot_.plugin = with_known_words(snapshot_.plugin);
         snapshot_.slurm_version = with_known_words(snapshot_.slurm_version);
         std::erase_if(snapshot_.config, [](const Assignment& setting) {
-            return list_has("ClusterName,PluginDir,SLURM_CONF", setting.key);
+            return !is_reported_setting(setting.key) ||
+                   list_has("ClusterName,PluginDir,SLURM_CONF", setting.key);
         });
         for (Assignment& setting : snapshot_.config) {
             if (list_has("AccountingStorageTRES,PriorityWeightTRES", setting.key)) continue;

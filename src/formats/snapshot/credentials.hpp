@@ -5,8 +5,9 @@
 
 namespace fairway {
 
-/// Keeps of `config` only the settings that bear on a report, and takes any credential out of the
-/// text that remains. The first release saved all settings, so a file needs this as a cluster does.
+/// Drops from `config` each setting that could hold a credential and that no report reads, and
+/// takes any out of the text that remains. The first release saved all settings, so a file needs
+/// this as a cluster does.
 void drop_credentials(Snapshot& snapshot);
 
 }  // namespace fairway
