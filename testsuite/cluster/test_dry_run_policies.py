@@ -80,7 +80,6 @@ class Pool:
 
     def fill(self, cpus=24):
         self.order()
-        wait_until(lambda: not self.jobs("COMPLETING"), "the last test's jobs to end")
         self.set_partition("UP")
         return self.wait_held(cpus)
 
@@ -111,6 +110,8 @@ def pool(cluster):
     yield pool
     pool.set_partition("DOWN")
     cluster.run("scancel", "--partition=batch")
+    # Slurm 25.05 crashes, under any plugin, if a step ends just as the next test reconfigures.
+    wait_until(lambda: not pool.jobs("COMPLETING"), "the jobs to end")
 
 
 def example(name):

@@ -158,6 +158,10 @@ class Cluster(Client):
         for name, daemon in self.slurmds.items():
             if not self._is_registered(name):
                 os.kill(daemon.pid, signal.SIGHUP)
+                wait_until(lambda: not daemon.running or self._is_registered(name), "the signal")
+                # From 23.11 a reconfigure executes slurmd anew, and just then the signal kills it.
+                if not daemon.running and daemon.stop() == -signal.SIGHUP:
+                    self._start_slurmd(name)
                 daemon.wait_for(lambda: self._is_registered(name), "the registration")
 
     def stop_controller(self) -> None:
@@ -300,9 +304,12 @@ class Cluster(Client):
             (self.folder / "slurmctld.pid").unlink(missing_ok=True)
         return env | {"LD_PRELOAD": " ".join(libraries), **self.config.controller_env}
 
+    def _start_slurmd(self, name: str) -> None:
+        self.slurmds[name].start(["slurmd", "-D", "-N", name], self.environment())
+
     def _start_nodes(self) -> None:
-        for name, daemon in self.slurmds.items():
-            daemon.start(["slurmd", "-D", "-N", name], self.environment())
+        for name in self.slurmds:
+            self._start_slurmd(name)
         for name, daemon in self.slurmds.items():
             daemon.wait_for(lambda: self._is_registered(name), "the registration")
 
