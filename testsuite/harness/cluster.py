@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Iterable, Mapping, Optional
 
 from . import state
-from .build import slurm_release
+from .build import slurm_numbers, slurm_release
 from .client import Client
 from .clock import Clock
 from .config import CLUSTER_NAME, DEFAULT_SETTINGS, STOCK, Config
@@ -22,6 +22,7 @@ from .site import BACKUP_ADDRESS, Site
 from .tree import Tree, User
 
 _KEPT = "kept.json"
+_HAND_BACK = "Performing RPC: REQUEST_CONTROL"
 
 
 class Cluster(Client):
@@ -129,7 +130,12 @@ class Cluster(Client):
 
     def start_controller(self, *options: str, wait_for_cycle: bool = True) -> None:
         before = self._last_decay_version()
+        requests = self.backup.log().count(_HAND_BACK)
         self._start_slurmctld(self.controller, "primary", "127.0.0.1", *options)
+        if slurm_numbers() == (24, 5, 8) and self.backup.running and self.backup.thread("decay"):
+            # Its backup sends the signal to stand down to a thread that blocks it.
+            self.backup.wait_for(lambda: self.backup.log().count(_HAND_BACK) > requests, "the call")
+            os.kill(self.backup.pid, signal.SIGTERM)
         self.controller.wait_for(self._answers, "the first answer")
         if wait_for_cycle and self.config.slurmdbd:
             self.controller.wait_for(
