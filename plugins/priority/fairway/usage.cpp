@@ -175,8 +175,8 @@ void resum(std::span<slurmdb_assoc_rec_t* const> associations) {
             add_usage_record(*association->usage, *deleted);
         }
     }
-    for (auto at = associations.rbegin(); at != associations.rend(); ++at) {
-        const slurmdb_assoc_usage_t& usage = *(*at)->usage;
+    for (std::size_t at = associations.size(); at-- > 0;) {
+        const slurmdb_assoc_usage_t& usage = *associations[at]->usage;
         if (usage.parent_assoc_ptr != nullptr)
             add_usage_record(*usage.parent_assoc_ptr->usage, usage);
     }
