@@ -145,6 +145,16 @@ class TestUnderStocksName:
         assert "refuses" not in cluster.log()
         assert re.search(r"PriorityFlags +=( *| \(null\))\n", cluster.scontrol("show config"))
 
+    @pytest.mark.slurm(before="23.11")
+    def test_a_reconfigure_that_is_refused_does_not_hide_it(self, cluster, alias, request):
+        request.addfinalizer(lambda: cluster.configure({"SchedulerType": None}))
+        cluster.start_controller()
+        cycle = cluster.last_cycle()
+        cluster.configure({"SchedulerType": "sched/builtin"})
+        assert cluster.run("scontrol", "reconfigure", check=False).returncode != 0
+        cluster.controller.wait_for(lambda: self.reported(cluster) == ("maui", False), "the flag")
+        assert cluster.last_cycle() < cycle + 60, "it came only with the next cycle"
+
     def test_a_report_on_a_file_says_that_it_cannot_tell(self, cluster):
         page = cluster.fairway("policy", "--from", cluster.slurm_conf).stdout
         assert "cannot show whether slurmctld has loaded Fairway" in page

@@ -14,6 +14,7 @@
 #include "job_walk.hpp"
 #include "log.hpp"
 #include "scoring.hpp"
+#include "slurm/compat/presence.hpp"
 #include "slurm/compat/settings.hpp"
 
 namespace fairway::plugin {
@@ -129,6 +130,8 @@ void Controller::sleep() const {
 void Controller::run() {
     prctl(PR_SET_NAME, "decay");
     while (!stopping_) {
+        // Before 23.11 a reconfigure that is refused clears it, and does not tell the plugin.
+        slurm::announce_presence();
         if (!shutting_down()) contain("a cycle", [&] { attend(); });
         if (!stopping_) sleep();
     }

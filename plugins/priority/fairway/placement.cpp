@@ -5,13 +5,10 @@
 #include "locks.hpp"
 #include "prefetch.hpp"
 #include "scoring.hpp"
-#include "slurm/compat/presence.hpp"
 
 namespace fairway::plugin {
 
 void Placement::publish(std::shared_ptr<const Rules> rules) {
-    // Before 23.11 a reconfigure that is refused clears it, and does not tell the plugin.
-    if (rules != nullptr) slurm::announce_presence();
     const OwnLock lock{mutex_};
     rules_.swap(rules);
 }
