@@ -120,6 +120,8 @@ def test_without_slurmdbd(make_cluster):
         cluster.rewind(saved, at=later)
         cluster.submit("-p tin -c64", user="ana")
         cluster.reconfigure()
+        # From 23.11 that is a new process, which answers before its first cycle is over.
+        wait_until(lambda: all(float(row["size"]) for row in cluster.sprio()), "the factors")
         views.append(View.of(cluster))
     stock, ours = views
     assert len(set(stock.priorities().values())) == 3
