@@ -7,7 +7,7 @@ Its cycles are ten minutes apart unless a test says otherwise, so that none come
 import time
 from typing import Callable, Mapping, Optional
 
-from harness import Account, Cluster, Job, Nodes, Tree, User, slurm_release, wait_until
+from harness import Account, Cluster, Job, Nodes, Tree, User, wait_until
 
 HISTORY = 1000000
 TREE = Tree(
@@ -26,23 +26,15 @@ def partitions(weight: int = 1) -> list[str]:
     ]
 
 
-def ready_to_crash(cluster: Cluster) -> Cluster:
-    """From 25.05 slurmctld starts again only if it has written all of its files once."""
-    if slurm_release() >= (25, 5):
-        cluster.restart()
-        cluster.hail_nodes()
-    return cluster
-
-
 def start_site(
     make_cluster: Callable[..., Cluster], settings: Optional[Mapping[str, str]] = None,
     nodes: int = 1, **parts: object,
 ) -> Cluster:
-    return ready_to_crash(make_cluster(
+    return make_cluster(
         tree=TREE, nodes=[Nodes(count=nodes, cpus=1000)], partitions=partitions(),
         logins=["ana", "ben", "cem", "dai"],
         settings={"PriorityParameters": "calc_period=600", **(settings or {})}, **parts,
-    ))
+    )
 
 
 def raw(cluster: Cluster, account: str, user: str = "") -> float:

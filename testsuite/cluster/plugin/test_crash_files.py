@@ -14,6 +14,9 @@ from plugin.view import plugin_errors
 @pytest.mark.parametrize("ending", ["stop_controller", "kill_controller"])
 def test_the_state_folder_is_moved_by_a_reconfigure(make_cluster, ending):
     cluster = start_site(make_cluster, OFTEN)
+    # From 25.05 slurmctld needs all of its files in the copy, and some are first written at a stop.
+    cluster.restart()
+    cluster.hail_nodes()
     record = start_and_show(cluster, seconds=1)
     wait_saved(cluster)
     moved = cluster.folder / "moved"

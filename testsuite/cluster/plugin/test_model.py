@@ -16,7 +16,6 @@ import pytest
 
 from harness import Account, Nodes, Tree, User, state, wait_until
 from plugin.books import next_checkpoint
-from plugin.crash_site import ready_to_crash
 from plugin.model_book import Book, Holder, Moment, Run
 
 SEEDS = range(int(os.environ.get("FAIRWAY_MODEL_SEEDS", 4)))
@@ -79,7 +78,6 @@ class History:
                 "PriorityParameters": f"calc_period={1 if seed % 4 < 2 else 600}",
             },
         )
-        ready_to_crash(self.cluster)
 
     def living(self):
         return [user for user in self.users if not user.deleted]

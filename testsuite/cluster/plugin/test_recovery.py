@@ -10,7 +10,6 @@ import pytest
 
 from harness import FAIRWAY, STOCK, Nodes, mounts, wait_until
 from plugin.books import Books, payers_tree, wait_saved
-from plugin.crash_site import ready_to_crash
 from plugin.view import plugin_errors
 
 HOUR = 3600
@@ -21,13 +20,13 @@ JOURNAL = "priority_fairway_journal"
 @pytest.fixture(scope="module")
 def cluster(make_module_cluster):
     mounts.make_mounts_private()
-    return ready_to_crash(make_module_cluster(
+    return make_module_cluster(
         tree=payers_tree(), nodes=[Nodes(cpus=4000, memory=1000000)], backup=True,
         # A command that meets a backup on standby sleeps for half of SlurmctldTimeout.
         settings={
             "PriorityDecayHalfLife": HOUR // 60, "Licenses": "tool:20", "SlurmctldTimeout": 20,
         },
-    ))
+    )
 
 
 @pytest.fixture
