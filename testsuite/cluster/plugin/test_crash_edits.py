@@ -48,10 +48,12 @@ def test_deleted_users_usage_outlasts_the_return_of_slurmdbd(make_cluster):
     cluster.start_controller()
     # slurmctld looks for slurmdbd only when it has something to tell.
     cluster.cancel(cluster.submit(user="ben"))
-    cluster.start_slurmdbd()
-    cluster.sacctmgr("add account latecomer")
-    wait_until(lambda: ("latecomer", "") in cluster.association_usage(), "slurmdbd's tree")
-    cluster.restart()
+    with next_checkpoint(cluster):
+        cluster.start_slurmdbd()
+        cluster.sacctmgr("add account latecomer")
+        wait_until(lambda: ("latecomer", "") in cluster.association_usage(), "slurmdbd's tree")
+    # Asked to stop while it is still greeting slurmdbd, slurmctld can fail by itself.
+    crash(cluster)
     assert raw(cluster, "lab") == raw(cluster, "root") == HISTORY + 10
 
 
