@@ -84,8 +84,8 @@ void read_tables(const std::string& slurm_conf, Snapshot& snapshot) {
     std::string trouble = "it is missing or empty on this host";
     const std::string path = policy_file_beside(slurm_conf);
     try {
-        if (!slurm_conf.empty() && find_policy_text(path)) {
-            snapshot.cluster.tables = read_policy_file(path);
+        if (const auto text = slurm_conf.empty() ? std::nullopt : find_policy_text(path)) {
+            snapshot.cluster.tables = parse_policy_file(*text, path);
             static_cast<void>(make_policy(snapshot.cluster));
             return;
         }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/decay.hpp"
+#include "settlement.hpp"
 #include "usage.hpp"
 #include "usage_tables.hpp"
 
@@ -39,7 +40,7 @@ private:
 };
 
 double part_kept(const state::Period& period, HalfLife half_life) {
-    return period.reset_at != no_time ? 0 : remaining_after(period.until - period.from, half_life);
+    return CycleSpan{period.from, period.until, period.reset_at, half_life}.kept();
 }
 
 template <typename Record>

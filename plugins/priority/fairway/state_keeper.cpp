@@ -18,10 +18,9 @@ constexpr std::chrono::minutes failure_log_interval{5};
 }  // namespace
 
 template <typename Write>
-bool StateKeeper::attempt(Write write) {
+void StateKeeper::attempt(Write write) {
     try {
         write();
-        return true;
     } catch (const std::system_error& failure) {
         if (failure_.empty() || uptime() - failure_logged_ >= failure_log_interval) {
             log_error(std::string{"cannot save state to "} + failure.what() +
@@ -30,7 +29,6 @@ bool StateKeeper::attempt(Write write) {
         }
         failure_ = failure.what();
         is_whole_ = false;
-        return false;
     }
 }
 

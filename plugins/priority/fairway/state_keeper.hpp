@@ -38,7 +38,7 @@ public:
 
 private:
     template <typename Write>
-    bool attempt(Write write);
+    void attempt(Write write);
 
     state::Store store_;
     /// The cycle that was last recorded.

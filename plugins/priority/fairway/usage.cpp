@@ -151,6 +151,7 @@ std::uint64_t running_seconds(const Bill& bill, Seconds remaining) {
 
 void release(const Bill& bill, Seconds remaining) {
     const std::uint64_t seconds = running_seconds(bill, remaining);
+    if (seconds == 0) return;
     for (auto* at = bill.association; at != nullptr; at = at->usage->parent_assoc_ptr) {
         take_off(at->usage->grp_used_tres_run_secs, bill, seconds);
     }
