@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/snapshot.hpp"
-#include "policy/htcondor/pool.hpp"
+#include "policies/htcondor/rank/pool.hpp"
 
 namespace fairway::htcondor {
 

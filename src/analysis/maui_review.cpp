@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "policy/maui/formula.hpp"
+#include "policies/maui/rank/formula.hpp"
 
 namespace fairway::maui {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/maui/rules.hpp"
+#include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {
 

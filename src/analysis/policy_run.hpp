@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "engine/policy.hpp"
 #include "model/snapshot.hpp"
-#include "policy/policy.hpp"
 
 namespace fairway {
 

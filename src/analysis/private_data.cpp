@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/closest_name.hpp"
 #include "analysis/group_report.hpp"
+#include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/source.hpp"

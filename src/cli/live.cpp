@@ -9,15 +9,15 @@
 #include <utility>
 
 #include "analysis/queue/reported_terms.hpp"
+#include "base/input_error.hpp"
 #include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "config/parameters.hpp"
 #include "config/policy_file.hpp"
 #include "config/slurm_values.hpp"
 #include "core/billing.hpp"
-#include "model/input_error.hpp"
+#include "engine/policy.hpp"
 #include "model/live_reading.hpp"
-#include "policy/policy.hpp"
 
 namespace fairway::cli {
 namespace live {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <new>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "cli/parser.hpp"
 #include "cli/table.hpp"

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::cli {
 

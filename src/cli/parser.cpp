@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
 #include "cli/terminal.hpp"
 
 namespace fairway::cli {

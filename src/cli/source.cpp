@@ -7,11 +7,11 @@
 #include "cli/command.hpp"
 #include "cli/live.hpp"
 #include "config/slurm_values.hpp"
-#include "formats/account_dump.hpp"
+#include "formats/account_dump/account_dump.hpp"
 #include "formats/file_kind.hpp"
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
-#include "formats/sshare_output.hpp"
+#include "formats/sshare/output.hpp"
 
 namespace fairway::cli {
 namespace saved_source {

@@ -12,7 +12,7 @@
 #include <cwchar>
 #include <system_error>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::cli {
 namespace {

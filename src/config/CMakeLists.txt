@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(config fairway_model fmt::fmt-header-only)
+fairway_library(config fairway_model)

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "model/credentials.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "model/credentials.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <utility>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

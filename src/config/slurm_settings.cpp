@@ -5,11 +5,11 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_values.hpp"
 #include "model/cluster.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

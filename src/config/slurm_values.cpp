@@ -5,9 +5,9 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/duration.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace {

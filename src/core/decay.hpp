@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace fairway {
 

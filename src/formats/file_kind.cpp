@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/policy_file.hpp"
 #include "config/slurm_values.hpp"
-#include "formats/account_dump.hpp"
-#include "formats/show_config.hpp"
-#include "formats/slurm_conf.hpp"
+#include "formats/account_dump/account_dump.hpp"
+#include "formats/slurm_conf/show_config.hpp"
+#include "formats/slurm_conf/slurm_conf.hpp"
 #include "formats/snapshot/json.hpp"
-#include "formats/sshare_output.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/sshare/output.hpp"
 
 namespace fairway {
 namespace {

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(model)
+fairway_library(model fairway_base)

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <optional>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway {
 namespace credentials {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace fairway {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace fairway {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/snapshot.hpp"
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace fairway {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "policy/policy.hpp"
+#include "engine/policy.hpp"
 #include "simulator/floor.hpp"
 
 namespace fairway::simulator {

@@ -7,9 +7,9 @@
 #include <array>
 #include <map>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "model/credentials.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::simulator {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace fairway::simulator {
 

@@ -10,8 +10,8 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "core/billing.hpp"
-#include "model/text.hpp"
 
 namespace fairway::simulator {
 namespace {

@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 add_executable(bench_engine engine.cpp)
-target_link_libraries(bench_engine PRIVATE fairway_policy benchmark::benchmark)
+target_link_libraries(bench_engine PRIVATE fairway_policies benchmark::benchmark)
 add_custom_target(bench DEPENDS bench_engine)
 
 if(FAIRWAY_WITH_SLURM)

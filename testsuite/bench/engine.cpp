@@ -7,7 +7,7 @@
 #include <random>
 
 #include "core/fair_share.hpp"
-#include "policy/policy.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway {
 namespace {

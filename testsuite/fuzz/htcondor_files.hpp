@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
 #include "cli/import/htcondor/translate.hpp"
 #include "config/policy_file.hpp"
 #include "formats/import/import_files.hpp"
-#include "model/input_error.hpp"
-#include "policy/htcondor/config.hpp"
+#include "policies/htcondor/rank/config.hpp"
 #include "target.hpp"
 
 namespace fairway::fuzz {

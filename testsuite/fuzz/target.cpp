@@ -6,8 +6,8 @@
 #include <map>
 #include <stdexcept>
 
-#include "config/text_file.hpp"
-#include "model/input_error.hpp"
+#include "base/input_error.hpp"
+#include "base/text_file.hpp"
 
 namespace fairway::fuzz {
 namespace {

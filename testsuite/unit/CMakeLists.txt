@@ -13,13 +13,11 @@ target_link_libraries(unit_support PUBLIC PkgConfig::CHECK ${RAPIDCHECK_LIBRARY}
 # Each folder here tests the target of the same name.
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM entries support CMakeLists.txt)
-if(NOT FAIRWAY_WITH_SLURM)
-  list(REMOVE_ITEM entries state) # It is part of the plugin.
-endif()
 foreach(name IN LISTS entries)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(unit_${name} ${sources})
   target_link_libraries(unit_${name} PRIVATE unit_support fairway_${name} fairway_config)
   add_test(NAME ${name} COMMAND unit_${name})
 endforeach()
-target_sources(unit_core PRIVATE ${PROJECT_SOURCE_DIR}/plugins/priority/fairway/clock.cpp)
+target_sources(unit_core PRIVATE ${PROJECT_SOURCE_DIR}/plugins/priority/fairway/ledger/clock.cpp)
+target_include_directories(unit_core PRIVATE ${PROJECT_SOURCE_DIR}/plugins/priority/fairway)

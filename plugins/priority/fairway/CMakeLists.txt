@@ -1,20 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# The saved state needs no Slurm, so the unit tests can link it.
-file(GLOB state_sources CONFIGURE_DEPENDS state/*.cpp)
-add_library(fairway_state STATIC ${state_sources})
-target_include_directories(fairway_state PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fairway_state PUBLIC fairway_model fmt::fmt-header-only)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(priority_fairway MODULE ${sources})
 set_target_properties(priority_fairway PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(priority_fairway PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(priority_fairway PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
 # Every symbol is bound at the start, so a call can go straight to it.
 target_compile_options(priority_fairway PRIVATE -fno-plt)
-target_link_libraries(priority_fairway PRIVATE fairway_state fairway_policy fairway_config
+target_link_libraries(priority_fairway PRIVATE fairway_state fairway_policies fairway_config
                       fairway_compat Threads::Threads ${CMAKE_DL_LIBS})
 # now: a missing symbol stops the load, not a running controller.
 # nodelete: slurmctld unloads the plugin while other threads can still be inside it.

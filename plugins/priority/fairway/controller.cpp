@@ -10,10 +10,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cluster_reader.hpp"
-#include "job_walk.hpp"
 #include "log.hpp"
-#include "scoring.hpp"
+#include "priorities/scoring.hpp"
+#include "records/cluster_reader.hpp"
+#include "records/job_walk.hpp"
 #include "slurm/compat/presence.hpp"
 #include "slurm/compat/settings.hpp"
 

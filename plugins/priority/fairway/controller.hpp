@@ -6,10 +6,10 @@
 #include <memory>
 #include <thread>
 
-#include "ledger.hpp"
-#include "placement.hpp"
-#include "policy_host.hpp"
-#include "state_keeper.hpp"
+#include "ledger/ledger.hpp"
+#include "ledger/state_keeper.hpp"
+#include "priorities/placement.hpp"
+#include "priorities/policy_host.hpp"
 
 namespace fairway::plugin {
 

@@ -7,19 +7,19 @@
 #include <type_traits>
 #include <utility>
 
-#include "associations.hpp"
 #include "controller.hpp"
 #include "core/classic.hpp"
 #include "immortal.hpp"
-#include "locks.hpp"
 #include "log.hpp"
-#include "placement.hpp"
-#include "record_checks.hpp"
+#include "priorities/placement.hpp"
+#include "priorities/sprio.hpp"
+#include "records/associations.hpp"
+#include "records/locks.hpp"
+#include "records/record_checks.hpp"
+#include "records/relink.hpp"
 #include "refusal.hpp"
-#include "relink.hpp"
 #include "slurm/compat/job_priorities.hpp"
 #include "slurm/compat/presence.hpp"
-#include "sprio.hpp"
 
 namespace fairway::plugin {
 namespace {

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/input_error.hpp"
 #include "config/assignments.hpp"
-#include "model/input_error.hpp"
-#include "policy/htcondor/config.hpp"
-#include "policy/htcondor/tokens.hpp"
-#include "policy/maui/rules.hpp"
-#include "policy/maui/saved_windows.hpp"
+#include "policies/htcondor/rank/config.hpp"
+#include "policies/htcondor/rank/tokens.hpp"
+#include "policies/maui/rank/rules.hpp"
+#include "policies/maui/rank/saved_windows.hpp"
 
 // Only a file that its policy accepts is known to have a number or a keyword under all other keys.
 

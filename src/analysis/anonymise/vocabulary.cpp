@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::anonymous {
 namespace {

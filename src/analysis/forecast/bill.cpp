@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
+#include "base/text.hpp"
 #include "core/billing.hpp"
-#include "model/text.hpp"
 
 namespace fairway::forecast {
 namespace {

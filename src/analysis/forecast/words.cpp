@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::forecast {
 namespace {

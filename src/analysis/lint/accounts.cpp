@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "analysis/lint/review.hpp"
+#include "base/duration.hpp"
 #include "config/slurm_values.hpp"
 #include "core/levels.hpp"
-#include "model/duration.hpp"
 #include "model/limits.hpp"
 
 namespace fairway::lint {

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "analysis/closest_name.hpp"
 #include "analysis/lint/review.hpp"
 #include "analysis/maui_review.hpp"
+#include "base/closest_name.hpp"
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/parameters.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
-#include "policy/htcondor/quotas.hpp"
+#include "policies/htcondor/rank/quotas.hpp"
 
 namespace fairway::lint {
 namespace {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/text.hpp"
 
 namespace fairway::lint {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "analysis/lint/review.hpp"
+#include "base/duration.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_values.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::lint {
 namespace {

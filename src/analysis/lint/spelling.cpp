@@ -3,15 +3,15 @@
 #include <map>
 #include <utility>
 
-#include "analysis/closest_name.hpp"
 #include "analysis/lint/review.hpp"
+#include "base/closest_name.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
 #include "model/credentials.hpp"
-#include "model/duration.hpp"
-#include "model/text.hpp"
 
 namespace fairway::lint {
 namespace {

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "analysis/lint/review.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "config/slurm_values.hpp"
 #include "core/decay.hpp"
-#include "model/duration.hpp"
-#include "model/text.hpp"
 
 namespace fairway::lint {
 namespace {

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "analysis/lint/review.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "core/factors.hpp"
-#include "model/duration.hpp"
-#include "model/text.hpp"
 
 namespace fairway::lint {
 namespace {

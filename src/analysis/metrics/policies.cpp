@@ -6,9 +6,9 @@
 #include "analysis/policy_run.hpp"
 #include "analysis/standings.hpp"
 #include "core/levels.hpp"
-#include "policy/htcondor/pool.hpp"
-#include "policy/maui/saved_windows.hpp"
-#include "policy/maui/usage.hpp"
+#include "policies/htcondor/rank/pool.hpp"
+#include "policies/maui/rank/saved_windows.hpp"
+#include "policies/maui/rank/usage.hpp"
 
 namespace fairway::metrics {
 namespace {

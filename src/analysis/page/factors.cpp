@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "analysis/page/writer.hpp"
+#include "base/duration.hpp"
 #include "core/factors.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::page {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "analysis/page/writer.hpp"
+#include "base/duration.hpp"
 #include "config/slurm_settings.hpp"
 #include "core/levels.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::page {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/page/writer.hpp"
 #include "core/decay.hpp"
-#include "policy/htcondor/pool.hpp"
+#include "policies/htcondor/rank/pool.hpp"
 
 namespace fairway::page {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "analysis/page/writer.hpp"
-#include "model/duration.hpp"
-#include "policy/maui/formula.hpp"
+#include "base/duration.hpp"
+#include "policies/maui/rank/formula.hpp"
 
 namespace fairway::page {
 namespace {

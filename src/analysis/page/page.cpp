@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "analysis/page/writer.hpp"
+#include "base/duration.hpp"
 #include "config/parameters.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::page {
 namespace {

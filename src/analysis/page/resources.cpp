@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "analysis/page/writer.hpp"
+#include "base/duration.hpp"
 #include "config/slurm_values.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::page {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::page {
 

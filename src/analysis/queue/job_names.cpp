@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/snapshot.hpp"
-#include "model/wait_reason.hpp"
+#include "rules/wait_reason.hpp"
 
 namespace fairway {
 

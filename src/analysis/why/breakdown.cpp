@@ -9,10 +9,10 @@
 #include "analysis/queue/reported_terms.hpp"
 #include "analysis/why/standing_words.hpp"
 #include "analysis/why/wording.hpp"
-#include "model/duration.hpp"
-#include "policy/htcondor/htcondor.hpp"
-#include "policy/maui/explain.hpp"
-#include "policy/maui/scale.hpp"
+#include "base/duration.hpp"
+#include "policies/htcondor/rank/htcondor.hpp"
+#include "policies/maui/rank/explain.hpp"
+#include "policies/maui/rank/scale.hpp"
 
 namespace fairway::why {
 namespace {

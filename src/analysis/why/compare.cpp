@@ -8,7 +8,7 @@
 
 #include "analysis/why/versus.hpp"
 #include "analysis/why/wording.hpp"
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::why {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "policy/policy.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::why {
 

@@ -11,7 +11,7 @@
 
 #include "analysis/why/obstacle.hpp"
 #include "analysis/why/wording.hpp"
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::why {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "analysis/closest_name.hpp"
-#include "model/text.hpp"
+#include "base/closest_name.hpp"
+#include "base/text.hpp"
 
 namespace fairway::why {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "analysis/why/wording.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::why {
 namespace {

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "analysis/why/known_names.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::why {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::why {
 namespace {

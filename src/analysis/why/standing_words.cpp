@@ -7,7 +7,7 @@
 
 #include "analysis/why/wording.hpp"
 #include "core/fair_tree.hpp"
-#include "policy/htcondor/htcondor.hpp"
+#include "policies/htcondor/rank/htcondor.hpp"
 
 namespace fairway::why {
 

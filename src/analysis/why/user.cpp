@@ -10,9 +10,9 @@
 #include "analysis/why/known_names.hpp"
 #include "analysis/why/standing_words.hpp"
 #include "analysis/why/wording.hpp"
+#include "base/text.hpp"
 #include "core/billing.hpp"
-#include "model/text.hpp"
-#include "policy/dry_run/queue_order.hpp"
+#include "engine/dry_run/queue_order.hpp"
 
 namespace fairway::why {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "analysis/why/standing_words.hpp"
 #include "analysis/why/wording.hpp"
+#include "base/duration.hpp"
 #include "core/fair_tree.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::why {
 namespace {

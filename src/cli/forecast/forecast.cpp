@@ -9,12 +9,12 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
+#include "base/duration.hpp"
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
 #include "cli/source.hpp"
 #include "config/slurm_values.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::cli {
 namespace forecast_command {

@@ -7,10 +7,10 @@
 #include <cmath>
 
 #include "analysis/forecast/words.hpp"
+#include "base/duration.hpp"
 #include "cli/forecast/chart.hpp"
 #include "cli/json.hpp"
 #include "cli/table.hpp"
-#include "model/duration.hpp"
 
 namespace fairway::cli {
 namespace forecast_report {

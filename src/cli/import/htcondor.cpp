@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/text_file.hpp"
 #include "cli/command.hpp"
 #include "cli/import/htcondor/translate.hpp"
 #include "cli/import/importer.hpp"
-#include "config/text_file.hpp"
 
 namespace fairway::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/closest_name.hpp"
 #include "analysis/maui_review.hpp"
+#include "base/closest_name.hpp"
+#include "base/input_error.hpp"
 #include "cli/import/importer.hpp"
 #include "config/policy_file.hpp"
 #include "formats/import/import_files.hpp"
 #include "formats/maui/import_maui.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

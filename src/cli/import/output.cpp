@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "cli/output_file.hpp"
-#include "config/text_file.hpp"
+#include "base/output_file.hpp"
+#include "base/text_file.hpp"
 #include "formats/import/import_files.hpp"
 
 namespace fairway::cli {

@@ -10,7 +10,7 @@
 #include "cli/review/site_files.hpp"
 #include "cli/review/switches.hpp"
 #include "cli/table.hpp"
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 
 namespace fairway::cli::review {
 namespace {

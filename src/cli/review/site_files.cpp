@@ -10,12 +10,12 @@
 #include "cli/command.hpp"
 #include "config/assignments.hpp"
 #include "config/policy_file.hpp"
-#include "formats/account_dump.hpp"
+#include "engine/policy.hpp"
+#include "formats/account_dump/account_dump.hpp"
 #include "formats/file_kind.hpp"
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
-#include "formats/sshare_output.hpp"
-#include "policy/policy.hpp"
+#include "formats/sshare/output.hpp"
 
 namespace fairway::cli::review {
 namespace {

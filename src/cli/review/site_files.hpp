@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "analysis/site_view.hpp"
+#include "base/input_error.hpp"
 #include "cli/options.hpp"
 #include "cli/source.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::cli::review {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/review/switches.hpp"
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "cli/share/names.hpp"
 #include "core/classic.hpp"
-#include "model/text.hpp"
 
 namespace fairway::cli::share {
 namespace {

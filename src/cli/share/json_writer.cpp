@@ -6,11 +6,11 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.hpp"
 #include "cli/json.hpp"
 #include "cli/share/columns.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
-#include "model/text.hpp"
 
 namespace fairway::cli::share {
 namespace {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <unordered_set>
 
-#include "formats/hostlist.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "formats/slurm_conf/hostlist.hpp"
 
 namespace fairway::cli::share {
 namespace {

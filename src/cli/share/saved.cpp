@@ -6,8 +6,8 @@
 #include <unordered_set>
 
 #include "analysis/standings.hpp"
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "model/text.hpp"
 
 namespace fairway::cli::share {
 namespace {

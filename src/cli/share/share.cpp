@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/share/arguments.hpp"
@@ -17,7 +18,6 @@
 #include "cli/share/suggestions.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
-#include "model/text.hpp"
 
 namespace fairway::cli::share {
 namespace {

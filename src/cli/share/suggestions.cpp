@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
+#include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "model/text.hpp"
 
 namespace fairway::cli::share {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <set>
 
-#include "formats/account_dump.hpp"
-#include "formats/account_dump_line.hpp"
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "formats/account_dump/account_dump.hpp"
+#include "formats/account_dump/line.hpp"
 #include "formats/snapshot/json.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 #include "simulator/scheduler_settings.hpp"
 
 namespace fairway::cli::simulate {

@@ -8,11 +8,11 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/output_file.hpp"
+#include "base/input_error.hpp"
+#include "base/output_file.hpp"
 #include "cli/simulate/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "model/credentials.hpp"
-#include "model/input_error.hpp"
 #include "simulator/scheduler_settings.hpp"
 
 namespace fairway::cli::simulate {

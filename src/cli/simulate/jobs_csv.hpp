@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "cli/output_file.hpp"
+#include "base/output_file.hpp"
 #include "simulator/replay.hpp"
 
 namespace fairway::cli::simulate {

@@ -6,7 +6,7 @@
 
 #include <cstdio>
 
-#include "model/duration.hpp"
+#include "base/duration.hpp"
 
 namespace fairway::cli::simulate {
 namespace {

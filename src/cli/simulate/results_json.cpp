@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
+#include "base/input_error.hpp"
 #include "cli/json.hpp"
-#include "model/input_error.hpp"
 #include "simulator/comparison.hpp"
 
 namespace fairway::cli::simulate {

@@ -13,7 +13,7 @@
 #include "cli/simulate/progress.hpp"
 #include "cli/simulate/setup.hpp"
 #include "core/levels.hpp"
-#include "policy/policy.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::cli::simulate {
 namespace {

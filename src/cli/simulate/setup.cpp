@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"
-#include "formats/account_dump.hpp"
-#include "formats/site.hpp"
-#include "formats/site_lines.hpp"
-#include "model/text.hpp"
+#include "formats/account_dump/account_dump.hpp"
+#include "formats/slurm_conf/site.hpp"
+#include "formats/slurm_conf/site_lines.hpp"
 #include "simulator/scheduler_settings.hpp"
 
 namespace fairway::cli::simulate {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/simulate/accounts.hpp"
-#include "formats/slurm_conf.hpp"
+#include "formats/slurm_conf/slurm_conf.hpp"
 #include "model/trace.hpp"
 #include "simulator/scenario.hpp"
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/input_error.hpp"
 #include "cli/command.hpp"
 #include "cli/simulate/html_report.hpp"
 #include "cli/simulate/job_array.hpp"
@@ -13,7 +14,6 @@
 #include "cli/simulate/text_report.hpp"
 #include "cli/terminal.hpp"
 #include "formats/trace/trace_file.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::cli::simulate {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "analysis/closest_name.hpp"
+#include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"

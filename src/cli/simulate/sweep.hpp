@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/slurm_conf.hpp"
+#include "formats/slurm_conf/slurm_conf.hpp"
 
 namespace fairway::cli::simulate {
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/input_error.hpp"
+#include "base/text_file.hpp"
 #include "cli/command.hpp"
 #include "cli/why/report.hpp"
-#include "config/text_file.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::cli {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -7,12 +7,12 @@
 #include <filesystem>
 #include <set>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "config/assignments.hpp"
-#include "config/text_file.hpp"
 #include "formats/htcondor/conditions.hpp"
 #include "formats/htcondor/lines.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

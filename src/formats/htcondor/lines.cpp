@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "formats/htcondor/lines.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

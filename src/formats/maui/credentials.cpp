@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "formats/maui/steps.hpp"
-#include "model/text.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

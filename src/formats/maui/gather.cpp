@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/input_error.hpp"
 #include "config/assignments.hpp"
 #include "formats/maui/steps.hpp"
 #include "model/credentials.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "formats/maui/steps.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 // Each of Maui's stats/FS.START files has lines of "TYPE NAME USAGE".
 

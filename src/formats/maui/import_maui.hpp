@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.hpp"
 #include "formats/import/import.hpp"
 #include "formats/maui/statements.hpp"
 #include "model/maui_terms.hpp"
-#include "model/units.hpp"
 
 namespace fairway::maui_cfg {
 

@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "formats/maui/steps.hpp"
-#include "model/text.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "formats/maui/steps.hpp"
-#include "model/text.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::maui_cfg {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

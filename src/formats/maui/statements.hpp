@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "config/text_file.hpp"
+#include "base/text_file.hpp"
 
 // maui.cfg's syntax: one `NAME value` or `NAME[index] ATTRIBUTE=value ...` to a line.
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <charconv>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::maui_cfg {
 

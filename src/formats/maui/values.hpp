@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 // Values as Maui reads them: a number ends at the first character that cannot be part of it.
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace fairway::maui_cfg {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <exception>
 
-#include "config/text_file.hpp"
+#include "base/text_file.hpp"
 
 namespace fairway::snapshot_layout {
 

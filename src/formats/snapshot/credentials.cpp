@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/snapshot/credentials.hpp"
 
+#include "base/text.hpp"
 #include "config/reported_settings.hpp"
 #include "config/slurm_values.hpp"
 #include "model/credentials.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/text_file.hpp"
+#include "base/text_file.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway {

@@ -6,13 +6,13 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "formats/snapshot/check.hpp"
 #include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/snapshot/layout.hpp"
 #include "formats/snapshot/row_parser.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace snapshot_layout {

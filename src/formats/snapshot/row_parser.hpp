@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "formats/snapshot/allowance.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway::snapshot_layout {
 

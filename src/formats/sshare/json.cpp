@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "base/input_error.hpp"
+#include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
-#include "formats/sshare_output.hpp"
-#include "model/input_error.hpp"
 
 namespace fairway::sshare {
 namespace {

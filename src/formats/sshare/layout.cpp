@@ -7,8 +7,8 @@
 #include <bit>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "model/share_tree.hpp"
-#include "model/text.hpp"
 
 namespace fairway::sshare {
 namespace {

@@ -5,11 +5,11 @@
 #include <map>
 #include <tuple>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "formats/sshare/nesting.hpp"
+#include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
-#include "formats/sshare_output.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace sshare {

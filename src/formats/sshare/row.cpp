@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "model/share_tree.hpp"
-#include "model/text.hpp"
 
 namespace fairway::sshare {
 namespace {

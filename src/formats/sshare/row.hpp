@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.hpp"
 #include "model/share_fields.hpp"
 #include "model/standing.hpp"
-#include "model/units.hpp"
 
 namespace fairway::sshare {
 

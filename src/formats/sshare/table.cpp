@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "formats/sshare/layout.hpp"
+#include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
-#include "formats/sshare_output.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
 
 namespace fairway {
 namespace sshare {

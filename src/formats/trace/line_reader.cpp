@@ -8,9 +8,9 @@
 #include <memory>
 #include <system_error>
 
-#include "config/text_file.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
 
 namespace fairway::trace {
 namespace {

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "formats/trace/sacct_values.hpp"
 #include "formats/trace/trace_builder.hpp"
-#include "model/duration.hpp"
-#include "model/text.hpp"
 
 namespace fairway::trace {
 namespace {

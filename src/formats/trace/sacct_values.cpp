@@ -4,8 +4,8 @@
 #include <cmath>
 #include <ctime>
 
+#include "base/text.hpp"
 #include "formats/trace/trace_builder.hpp"
-#include "model/text.hpp"
 
 namespace fairway::trace {
 namespace {

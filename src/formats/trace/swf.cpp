@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "formats/trace/trace_builder.hpp"
-#include "model/text.hpp"
 
 namespace fairway::trace {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/trace/trace_file.hpp"
 
-#include "config/text_file.hpp"
+#include "base/text_file.hpp"
 #include "formats/trace/sacct.hpp"
 #include "formats/trace/swf.hpp"
 

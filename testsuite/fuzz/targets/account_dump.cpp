@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/account_dump.hpp"
+#include "formats/account_dump/account_dump.hpp"
 
 #include "target.hpp"
 

@@ -2,10 +2,10 @@
 #include "analysis/lint/lint.hpp"
 
 #include "analysis/page/page.hpp"
+#include "base/text.hpp"
 #include "config/policy_file.hpp"
-#include "formats/account_dump.hpp"
-#include "formats/site.hpp"
-#include "model/text.hpp"
+#include "formats/account_dump/account_dump.hpp"
+#include "formats/slurm_conf/site.hpp"
 #include "target.hpp"
 
 // Form feeds divide the input into slurm.conf, a dump and fairway.conf.

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/maui_review.hpp"
+#include "base/input_error.hpp"
 #include "config/policy_file.hpp"
 #include "formats/import/import_files.hpp"
 #include "formats/maui/import_maui.hpp"
-#include "model/input_error.hpp"
 #include "target.hpp"
 
 // What follows a form feed is a window of history. Whatever is imported must load.

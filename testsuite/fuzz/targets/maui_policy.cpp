@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "config/policy_file.hpp"
-#include "policy/maui/maui.hpp"
+#include "policies/maui/rank/maui.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(maui_policy) {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policy/maui/saved_windows.hpp"
-#include "policy/maui/windows.hpp"
+#include "policies/maui/rank/saved_windows.hpp"
+#include "policies/maui/rank/windows.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(maui_windows) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/show_config.hpp"
+#include "formats/slurm_conf/show_config.hpp"
 
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(show_config) {

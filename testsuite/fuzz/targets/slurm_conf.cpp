@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/slurm_conf.hpp"
+#include "formats/slurm_conf/slurm_conf.hpp"
 
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 #include "target.hpp"
 
 // What follows a form feed is the text of every included file, so that no real one is opened.

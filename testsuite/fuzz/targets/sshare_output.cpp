@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/sshare_output.hpp"
+#include "formats/sshare/output.hpp"
 
 #include "analysis/saved_output.hpp"
 #include "analysis/standings.hpp"

@@ -3,7 +3,7 @@
 #include <ctime>
 #include <set>
 
-#include "../../../plugins/priority/fairway/clock.hpp"
+#include "ledger/clock.hpp"
 #include "support/check.hpp"
 
 namespace fairway::test {

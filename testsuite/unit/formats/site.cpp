@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/site.hpp"
+#include "formats/slurm_conf/site.hpp"
 
-#include "formats/account_dump.hpp"
-#include "formats/hostlist.hpp"
+#include "formats/account_dump/account_dump.hpp"
+#include "formats/slurm_conf/hostlist.hpp"
 #include "support/check.hpp"
 
 namespace fairway::test {

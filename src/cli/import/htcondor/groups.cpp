@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "cli/import/htcondor/translation.hpp"
 #include "config/assignments.hpp"
 #include "formats/htcondor/lines.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
-#include "policy/htcondor/quotas.hpp"
+#include "policies/htcondor/rank/quotas.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "cli/import/htcondor/translation.hpp"
 #include "model/credentials.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "cli/import/htcondor/translation.hpp"
 #include "config/assignments.hpp"
-#include "policy/htcondor/tokens.hpp"
+#include "policies/htcondor/rank/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/import/htcondor/translation.hpp"
-#include "model/text.hpp"
 
 namespace fairway::htcondor {
 namespace {

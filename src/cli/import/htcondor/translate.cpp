@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "cli/import/htcondor/translation.hpp"
 #include "config/assignments.hpp"
-#include "config/text_file.hpp"
 #include "formats/htcondor/lines.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
-#include "policy/htcondor/tokens.hpp"
+#include "policies/htcondor/rank/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {

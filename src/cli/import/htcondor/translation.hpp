@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cli/import/htcondor/translate.hpp"
-#include "policy/htcondor/config.hpp"
+#include "policies/htcondor/rank/config.hpp"
 
 namespace fairway::htcondor {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "model/text.hpp"
-#include "model/wait_reason.hpp"
+#include "base/text.hpp"
+#include "rules/wait_reason.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/job_replies.hpp"

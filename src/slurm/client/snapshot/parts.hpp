@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/live_reading.hpp"
-#include "model/text.hpp"
 
 namespace fairway::client {
 

@@ -3,7 +3,7 @@
 
 #include <ctime>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/commands.hpp"

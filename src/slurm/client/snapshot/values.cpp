@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/slurm.hpp"
 

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ledger/arrears.hpp"
+#include "ledger/clock.hpp"
+#include "ledger/dues.hpp"
+#include "ledger/runs.hpp"
+#include "ledger/settlement.hpp"
+#include "ledger/usage.hpp"
+#include "ledger/usage_watch.hpp"
+#include "model/cluster.hpp"
+#include "model/standing.hpp"
+#include "priorities/rated_associations.hpp"
+#include "records/associations.hpp"
+#include "state/recovery.hpp"
+
+namespace fairway::plugin {
+
+struct AccountingRequest {
+    const Settings& settings;
+    /// PriorityUsageResetPeriod=NOW has just been read.
+    bool reset_now = false;
+    bool wants_checkpoint = false;
+    /// Fill `Accounting::names`, and `Accounting::charged`.
+    bool wants_names = false;
+    bool wants_charges = false;
+};
+
+/// The outcome of charging and decaying up to `now`.
+struct Accounting {
+    Time now = no_time;
+    /// All but its files and its previous stamp.
+    state::Tick tick;
+    std::size_t jobs = 0;
+    std::size_t running = 0;
+    bool may_have_pending = true;
+    ShareTree tree;
+    std::vector<AssociationName> names;
+    Standings standings;
+    std::shared_ptr<const RatedAssociations> associations;
+    std::vector<Charged> charged;
+    /// Journal records that came before this cycle.
+    std::string journal;
+    /// Somebody has changed the usage or the tree, which no journal record describes.
+    bool was_edited = false;
+    /// The clock has been stepped, so the journal's times and this cycle's cannot be compared.
+    bool was_stepped = false;
+    /// Its usage, tree and runs, if one was asked for or has become necessary.
+    std::optional<state::Checkpoint> checkpoint;
+};
+
+/// Why a cycle should not wait for its time.
+enum class Disturbance : std::uint8_t {
+    none,
+    /// TRESRunMins needs to be counted again, as after a change of a time limit.
+    miscount,
+    /// RawUsage=0, an edit of the tree or of a price, or a step of the clock, which a crash would
+    /// undo.
+    unsaved,
+};
+
+/// Charges and decays usage, and keeps TRESRunMins. `job_ended` may come from any thread; the
+/// rest belongs to the decay thread and is called without Slurm's locks.
+class Ledger {
+public:
+    explicit Ledger(state::Recovery plan);
+
+    /// Restores the saved usage now, so that nobody sees slurmctld's older figures. Without this,
+    /// or without associations, the first cycle does it. It takes the accounting cache's locks.
+    void restore_early();
+
+    /// Needs the job write lock.
+    void job_ended(job_record_t& job);
+
+    /// Brings usage up to the present, and publishes the fair-share figures.
+    [[nodiscard]] Accounting advance(const AccountingRequest& request);
+
+    /// Looks for runs that have started or ended unannounced, and says whether any has ended. It
+    /// costs next to nothing if no job has changed.
+    bool survey();
+
+    [[nodiscard]] Disturbance disturbance();
+
+    /// Once a second while there are jobs, for the journal. Every end so far must be in it.
+    [[nodiscard]] std::optional<state::Pulse> take_pulse();
+
+    /// The journal records that have not been handed out yet.
+    [[nodiscard]] std::string take_journal();
+
+private:
+    void observe(const job_record_t& job, Time now);
+    void discover_runs();
+    [[nodiscard]] bool jobs_have_changed();
+    void release_counters(const job_record_t& job, const std::optional<Counted>& run, Time now);
+    /// Journals what has come to light about runs. With `charges`, those that have ended are
+    /// charged now, which needs `write_usage`.
+    void record_news(bool charges);
+
+    // The steps of a cycle.
+    [[nodiscard]] CycleSpan begin_span(const AccountingRequest& request, Time now);
+    [[nodiscard]] Counting choose_counting(const AccountingRequest& request, Time now);
+    void collect_running(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
+                         Accounting& result);
+    void collect_ended(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
+                       Accounting& result);
+    void collect_past(const AccountingRequest& request, Accounting& result);
+    void prepare_usage();
+    void follow_saved_clock(Time wall, Accounting& result);
+    void save(const AccountingRequest& request, const Associations& associations,
+              Accounting& result);
+
+    /// Allows for any step of the wall clock, and returns a reading that comes after the last.
+    Time follow_clock();
+    void shift(ClockStep step);
+
+    std::mutex mutex_;
+    Runs runs_;
+    StepDetector clock_;
+    Time decayed_to_;
+    Time last_reset_;
+    /// In force since the last cycle. The first takes the one that it is given.
+    state::Decay decay_;
+    Time last_pulse_ = no_time;
+    Time last_recount_ = no_time;
+    bool first_cycle_done_ = false;
+    std::optional<state::Restoration> to_restore_;
+    /// The journal's running time, until the first cycle hands it to a policy that keeps usage.
+    std::vector<Charged> replayed_;
+    /// Until the first cycle, if the journal has been set aside.
+    std::optional<Arrears> arrears_;
+    std::vector<Ended> ended_;
+    std::string journal_;
+    /// slurmctld's count of started jobs when every run was known.
+    std::optional<std::uint64_t> known_starts_;
+    /// The job list's time of change, if that second was over when the last survey began.
+    std::optional<std::time_t> surveyed_update_;
+    UsageWatch watch_;
+    std::vector<const void*> trail_;
+    bool was_stepped_ = false;
+    bool needs_recount_ = false;
+};
+
+}  // namespace fairway::plugin

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ledger/state_keeper.hpp"
+
+#include <system_error>
+
+#include "log.hpp"
+#include "state/codec.hpp"
+
+namespace fairway::plugin {
+namespace {
+
+// A checkpoint only shortens a recovery, so it can be rare.
+constexpr std::chrono::hours checkpoint_interval{1};
+constexpr unsigned fewest_cycles_between_checkpoints = 12;
+
+constexpr std::chrono::minutes failure_log_interval{5};
+
+}  // namespace
+
+template <typename Write>
+void StateKeeper::attempt(Write write) {
+    try {
+        write();
+    } catch (const std::system_error& failure) {
+        if (failure_.empty() || uptime() - failure_logged_ >= failure_log_interval) {
+            log_error(std::string{"cannot save state to "} + failure.what() +
+                      "; usage is kept in memory, and each cycle tries again");
+            failure_logged_ = uptime();
+        }
+        failure_ = failure.what();
+        is_whole_ = false;
+    }
+}
+
+void StateKeeper::move_to(const std::string& folder) {
+    if (folder == store_.folder()) return;
+    log_info("StateSaveLocation has changed; saving state to " + folder);
+    store_ = state::Store{folder};
+    attempt([&] { stamp_on_disk_ = store_.stamp().value_or(state::DecayStamp{}); });
+}
+
+bool StateKeeper::checkpoint_is_due() const {
+    return is_asked_for_ || !is_whole_ || store_.needs_checkpoint() ||
+           (uptime() - last_checkpoint_ >= checkpoint_interval &&
+            cycles_since_checkpoint_ >= fewest_cycles_between_checkpoints);
+}
+
+void StateKeeper::save_journal(const std::string& records) {
+    if (records.empty()) return;
+    store_.note(records);
+    attempt([&] { store_.flush(); });
+}
+
+void StateKeeper::save_pulse(const state::Pulse& pulse) {
+    // After a failure, records may be waiting that must not be lost with the machine.
+    if (!is_whole_) return;
+    store_.note(state::encode(pulse));
+    attempt([&] { store_.flush(state::Sync::no); });
+}
+
+void StateKeeper::record_cycle(const Accounting& accounting) {
+    const auto known_files = std::exchange(tick_, accounting.tick).files;
+    tick_.previous_stamp = stamp_on_disk_;
+    tick_.files = known_files;
+    ++cycles_since_checkpoint_;
+    lacks_edit_ = lacks_edit_ || accounting.was_edited;
+
+    state::Tick journalled = tick_;
+    if (lacks_edit_) {
+        // The journal must not vouch for a file with an edit that a replay would undo.
+        journalled.previous_totals = journalled.totals = state::unknown_totals;
+    } else {
+        attempt([&] { journalled.files = tick_.files = store_.usage_files(); });
+    }
+    store_.note(accounting.journal);
+    if (!accounting.was_stepped) store_.note(state::encode(journalled));
+    attempt([&] { store_.flush(); });
+    if (accounting.was_stepped) store_.close_journal();
+}
+
+void StateKeeper::save_checkpoint(Accounting& accounting, const PolicyHost& policy,
+                                  bool at_shutdown) {
+    auto checkpoint = std::exchange(accounting.checkpoint, std::nullopt);
+    if (!checkpoint) return;
+    checkpoint->policy = policy.saved();
+    attempt([&] {
+        checkpoint->tick = tick_;
+        const auto files = checkpoint->tick.files = store_.usage_files();
+        // If slurmctld's last save failed, the next start must treat this as a crash.
+        checkpoint->at_shutdown = at_shutdown && files.associations.written >= accounting.now;
+        store_.save(*checkpoint);
+        tick_.files = files;
+        last_checkpoint_ = uptime();
+        cycles_since_checkpoint_ = 0;
+        is_asked_for_ = lacks_edit_ = false;
+        is_whole_ = true;
+    });
+}
+
+void StateKeeper::save_stamp() {
+    // Stock's file goes last: a time in it that is not in ours means that stock has run.
+    attempt([&] {
+        store_.save(tick_.stamp);
+        stamp_on_disk_ = tick_.stamp;
+    });
+    if (is_whole_ && !failure_.empty()) {
+        log_info("state is being saved again");
+        failure_.clear();
+    }
+}
+
+}  // namespace fairway::plugin

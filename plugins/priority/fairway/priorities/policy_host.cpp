@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "priorities/policy_host.hpp"
+
+#include <fmt/format.h>
+#include <grp.h>
+
+#include <cerrno>
+#include <new>
+
+#include "base/input_error.hpp"
+#include "config/parameters.hpp"
+#include "config/policy_file.hpp"
+#include "core/fair_share.hpp"
+#include "log.hpp"
+
+namespace fairway::plugin {
+
+void PolicyHost::configure(Settings settings, const std::string& path) {
+    if (policy_) good_ = saved();
+    groups_.clear();
+    const PolicyName wanted = settings.parameters.policy;
+    try {
+        const bool reads_file = wanted != PolicyName::multifactor;
+        const auto text = reads_file ? find_policy_text(path) : std::nullopt;
+        // A policy needs no file, but one that vanishes is more likely lost than meant.
+        if (reads_file && !text && good_.name == wanted && !good_.tables.empty()) {
+            throw InputError(path, 0,
+                             "it is missing, empty or no regular file; restore it, or write "
+                             "Version=1 alone for the policy's defaults");
+        }
+        adopt(settings, text.value_or(""), path);
+        return;
+    } catch (const std::bad_alloc&) {
+        log_error(fmt::format("{}: out of memory while reading it", path));
+    } catch (const std::exception& failure) {
+        log_error(failure.what());
+    }
+    if (good_.name != PolicyName::multifactor) {
+        try {
+            settings.parameters.policy = good_.name;
+            adopt(settings, good_.tables, path);
+            log_error(fmt::format("keeping the last good policy={} until {} is mended",
+                                  name_of(good_.name), path));
+            return;
+        } catch (const std::exception& failure) {
+            log_error(fmt::format("the last good policy no longer loads: {}", failure.what()));
+        }
+    }
+    settings.parameters.policy = PolicyName::multifactor;
+    settings.parameters.interleave = false;
+    adopt(settings, "", path);
+    log_error(
+        fmt::format("policy={} is NOT in force: falling back to multifactor until {} is mended",
+                    name_of(wanted), path));
+}
+
+void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {
+    Cluster base{.settings = std::move(settings), .tables = parse_policy_file(tables, path)};
+    auto policy = make_policy(base);
+    if (policy->traits().keeps_usage && !good_.usage.empty()) {
+        contain("restoring the policy's usage", [&] { policy->restore(good_.usage); });
+    }
+    good_.name = base.settings.parameters.policy;
+    good_.tables = tables;
+    base_ = std::move(base);
+    policy_ = std::move(policy);
+}
+
+state::GoodPolicy PolicyHost::saved() const {
+    state::GoodPolicy good = good_;
+    // Under another policy the usage is carried along, in case the site goes back.
+    if (traits().keeps_usage) good.usage = policy_->save();
+    return good;
+}
+
+Rules PolicyHost::first_rules() const {
+    auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
+    copy->cluster.tree = {Association{}};
+    copy->cluster.names = {{.account = "root"}};
+    const Time now = wall_time();
+    auto ranking =
+        policy_->rank({copy->cluster, fair_share(copy->cluster.tree, settings()), {}, now});
+    return {.settings = settings(),
+            .traits = traits(),
+            .ranked_at = now,
+            .copy = traits().reads_queue ? copy : nullptr,
+            .ranking = std::move(ranking)};
+}
+
+void PolicyHost::name_group(std::uint32_t id) {
+    const auto [entry, is_new] = groups_.try_emplace(id);
+    if (!is_new) return;
+    // The buffer must hold the names of all the group's members.
+    constexpr std::size_t largest_buffer = std::size_t{64} << 20;
+    std::string buffer(4096, '\0');
+    group record{};
+    group* found = nullptr;
+    while (getgrgid_r(id, &record, buffer.data(), buffer.size(), &found) == ERANGE &&
+           buffer.size() < largest_buffer) {
+        buffer.resize(buffer.size() * 4);
+    }
+    entry->second = found != nullptr ? found->gr_name : std::to_string(id);
+}
+
+PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
+    Ranked result{.rules = {.settings = settings(),
+                            .traits = traits(),
+                            .ranked_at = accounting.now,
+                            .associations = accounting.associations}};
+    if (!traits().reads_queue) {
+        result.rules.ranking = policy_->rank({base_, accounting.standings, {}, accounting.now});
+        return result;
+    }
+
+    auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
+    copy->cluster.tree = std::move(accounting.tree);
+    copy->cluster.names = std::move(accounting.names);
+    complete_copy(*copy);
+    result.rules.copy = copy;
+    const Queue queue = copy_queue(result.rules);
+    if (traits().reads_group_names) {
+        for (const Job& job : queue.jobs) name_group(job.group_id);
+        for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
+        copy->cluster.groups = groups_;
+    }
+
+    for (const auto& [id, payer, from, until] : accounting.charged) {
+        if (until <= from) continue;
+        const Job job{.id = id,
+                      .association = accounting.associations->find(payer.association).position,
+                      .partition = copy->partition_at(payer.partition),
+                      .qos = copy->qos.find(payer.qos),
+                      .user_id = payer.user_id,
+                      .group_id = payer.group_id,
+                      .state = JobState::running,
+                      .cpus = payer.cpus,
+                      .nodes = payer.nodes,
+                      .billing = payer.rate * payer.usage_factor,
+                      .memory_mb = payer.memory_mb,
+                      .disk_mb = payer.disk_mb};
+        policy_->charge(copy->cluster, job, from, until);
+    }
+    result.rules.ranking =
+        policy_->rank({copy->cluster, accounting.standings, queue.jobs, accounting.now});
+    result.plan = Plan{result.rules, accounting.standings, queue};
+    return result;
+}
+
+}  // namespace fairway::plugin

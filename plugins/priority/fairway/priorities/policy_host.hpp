@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "ledger/ledger.hpp"
+#include "priorities/plan.hpp"
+#include "priorities/rules.hpp"
+#include "state/saved.hpp"
+
+namespace fairway::plugin {
+
+/// Keeps the policy in force, and feeds it. It belongs to the decay thread.
+class PolicyHost {
+public:
+    explicit PolicyHost(state::GoodPolicy last_good) : good_(std::move(last_good)) {}
+
+    /// Sets up the policy that `settings` name, from the fairway.conf at `path`. If that fails, it
+    /// logs why and keeps the last good policy, or else multifactor.
+    void configure(Settings settings, const std::string& path);
+
+    [[nodiscard]] const Settings& settings() const { return base_.settings; }
+    [[nodiscard]] Traits traits() const { return policy_->traits(); }
+
+    /// Rules that know of no job, to serve until the first cycle.
+    [[nodiscard]] Rules first_rules() const;
+
+    struct Ranked {
+        Rules rules;
+        Plan plan;
+    };
+    /// Hands the policy a cycle's charges and, if it reads one, the queue. It takes the tree and
+    /// names out of `accounting`, and takes Slurm's locks itself.
+    [[nodiscard]] Ranked rank(Accounting& accounting);
+
+    [[nodiscard]] state::GoodPolicy saved() const;
+
+private:
+    void adopt(Settings settings, const std::string& tables, const std::string& path);
+    void name_group(std::uint32_t id);
+
+    state::GoodPolicy good_;
+    /// The settings and tables of `policy_`.
+    Cluster base_;
+    std::unique_ptr<Policy> policy_;
+    std::map<std::uint32_t, std::string> groups_;
+};
+
+}  // namespace fairway::plugin

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "records/job_reader.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/billing.hpp"
+#include "ledger/runs.hpp"
+#include "records/associations.hpp"
+#include "slurm/compat/record_size.hpp"
+
+namespace fairway::plugin {
+namespace {
+
+/// Slurm stores nice values and site factors around the middle of 32 bits.
+std::int32_t without_offset(std::uint32_t stored) {
+    return static_cast<std::int32_t>(std::int64_t{stored} - NICE_OFFSET);
+}
+
+JobState state_of(job_record_t& record, Time now) {
+    if (is_running(record)) return JobState::running;
+    const bool waits = record.priority == 0 || record.direct_set_prio != 0 ||
+                       from_epoch(record.details->begin_time) > now ||
+                       record.state_reason == WAIT_DEPENDENCY ||
+                       record.state_reason == WAIT_DEP_INVALID || slurm::waits_for_limit(record);
+    return waits ? JobState::blocked : JobState::eligible;
+}
+
+/// How many tasks of a pending array may start before one of them ends.
+std::uint32_t startable_tasks(const job_record_t& record) {
+    const auto* const array = record.array_recs;
+    slurm::check_size("job array", array);
+    if (array == nullptr || array->task_cnt == 0) return 1;
+    if (array->max_run_tasks == 0) return array->task_cnt;
+    return std::min(array->task_cnt,
+                    array->max_run_tasks - std::min(array->max_run_tasks, array->tot_run_tasks));
+}
+
+}  // namespace
+
+JobReader::JobReader(const Rules& rules, Time now)
+    : settings_(rules.settings),
+      associations_(*rules.associations),
+      copy_(rules.copy.get()),
+      now_(now),
+      context_{.cluster_nodes = slurm::node_count(), .cluster_cpus = cluster_cpus} {}
+
+void JobReader::read(job_record_t& record) {
+    read_without_association(record);
+    const slurmdb_assoc_rec_t* const association = record.assoc_ptr;
+    if (association == nullptr) return;
+    if (job_.association == no_index) context_.fair_share = job_fair_share(*association, settings_);
+    if (settings_.weights.association > 0) {
+        context_.association = {association->priority, association->usage->priority_norm};
+    }
+}
+
+void JobReader::read_without_association(job_record_t& record) {
+    const auto& details = *record.details;
+    job_.nodes = details.min_nodes;
+    if (record.total_cpus != 0) {
+        job_.cpus = record.total_cpus;
+    } else {
+        job_.cpus = details.max_cpus != NO_VAL ? details.max_cpus : details.min_cpus;
+    }
+    job_.nice = without_offset(details.nice);
+    job_.site = without_offset(record.site_factor);
+    job_.accrue = from_epoch(details.accrue_time);
+    job_.time_limit = std::chrono::minutes{record.time_limit != NO_VAL ? record.time_limit : 0};
+    if (copy_ != nullptr || !settings_.weights.tres.empty()) read_tres(record);
+
+    const auto& rated = associations_.find(record.assoc_ptr != nullptr ? record.assoc_id : 0);
+    job_.association = rated.position;
+    context_.fair_share = rated.job_factor;
+    context_.association = {};
+    choose(record.part_ptr);
+    choose(record.qos_ptr);
+    context_.partition_max_time = record.part_ptr != nullptr
+                                      ? std::chrono::minutes{record.part_ptr->max_time}
+                                      : unlimited_time;
+    if (copy_ != nullptr) read_for_queue(record);
+}
+
+void JobReader::read_tres(const job_record_t& record) {
+    const std::size_t count = slurm::tres_count();
+    if (record.tres_alloc_cnt == nullptr) {
+        job_.tres = {record.tres_req_cnt, record.tres_req_cnt != nullptr ? count : 0};
+        return;
+    }
+    tres_.assign(record.tres_alloc_cnt, record.tres_alloc_cnt + count);
+    for (std::size_t at = 0; at < count; ++at) {
+        if (tres_[at] != NO_CONSUME_VAL64) continue;
+        tres_[at] = record.tres_req_cnt != nullptr ? record.tres_req_cnt[at] : 0;
+    }
+    job_.tres = tres_;
+}
+
+void JobReader::read_for_queue(job_record_t& record) {
+    const auto& details = *record.details;
+    job_.id = record.job_id;
+    job_.user_id = record.user_id;
+    job_.group_id = record.group_id;
+    job_.state = state_of(record, now_);
+    job_.nodes_requested = details.max_nodes != 0;
+    job_.tasks = startable_tasks(record);
+    if (job_.tasks == 0) {
+        job_.tasks = 1;
+        if (job_.state == JobState::eligible) job_.state = JobState::blocked;
+    }
+    job_.submit = from_epoch(details.submit_time);
+    job_.eligible = from_epoch(details.begin_time);
+    job_.memory_mb = job_.tres.empty() ? 0 : job_.tres[tres_index::memory];
+    job_.disk_mb = std::uint64_t{details.pn_min_tmp_disk} * job_.nodes;
+    const bool running = job_.state == JobState::running;
+    job_.start = running ? from_epoch(record.start_time) : no_time;
+    job_.billing = running && record.billable_tres != NO_VAL
+                       ? record.billable_tres * usage_factor(record)
+                       : billing_rate(copy_->cluster, job_.partition, job_.qos, job_.tres);
+}
+
+void JobReader::choose(const part_record_t* partition) {
+    context_.partition = {};
+    context_.partition_tres = {};
+    job_.partition = no_index;
+    if (partition == nullptr) return;
+    context_.partition = rating_of(*partition);
+    if (partition->tres_cnt != nullptr)
+        context_.partition_tres = {partition->tres_cnt, slurm::tres_count()};
+    if (copy_ == nullptr) return;
+    if (std::exchange(last_partition_, partition) != partition) {
+        last_partition_at_ = copy_->partition_at(partition->name);
+    }
+    job_.partition = last_partition_at_;
+}
+
+void JobReader::choose(const slurmdb_qos_rec_t* qos) {
+    context_.qos = qos != nullptr ? rating_of(*qos) : Rating{};
+    job_.qos = qos != nullptr && copy_ != nullptr ? copy_->qos.find(qos->id) : no_index;
+}
+
+}  // namespace fairway::plugin

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text_file.hpp"
+#include "model/cluster.hpp"
+#include "model/origins.hpp"
+
+namespace fairway {
+
+inline constexpr std::size_t account_dump_size_limit = 64 * mebibyte;
+inline constexpr std::size_t most_dumped_associations = 1'000'000;
+inline constexpr std::size_t most_dumped_qos = 10'000;
+
+/// What `sacctmgr dump` writes, and `sacctmgr load` takes.
+struct AccountDump {
+    /// Its name, tree (with no usage), names, limits and QOS. Priority and the Max… limits are
+    /// inherited as in Slurm. A QOS with no line of its own has nothing set.
+    Cluster cluster;
+    /// Indexed like the tree, and inherited: positions in `cluster.qos`, or `no_index`.
+    std::vector<Index> default_qos;
+    /// The QOS with `PreemptMode=within`.
+    std::vector<Index> preempt_within;
+    /// Of the associations and QOS.
+    Origins origins;
+    /// Options that no known Slurm has. They are skipped, since a newer one may.
+    std::vector<Written> unknown_options;
+};
+
+/// Whether some line begins like `Cluster - `, `Parent - `, `Account - `, `User - ` or `QOS - `.
+[[nodiscard]] bool looks_like_account_dump(std::string_view text);
+
+/// Reads clean text. Throws `InputError`.
+[[nodiscard]] AccountDump parse_account_dump(std::string_view text, const std::string& file);
+
+/// The same for the file at `path`, or standard input for "-".
+[[nodiscard]] AccountDump read_account_dump(const std::string& path);
+
+/// Gives `cluster` the tree, names, limits and QOS of `accounts`, whose positions all stay valid.
+/// Its partitions keep their QOS, by name.
+void adopt_accounts(Cluster& cluster, const Cluster& accounts);
+
+}  // namespace fairway

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "formats/account_dump/line.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+#include "base/text.hpp"
+#include "config/assignments.hpp"
+#include "config/slurm_values.hpp"
+
+namespace fairway {
+namespace {
+
+constexpr std::size_t longest_dumped_name = 255;
+
+/// An abbreviation means the first of these that it begins.
+constexpr std::string_view dump_option_names =
+    "fairshare,shares,partition,priority,description,organization,defaultaccount,defaultqos,"
+    "defaultwckey,adminlevel,coordinator,classification,comment,wckeys,qoslevel,flags,gracetime,"
+    "grpjobs,grpjobsaccrue,grpsubmitjobs,grptres,grptresmins,grptresrunmins,grpwall,grpcpus,"
+    "grpcpumins,grpcpurunmins,grpmemory,grpnodes,limitfactor,maxjobs,maxjobspu,maxjobsperuser,"
+    "maxjobspa,maxjobsperaccount,maxjobsaccrue,maxjobsaccruepa,maxjobsaccruepu,"
+    "maxjobsaccrueperaccount,maxjobsaccrueperuser,maxsubmitjobs,maxsubmitjobspa,maxsubmitjobspu,"
+    "maxsubmitjobsperaccount,maxsubmitjobsperuser,maxtresperjob,maxtrespj,maxtrespernode,maxtrespn,"
+    "maxtresperuser,maxtrespu,maxtresperaccount,maxtrespa,maxtresminsperjob,maxtresminspj,"
+    "maxtresrunmins,maxtresrunminsperaccount,maxtresrunminsperuser,maxtresrunminspa,"
+    "maxtresrunminspu,maxwalldurationperjob,maxcpusperjob,maxcpuminsperjob,maxcpurunmins,"
+    "maxnodesperjob,minpriothreshold,mintresperjob,preempt,preemptmode,preemptexempttime,"
+    "usagefactor,usagethreshold";
+
+DumpOption dump_option(std::string_view key, std::string_view value) {
+    static const std::vector<std::string_view> names = split(dump_option_names, ',');
+    const std::string lower = lower_case(key);
+    const auto found = std::find_if(names.begin(), names.end(),
+                                    [&](std::string_view name) { return name.starts_with(lower); });
+    if (lower.empty() || found == names.end()) return {std::string{key}, std::string{value}, false};
+    return {std::string{*found}, std::string{value}};
+}
+
+/// Takes a name or value, and the colon after it, from the front of `rest`.
+std::string_view take_dump_value(std::string_view& rest) {
+    rest = trimmed(rest);
+    if (rest.starts_with("\u2018") || rest.starts_with("\u201c")) {
+        throw std::invalid_argument(excerpt(rest) + " has typographic quotes; use plain ones (')");
+    }
+    if (rest.starts_with('\'') || rest.starts_with('"')) {
+        // sacctmgr does not escape a quote inside a description, so only a last one closes it.
+        for (auto close = rest.find(rest.front(), 1); close != std::string_view::npos;
+             close = rest.find(rest.front(), close + 1)) {
+            const auto next = std::min(rest.find_first_not_of(" \t", close + 1), rest.size());
+            if (next < rest.size() && rest[next] != ':' && rest[next] != '#') continue;
+            const std::string_view value = rest.substr(1, close - 1);
+            rest = rest.substr(next).starts_with(':') ? rest.substr(next + 1) : "";
+            return value;
+        }
+        throw std::invalid_argument(excerpt(rest) + " has no closing quote; add it");
+    }
+    // Nor does it quote the colon of gres/gpu:a100=4, and people leave those of a time bare.
+    std::size_t end = 0;
+    std::size_t entry = 0;
+    for (; end < rest.size() && rest[end] != '#'; ++end) {
+        if (rest[end] == ',' || rest[end] == '=') entry = end + 1;
+        if (rest[end] != ':') continue;
+        const bool in_time = end + 1 < rest.size() && rest[end + 1] >= '0' && rest[end + 1] <= '9';
+        if (!in_time && !equal_ignoring_case(rest.substr(entry, 5), "gres/")) break;
+    }
+    const std::string_view value = trimmed(rest.substr(0, end));
+    rest = rest.substr(end).starts_with(':') ? rest.substr(end + 1) : "";
+    return value;
+}
+
+void set_tres_limit(std::string_view name, std::string_view amount, TresLimits& limits) {
+    // Users inherit these tables, so their size multiplies.
+    constexpr std::size_t most_limits = 64;
+    if (amount == "-1") {
+        limits.erase(lower_case(name));
+        return;
+    }
+    limits[lower_case(name)] = slurm_amount(amount, tres_base_unit(name));
+    if (limits.size() > most_limits || name.size() > longest_dumped_name) {
+        throw std::invalid_argument("past the limit of 64 TRES, with names of 255 bytes");
+    }
+}
+
+void set_tres_limits(std::string_view list, TresLimits& limits) {
+    for (const std::string_view entry : list_entries(list)) {
+        const auto equals = entry.find('=');
+        if (equals == std::string_view::npos) {
+            throw std::invalid_argument(excerpt(entry) + " is not NAME=AMOUNT, as in cpu=100");
+        }
+        set_tres_limit(trimmed(entry.substr(0, equals)), trimmed(entry.substr(equals + 1)), limits);
+    }
+}
+
+struct TresLimitOption {
+    std::string_view key;
+    TresLimits Limits::*limits;
+    /// For the keys from before TRES, which limit one.
+    std::string_view tres;
+};
+
+constexpr std::array<TresLimitOption, 16> tres_limit_options{{
+    {"grptres", &Limits::grp_tres},
+    {"grptresmins", &Limits::grp_tres_mins},
+    {"grptresrunmins", &Limits::grp_tres_run_mins},
+    {"maxtresperjob", &Limits::max_tres_per_job},
+    {"maxtrespj", &Limits::max_tres_per_job},
+    {"maxtresperuser", &Limits::max_tres_per_user},
+    {"maxtrespu", &Limits::max_tres_per_user},
+    {"maxtresperaccount", &Limits::max_tres_per_account},
+    {"maxtrespa", &Limits::max_tres_per_account},
+    {"grpcpus", &Limits::grp_tres, "cpu"},
+    {"grpmemory", &Limits::grp_tres, "mem"},
+    {"grpnodes", &Limits::grp_tres, "node"},
+    {"grpcpumins", &Limits::grp_tres_mins, "cpu"},
+    {"grpcpurunmins", &Limits::grp_tres_run_mins, "cpu"},
+    {"maxcpusperjob", &Limits::max_tres_per_job, "cpu"},
+    {"maxnodesperjob", &Limits::max_tres_per_job, "node"},
+}};
+
+std::optional<Seconds> dump_time(const DumpOption& option) {
+    const Seconds span = slurm_minutes(option.value);
+    return span == unlimited_time ? std::nullopt : std::optional{span};
+}
+
+}  // namespace
+
+std::optional<DumpObject> dump_object(std::string_view line) {
+    static constexpr std::array<std::pair<std::string_view, DumpObject>, 7> words{{
+        {"qos", DumpObject::qos},
+        {"cluster", DumpObject::cluster},
+        {"machine", DumpObject::cluster},
+        {"parent", DumpObject::parent},
+        {"account", DumpObject::account},
+        {"project", DumpObject::account},
+        {"user", DumpObject::user},
+    }};
+    const auto dash = line.find('-');
+    if (dash == std::string_view::npos) return std::nullopt;
+    for (const auto& [word, object] : words) {
+        if (equal_ignoring_case(trimmed(line.substr(0, dash)), word)) return object;
+    }
+    return std::nullopt;
+}
+
+DumpLine parse_dump_line(std::string_view line) {
+    if (line.starts_with('"')) throw std::invalid_argument(std::string{quoted_line});
+    const auto object = dump_object(line);
+    if (!object) {
+        throw std::invalid_argument(
+            "expected 'QOS -', 'Cluster -', 'Parent -', 'Account -' or "
+            "'User -' at " +
+            excerpt(line) + "; start a comment with #");
+    }
+    std::string_view rest = line.substr(line.find('-') + 1);
+    DumpLine result{*object, std::string{take_dump_value(rest)}, {}};
+    if (result.name.empty() || result.name.size() > longest_dumped_name) {
+        throw std::invalid_argument("give a name of 1 to 255 bytes after the dash");
+    }
+    while (!(rest = trimmed(rest)).empty() && !rest.starts_with('#')) {
+        const auto end = rest.find_first_of("=:");
+        if (end == 0 && rest.front() == ':') {
+            rest.remove_prefix(1);
+            continue;
+        }
+        if (end == std::string_view::npos || rest[end] != '=') {
+            throw std::invalid_argument("expected Option=value at " + excerpt(rest));
+        }
+        std::string_view key = trimmed(rest.substr(0, end));
+        if (key.ends_with('+') || key.ends_with('-')) key.remove_suffix(1);
+        rest.remove_prefix(end + 1);
+        const std::string_view value = take_dump_value(rest);
+        if (!value.empty()) result.options.push_back(dump_option(key, value));
+    }
+    return result;
+}
+
+std::optional<std::uint32_t> dump_number(const DumpOption& option) {
+    if (option.value == "-1") return std::nullopt;
+    const auto number = parse_number<std::uint32_t>(option.value);
+    if (!number) {
+        throw std::invalid_argument(excerpt(option.value) +
+                                    " is not a whole number from 0 to 4294967295; use digits only");
+    }
+    return number;
+}
+
+void apply_dump_limit(const DumpOption& option, Limits& limits) {
+    const std::string& key = option.key;
+    if (key == "grpjobs") limits.grp_jobs = dump_number(option);
+    if (key == "minpriothreshold") limits.min_priority = dump_number(option);
+    if (key == "grpwall") limits.grp_wall = dump_time(option);
+    if (key == "maxwalldurationperjob") limits.max_wall = dump_time(option);
+    if (key == "maxjobs" || key == "maxjobspu" || key == "maxjobsperuser") {
+        limits.max_jobs = dump_number(option);
+    }
+    if (key == "maxjobspa" || key == "maxjobsperaccount") {
+        limits.max_jobs_per_account = dump_number(option);
+    }
+    for (const TresLimitOption& kind : tres_limit_options) {
+        if (kind.key != key) continue;
+        if (kind.tres.empty()) {
+            set_tres_limits(option.value, limits.*kind.limits);
+        } else {
+            set_tres_limit(kind.tres, option.value, limits.*kind.limits);
+        }
+    }
+}
+
+}  // namespace fairway

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text_file.hpp"
+#include "model/origins.hpp"
+
+// slurm.conf as written. `formats/site.hpp` gives it meaning.
+
+namespace fairway {
+
+/// For a slurm.conf and all that it includes, together.
+inline constexpr std::size_t slurm_conf_size_limit = 16 * mebibyte;
+inline constexpr std::size_t deepest_include = 16;
+inline constexpr std::size_t most_includes = 10000;
+
+/// A NodeName, NodeSet or PartitionName line; that key comes first.
+using SiteLine = std::vector<Written>;
+
+struct SlurmConf {
+    std::string file;
+    /// Whether it is the output of `scontrol show config`, which has no nodes or partitions.
+    bool is_report = false;
+    /// The cluster-wide settings in the order read, repeats included. "(null)" is empty.
+    std::vector<Written> settings;
+    std::vector<SiteLine> nodes;
+    std::vector<SiteLine> node_sets;
+    std::vector<SiteLine> partitions;
+};
+
+/// Gives the clean text of an included file, or throws `InputError`.
+using IncludeReader = std::function<std::string(const std::string& path)>;
+
+/// Reads regular files only, so that a stray pipe or device cannot hang the program.
+[[nodiscard]] std::string read_included_file(const std::string& path);
+
+/// Reads clean text. A relative Include starts from the folder of `file`. Throws `InputError`.
+[[nodiscard]] SlurmConf parse_slurm_conf(std::string_view text, const std::string& file,
+                                         const IncludeReader& include = read_included_file);
+
+/// The same for the file at `path`, or standard input for "-".
+[[nodiscard]] SlurmConf read_slurm_conf(const std::string& path);
+
+/// Whether some line begins with a key or an Include that only a slurm.conf would have.
+[[nodiscard]] bool looks_like_slurm_conf(std::string_view text);
+
+/// Makes `key=value` the only cluster-wide setting of `key`. Messages say that it came from
+/// `source`, such as "--vary".
+void override_setting(SlurmConf& conf, std::string_view key, std::string value, std::string source);
+
+}  // namespace fairway

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "policies/maui/rank/rules.hpp"
+
+namespace fairway::maui {
+
+/// Usage by credential, in windows that begin at multiples of the interval since 1970.
+///
+/// Windows are dropped by count and not by age, those farthest from the present first, and twice
+/// the depth are kept. So a clock that jumps and is put right again loses no history.
+class Windows {
+public:
+    explicit Windows(const WindowRules& rules) : rules_(rules) {}
+
+    /// Charges each of `names` and the total `rate` a second. An empty name is left out.
+    void charge(const ByKind<std::string>& names, double rate, Time from, Time until);
+
+    /// Adds windows of any length, spreading each evenly over those here that it overlaps.
+    void add(const std::map<Time, UsageWindow>& windows);
+
+    /// All windows, each as long as the part of it that was charged.
+    [[nodiscard]] std::map<Time, UsageWindow> contents() const;
+
+    /// Says what time it is, which decides the windows to drop.
+    void set_present(Time now) { present_ = now; }
+
+    /// The decayed sums over the windows that count at one moment.
+    class Sums {
+    public:
+        [[nodiscard]] Usage total() const { return sums_[0]; }
+        [[nodiscard]] Usage of(Kind kind, const std::string& name) const;
+
+    private:
+        friend class Windows;
+        const Windows* windows_ = nullptr;
+        std::vector<Usage> sums_;
+    };
+
+    /// Valid until this object changes.
+    [[nodiscard]] Sums sums(Time now) const;
+
+private:
+    struct Window {
+        /// The end of the latest usage in it.
+        Time until;
+        /// By slot; those past the end have none.
+        std::vector<Usage> usage;
+    };
+
+    [[nodiscard]] Time start_of(Time moment) const;
+    Index slot(Kind kind, const std::string& name);
+    void drop_spare_windows();
+
+    /// Calls `visit(usage, overlap)` for each of the last `count` windows of a stretch.
+    template <typename Visit>
+    void visit_windows(Time from, Time until, unsigned count, Visit visit);
+
+    WindowRules rules_;
+    std::map<Time, Window> windows_;
+    /// Slot 0 is the total's.
+    ByKind<std::unordered_map<std::string, Index>> slots_;
+    Index slot_count_ = 1;
+    Time present_ = no_time;
+};
+
+}  // namespace fairway::maui
