@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/options.hpp"
+namespace CLI {
+class App;
+}
 
 // A subcommand is one file that derives from `Command` and registers itself:
 //
@@ -33,7 +35,7 @@ public:
     virtual ~Command() = default;
 
     /// Ties the options to members, which are filled in before `run`.
-    virtual void declare(Options& options) = 0;
+    virtual void declare(CLI::App& app) = 0;
 
     /// Returns the exit status.
     virtual int run() = 0;

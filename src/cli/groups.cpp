@@ -12,6 +12,7 @@
 #include "cli/source.hpp"
 #include "cli/table.hpp"
 #include "config/policy_file.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli::groups {
 namespace {
@@ -186,13 +187,13 @@ private:
 
 class GroupsCommand : public Command {
 public:
-    void declare(Options& options) override {
-        options.flag("-a,--all", all_, "List idle users too");
-        options.list("-u,--user", "NAME", users_, "List these users only");
-        options.flag("--quotas", quotas_, "List no users");
-        options.option("--policy", "FILE", policy_, "Show what this fairway.conf would give");
-        source_.declare(options);
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        app.add_flag("-a,--all", all_, "List idle users too");
+        add_list(app, "-u,--user", users_, "List these users only")->type_name("NAME");
+        app.add_flag("--quotas", quotas_, "List no users");
+        app.add_option("--policy", policy_, "Show what this fairway.conf would give")->type_name("FILE");
+        source_.declare(app);
+        app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
@@ -200,7 +201,7 @@ public:
         if (!policy_.empty()) {
             snapshot.cluster.tables = parse_policy_file(
                 read_text_file(policy_, policy_file_size_limit), input_name(policy_));
-        } else if (snapshot.cluster.settings.parameters.policy != PolicyName::htcondor) {
+        } else if (snapshot.cluster.settings.parameters.policy != "htcondor") {
             throw std::runtime_error(
                 "groups belong to policy=htcondor, which is not in force here; to try one, add "
                 "--policy FILE");

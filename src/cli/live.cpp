@@ -95,7 +95,7 @@ void read_tables(const std::string& slurm_conf, Snapshot& snapshot) {
     snapshot.cluster.tables = {};
     snapshot.has_tables = false;
     snapshot.unseen.push_back(
-        "The rules of policy=" + std::string{name_of(snapshot.cluster.settings.parameters.policy)} +
+        "The rules of policy=" + snapshot.cluster.settings.parameters.policy +
         " are in fairway.conf, which cannot be used here (" + trouble + ").");
 }
 
@@ -122,8 +122,8 @@ void complete_settings(LiveReading& reading) {
         note_ignored_parameters(snapshot);
         return;
     }
-    cluster.settings.parameters = parse_parameters(parameters).parameters;
-    if (cluster.settings.parameters.policy != PolicyName::multifactor) {
+    cluster.settings.parameters = parse_parameters(parameters, policy_names()).parameters;
+    if (cluster.settings.parameters.policy != default_policy) {
         read_tables(reading.slurm_conf, snapshot);
     }
 }
@@ -134,10 +134,10 @@ void complete_jobs(Snapshot& snapshot) {
         Job& job = record.job;
         job.billing = billing_rate(cluster, job.partition, job.qos, record.tres);
         set_placement_priorities(record,
-                                 cluster.settings.parameters.policy == PolicyName::multifactor);
+                                 cluster.settings.parameters.policy == default_policy);
     }
     // A directory service can be slow, and only Maui's policy has a use for the names.
-    if (cluster.settings.parameters.policy != PolicyName::maui) cluster.groups.clear();
+    if (cluster.settings.parameters.policy != "maui") cluster.groups.clear();
     for (auto& [id, name] : cluster.groups) {
         const group* const entry = getgrgid(id);
         name = entry != nullptr ? entry->gr_name : std::to_string(id);

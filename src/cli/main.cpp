@@ -40,9 +40,7 @@ const Subcommand& subcommand_named(std::string_view name) {
 int run_subcommand(const Subcommand& subcommand, int argc, char** argv) {
     if (subcommand.run_raw != nullptr) return subcommand.run_raw(argc, argv);
     const std::unique_ptr<Command> command = subcommand.make();
-    Options options;
-    command->declare(options);
-    return parse_arguments(subcommand, options, argc, argv) ? command->run() : exit_fine;
+    return parse_arguments(subcommand, *command, argc, argv) ? command->run() : exit_fine;
 }
 
 /// `called` grows into the words that chose the subcommand.

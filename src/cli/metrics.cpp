@@ -9,6 +9,7 @@
 #include "cli/json.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace metrics_command {
@@ -70,12 +71,12 @@ void print_as_json(const metrics::Gauges& gauges, const Snapshot& snapshot) {
 
 class MetricsCommand final : public Command {
 public:
-    void declare(Options& options) override {
-        options.flag("--no-users", no_users_, "Leave out every series that names a user");
-        options.flag("--no-jobs", no_jobs_, "Do not ask the controller for its jobs");
-        options.flag("--include-private", include_private_, "Include what PrivateData hides");
-        source_.declare(options);
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        app.add_flag("--no-users", no_users_, "Leave out every series that names a user");
+        app.add_flag("--no-jobs", no_jobs_, "Do not ask the controller for its jobs");
+        app.add_flag("--include-private", include_private_, "Include what PrivateData hides");
+        source_.declare(app);
+        app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {

@@ -1,97 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <cstdint>
-#include <functional>
+#include <CLI/CLI.hpp>
 #include <optional>
 #include <string>
-#include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
+#include "cli/command.hpp"
+
+// The two kinds of value that CLI11 would read otherwise than Slurm's commands do.
 
 namespace fairway::cli {
 
-struct Option {
-    /// "-u,--user" for an option, "FILE" for a positional argument.
-    std::string names;
-    /// What `--help` calls the value; empty for a flag or a positional argument.
-    std::string value_name;
-    std::string help;
-    /// Takes each value as typed. False means that it is not a number of the wanted kind.
-    std::function<bool(const std::string&)> take;
-    bool is_flag = false;
-    bool repeats = false;
-    bool is_required = false;
+template <typename Number>
+struct NumberIn : std::type_identity<Number> {};
+template <typename Number>
+struct NumberIn<std::optional<Number>> : std::type_identity<Number> {};
 
-    void required() { is_required = true; }
-};
+/// A decimal number. CLI11 would take 010 for 8, and -1 for the largest unsigned number.
+template <typename Target>
+CLI::Option* add_number(CLI::App& app, const std::string& names, Target& target, const std::string& help) {
+    const auto take = [names, &target](const std::string& text) {
+        const auto number = parse_number<typename NumberIn<Target>::type>(text);
+        if (!number) throw UsageError(names + " needs a number in its range, not '" + text + "'");
+        target = *number;
+    };
+    return app.add_option_function<std::string>(names, take, help)->type_name("N");
+}
 
-/// What a subcommand accepts. It keeps the parser's headers out of the subcommands' files.
-///
-/// A target is a `std::string`, a number, a `std::optional` of either, or a `std::vector` of
-/// either, which makes the option repeatable. It keeps its value if the option is not given. A
-/// returned reference lasts until the next declaration.
-class Options {
-public:
-    void flag(std::string names, bool& target, std::string help);
-
-    template <typename Target>
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): it misses moves in a template.
-    Option& option(std::string names, std::string value_name, Target& target, std::string help) {
-        return all_.emplace_back(Option{
-            .names = std::move(names),
-            .value_name = std::move(value_name),
-            .help = std::move(help),
-            .take = [&target](const std::string& text) { return store(text, target); },
-            .repeats = is_vector(static_cast<Target*>(nullptr)),
-        });
-    }
-
-    /// A repeatable option whose values may also be separated by commas.
-    Option& list(std::string names, std::string value_name, std::vector<std::string>& target,
-                 std::string help);
-
-    /// The next positional argument.
-    template <typename Target>
-    Option& argument(std::string name, Target& target, std::string help) {
-        return option(std::move(name), "", target, std::move(help));
-    }
-
-    /// `--json`.
-    void json(bool& target) { flag("--json", target, "Print JSON"); }
-
-    [[nodiscard]] const std::vector<Option>& all() const { return all_; }
-
-private:
-    template <typename Value>
-    static constexpr bool is_vector(const std::vector<Value>* /*target*/) {
-        return true;
-    }
-    static constexpr bool is_vector(const void* /*target*/) { return false; }
-
-    template <typename Value>
-    static bool store(const std::string& text, Value& target) {
-        if constexpr (std::is_arithmetic_v<Value>) {
-            const std::optional<Value> number = parse_number<Value>(text);
-            target = number.value_or(target);
-            return number.has_value();
-        } else {
-            target = text;
-            return true;
+/// Values between commas, in one word each time the option is given. CLI11 would also take the words that follow.
+inline CLI::Option* add_list(CLI::App& app, const std::string& names, std::vector<std::string>& target, const std::string& help) {
+    const auto take = [&target](const std::string& text) {
+        for (const std::string_view piece : split(text, ',')) {
+            if (!trimmed(piece).empty()) target.emplace_back(trimmed(piece));
         }
-    }
-    template <typename Value>
-    static bool store(const std::string& text, std::optional<Value>& target) {
-        return store(text, target.emplace());
-    }
-    template <typename Value>
-    static bool store(const std::string& text, std::vector<Value>& target) {
-        return store(text, target.emplace_back());
-    }
-
-    std::vector<Option> all_;
-};
+    };
+    return app.add_option(names)->description(help)->take_all()->each(take);
+}
 
 }  // namespace fairway::cli

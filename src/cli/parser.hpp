@@ -5,9 +5,9 @@
 
 namespace fairway::cli {
 
-/// Fills the targets of `options` from the words after `argv[0]`. Returns false if it printed
+/// Fills the members of `command` from the words after `argv[0]`. Returns false if it printed
 /// `--help` instead. Throws `UsageError`.
-[[nodiscard]] bool parse_arguments(const Subcommand& subcommand, const Options& options, int argc,
+[[nodiscard]] bool parse_arguments(const Subcommand& subcommand, Command& command, int argc,
                                    char** argv);
 
 }  // namespace fairway::cli

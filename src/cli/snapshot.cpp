@@ -5,17 +5,18 @@
 #include "cli/terminal.hpp"
 #include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {
 
 class SnapshotCommand : public Command {
 public:
-    void declare(Options& options) override {
-        options.flag("--anonymise,--anonymize", anonymise_, "Replace names, for a bug report");
-        options.flag("--no-jobs", no_jobs_, "Leave the jobs out");
-        source_.declare(options);
-        options.flag("--json", json_, "Has no effect: a snapshot is always JSON");
+    void declare(CLI::App& app) override {
+        app.add_flag("--anonymise,--anonymize", anonymise_, "Replace names, for a bug report");
+        app.add_flag("--no-jobs", no_jobs_, "Leave the jobs out");
+        source_.declare(app);
+        app.add_flag("--json", json_, "Has no effect: a snapshot is always JSON");
     }
 
     int run() override {

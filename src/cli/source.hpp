@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "cli/options.hpp"
+#include "cli/command.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway::cli {
@@ -19,7 +19,7 @@ struct Source {
     std::string config;
 
     /// Offers the three options.
-    void declare(Options& options);
+    void declare(CLI::App& app);
 };
 
 /// Leaving out the jobs spares the controller its two largest replies.

@@ -2,6 +2,7 @@
 #include "config/parameters.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "model/credentials.hpp"
@@ -12,7 +13,7 @@ namespace {
 constexpr std::uint32_t longest_calc_period = 7 * 86400;
 
 /// Applies one entry, or says what is wrong with it.
-std::string apply_parameter(std::string_view entry, Parameters& parameters) {
+std::string apply_parameter(std::string_view entry, PolicyNames policies, Parameters& parameters) {
     const auto equals = entry.find('=');
     const std::string key = lower_case(trimmed(entry.substr(0, equals)));
     const auto value = equals == std::string_view::npos ? "" : trimmed(entry.substr(equals + 1));
@@ -26,13 +27,13 @@ std::string apply_parameter(std::string_view entry, Parameters& parameters) {
         return {};
     }
     if (key == "policy") {
-        for (const auto policy :
-             {PolicyName::multifactor, PolicyName::htcondor, PolicyName::maui}) {
-            if (!equal_ignoring_case(value, name_of(policy))) continue;
+        for (const std::string_view policy : policies) {
+            if (!equal_ignoring_case(value, policy)) continue;
             parameters.policy = policy;
             return {};
         }
-        return "the policies are multifactor, htcondor and maui";
+        return fmt::format("the policies are {} and {}",
+                           fmt::join(policies.first(policies.size() - 1), ", "), policies.back());
     }
     if (key == "interleave") {
         if (equals != std::string_view::npos) return "interleave takes no value";
@@ -44,7 +45,7 @@ std::string apply_parameter(std::string_view entry, Parameters& parameters) {
 
 }  // namespace
 
-ParsedParameters parse_parameters(std::string_view text) {
+ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
     ParsedParameters result;
     const auto ignore = [&](std::string_view entry, std::string_view cure) {
         result.problems.push_back(
@@ -54,23 +55,14 @@ ParsedParameters parse_parameters(std::string_view text) {
     for (const std::string_view piece : split(shown, ',')) {
         const std::string_view entry = trimmed(piece);
         if (entry.empty()) continue;
-        const std::string cure = apply_parameter(entry, result.parameters);
+        const std::string cure = apply_parameter(entry, policies, result.parameters);
         if (!cure.empty()) ignore(entry, cure);
     }
-    if (result.parameters.interleave && result.parameters.policy != PolicyName::multifactor) {
+    if (result.parameters.interleave && result.parameters.policy != default_policy) {
         result.parameters.interleave = false;
         ignore("interleave", "it belongs to policy=multifactor");
     }
     return result;
-}
-
-std::string_view name_of(PolicyName policy) {
-    switch (policy) {
-        case PolicyName::htcondor: return "htcondor";
-        case PolicyName::maui: return "maui";
-        case PolicyName::multifactor: break;
-    }
-    return "multifactor";
 }
 
 }  // namespace fairway

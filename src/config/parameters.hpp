@@ -16,9 +16,6 @@ struct ParsedParameters {
 };
 
 /// Reads `PriorityParameters`. It never fails: a bad entry leaves the default in place.
-[[nodiscard]] ParsedParameters parse_parameters(std::string_view text);
-
-/// The name that `policy=` takes.
-[[nodiscard]] std::string_view name_of(PolicyName policy);
+[[nodiscard]] ParsedParameters parse_parameters(std::string_view text, PolicyNames policies);
 
 }  // namespace fairway

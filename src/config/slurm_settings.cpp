@@ -22,6 +22,7 @@ struct SettingInput {
     std::string_view text;
     Settings& settings;
     std::vector<std::string>& tres;
+    PolicyNames policies;
 };
 
 template <std::uint32_t Weights::*weight>
@@ -65,7 +66,7 @@ void read_flags(const SettingInput& in) {
 }
 
 void read_parameters(const SettingInput& in) {
-    in.settings.parameters = parse_parameters(in.text).parameters;
+    in.settings.parameters = parse_parameters(in.text, in.policies).parameters;
 }
 
 void read_tres_weights(const SettingInput& in) {
@@ -105,13 +106,13 @@ std::vector<std::string> priority_setting_names() {
 }
 
 ParsedSettings parse_settings(const std::vector<Assignment>& config,
-                              std::vector<std::string>& tres) {
+                              std::vector<std::string>& tres, PolicyNames policies) {
     ParsedSettings result;
     for (const SettingReader& reader : setting_readers) {
         const Assignment* const given = find_assignment(config, reader.key);
         if (given == nullptr || given->value.empty()) continue;
         try {
-            reader.read({given->value, result.settings, tres});
+            reader.read({given->value, result.settings, tres, policies});
         } catch (const std::invalid_argument& failure) {
             result.errors.push_back({static_cast<std::size_t>(given - config.data()),
                                      std::string{reader.key} + ": " + failure.what()});

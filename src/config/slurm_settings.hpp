@@ -30,7 +30,7 @@ struct ParsedSettings {
 /// They are as written, whatever PriorityType and the accounting storage make of them. A TRES that
 /// has a weight and is not in `tres` is added to it.
 [[nodiscard]] ParsedSettings parse_settings(const std::vector<Assignment>& config,
-                                            std::vector<std::string>& tres);
+                                            std::vector<std::string>& tres, PolicyNames policies);
 
 /// Slurm's built-in TRES, then those of AccountingStorageTRES. Throws `std::invalid_argument` past
 /// `most_tres`.

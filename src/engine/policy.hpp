@@ -110,6 +110,22 @@ public:
     virtual void restore(std::string_view /*saved*/) {}
 };
 
+struct PolicyKind {
+    /// What `policy=` takes.
+    std::string_view name;
+    /// Stands for it in saved state, so it never changes and is never used again.
+    std::uint8_t state_id = 0;
+    std::unique_ptr<Policy> (*make)(const Cluster& cluster) = nullptr;
+};
+
+/// Every policy, the default one first. src/policies defines it.
+[[nodiscard]] std::span<const PolicyKind> policy_kinds();
+[[nodiscard]] PolicyNames policy_names();
+
+/// Both throw `std::invalid_argument` if there is none such.
+[[nodiscard]] const PolicyKind& policy_named(std::string_view name);
+[[nodiscard]] const PolicyKind& policy_saved_as(std::uint8_t state_id);
+
 /// The policy that `cluster.settings` choose, set up from those and `cluster.tables`.
 /// Throws `InputError`, naming the line of fairway.conf.
 [[nodiscard]] std::unique_ptr<Policy> make_policy(const Cluster& cluster);

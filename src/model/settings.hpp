@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
+#include <span>
 
 #include "base/units.hpp"
 
@@ -11,7 +14,6 @@ namespace fairway {
 
 enum class Algorithm : std::uint8_t { fair_tree, classic, depth_oblivious };
 enum class ResetPeriod : std::uint8_t { none, now, daily, weekly, monthly, quarterly, yearly };
-enum class PolicyName : std::uint8_t { multifactor, htcondor, maui };
 
 /// How TRESBillingWeights combine: summed, `MAX_TRES`, or `MAX_TRES_GRES`.
 enum class BillingRule : std::uint8_t { sum, max_tres, max_tres_plus_gres };
@@ -42,11 +44,18 @@ struct PriorityFlags {
     bool normalise_tres = true;
 };
 
+/// The policy that is Slurm's own formula, and needs no fairway.conf.
+inline constexpr std::string_view default_policy = "multifactor";
+
+/// What `policy=` may be set to.
+using PolicyNames = std::span<const std::string_view>;
+
 /// `PriorityParameters`.
 struct Parameters {
     /// Replaces PriorityCalcPeriod.
     std::optional<Seconds> calc_period;
-    PolicyName policy = PolicyName::multifactor;
+    /// In lower case.
+    std::string policy{default_policy};
     bool interleave = false;
 };
 

@@ -56,7 +56,7 @@ void fields(auto& archive, Either<Link> auto& it) {
     archive(it.child, it.parent);
 }
 void fields(auto& archive, Either<GoodPolicy> auto& it) {
-    archive(it.name, it.tables, it.usage);
+    archive(it.id, it.tables, it.usage);
 }
 void fields(auto& archive, Either<Checkpoint> auto& it) {
     archive(it.tick, it.at_shutdown, it.usage, it.tree, it.runs.running, it.runs.marks, it.policy);

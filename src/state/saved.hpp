@@ -161,7 +161,8 @@ struct Link {
 
 /// The last policy that could be set up.
 struct GoodPolicy {
-    PolicyName name = PolicyName::multifactor;
+    /// `PolicyKind::state_id`; 0 is the default policy.
+    std::uint8_t id = 0;
     /// The text of its fairway.conf.
     std::string tables;
     /// From `Policy::save`.

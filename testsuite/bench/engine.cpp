@@ -96,8 +96,8 @@ BENCHMARK_CAPTURE(tree, classic, Algorithm::classic)->Apply(sizes);
 BENCHMARK_CAPTURE(tree, depth_oblivious, Algorithm::depth_oblivious)->Apply(sizes);
 BENCHMARK_CAPTURE(queue, multifactor, Parameters{})->Apply(sizes);
 BENCHMARK_CAPTURE(queue, interleave, Parameters{.interleave = true})->Apply(sizes);
-BENCHMARK_CAPTURE(queue, htcondor, Parameters{.policy = PolicyName::htcondor})->Apply(sizes);
-BENCHMARK_CAPTURE(queue, maui, Parameters{.policy = PolicyName::maui})->Apply(sizes);
+BENCHMARK_CAPTURE(queue, htcondor, Parameters{.policy = "htcondor"})->Apply(sizes);
+BENCHMARK_CAPTURE(queue, maui, Parameters{.policy = "maui"})->Apply(sizes);
 
 }  // namespace
 }  // namespace fairway

@@ -144,10 +144,10 @@ bool rename_for_htcondor(PolicyTables& tables, Names& names) {
 
 bool rename_in_policy(Cluster& cluster, std::string& policy_state, Names& names) {
     const std::string saved = std::exchange(policy_state, {});
-    const PolicyName policy = cluster.settings.parameters.policy;
+    const std::string_view policy = cluster.settings.parameters.policy;
     try {
-        if (policy == PolicyName::htcondor) return rename_for_htcondor(cluster.tables, names);
-        if (policy != PolicyName::maui) return false;
+        if (policy == "htcondor") return rename_for_htcondor(cluster.tables, names);
+        if (policy != "maui") return false;
         static_cast<void>(maui::parse_rules(cluster.tables));
         for (Record& record : cluster.tables.records) {
             for (Assignment& given : record) rename_for_maui(given, names);

@@ -32,11 +32,11 @@ std::string decay_in_words(const Snapshot& snapshot) {
 /// Empty if FairShare is what jobs get.
 std::string policy_in_words(const Snapshot& snapshot) {
     const Settings& settings = snapshot.cluster.settings;
-    if (settings.parameters.policy == PolicyName::htcondor) {
+    if (settings.parameters.policy == "htcondor") {
         return "Under policy=htcondor, jobs go by quotas and by usage itself, not by FairShare; "
                "see 'fairway groups'.";
     }
-    if (settings.parameters.policy == PolicyName::maui) {
+    if (settings.parameters.policy == "maui") {
         return "Under policy=maui, jobs go by Maui's own windows of usage, not by FairShare.";
     }
     if (snapshot.has_settings && settings.weights.fair_share == 0) {

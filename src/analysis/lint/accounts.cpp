@@ -113,7 +113,7 @@ void check_accounts(Review& review) {
     check_budgets(review);
     check_enforcement(review);
     if (review.cluster.tree.empty() || !snapshot.has_shares ||
-        review.settings.parameters.policy != PolicyName::multifactor) {
+        review.settings.parameters.policy != default_policy) {
         return;
     }
     const Levels levels{review.cluster.tree};

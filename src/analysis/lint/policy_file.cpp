@@ -136,9 +136,9 @@ void check_maui(Review& review) {
 }  // namespace
 
 void check_policy_file(Review& review) {
-    const PolicyName policy = review.settings.parameters.policy;
+    const std::string_view policy = review.settings.parameters.policy;
     const PolicyTables& tables = review.cluster.tables;
-    if (policy == PolicyName::multifactor) {
+    if (policy == default_policy) {
         if (tables.records.empty()) return;
         review.report("policy-file-unused", review.in_policy_file(tables.records[0][0].line),
                       "the multifactor policy does not read this file; add policy=htcondor or "
@@ -150,11 +150,11 @@ void check_policy_file(Review& review) {
         review.report("policy-file-missing", review.at("PriorityParameters"),
                       "{} is missing or empty, so policy={} runs on its bare defaults; write it as "
                       "fairway.conf(5) describes",
-                      tables.file, fairway::name_of(policy));
+                      tables.file, policy);
         return;
     }
     try {
-        (policy == PolicyName::htcondor ? check_htcondor : check_maui)(review);
+        (policy == "htcondor" ? check_htcondor : check_maui)(review);
     } catch (const InputError& failure) {
         review.report("policy-file", review.in_policy_file(failure.line()), "{}", failure.cause());
     }

@@ -41,7 +41,7 @@ bool Review::sets_any_weight() const {
 }
 
 bool Review::weighs_fair_share() const {
-    return settings.parameters.policy == PolicyName::multifactor && site.weights().fair_share > 0;
+    return settings.parameters.policy == default_policy && site.weights().fair_share > 0;
 }
 
 Origin Review::at(std::string_view key) const {

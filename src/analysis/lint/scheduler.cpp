@@ -28,8 +28,8 @@ void check_partition_priority(Review& review, const Partition& partition) {
 
 void check_tiers(Review& review) {
     const std::vector<Partition>& partitions = review.cluster.partitions;
-    const PolicyName policy = review.settings.parameters.policy;
-    if (policy == PolicyName::multifactor || partitions.empty()) return;
+    const std::string_view policy = review.settings.parameters.policy;
+    if (policy == default_policy || partitions.empty()) return;
     const auto [lowest, highest] = std::minmax_element(
         partitions.begin(), partitions.end(),
         [](const Partition& left, const Partition& right) { return left.tier < right.tier; });
@@ -37,7 +37,7 @@ void check_tiers(Review& review) {
     review.report("tier-overrides-policy", review.at(*highest, "PriorityTier"),
                   "partition '{}' has a higher PriorityTier than '{}', so its jobs go first "
                   "whatever policy={} says; make the tiers equal",
-                  highest->name, lowest->name, fairway::name_of(policy));
+                  highest->name, lowest->name, policy);
 }
 
 void check_backfill(Review& review) {
@@ -57,7 +57,7 @@ void check_backfill(Review& review) {
 /// Under these policies a priority is a place in the queue, and moves whenever the queue does.
 void check_absolute_readers(Review& review) {
     const Parameters& parameters = review.settings.parameters;
-    if (!parameters.interleave && parameters.policy != PolicyName::htcondor) return;
+    if (!parameters.interleave && parameters.policy != "htcondor") return;
     const std::string_view policy = parameters.interleave ? "interleave" : "policy=htcondor";
     const auto preempts = [&](const Origin& origin, const std::string& whose) {
         review.report("preempt-within", origin,

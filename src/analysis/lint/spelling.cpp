@@ -12,6 +12,7 @@
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
 #include "model/credentials.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::lint {
 namespace {
@@ -135,9 +136,9 @@ void check_tracked(Review& review, const std::vector<double>& weights, const Ori
 
 void check_parameters(Review& review) {
     const std::string_view text = review.value("PriorityParameters");
-    const ParsedParameters parsed = parse_parameters(text);
+    const ParsedParameters parsed = parse_parameters(text, policy_names());
     const auto is_set = [](const Parameters& one) {
-        return one.calc_period || one.interleave || one.policy != PolicyName::multifactor;
+        return one.calc_period || one.interleave || one.policy != default_policy;
     };
     if (is_set(parsed.parameters) && !is_set(review.settings.parameters)) {
         review.report("wrong-plugin", review.at("PriorityParameters"),

@@ -11,7 +11,7 @@ namespace fairway::lint {
 namespace {
 
 bool usage_counts(const Review& review) {
-    return review.weighs_fair_share() || review.settings.parameters.policy == PolicyName::htcondor;
+    return review.weighs_fair_share() || review.settings.parameters.policy == "htcondor";
 }
 
 void check_fading(Review& review) {
@@ -124,7 +124,7 @@ void check_usage(Review& review) {
     check_fading(review);
     check_half_life(review);
     const bool bills =
-        review.settings.parameters.policy == PolicyName::multifactor && review.site.has_database();
+        review.settings.parameters.policy == default_policy && review.site.has_database();
     if (bills) check_untracked_gpus(review);
     for (const Partition& partition : review.cluster.partitions) {
         if (bills) check_gpus(review, partition);

@@ -19,10 +19,10 @@ void check_database(Review& review) {
                       what);
     };
     const Settings& settings = review.settings;
-    if (settings.parameters.policy == PolicyName::htcondor) {
+    if (settings.parameters.policy == "htcondor") {
         ignored("PriorityParameters", "who owns a job under policy=htcondor");
     }
-    if (settings.parameters.policy != PolicyName::multifactor) return;
+    if (settings.parameters.policy != default_policy) return;
     if (settings.weights.age > 0) ignored("PriorityWeightAge", "PriorityWeightAge");
     if (settings.weights.fair_share > 0) {
         ignored("PriorityWeightFairshare", "PriorityWeightFairshare");
@@ -151,7 +151,7 @@ void check_weights(Review& review) {
                       settings.dampening);
     }
     // Under the other policies the weights only wait for a fall back to this one.
-    if (settings.parameters.policy != PolicyName::multifactor) return;
+    if (settings.parameters.policy != default_policy) return;
     check_main_weights(review);
     check_idle_priorities(review);
     check_rank_worth(review);

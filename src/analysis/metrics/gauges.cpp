@@ -21,7 +21,7 @@ void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gau
     const Settings& settings = snapshot.cluster.settings;
     gauges.select({{"plugin", snapshot.plugin},
                    {"slurm_version", snapshot.slurm_version},
-                   {"policy", std::string{name_of(settings.parameters.policy)}},
+                   {"policy", settings.parameters.policy},
                    {"algorithm", algorithm_label(settings.flags.algorithm)},
                    {"interleave", settings.parameters.interleave ? "true" : "false"}});
     gauges.add("info", 1, "What ranks the jobs.");

@@ -121,9 +121,9 @@ void add_maui(const Snapshot& snapshot, bool users, const PrivateData& hidden, G
 void add_policy(const Snapshot& snapshot, const Standings& standings, bool users,
                 const PrivateData& hidden, Gauges& gauges) {
     const Parameters& parameters = snapshot.cluster.settings.parameters;
-    if (parameters.policy == PolicyName::htcondor)
+    if (parameters.policy == "htcondor")
         return add_htcondor(snapshot, users, hidden, gauges);
-    if (parameters.policy == PolicyName::maui) return add_maui(snapshot, users, hidden, gauges);
+    if (parameters.policy == "maui") return add_maui(snapshot, users, hidden, gauges);
     add_weights(snapshot.cluster, gauges);
     if (parameters.interleave && users && snapshot.whole_tree && snapshot.whole_queue &&
         !hidden.jobs && !hidden.hides_accounts()) {

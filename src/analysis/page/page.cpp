@@ -41,7 +41,7 @@ void describe_order(Writer& out) {
     if (out.site.runs_basic()) return;
     const Parameters& parameters = out.settings.parameters;
     out.say("Priorities are worked out every {}{}.", in_words(out.settings.period()),
-            parameters.interleave || parameters.policy == PolicyName::htcondor
+            parameters.interleave || parameters.policy == "htcondor"
                 ? ", and within seconds of a job's submission or end"
                 : "");
 }
@@ -81,16 +81,16 @@ std::string as_prose(std::string_view text) {
 Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     const SiteView shown = without_private_data(site, hidden);
     Writer out{shown, hidden};
-    const PolicyName policy = out.settings.parameters.policy;
+    const std::string_view policy = out.settings.parameters.policy;
     out.page.title =
         "Job priority" + (out.cluster.name.empty() ? "" : " on " + literal(out.cluster.name));
-    out.page.policy = site.runs_basic() ? "basic" : name_of(policy);
+    out.page.policy = site.runs_basic() ? "basic" : policy;
     out.section("");
     describe_order(out);
     if (!site.runs_basic()) {
-        if (policy == PolicyName::htcondor) describe_htcondor(out);
-        if (policy == PolicyName::maui) describe_maui(out);
-        if (policy == PolicyName::multifactor) {
+        if (policy == "htcondor") describe_htcondor(out);
+        if (policy == "maui") describe_maui(out);
+        if (policy == default_policy) {
             describe_factors(out);
             describe_fair_share(out);
         }
@@ -100,8 +100,8 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     out.say(
         "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "
         "stands where it does.{}",
-        policy == PolicyName::htcondor ? " `fairway groups` shows quotas and user priorities."
-        : policy == PolicyName::multifactor && !site.runs_basic() && site.weights().fair_share > 0
+        policy == "htcondor" ? " `fairway groups` shows quotas and user priorities."
+        : policy == default_policy && !site.runs_basic() && site.weights().fair_share > 0
             ? " `fairway why --user NAME` explains your fair share, and `fairway forecast` "
               "shows when it recovers."
             : "");

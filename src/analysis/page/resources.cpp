@@ -9,13 +9,13 @@ namespace fairway::page {
 namespace {
 
 bool adds_factors(const Writer& out) {
-    return !out.site.runs_basic() && out.settings.parameters.policy == PolicyName::multifactor;
+    return !out.site.runs_basic() && out.settings.parameters.policy == default_policy;
 }
 
 /// Whether what a job is billed bears on priorities.
 bool bills(const Writer& out) {
     return adds_factors(out) ? out.site.weights().fair_share > 0
-                             : out.settings.parameters.policy == PolicyName::htcondor;
+                             : out.settings.parameters.policy == "htcondor";
 }
 
 void append_item(std::string& list, const std::string& item) {

@@ -191,10 +191,10 @@ Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes cau
         return result;
     }
     const Job job = record.view(placement);
-    const PolicyName policy = inquiry.settings.parameters.policy;
-    if (policy == PolicyName::htcondor) {
+    const std::string_view policy = inquiry.settings.parameters.policy;
+    if (policy == "htcondor") {
         from_htcondor(inquiry, job, causes, result);
-    } else if (policy == PolicyName::maui) {
+    } else if (policy == "maui") {
         from_maui(inquiry, job, result);
     } else if (placement.terms) {
         from_controller(inquiry, record, job, *placement.terms, causes, result);

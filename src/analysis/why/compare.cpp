@@ -126,7 +126,7 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
     const auto differences = term_differences(leader.breakdown.terms, follower.breakdown.terms);
     const double lead =
         static_cast<double>(leader.breakdown.priority) - follower.breakdown.priority;
-    if (inquiry.settings.parameters.policy == PolicyName::htcondor) {
+    if (inquiry.settings.parameters.policy == "htcondor") {
         answer.details.emplace_back(
             "policy=htcondor orders jobs by their groups' allocations, then by their users' "
             "priorities.");

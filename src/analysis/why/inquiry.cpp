@@ -17,8 +17,8 @@ Inquiry::Inquiry(const Snapshot& source)
 
 std::string Inquiry::policy_name() const {
     const Parameters& parameters = settings.parameters;
-    const bool interleaves = parameters.interleave && parameters.policy == PolicyName::multifactor;
-    return std::string{name_of(parameters.policy)} + (interleaves ? "+interleave" : "");
+    const bool interleaves = parameters.interleave && parameters.policy == default_policy;
+    return parameters.policy + (interleaves ? "+interleave" : "");
 }
 
 }  // namespace fairway::why

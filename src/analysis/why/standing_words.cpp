@@ -76,7 +76,7 @@ std::string formula_sentence(const Inquiry& inquiry, Index association) {
 }
 
 std::string prospect_clause(const Inquiry& inquiry, const Explanation& new_job) {
-    if (inquiry.settings.parameters.policy != PolicyName::htcondor)
+    if (inquiry.settings.parameters.policy != "htcondor")
         return "get priority " + grouped(new_job.priority);
     return "have " + counted(htcondor::top_priority - new_job.priority, "job") + " ranked ahead";
 }

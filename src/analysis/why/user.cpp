@@ -47,8 +47,8 @@ Explanation explain_new_job(const Inquiry& inquiry, Index association) {
     // That no ranking has had this job goes without saying.
     std::erase(result.notes, dry_run::QueueOrder().why_aside(job));
     // They only restate the position.
-    if (inquiry.settings.parameters.policy == PolicyName::htcondor) result.terms.clear();
-    if (inquiry.settings.parameters.policy == PolicyName::maui &&
+    if (inquiry.settings.parameters.policy == "htcondor") result.terms.clear();
+    if (inquiry.settings.parameters.policy == "maui" &&
         inquiry.snapshot.policy_state.empty() && std::erase_if(result.terms, [](const Term& term) {
                                                      return term.name.starts_with("fair share") &&
                                                             term.points == 0;
@@ -62,11 +62,8 @@ Explanation explain_new_job(const Inquiry& inquiry, Index association) {
 
 /// Without its rules or its other inputs, a policy run here would give made-up figures.
 bool can_place_new_job(const Inquiry& inquiry) {
-    switch (inquiry.settings.parameters.policy) {
-        case PolicyName::htcondor: return inquiry.sees_what_policy_sees();
-        case PolicyName::maui: return inquiry.snapshot.has_tables;
-        case PolicyName::multifactor: break;
-    }
+    if (inquiry.settings.parameters.policy == "htcondor") return inquiry.sees_what_policy_sees();
+    if (inquiry.settings.parameters.policy == "maui") return inquiry.snapshot.has_tables;
     return false;
 }
 
@@ -132,7 +129,7 @@ void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
         answer.details.push_back(
             fmt::format("policy={} orders the jobs here, so the FairShare of sshare does not.{}",
                         inquiry.policy_name(),
-                        inquiry.settings.parameters.policy == PolicyName::htcondor
+                        inquiry.settings.parameters.policy == "htcondor"
                             ? " 'fairway groups' shows quotas and user priorities."
                             : ""));
     } else if (inquiry.snapshot.has_settings && inquiry.settings.weights.fair_share == 0) {

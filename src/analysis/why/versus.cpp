@@ -208,7 +208,7 @@ VersusAnswer compare_people(const Inquiry& inquiry, const UserAnswer& first,
         answer.details.emplace_back(
             "Each is taken in their best account; --account chooses others.");
     }
-    if (inquiry.settings.parameters.policy != PolicyName::multifactor) {
+    if (inquiry.settings.parameters.policy != default_policy) {
         answer.details.insert(answer.details.end(), first.details.begin(), first.details.end());
     }
     return answer;

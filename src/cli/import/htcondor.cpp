@@ -3,16 +3,16 @@
 #include "cli/command.hpp"
 #include "cli/import/htcondor/translate.hpp"
 #include "cli/import/importer.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {
 
 class HtcondorImporter final : public Importer {
 public:
-    void declare(Options& options) override {
-        options.option("--userprio", "FILE", userprio_,
-                       "Users and their factors, from condor_userprio -allusers -long");
-        options.option("--cpus", "N", cpus_, "The pool's CPUs, to turn quotas into limits");
+    void declare(CLI::App& app) override {
+        app.add_option("--userprio", userprio_, "Users and their factors, from condor_userprio -allusers -long")->type_name("FILE");
+        add_number(app, "--cpus", cpus_, "The pool's CPUs, to turn quotas into limits");
     }
 
     [[nodiscard]] Import read(const std::string& path) const override {

@@ -7,24 +7,28 @@
 #include "cli/import/importer.hpp"
 #include "cli/import/output.hpp"
 #include "cli/import/report.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {
 
 class ImportCommand : public Command {
 public:
-    void declare(Options& options) override {
-        options.argument("SCHEDULER", scheduler_, "htcondor or maui").required();
-        options.argument("FILE", file_, "Its configuration, or - for standard input").required();
-        options.option("-o,--out", "DIR", folder_, "The folder to write to").required();
-        options.option("-M,--cluster", "NAME", cluster_,
-                       "The cluster that accounts.sh changes (the one that it is run on)");
-        options.flag("--force", force_, "Replace files that are already there");
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        app.add_option("SCHEDULER", scheduler_, "htcondor or maui")->type_name("")->required();
+        app.add_option("FILE", file_, "Its configuration, or - for standard input")->type_name("")->required();
+        app.add_option("-o,--out", folder_, "The folder to write to")->type_name("DIR")->required();
+        app.add_option("-M,--cluster", cluster_, "The cluster that accounts.sh changes (the one that it is run on)")->type_name("NAME");
+        app.add_flag("--force", force_, "Replace files that are already there");
+        app.add_flag("--json", json_, "Print JSON");
         for (const auto& [name, make] : importers()) {
-            Options own;
-            (importers_[name] = make())->declare(own);
-            for (const Option& option : own.all()) adopt(options, name, option);
+            const std::size_t first = app.get_options().size();
+            (importers_[name] = make())->declare(app);
+            const std::vector<CLI::Option*> all = app.get_options();
+            for (CLI::Option* const option : std::span{all}.subspan(first)) {
+                option->description(fmt::format("{}: {}", name, option->get_description()));
+                option->each([this, option, owner = name](const std::string&) { options_given_[option->get_name()] = owner; });
+            }
         }
     }
 
@@ -52,17 +56,6 @@ public:
     }
 
 private:
-    /// Offers an importer's option, and notes when it is given.
-    void adopt(Options& options, std::string_view owner, const Option& option) {
-        Option& added = options.option(option.names, option.value_name, scheduler_, "");
-        added = option;
-        added.help = fmt::format("{}: {}", owner, option.help);
-        added.take = [this, owner, option](const std::string& value) {
-            options_given_[option.names] = owner;
-            return option.take(value);
-        };
-    }
-
     std::map<std::string_view, std::unique_ptr<Importer>> importers_;
     std::map<std::string, std::string_view> options_given_;
     std::string scheduler_;

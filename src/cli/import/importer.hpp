@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/options.hpp"
+#include "cli/command.hpp"
 #include "formats/import/import.hpp"
 
 // An importer is one file in this folder that derives from `Importer` and registers itself:
@@ -20,7 +20,7 @@ public:
     virtual ~Importer() = default;
 
     /// Options of its own, which the other importers refuse.
-    virtual void declare(Options& /*options*/) {}
+    virtual void declare(CLI::App& /*app*/) {}
 
     /// `path` may be "-". Throws `InputError`.
     [[nodiscard]] virtual Import read(const std::string& path) const = 0;

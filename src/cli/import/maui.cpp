@@ -11,6 +11,7 @@
 #include "config/policy_file.hpp"
 #include "formats/import/import_files.hpp"
 #include "formats/maui/import_maui.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::maui_cfg {
 namespace {
@@ -89,9 +90,9 @@ void put_in_order(std::vector<Entry>& entries) {
 
 class MauiImporter final : public cli::Importer {
 public:
-    void declare(cli::Options& options) override {
-        options.option("--history", "DIR", history_, "Its stats folder, to keep fair-share usage");
-        options.flag("--rejoin", rejoin_, "Join lines that a mailer or an editor wrapped");
+    void declare(CLI::App& app) override {
+        app.add_option("--history", history_, "Its stats folder, to keep fair-share usage")->type_name("DIR");
+        app.add_flag("--rejoin", rejoin_, "Join lines that a mailer or an editor wrapped");
     }
 
     [[nodiscard]] Import read(const std::string& path) const override {

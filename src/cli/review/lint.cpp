@@ -11,6 +11,7 @@
 #include "cli/review/switches.hpp"
 #include "cli/table.hpp"
 #include "formats/slurm_conf/site.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -90,11 +91,11 @@ std::vector<Finding> findings_in(const SiteReading& reading, Switches switches) 
 
 class LintCommand : public Command {
 public:
-    void declare(Options& options) override {
-        files_.declare(options);
-        options.list("--disable", "RULE", disabled_, "Switch rules off");
-        options.flag("--list-rules", list_rules_, "List the rules");
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        files_.declare(app);
+        add_list(app, "--disable", disabled_, "Switch rules off")->type_name("RULE");
+        app.add_flag("--list-rules", list_rules_, "List the rules");
+        app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {

@@ -4,6 +4,7 @@
 #include "cli/json.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -33,10 +34,10 @@ void print_page_json(const page::Page& page, const Cluster& cluster) {
 
 class PolicyCommand : public Command {
 public:
-    void declare(Options& options) override {
-        files_.declare(options);
-        options.flag("--include-private", include_private_, "Include what PrivateData hides");
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        files_.declare(app);
+        app.add_flag("--include-private", include_private_, "Include what PrivateData hides");
+        app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {

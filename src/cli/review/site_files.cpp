@@ -16,13 +16,14 @@
 #include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {
 
 /// Of the policies that have a file, the one that reads more of `tables`.
-PolicyName likely_policy(const PolicyTables& tables) {
-    const auto lines_read = [&](PolicyName policy) {
+std::string_view likely_policy(const PolicyTables& tables) {
+    const auto lines_read = [&](std::string_view policy) {
         try {
             Cluster cluster{.tables = tables};
             cluster.settings.parameters.policy = policy;
@@ -32,8 +33,8 @@ PolicyName likely_policy(const PolicyTables& tables) {
             return failure.line();
         }
     };
-    return lines_read(PolicyName::maui) > lines_read(PolicyName::htcondor) ? PolicyName::maui
-                                                                           : PolicyName::htcondor;
+    const PolicyNames others = policy_names().subspan(1);
+    return *std::max_element(others.begin(), others.end(), [&](auto left, auto right) { return lines_read(left) < lines_read(right); });
 }
 
 bool is_whole(const SlurmConf& conf) {
@@ -78,8 +79,8 @@ public:
         SiteView& view = reading_.view;
         if (site_) adopt_site();
         Snapshot& snapshot = view.snapshot;
-        PolicyName& policy = snapshot.cluster.settings.parameters.policy;
-        if (policy != PolicyName::multifactor && !conf_file_.empty() &&
+        std::string& policy = snapshot.cluster.settings.parameters.policy;
+        if (policy != default_policy && !conf_file_.empty() &&
             !claimed_.contains(FileKind::policy)) {
             look_for_tables();
         }
@@ -110,7 +111,7 @@ private:
         switch (kind) {
             case FileKind::settings: {
                 const SlurmConf conf = parse_conf(text, file);
-                site_ = describe_site(conf);
+                site_ = describe_site(conf, policy_names());
                 conf_file_ = file;
                 is_report_ = conf.is_report;
                 view.whole_config = is_whole(conf);
@@ -186,7 +187,7 @@ private:
         const std::string path{chosen != nullptr ? chosen : snapshot.setting("SLURM_CONF")};
         try {
             const std::string& text = reading_.texts[path] = read_included_file(path);
-            Site site = describe_site(parse_conf(text, path));
+            Site site = describe_site(parse_conf(text, path), policy_names());
             if (site.cluster.name != snapshot.cluster.name)
                 throw InputError(path, 0, "another cluster's");
             adopt_origins(site);
@@ -222,11 +223,10 @@ private:
 
 }  // namespace
 
-void SiteFiles::declare(Options& options) {
-    options.argument("FILE", files_,
-                     "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
-                     "config', 'sacctmgr dump' or sshare; - for standard input");
-    source_.declare(options);
+void SiteFiles::declare(CLI::App& app) {
+    app.add_option("FILE", files_, "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
+                     "config', 'sacctmgr dump' or sshare; - for standard input")->type_name("");
+    source_.declare(app);
 }
 
 SiteReading SiteFiles::read() const {

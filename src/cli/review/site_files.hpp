@@ -7,7 +7,7 @@
 
 #include "analysis/site_view.hpp"
 #include "base/input_error.hpp"
-#include "cli/options.hpp"
+#include "cli/command.hpp"
 #include "cli/source.hpp"
 
 namespace fairway::cli::review {
@@ -31,7 +31,7 @@ struct SiteReading {
 /// put together, or else from the controller and the slurm.conf on this host.
 class SiteFiles {
 public:
-    void declare(Options& options);
+    void declare(CLI::App& app);
 
     /// Throws `UsageError`, and `InputError` for a file that cannot be opened or is of no known
     /// kind.

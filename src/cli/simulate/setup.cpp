@@ -13,6 +13,7 @@
 #include "formats/slurm_conf/site.hpp"
 #include "formats/slurm_conf/site_lines.hpp"
 #include "simulator/scheduler_settings.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -125,13 +126,13 @@ std::string choose_policy(const std::vector<Assignment>& config, Settings& setti
         return "fifo";
     }
     const Parameters& parameters = settings.parameters;
-    return parameters.interleave ? "interleave" : std::string{name_of(parameters.policy)};
+    return parameters.interleave ? "interleave" : parameters.policy;
 }
 
 void note_surprises(const std::vector<Assignment>& config, const Trace& trace, Setup& setup) {
     simulator::Scenario& scenario = setup.scenario;
     if (const Assignment* const parameters = find_assignment(config, "PriorityParameters")) {
-        for (const std::string& problem : parse_parameters(parameters->value).problems) {
+        for (const std::string& problem : parse_parameters(parameters->value, policy_names()).problems) {
             setup.notes.push_back(problem + '.');
         }
     }
@@ -139,7 +140,7 @@ void note_surprises(const std::vector<Assignment>& config, const Trace& trace, S
     if (!cluster.limits.empty() && !scenario.scheduler.enforces_limits) {
         setup.notes.emplace_back("Limits do not apply without AccountingStorageEnforce=limits.");
     }
-    if (cluster.settings.parameters.policy != PolicyName::multifactor &&
+    if (cluster.settings.parameters.policy != default_policy &&
         cluster.tables.records.empty()) {
         setup.notes.emplace_back("No fairway.conf is beside it, so the policy has its defaults.");
     }
@@ -158,7 +159,7 @@ void note_surprises(const std::vector<Assignment>& config, const Trace& trace, S
 Setup set_up(SlurmConf conf, const Accounts& accounts, const Trace& trace) {
     Setup setup{.notes = accounts.notes};
     add_missing_lines(conf, trace, setup.notes);
-    Site site = load_site(conf);
+    Site site = load_site(conf, policy_names());
     simulator::Scenario& scenario = setup.scenario;
     add_nodes_and_partitions(conf, site, scenario);
     scenario.cluster = std::move(site.cluster);

@@ -3,20 +3,21 @@
 
 #include "cli/command.hpp"
 #include "cli/why/report.hpp"
+#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {
 
 class WhyCommand : public Command {
 public:
-    void declare(Options& options) override {
-        options.argument("JOB", job_, "A job, such as 12, 12_3 or 12+1");
-        options.argument("OTHER", other_, "A job to compare it with");
-        options.option("-u,--user", "NAME", user_, "Explain a person's standing (default: yours)");
-        options.option("--versus", "NAME", versus_, "Compare it with another person's");
-        options.list("-A,--account", "NAMES", accounts_, "Take each person in these accounts");
-        source_.declare(options);
-        options.json(json_);
+    void declare(CLI::App& app) override {
+        app.add_option("JOB", job_, "A job, such as 12, 12_3 or 12+1")->type_name("");
+        app.add_option("OTHER", other_, "A job to compare it with")->type_name("");
+        app.add_option("-u,--user", user_, "Explain a person's standing (default: yours)")->type_name("NAME");
+        app.add_option("--versus", versus_, "Compare it with another person's")->type_name("NAME");
+        add_list(app, "-A,--account", accounts_, "Take each person in these accounts")->type_name("NAMES");
+        source_.declare(app);
+        app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
@@ -58,7 +59,7 @@ private:
         Snapshot snapshot = load_snapshot(source_, Jobs::left_out);
         // Only the other policies work out a person's standing from the jobs.
         if (source_.from.empty() &&
-            snapshot.cluster.settings.parameters.policy != PolicyName::multifactor) {
+            snapshot.cluster.settings.parameters.policy != default_policy) {
             snapshot = load_snapshot(source_, Jobs::wanted);
         }
         const why::Inquiry inquiry{snapshot};

@@ -19,7 +19,7 @@ std::string_view site_setting(const Site& site, std::string_view key) {
     return given == nullptr ? std::string_view{} : given->value;
 }
 
-void read_site_settings(const SlurmConf& conf, Site& site) {
+void read_site_settings(const SlurmConf& conf, PolicyNames policies, Site& site) {
     const auto refuse = [&](std::size_t position, const std::string& message) {
         const Origin& origin = conf.settings[position].origin;
         site.errors.emplace_back(origin.file, origin.line, message);
@@ -31,7 +31,7 @@ void read_site_settings(const SlurmConf& conf, Site& site) {
         const Assignment* const given = find_assignment(site.config, "AccountingStorageTRES");
         refuse(static_cast<std::size_t>(given - site.config.data()), failure.what());
     }
-    ParsedSettings parsed = parse_settings(site.config, site.cluster.tres);
+    ParsedSettings parsed = parse_settings(site.config, site.cluster.tres, policies);
     site.cluster.settings = std::move(parsed.settings);
     for (const BadSetting& bad : parsed.errors) refuse(bad.position, bad.message);
 }
@@ -69,23 +69,23 @@ std::vector<Assignment> last_of_each(std::vector<Assignment> config) {
 
 }  // namespace
 
-Site describe_site(const SlurmConf& conf) {
+Site describe_site(const SlurmConf& conf, PolicyNames policies) {
     Site site;
     site.origins.settings = conf.settings;
     for (const Written& setting : conf.settings) {
         site.config.push_back({setting.key, setting.value, setting.origin.line});
     }
-    read_site_settings(conf, site);
+    read_site_settings(conf, policies, site);
     read_nodes(conf, site);
     read_partitions(conf, site);
     widen_tres_tables(site);
     return site;
 }
 
-Site load_site(const SlurmConf& conf) {
-    Site site = describe_site(conf);
+Site load_site(const SlurmConf& conf, PolicyNames policies) {
+    Site site = describe_site(conf, policies);
     if (!site.errors.empty()) throw InputError{site.errors.front()};
-    if (site.cluster.settings.parameters.policy != PolicyName::multifactor) {
+    if (site.cluster.settings.parameters.policy != default_policy) {
         site.cluster.tables = read_policy_file(policy_file_beside(conf.file));
     }
     return site;
@@ -98,13 +98,13 @@ Snapshot as_snapshot(Site site) {
     if (names_stock_plugin(site)) site.cluster.settings.parameters = {};
     const Parameters& parameters = site.cluster.settings.parameters;
     if (snapshot.plugin == "priority/multifactor" &&
-        (parameters.interleave || parameters.policy != PolicyName::multifactor)) {
+        (parameters.interleave || parameters.policy != default_policy)) {
         snapshot.unseen.emplace_back(stand_in_is_assumed);
     }
     snapshot.cluster = std::move(site.cluster);
     snapshot.config = last_of_each(std::move(site.config));
     snapshot.whole_tree = false;
-    snapshot.has_tables = snapshot.cluster.settings.parameters.policy == PolicyName::multifactor ||
+    snapshot.has_tables = snapshot.cluster.settings.parameters.policy == default_policy ||
                           !snapshot.cluster.tables.records.empty();
     return snapshot;
 }

@@ -52,11 +52,11 @@ struct Site {
 };
 
 /// Goes on past bad values, and leaves `cluster.tables` empty.
-[[nodiscard]] Site describe_site(const SlurmConf& conf);
+[[nodiscard]] Site describe_site(const SlurmConf& conf, PolicyNames policies);
 
 /// The same, but it throws the first error, and under a policy that has tables it reads the
 /// fairway.conf beside `conf.file` if there is one.
-[[nodiscard]] Site load_site(const SlurmConf& conf);
+[[nodiscard]] Site load_site(const SlurmConf& conf, PolicyNames policies);
 
 /// A snapshot with no accounts and no jobs, and each setting once.
 [[nodiscard]] Snapshot as_snapshot(Site site);

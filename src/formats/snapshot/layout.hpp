@@ -40,9 +40,6 @@ constexpr auto words(Of<Algorithm>) {
 constexpr auto words(Of<BillingRule>) {
     return word_list("sum", "max_tres", "max_tres_gres");
 }
-constexpr auto words(Of<PolicyName>) {
-    return word_list("multifactor", "htcondor", "maui");
-}
 constexpr auto words(Of<JobState>) {
     return word_list("eligible", "blocked", "running");
 }

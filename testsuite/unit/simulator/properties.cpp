@@ -4,6 +4,7 @@
 
 #include "simulator/replay.hpp"
 #include "support/property.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::simulator::properties {
 namespace {
@@ -29,7 +30,7 @@ Scenario any_scenario() {
     cluster.settings.weights = {.age = any(0, 1000), .fair_share = 1000, .size = any(0, 1000)};
     cluster.settings.half_life = std::chrono::hours{any(0, 2)};
     const std::uint32_t policy = any(0, 3);
-    cluster.settings.parameters = {.policy = static_cast<PolicyName>(policy % 3),
+    cluster.settings.parameters = {.policy = std::string{policy_names()[policy % 3]},
                                    .interleave = policy == 3};
     scenario.scheduler = {.default_queue_depth = any(0, 20),
                           .backfill = any(0, 3) > 0,

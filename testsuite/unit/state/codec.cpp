@@ -138,7 +138,7 @@ SCENARIO(a_checkpoint_of_format_1_opens_whole) {
     ck_assert(qos.ids.empty() && qos.tres_ids == associations.tres_ids);
     const Mark& mark = read.runs.marks.at(0);
     ck_assert(mark.job == 42 && mark.charged_until - mark.start == Seconds{15});
-    ck_assert(read.policy.name == PolicyName::maui);
+    ck_assert(read.policy.id == 2);
     ck_assert(read.policy.tables == "A=1" && read.policy.usage == "w1");
 }
 

@@ -18,12 +18,12 @@ namespace fairway::plugin {
 void PolicyHost::configure(Settings settings, const std::string& path) {
     if (policy_) good_ = saved();
     groups_.clear();
-    const PolicyName wanted = settings.parameters.policy;
+    const std::string wanted = settings.parameters.policy;
     try {
-        const bool reads_file = wanted != PolicyName::multifactor;
+        const bool reads_file = wanted != default_policy;
         const auto text = reads_file ? find_policy_text(path) : std::nullopt;
         // A policy needs no file, but one that vanishes is more likely lost than meant.
-        if (reads_file && !text && good_.name == wanted && !good_.tables.empty()) {
+        if (reads_file && !text && good_.id == policy_named(wanted).state_id && !good_.tables.empty()) {
             throw InputError(path, 0,
                              "it is missing, empty or no regular file; restore it, or write "
                              "Version=1 alone for the policy's defaults");
@@ -35,23 +35,23 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
     } catch (const std::exception& failure) {
         log_error(failure.what());
     }
-    if (good_.name != PolicyName::multifactor) {
+    if (good_.id != policy_named(default_policy).state_id) {
         try {
-            settings.parameters.policy = good_.name;
+            settings.parameters.policy = policy_saved_as(good_.id).name;
             adopt(settings, good_.tables, path);
             log_error(fmt::format("keeping the last good policy={} until {} is mended",
-                                  name_of(good_.name), path));
+                                  settings.parameters.policy, path));
             return;
         } catch (const std::exception& failure) {
             log_error(fmt::format("the last good policy no longer loads: {}", failure.what()));
         }
     }
-    settings.parameters.policy = PolicyName::multifactor;
+    settings.parameters.policy = default_policy;
     settings.parameters.interleave = false;
     adopt(settings, "", path);
     log_error(
         fmt::format("policy={} is NOT in force: falling back to multifactor until {} is mended",
-                    name_of(wanted), path));
+                    wanted, path));
 }
 
 void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {
@@ -60,7 +60,7 @@ void PolicyHost::adopt(Settings settings, const std::string& tables, const std::
     if (policy->traits().keeps_usage && !good_.usage.empty()) {
         contain("restoring the policy's usage", [&] { policy->restore(good_.usage); });
     }
-    good_.name = base.settings.parameters.policy;
+    good_.id = policy_named(base.settings.parameters.policy).state_id;
     good_.tables = tables;
     base_ = std::move(base);
     policy_ = std::move(policy);

@@ -42,7 +42,7 @@ struct Queue {
 
     static Queue negotiated(std::string_view conf) {
         Queue queue;
-        queue.cluster.settings.parameters.policy = PolicyName::htcondor;
+        queue.cluster.settings.parameters.policy = "htcondor";
         queue.cluster.tables = parse_policy_file(conf, "fairway.conf");
         return queue;
     }
