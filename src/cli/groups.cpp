@@ -9,10 +9,10 @@
 #include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "cli/source.hpp"
 #include "cli/table.hpp"
 #include "config/policy_file.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli::groups {
 namespace {
@@ -191,7 +191,8 @@ public:
         app.add_flag("-a,--all", all_, "List idle users too");
         add_list(app, "-u,--user", users_, "List these users only")->type_name("NAME");
         app.add_flag("--quotas", quotas_, "List no users");
-        app.add_option("--policy", policy_, "Show what this fairway.conf would give")->type_name("FILE");
+        app.add_option("--policy", policy_, "Show what this fairway.conf would give")
+            ->type_name("FILE");
         source_.declare(app);
         app.add_flag("--json", json_, "Print JSON");
     }

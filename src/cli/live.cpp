@@ -94,9 +94,8 @@ void read_tables(const std::string& slurm_conf, Snapshot& snapshot) {
     }
     snapshot.cluster.tables = {};
     snapshot.has_tables = false;
-    snapshot.unseen.push_back(
-        "The rules of policy=" + snapshot.cluster.settings.parameters.policy +
-        " are in fairway.conf, which cannot be used here (" + trouble + ").");
+    snapshot.unseen.push_back("The rules of policy=" + snapshot.cluster.settings.parameters.policy +
+                              " are in fairway.conf, which cannot be used here (" + trouble + ").");
 }
 
 /// The controller accepted the text, so it names no TRES that the controller lacks.
@@ -133,8 +132,7 @@ void complete_jobs(Snapshot& snapshot) {
     for (JobRecord& record : snapshot.jobs) {
         Job& job = record.job;
         job.billing = billing_rate(cluster, job.partition, job.qos, record.tres);
-        set_placement_priorities(record,
-                                 cluster.settings.parameters.policy == default_policy);
+        set_placement_priorities(record, cluster.settings.parameters.policy == default_policy);
     }
     // A directory service can be slow, and only Maui's policy has a use for the names.
     if (cluster.settings.parameters.policy != "maui") cluster.groups.clear();

@@ -7,9 +7,9 @@
 #include "analysis/metrics/gauges.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace metrics_command {

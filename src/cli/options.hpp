@@ -20,7 +20,8 @@ struct NumberIn<std::optional<Number>> : std::type_identity<Number> {};
 
 /// A decimal number. CLI11 would take 010 for 8, and -1 for the largest unsigned number.
 template <typename Target>
-CLI::Option* add_number(CLI::App& app, const std::string& names, Target& target, const std::string& help) {
+CLI::Option* add_number(CLI::App& app, const std::string& names, Target& target,
+                        const std::string& help) {
     const auto take = [names, &target](const std::string& text) {
         const auto number = parse_number<typename NumberIn<Target>::type>(text);
         if (!number) throw UsageError(names + " needs a number in its range, not '" + text + "'");
@@ -29,8 +30,10 @@ CLI::Option* add_number(CLI::App& app, const std::string& names, Target& target,
     return app.add_option_function<std::string>(names, take, help)->type_name("N");
 }
 
-/// Values between commas, in one word each time the option is given. CLI11 would also take the words that follow.
-inline CLI::Option* add_list(CLI::App& app, const std::string& names, std::vector<std::string>& target, const std::string& help) {
+/// Values between commas, in one word each time the option is given. CLI11 would also take the
+/// words that follow.
+inline CLI::Option* add_list(CLI::App& app, const std::string& names,
+                             std::vector<std::string>& target, const std::string& help) {
     const auto take = [&target](const std::string& text) {
         for (const std::string_view piece : split(text, ',')) {
             if (!trimmed(piece).empty()) target.emplace_back(trimmed(piece));

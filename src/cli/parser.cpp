@@ -4,8 +4,8 @@
 #include <CLI/CLI.hpp>
 
 #include "base/closest_name.hpp"
-#include "cli/terminal.hpp"
 #include "base/text.hpp"
+#include "cli/terminal.hpp"
 
 namespace fairway::cli {
 namespace {

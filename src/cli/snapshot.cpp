@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/anonymise/anonymise.hpp"
 #include "cli/command.hpp"
+#include "cli/options.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
 #include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {

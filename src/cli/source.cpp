@@ -6,14 +6,14 @@
 #include "analysis/saved_output.hpp"
 #include "cli/command.hpp"
 #include "cli/live.hpp"
+#include "cli/options.hpp"
 #include "config/slurm_values.hpp"
+#include "engine/policy.hpp"
 #include "formats/account_dump/account_dump.hpp"
 #include "formats/file_kind.hpp"
 #include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
-#include "engine/policy.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace saved_source {
@@ -43,7 +43,8 @@ Snapshot read_file(const std::string& path) {
             return snapshot;
         }
         case FileKind::accounts: return from_dump(text, file);
-        case FileKind::settings: return as_snapshot(load_site(parse_slurm_conf(text, file), policy_names()));
+        case FileKind::settings:
+            return as_snapshot(load_site(parse_slurm_conf(text, file), policy_names()));
         case FileKind::policy: break;
     }
     throw InputError(file, 0, "is a fairway.conf; " + advice);
@@ -90,9 +91,12 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
 }  // namespace saved_source
 
 void Source::declare(CLI::App& app) {
-    app.add_option("--from", from, "Read a snapshot or saved sshare output (- for standard input)")->type_name("FILE");
-    app.add_option("--config", config, "The slurm.conf that goes with saved sshare output")->type_name("FILE");
-    app.add_option("-M,--clusters", cluster, "Ask another cluster of the same slurmdbd")->type_name("NAME");
+    app.add_option("--from", from, "Read a snapshot or saved sshare output (- for standard input)")
+        ->type_name("FILE");
+    app.add_option("--config", config, "The slurm.conf that goes with saved sshare output")
+        ->type_name("FILE");
+    app.add_option("-M,--clusters", cluster, "Ask another cluster of the same slurmdbd")
+        ->type_name("NAME");
 }
 
 Snapshot load_snapshot(const Source& source, Jobs jobs) {
@@ -110,7 +114,8 @@ Snapshot load_snapshot(const Source& source, Jobs jobs) {
     if (snapshot.has_settings || snapshot.has_jobs) {
         throw UsageError(input_name(source.from) + " has its own settings; leave out --config");
     }
-    saved_source::add_settings(snapshot, as_snapshot(load_site(read_slurm_conf(source.config), policy_names())));
+    saved_source::add_settings(
+        snapshot, as_snapshot(load_site(read_slurm_conf(source.config), policy_names())));
     return snapshot;
 }
 

@@ -105,8 +105,8 @@ std::vector<std::string> priority_setting_names() {
     return names;
 }
 
-ParsedSettings parse_settings(const std::vector<Assignment>& config,
-                              std::vector<std::string>& tres, PolicyNames policies) {
+ParsedSettings parse_settings(const std::vector<Assignment>& config, std::vector<std::string>& tres,
+                              PolicyNames policies) {
     ParsedSettings result;
     for (const SettingReader& reader : setting_readers) {
         const Assignment* const given = find_assignment(config, reader.key);

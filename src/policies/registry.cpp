@@ -11,10 +11,13 @@ namespace fairway {
 
 std::span<const PolicyKind> policy_kinds() {
     static constexpr PolicyKind all[] = {
-        {default_policy, 0, [](const Cluster& cluster) {
-             return cluster.settings.parameters.interleave ? interleave::make_policy() : multifactor::make_policy();
+        {default_policy, 0,
+         [](const Cluster& cluster) {
+             return cluster.settings.parameters.interleave ? interleave::make_policy()
+                                                           : multifactor::make_policy();
          }},
-        {"htcondor", 1, [](const Cluster& cluster) { return htcondor::make_policy(cluster.tables); }},
+        {"htcondor", 1,
+         [](const Cluster& cluster) { return htcondor::make_policy(cluster.tables); }},
         {"maui", 2, [](const Cluster& cluster) { return maui::make_policy(cluster.tables); }},
     };
     return all;

@@ -11,8 +11,8 @@
 #include "config/parameters.hpp"
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
-#include "model/credentials.hpp"
 #include "engine/policy.hpp"
+#include "model/credentials.hpp"
 
 namespace fairway::lint {
 namespace {

@@ -121,8 +121,7 @@ void add_maui(const Snapshot& snapshot, bool users, const PrivateData& hidden, G
 void add_policy(const Snapshot& snapshot, const Standings& standings, bool users,
                 const PrivateData& hidden, Gauges& gauges) {
     const Parameters& parameters = snapshot.cluster.settings.parameters;
-    if (parameters.policy == "htcondor")
-        return add_htcondor(snapshot, users, hidden, gauges);
+    if (parameters.policy == "htcondor") return add_htcondor(snapshot, users, hidden, gauges);
     if (parameters.policy == "maui") return add_maui(snapshot, users, hidden, gauges);
     add_weights(snapshot.cluster, gauges);
     if (parameters.interleave && users && snapshot.whole_tree && snapshot.whole_queue &&

@@ -48,11 +48,10 @@ Explanation explain_new_job(const Inquiry& inquiry, Index association) {
     std::erase(result.notes, dry_run::QueueOrder().why_aside(job));
     // They only restate the position.
     if (inquiry.settings.parameters.policy == "htcondor") result.terms.clear();
-    if (inquiry.settings.parameters.policy == "maui" &&
-        inquiry.snapshot.policy_state.empty() && std::erase_if(result.terms, [](const Term& term) {
-                                                     return term.name.starts_with("fair share") &&
-                                                            term.points == 0;
-                                                 }) > 0) {
+    if (inquiry.settings.parameters.policy == "maui" && inquiry.snapshot.policy_state.empty() &&
+        std::erase_if(result.terms, [](const Term& term) {
+            return term.name.starts_with("fair share") && term.points == 0;
+        }) > 0) {
         result.notes.emplace_back(
             "That leaves out Maui's fair share, whose windows only the controller has; 'fairway "
             "why JOB' shows it for a real job.");

@@ -13,9 +13,9 @@
 #include "base/duration.hpp"
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
+#include "cli/options.hpp"
 #include "cli/source.hpp"
 #include "config/slurm_values.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace forecast_command {
@@ -42,21 +42,30 @@ class ForecastCommand final : public Command {
 public:
     void declare(CLI::App& app) override {
         app.add_option("-u,--user", user_, "Whose fair share; by default yours")->type_name("USER");
-        app.add_option("-A,--account", account_, "In which account; by default the one that the user has used most")->type_name("ACCOUNT");
+        app.add_option("-A,--account", account_,
+                       "In which account; by default the one that the user has used most")
+            ->type_name("ACCOUNT");
         add_number(app, "--days", days_, "How far to look; by default two half-lives");
         app.add_option("--for", span_, "The same, in the form of a time limit")->type_name("TIME");
-        app.add_option("--others", others_, "What everyone else does: average (default), running or stop")->type_name("WHAT");
+        app.add_option("--others", others_,
+                       "What everyone else does: average (default), running or stop")
+            ->type_name("WHAT");
         add_number(app, "--shares", question_.shares, "What if the user had these RawShares");
-        add_number(app, "--account-shares", question_.account_shares, "What if the account had these RawShares");
-        add_number(app, "-j,--job", job_id_, "What if this pending job started now")->type_name("ID");
+        add_number(app, "--account-shares", question_.account_shares,
+                   "What if the account had these RawShares");
+        add_number(app, "-j,--job", job_id_, "What if this pending job started now")
+            ->type_name("ID");
         add_number(app, "-c,--cpus", request_.cpus, "Or a job with this many CPUs in all");
         add_number(app, "-N,--nodes", nodes_, "Its nodes");
         app.add_option("--mem", memory_, "Its memory on each node, such as 64G")->type_name("SIZE");
-        add_list(app, "--gres", request_.gres, "Its GRES on each node, such as gpu:2")->type_name("LIST");
+        add_list(app, "--gres", request_.gres, "Its GRES on each node, such as gpu:2")
+            ->type_name("LIST");
         app.add_option("-t,--time", time_, "Its time limit, as for sbatch")->type_name("TIME");
         app.add_option("-p,--partition", request_.partition, "Its partition")->type_name("NAME");
         app.add_option("-q,--qos", request_.qos, "Its QOS; by default normal")->type_name("NAME");
-        app.add_option("--half-life", half_life_, "PriorityDecayHalfLife, for a file that does not give it")->type_name("TIME");
+        app.add_option("--half-life", half_life_,
+                       "PriorityDecayHalfLife, for a file that does not give it")
+            ->type_name("TIME");
         source_.declare(app);
         app.add_flag("--json", json_, "Print JSON");
     }

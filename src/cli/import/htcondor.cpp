@@ -11,7 +11,9 @@ namespace {
 class HtcondorImporter final : public Importer {
 public:
     void declare(CLI::App& app) override {
-        app.add_option("--userprio", userprio_, "Users and their factors, from condor_userprio -allusers -long")->type_name("FILE");
+        app.add_option("--userprio", userprio_,
+                       "Users and their factors, from condor_userprio -allusers -long")
+            ->type_name("FILE");
         add_number(app, "--cpus", cpus_, "The pool's CPUs, to turn quotas into limits");
     }
 

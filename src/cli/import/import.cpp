@@ -16,9 +16,13 @@ class ImportCommand : public Command {
 public:
     void declare(CLI::App& app) override {
         app.add_option("SCHEDULER", scheduler_, "htcondor or maui")->type_name("")->required();
-        app.add_option("FILE", file_, "Its configuration, or - for standard input")->type_name("")->required();
+        app.add_option("FILE", file_, "Its configuration, or - for standard input")
+            ->type_name("")
+            ->required();
         app.add_option("-o,--out", folder_, "The folder to write to")->type_name("DIR")->required();
-        app.add_option("-M,--cluster", cluster_, "The cluster that accounts.sh changes (the one that it is run on)")->type_name("NAME");
+        app.add_option("-M,--cluster", cluster_,
+                       "The cluster that accounts.sh changes (the one that it is run on)")
+            ->type_name("NAME");
         app.add_flag("--force", force_, "Replace files that are already there");
         app.add_flag("--json", json_, "Print JSON");
         for (const auto& [name, make] : importers()) {
@@ -27,7 +31,9 @@ public:
             const std::vector<CLI::Option*> all = app.get_options();
             for (CLI::Option* const option : std::span{all}.subspan(first)) {
                 option->description(fmt::format("{}: {}", name, option->get_description()));
-                option->each([this, option, owner = name](const std::string&) { options_given_[option->get_name()] = owner; });
+                option->each([this, option, owner = name](const std::string&) {
+                    options_given_[option->get_name()] = owner;
+                });
             }
         }
     }

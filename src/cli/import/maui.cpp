@@ -8,10 +8,10 @@
 #include "base/closest_name.hpp"
 #include "base/input_error.hpp"
 #include "cli/import/importer.hpp"
+#include "cli/options.hpp"
 #include "config/policy_file.hpp"
 #include "formats/import/import_files.hpp"
 #include "formats/maui/import_maui.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::maui_cfg {
 namespace {
@@ -91,7 +91,8 @@ void put_in_order(std::vector<Entry>& entries) {
 class MauiImporter final : public cli::Importer {
 public:
     void declare(CLI::App& app) override {
-        app.add_option("--history", history_, "Its stats folder, to keep fair-share usage")->type_name("DIR");
+        app.add_option("--history", history_, "Its stats folder, to keep fair-share usage")
+            ->type_name("DIR");
         app.add_flag("--rejoin", rejoin_, "Join lines that a mailer or an editor wrapped");
     }
 

@@ -7,11 +7,11 @@
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/review/switches.hpp"
 #include "cli/table.hpp"
 #include "formats/slurm_conf/site.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {

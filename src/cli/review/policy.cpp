@@ -2,9 +2,9 @@
 #include "analysis/page/page.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
+#include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "analysis/saved_output.hpp"
 #include "cli/command.hpp"
+#include "cli/options.hpp"
 #include "config/assignments.hpp"
 #include "config/policy_file.hpp"
 #include "engine/policy.hpp"
@@ -16,7 +17,6 @@
 #include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -34,7 +34,9 @@ std::string_view likely_policy(const PolicyTables& tables) {
         }
     };
     const PolicyNames others = policy_names().subspan(1);
-    return *std::max_element(others.begin(), others.end(), [&](auto left, auto right) { return lines_read(left) < lines_read(right); });
+    return *std::max_element(others.begin(), others.end(), [&](auto left, auto right) {
+        return lines_read(left) < lines_read(right);
+    });
 }
 
 bool is_whole(const SlurmConf& conf) {
@@ -224,8 +226,10 @@ private:
 }  // namespace
 
 void SiteFiles::declare(CLI::App& app) {
-    app.add_option("FILE", files_, "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
-                     "config', 'sacctmgr dump' or sshare; - for standard input")->type_name("");
+    app.add_option("FILE", files_,
+                   "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
+                   "config', 'sacctmgr dump' or sshare; - for standard input")
+        ->type_name("");
     source_.declare(app);
 }
 

@@ -9,11 +9,11 @@
 #include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"
+#include "engine/policy.hpp"
 #include "formats/account_dump/account_dump.hpp"
 #include "formats/slurm_conf/site.hpp"
 #include "formats/slurm_conf/site_lines.hpp"
 #include "simulator/scheduler_settings.hpp"
-#include "engine/policy.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -132,7 +132,8 @@ std::string choose_policy(const std::vector<Assignment>& config, Settings& setti
 void note_surprises(const std::vector<Assignment>& config, const Trace& trace, Setup& setup) {
     simulator::Scenario& scenario = setup.scenario;
     if (const Assignment* const parameters = find_assignment(config, "PriorityParameters")) {
-        for (const std::string& problem : parse_parameters(parameters->value, policy_names()).problems) {
+        for (const std::string& problem :
+             parse_parameters(parameters->value, policy_names()).problems) {
             setup.notes.push_back(problem + '.');
         }
     }
@@ -140,8 +141,7 @@ void note_surprises(const std::vector<Assignment>& config, const Trace& trace, S
     if (!cluster.limits.empty() && !scenario.scheduler.enforces_limits) {
         setup.notes.emplace_back("Limits do not apply without AccountingStorageEnforce=limits.");
     }
-    if (cluster.settings.parameters.policy != default_policy &&
-        cluster.tables.records.empty()) {
+    if (cluster.settings.parameters.policy != default_policy && cluster.tables.records.empty()) {
         setup.notes.emplace_back("No fairway.conf is beside it, so the policy has its defaults.");
     }
     // Slurm's default is 1 MB a node, on which no recorded job would fit.

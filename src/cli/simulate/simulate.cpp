@@ -7,6 +7,7 @@
 
 #include "base/input_error.hpp"
 #include "cli/command.hpp"
+#include "cli/options.hpp"
 #include "cli/simulate/html_report.hpp"
 #include "cli/simulate/job_array.hpp"
 #include "cli/simulate/jobs_csv.hpp"
@@ -14,7 +15,6 @@
 #include "cli/simulate/text_report.hpp"
 #include "cli/terminal.hpp"
 #include "formats/trace/trace_file.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -22,20 +22,34 @@ namespace {
 class SimulateCommand final : public Command {
 public:
     void declare(CLI::App& app) override {
-        app.add_option("TRACE", trace_, "Output of sacct -P, or SWF; plain or gzipped; - for standard input")->type_name("");
-        app.add_option("-c,--config", configs_, "A slurm.conf; repeat it to compare")->type_name("FILE")->expected(1)->allow_extra_args(false)->take_all();
-        app.add_option("--from,--accounts", accounts_, "The account tree and limits: a snapshot or sacctmgr dump")->type_name("FILE");
+        app.add_option("TRACE", trace_,
+                       "Output of sacct -P, or SWF; plain or gzipped; - for standard input")
+            ->type_name("");
+        app.add_option("-c,--config", configs_, "A slurm.conf; repeat it to compare")
+            ->type_name("FILE")
+            ->expected(1)
+            ->allow_extra_args(false)
+            ->take_all();
+        app.add_option("--from,--accounts", accounts_,
+                       "The account tree and limits: a snapshot or sacctmgr dump")
+            ->type_name("FILE");
         app.add_flag("--keep-usage", keep_usage_, "Start from the snapshot's usage, not from none");
-        app.add_option("--vary", varies_, "Run with each value; repeat it for all combinations")->type_name("KEY=A,B,C")->expected(1)->allow_extra_args(false)->take_all();
+        app.add_option("--vary", varies_, "Run with each value; repeat it for all combinations")
+            ->type_name("KEY=A,B,C")
+            ->expected(1)
+            ->allow_extra_args(false)
+            ->take_all();
         app.add_flag("--json", json_, "Print JSON");
         add_number(app, "--top", top_, "Accounts and users in each table (10); 0 for all");
         app.add_option("--jobs-out", jobs_out_, "Write each job's times as CSV")->type_name("FILE");
         app.add_option("--report", report_, "Write a page with charts")->type_name("FILE");
         add_number(app, "--threads", threads_, "Runs at a time (one for each CPU)");
-        app.add_option("--array", array_, "Write the sweep as a Slurm job array instead")->type_name("DIR");
+        app.add_option("--array", array_, "Write the sweep as a Slurm job array instead")
+            ->type_name("DIR");
         add_number(app, "--tasks", tasks_, "The array's tasks (one for each run, up to 1000)");
         add_number(app, "--task", task_, "Run one of those tasks, as the array's script does");
-        app.add_option("--merge", merge_, "Report on a job array that has finished")->type_name("DIR");
+        app.add_option("--merge", merge_, "Report on a job array that has finished")
+            ->type_name("DIR");
     }
 
     int run() override {

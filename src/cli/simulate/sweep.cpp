@@ -11,8 +11,8 @@
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_values.hpp"
-#include "simulator/scheduler_settings.hpp"
 #include "engine/policy.hpp"
+#include "simulator/scheduler_settings.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -66,7 +66,8 @@ Sweep::Axis Sweep::parse_axis(const std::string& text) {
         std::string& value = axis.values.emplace_back(trimmed(piece));
         std::replace(value.begin(), value.end(), '+', ',');
         if (axis.list != "PriorityParameters") continue;
-        const auto problems = parse_parameters(list_entry(axis.key, value), policy_names()).problems;
+        const auto problems =
+            parse_parameters(list_entry(axis.key, value), policy_names()).problems;
         if (!problems.empty()) throw UsageError("--vary: " + problems.front());
     }
     return axis;

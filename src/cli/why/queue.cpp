@@ -4,9 +4,9 @@
 
 #include "analysis/why/wording.hpp"
 #include "cli/command.hpp"
+#include "cli/options.hpp"
 #include "cli/table.hpp"
 #include "cli/why/report.hpp"
-#include "cli/options.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -14,14 +14,18 @@ namespace {
 class QueueCommand : public Command {
 public:
     void declare(CLI::App& app) override {
-        add_list(app, "-u,--user,--users", filter_.users, "Only these users' jobs")->type_name("NAMES");
+        add_list(app, "-u,--user,--users", filter_.users, "Only these users' jobs")
+            ->type_name("NAMES");
         app.add_flag("--me", mine_, "Only your own");
-        add_list(app, "-A,--account", filter_.accounts, "Only in these accounts")->type_name("NAMES");
-        add_list(app, "-p,--partition", filter_.partitions, "Only in these partitions")->type_name("NAMES");
+        add_list(app, "-A,--account", filter_.accounts, "Only in these accounts")
+            ->type_name("NAMES");
+        add_list(app, "-p,--partition", filter_.partitions, "Only in these partitions")
+            ->type_name("NAMES");
         add_list(app, "-q,--qos", filter_.qos, "Only under these QOS")->type_name("NAMES");
         add_list(app, "-j,--jobs", jobs_, "Only these jobs")->type_name("IDS");
         add_list(app, "-n,--name", filter_.names, "Only jobs with these names")->type_name("NAMES");
-        add_list(app, "-R,--reservation", filter_.reservations, "Only in these reservations")->type_name("NAMES");
+        add_list(app, "-R,--reservation", filter_.reservations, "Only in these reservations")
+            ->type_name("NAMES");
         app.add_flag("--noheader", no_header_, "Leave out the headings");
         source_.declare(app);
         app.add_flag("--json", json_, "Print JSON");

@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "cli/command.hpp"
-#include "cli/why/report.hpp"
 #include "cli/options.hpp"
+#include "cli/why/report.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -13,9 +13,11 @@ public:
     void declare(CLI::App& app) override {
         app.add_option("JOB", job_, "A job, such as 12, 12_3 or 12+1")->type_name("");
         app.add_option("OTHER", other_, "A job to compare it with")->type_name("");
-        app.add_option("-u,--user", user_, "Explain a person's standing (default: yours)")->type_name("NAME");
+        app.add_option("-u,--user", user_, "Explain a person's standing (default: yours)")
+            ->type_name("NAME");
         app.add_option("--versus", versus_, "Compare it with another person's")->type_name("NAME");
-        add_list(app, "-A,--account", accounts_, "Take each person in these accounts")->type_name("NAMES");
+        add_list(app, "-A,--account", accounts_, "Take each person in these accounts")
+            ->type_name("NAMES");
         source_.declare(app);
         app.add_flag("--json", json_, "Print JSON");
     }
@@ -58,8 +60,7 @@ private:
     void explain_people() const {
         Snapshot snapshot = load_snapshot(source_, Jobs::left_out);
         // Only the other policies work out a person's standing from the jobs.
-        if (source_.from.empty() &&
-            snapshot.cluster.settings.parameters.policy != default_policy) {
+        if (source_.from.empty() && snapshot.cluster.settings.parameters.policy != default_policy) {
             snapshot = load_snapshot(source_, Jobs::wanted);
         }
         const why::Inquiry inquiry{snapshot};

@@ -4,16 +4,17 @@
 #include "analysis/page/page.hpp"
 #include "base/text.hpp"
 #include "config/policy_file.hpp"
+#include "engine/policy.hpp"
 #include "formats/account_dump/account_dump.hpp"
 #include "formats/slurm_conf/site.hpp"
 #include "target.hpp"
-#include "engine/policy.hpp"
 
 // Form feeds divide the input into slurm.conf, a dump and fairway.conf.
 FUZZ_TARGET(lint) {
     const std::string text = text_of(bytes);
     const auto files = split(text, '\f');
-    Site site = describe_site(parse_slurm_conf(files[0], "input", [](const auto&) { return ""; }), policy_names());
+    Site site = describe_site(parse_slurm_conf(files[0], "input", [](const auto&) { return ""; }),
+                              policy_names());
     SiteView view{.origins = site.origins, .has_limits = true, .has_qos = true};
     view.snapshot = as_snapshot(std::move(site));
     if (files.size() > 1) {

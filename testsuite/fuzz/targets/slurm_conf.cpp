@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/slurm_conf/slurm_conf.hpp"
 
+#include "engine/policy.hpp"
 #include "formats/slurm_conf/site.hpp"
 #include "target.hpp"
-#include "engine/policy.hpp"
 
 // What follows a form feed is the text of every included file, so that no real one is opened.
 FUZZ_TARGET(slurm_conf) {
     const std::string text = text_of(bytes);
     const auto cut = std::min(text.find('\f'), text.size());
     const auto include = [&](const std::string& /*path*/) { return text.substr(cut); };
-    const Site site = describe_site(parse_slurm_conf(text.substr(0, cut), "input", include), policy_names());
+    const Site site =
+        describe_site(parse_slurm_conf(text.substr(0, cut), "input", include), policy_names());
     require(site.partition_nodes.size() == site.cluster.partitions.size(), "nodes per partition");
     for (const Partition& partition : site.cluster.partitions) {
         require(partition.tres.size() == site.cluster.tres.size(), "a count for each TRES");

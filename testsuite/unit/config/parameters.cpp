@@ -16,7 +16,8 @@ SCENARIO(without_parameters_it_is_multifactor_at_slurms_period) {
 }
 
 SCENARIO(parameters_ignore_letter_case_and_spaces) {
-    const auto [parameters, problems] = parse_parameters(" Calc_Period = 5 ,,INTERLEAVE,", policies);
+    const auto [parameters, problems] =
+        parse_parameters(" Calc_Period = 5 ,,INTERLEAVE,", policies);
     ck_assert(problems.empty() && parameters.interleave);
     ck_assert(Settings{.parameters = parameters}.period() == Seconds{5});
     ck_assert(parse_parameters("policy=HTCondor", policies).parameters.policy == "htcondor");

@@ -22,7 +22,8 @@ SCENARIO(nodes_and_partitions_take_their_defaults) {
                                    "NodeSet=quick Feature=fast\n"
                                    "PartitionName=DEFAULT MaxTime=1-0 Priority=7\n"
                                    "PartitionName=mixed Nodes=quick,n1\n",
-                                   "slurm.conf"), {&default_policy, 1});
+                                   "slurm.conf"),
+                  {&default_policy, 1});
     ck_assert_uint_eq(site.cluster.capacity.nodes, 4);
     ck_assert_uint_eq(site.cluster.capacity.cpus, 52);
     ck_assert_uint_eq(site.cluster.capacity.usable_cpus, 48);
@@ -35,7 +36,8 @@ SCENARIO(nodes_and_partitions_take_their_defaults) {
 
 SCENARIO(the_last_of_a_repeated_setting_counts) {
     const Snapshot snapshot = as_snapshot(
-        load_site(parse_slurm_conf("PriorityWeightAge=1\npriorityweightage=2\n", "slurm.conf"), {&default_policy, 1}));
+        load_site(parse_slurm_conf("PriorityWeightAge=1\npriorityweightage=2\n", "slurm.conf"),
+                  {&default_policy, 1}));
     ck_assert_uint_eq(snapshot.cluster.settings.weights.age, 2);
     expect_text(snapshot.setting("PriorityWeightAge"), "2");
 }

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/policy.hpp"
 #include "simulator/replay.hpp"
 #include "support/property.hpp"
-#include "engine/policy.hpp"
 
 namespace fairway::simulator::properties {
 namespace {

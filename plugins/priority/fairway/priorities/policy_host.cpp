@@ -23,7 +23,8 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
         const bool reads_file = wanted != default_policy;
         const auto text = reads_file ? find_policy_text(path) : std::nullopt;
         // A policy needs no file, but one that vanishes is more likely lost than meant.
-        if (reads_file && !text && good_.id == policy_named(wanted).state_id && !good_.tables.empty()) {
+        if (reads_file && !text && good_.id == policy_named(wanted).state_id &&
+            !good_.tables.empty()) {
             throw InputError(path, 0,
                              "it is missing, empty or no regular file; restore it, or write "
                              "Version=1 alone for the policy's defaults");
@@ -49,9 +50,8 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
     settings.parameters.policy = default_policy;
     settings.parameters.interleave = false;
     adopt(settings, "", path);
-    log_error(
-        fmt::format("policy={} is NOT in force: falling back to multifactor until {} is mended",
-                    wanted, path));
+    log_error(fmt::format(
+        "policy={} is NOT in force: falling back to multifactor until {} is mended", wanted, path));
 }
 
 void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {

@@ -2,12 +2,12 @@
 #include "records/cluster_reader.hpp"
 
 #include "config/parameters.hpp"
+#include "engine/policy.hpp"
 #include "ledger/runs.hpp"
 #include "log.hpp"
 #include "records/job_walk.hpp"
 #include "slurm/compat/record_size.hpp"
 #include "slurm/compat/settings.hpp"
-#include "engine/policy.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -49,8 +49,8 @@ Partition partition_from(const part_record_t& record, const ClusterCopy& copy) {
 
 Settings read_settings() {
     Settings settings = slurm::priority_settings(slurm_conf);
-    const auto parsed =
-        parse_parameters(slurm_conf.priority_params != nullptr ? slurm_conf.priority_params : "", policy_names());
+    const auto parsed = parse_parameters(
+        slurm_conf.priority_params != nullptr ? slurm_conf.priority_params : "", policy_names());
     settings.parameters = parsed.parameters;
     for (const std::string& problem : parsed.problems) log_error(problem);
 
