@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "analysis/policy_run.hpp"
-#include "analysis/standings.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::htcondor {
 

@@ -14,7 +14,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/cli SYMBOLIC)
 target_include_directories(fairway PRIVATE ${headers})
 target_compile_definitions(fairway PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
-  fairway PRIVATE fairway_formats fairway_analysis $<TARGET_NAME_IF_EXISTS:fairway_simulator>
+  fairway PRIVATE fairway_sources fairway_analysis $<TARGET_NAME_IF_EXISTS:fairway_simulator>
                   CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # What one subcommand alone needs of the build.

@@ -3,7 +3,6 @@
 
 #include <utility>
 
-#include "analysis/saved_output.hpp"
 #include "cli/command.hpp"
 #include "cli/live.hpp"
 #include "cli/options.hpp"
@@ -14,6 +13,7 @@
 #include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
+#include "sources/saved_output.hpp"
 
 namespace fairway::cli {
 namespace saved_source {

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "model/limits.hpp"
 #include "model/policy_tables.hpp"
 #include "model/settings.hpp"
 #include "model/share_tree.hpp"
@@ -21,41 +21,6 @@ inline constexpr Index energy = 2;
 inline constexpr Index node = 3;
 inline constexpr Index billing = 4;
 }  // namespace tres_index
-
-/// TRES name ("cpu", "mem", "gres/gpu") to limit; a name that is absent has none.
-using TresLimits = std::map<std::string, std::uint64_t>;
-
-/// The limits of an association or a QOS, under sacctmgr's names.
-struct Limits {
-    std::optional<std::uint32_t> grp_jobs;
-    std::optional<Seconds> grp_wall;
-    TresLimits grp_tres;
-    TresLimits grp_tres_mins;
-    TresLimits grp_tres_run_mins;
-    /// MaxJobs of an association, MaxJobsPerUser of a QOS.
-    std::optional<std::uint32_t> max_jobs;
-    std::optional<Seconds> max_wall;
-    TresLimits max_tres_per_job;
-    /// These three exist on a QOS only.
-    std::optional<std::uint32_t> max_jobs_per_account;
-    TresLimits max_tres_per_user;
-    TresLimits max_tres_per_account;
-    /// MinPrioThreshold: backfill reserves nothing for a job with a lower priority.
-    std::optional<std::uint32_t> min_priority;
-};
-
-struct Qos {
-    std::string name;
-    std::uint32_t priority = 0;
-    double usage_factor = 1;
-    std::optional<double> usage_threshold;
-    bool no_decay = false;
-    /// Its limits override those of the partition's QOS.
-    bool over_partition_qos = false;
-    /// Names of the QOS whose jobs it may preempt.
-    std::vector<std::string> preempts;
-    Limits limits;
-};
 
 struct Partition {
     std::string name;
@@ -102,5 +67,8 @@ struct Cluster {
     /// Names of the Unix groups that jobs run under, by group id.
     std::map<std::uint32_t, std::string> groups;
 };
+
+/// "lab1", "ana in lab1", or "ana in lab1 (partition gpu)".
+[[nodiscard]] std::string association_label(const Cluster& cluster, Index association);
 
 }  // namespace fairway

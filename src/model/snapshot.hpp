@@ -14,21 +14,6 @@
 
 namespace fairway {
 
-/// What counts against the `Limits` of an association or a QOS. The vectors are indexed like
-/// `Cluster::tres`, or empty.
-struct LimitUsage {
-    /// Running jobs.
-    std::uint32_t jobs = 0;
-    /// Against GrpWall; it decays.
-    Seconds wall{0};
-    /// Held by running jobs.
-    std::vector<std::uint64_t> tres;
-    /// Against GrpTRESMins; it decays.
-    std::vector<std::uint64_t> tres_mins;
-    /// What running jobs have left until their time limits.
-    std::vector<std::uint64_t> tres_run_mins;
-};
-
 enum class Preemption : std::uint8_t { none, partition_tier, qos };
 
 /// Which value of its components a heterogeneous job is sorted by: `bf_hetjob_prio`.

@@ -5,7 +5,7 @@
 file(GLOB sources CONFIGURE_DEPENDS target.cpp targets/*.cpp)
 add_executable(fuzz EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz PRIVATE fairway_formats fairway_analysis)
+target_link_libraries(fuzz PRIVATE fairway_sources fairway_analysis)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 # The HTCondor importer needs both formats and policy, so it is part of the program.

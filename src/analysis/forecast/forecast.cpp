@@ -8,10 +8,10 @@
 #include <limits>
 
 #include "analysis/forecast/words.hpp"
-#include "analysis/stand_ins.hpp"
-#include "analysis/standings.hpp"
 #include "core/fair_share.hpp"
 #include "core/levels.hpp"
+#include "core/stand_ins.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::forecast {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/site_view.hpp"
+#include "model/site_view.hpp"
 
 namespace fairway::lint {
 

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "config/assignments.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::lint {
 
@@ -41,7 +42,7 @@ bool Review::sets_any_weight() const {
 }
 
 bool Review::weighs_fair_share() const {
-    return settings.parameters.policy == default_policy && site.weights().fair_share > 0;
+    return settings.parameters.policy == default_policy && weights_in_force(site).fair_share > 0;
 }
 
 Origin Review::at(std::string_view key) const {
@@ -122,11 +123,11 @@ std::vector<std::string> unchecked(const SiteView& site) {
             "No partition was seen, so tiers, billing and limits of time were not "
             "checked.");
     }
-    if (!site.has_limits && site.has_database()) {
+    if (!site.has_limits && has_database(site)) {
         gaps.emplace_back(snapshot.cluster.tree.empty() ? "Shares, QOS and limits"
                                                         : "QOS and limits");
         gaps.back() += " were not checked; name a snapshot or a file of 'sacctmgr dump' as well.";
-    } else if (!site.has_qos && site.has_database()) {
+    } else if (!site.has_qos && has_database(site)) {
         gaps.emplace_back("The QOS were not checked; a snapshot has them.");
     }
     if (!snapshot.has_tables) gaps.emplace_back("fairway.conf was not checked; name it as well.");

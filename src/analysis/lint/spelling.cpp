@@ -13,6 +13,7 @@
 #include "config/slurm_values.hpp"
 #include "engine/policy.hpp"
 #include "model/credentials.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::lint {
 namespace {
@@ -176,7 +177,7 @@ bool check_plugin(Review& review) {
                                            "priority/multifactor"};
     const Origin origin = review.at("PriorityType");
     const bool weighted = review.sets_any_weight();
-    if (site.runs_basic()) {
+    if (runs_basic(site)) {
         if (!weighted) return false;
         review.report("wrong-plugin", origin,
                       "priority/basic starts jobs in the order of submission and ignores every "
@@ -190,7 +191,7 @@ bool check_plugin(Review& review) {
         review.report("bad-value", origin, "there is no plugin {}; did you mean '{}'?",
                       excerpt(plugin), *meant);
     }
-    return !site.runs_basic();
+    return !runs_basic(site);
 }
 
 }  // namespace fairway::lint

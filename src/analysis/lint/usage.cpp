@@ -4,8 +4,10 @@
 #include "analysis/lint/review.hpp"
 #include "base/duration.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "config/slurm_values.hpp"
 #include "core/decay.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::lint {
 namespace {
@@ -124,7 +126,7 @@ void check_usage(Review& review) {
     check_fading(review);
     check_half_life(review);
     const bool bills =
-        review.settings.parameters.policy == default_policy && review.site.has_database();
+        review.settings.parameters.policy == default_policy && has_database(review.site);
     if (bills) check_untracked_gpus(review);
     for (const Partition& partition : review.cluster.partitions) {
         if (bills) check_gpus(review, partition);

@@ -5,13 +5,16 @@
 #include "analysis/lint/review.hpp"
 #include "base/duration.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "core/factors.hpp"
+#include "report/factor_ranges.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::lint {
 namespace {
 
 void check_database(Review& review) {
-    if (review.site.has_database()) return;
+    if (has_database(review.site)) return;
     const auto ignored = [&](std::string_view key, std::string_view what) {
         review.report("needs-slurmdbd", review.at(key),
                       "{} is ignored without slurmdbd; set it up, with "
@@ -37,8 +40,8 @@ void check_main_weights(Review& review) {
             return lower_case(one.key).starts_with("priority");
         });
     // Without slurmdbd these two weights are rightly 0, unless nothing else orders the jobs.
-    if (!about_priorities || (!site.has_database() && review.sets_any_weight())) return;
-    const std::string_view needs = site.has_database() ? "" : ", and set up slurmdbd";
+    if (!about_priorities || (!has_database(site) && review.sets_any_weight())) return;
+    const std::string_view needs = has_database(site) ? "" : ", and set up slurmdbd";
     const Settings& settings = review.settings;
     if (settings.weights.fair_share == 0) {
         review.report("fair-share-weight-zero", review.at("PriorityWeightFairshare"),
@@ -102,8 +105,8 @@ void check_idle_priorities(Review& review) {
 void check_rank_worth(Review& review) {
     const Settings& settings = review.settings;
     if (settings.flags.algorithm != Algorithm::fair_tree || settings.parameters.interleave) return;
-    const Weights weights = review.site.weights();
-    const double users = review.site.users();
+    const Weights weights = weights_in_force(review.site);
+    const double users = ranked_users(review.site);
     if (weights.fair_share > 0 && users >= 10.0 * weights.fair_share) {
         review.report("fair-share-coarse", review.at("PriorityWeightFairshare"),
                       "priorities are whole numbers, so a weight of {} cannot tell {} ranks apart; "

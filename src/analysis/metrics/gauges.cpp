@@ -6,8 +6,8 @@
 #include <map>
 
 #include "analysis/metrics/policies.hpp"
-#include "analysis/standings.hpp"
 #include "config/parameters.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::metrics {
 namespace {

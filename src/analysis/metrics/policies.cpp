@@ -4,8 +4,8 @@
 #include <map>
 
 #include "analysis/policy_run.hpp"
-#include "analysis/standings.hpp"
 #include "core/levels.hpp"
+#include "core/standings.hpp"
 #include "policies/htcondor/rank/pool.hpp"
 #include "policies/maui/rank/saved_windows.hpp"
 #include "policies/maui/rank/usage.hpp"

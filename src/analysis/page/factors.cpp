@@ -4,7 +4,10 @@
 
 #include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "core/factors.hpp"
+#include "report/factor_ranges.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
@@ -79,10 +82,10 @@ class Exchange {
 public:
     explicit Exchange(Writer& out)
         : out_(&out),
-          weights_(out.site.weights()),
+          weights_(weights_in_force(out.site)),
           by_rank_(out.settings.flags.algorithm == Algorithm::fair_tree &&
                    !out.settings.parameters.interleave),
-          users_(by_rank_ ? out.site.users() : 0) {}
+          users_(by_rank_ ? ranked_users(out.site) : 0) {}
 
     void price_waiting() const {
         const Settings& settings = out_->settings;
@@ -210,7 +213,7 @@ void describe_factors(Writer& out) {
                         reward_of(range, out.settings)});
     }
     out.table({"Factor", "Most points", "Part", "What earns them"}, rows);
-    const Weights weights = out.site.weights();
+    const Weights weights = weights_in_force(out.site);
     if (weights.age == 0) out.say("Waiting does not raise a job's priority.");
     if (weights.fair_share == 0) out.say("Past usage does not change a job's priority.");
 

@@ -3,8 +3,10 @@
 
 #include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "config/slurm_settings.hpp"
 #include "core/levels.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 void describe_algorithm(Writer& out) {
     const Settings& settings = out.settings;
     if (settings.flags.algorithm == Algorithm::fair_tree) {
-        const std::uint32_t users = out.site.users();
+        const std::uint32_t users = ranked_users(out.site);
         out.say(
             "Users are ranked by Fair Tree. Accounts are compared first: the one that has used "
             "less for its share goes ahead, with all its users. Users are then compared in the "
@@ -78,7 +80,7 @@ void describe_fading(Writer& out) {
 }
 
 void describe_fair_share(Writer& out) {
-    if (out.site.weights().fair_share == 0) return;
+    if (weights_in_force(out.site).fair_share == 0) return;
     out.section("Fair share");
     describe_algorithm(out);
     if (out.settings.parameters.interleave) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/page/writer.hpp"
+#include "base/wording.hpp"
 #include "core/decay.hpp"
 #include "policies/htcondor/rank/pool.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "policies/maui/rank/formula.hpp"
 
 namespace fairway::page {

@@ -6,6 +6,7 @@
 #include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
 #include "config/parameters.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
@@ -30,7 +31,7 @@ void describe_order(Writer& out) {
     });
     const std::string_view scheduler = out.site.snapshot.setting("SchedulerType");
     out.say("{}. A job in a reservation, or one that may preempt another, is looked at first{}.{}",
-            out.site.runs_basic()
+            runs_basic(out.site)
                 ? "Waiting jobs start in the order in which they were submitted"
                 : "Waiting jobs start in the order of their priority, highest first",
             tiered ? ", and so is a job in a partition of a higher tier" : "",
@@ -38,7 +39,7 @@ void describe_order(Writer& out) {
                 ? " A job further back may start early if that delays none ahead of it, so an "
                   "honest time limit helps."
                 : "");
-    if (out.site.runs_basic()) return;
+    if (runs_basic(out.site)) return;
     const Parameters& parameters = out.settings.parameters;
     out.say("Priorities are worked out every {}{}.", in_words(out.settings.period()),
             parameters.interleave || parameters.policy == "htcondor"
@@ -60,7 +61,7 @@ void note_gaps(Writer& out) {
     if (out.cluster.partitions.empty() && !out.hidden.partitions) {
         unseen.emplace_back("The partitions were not seen.");
     }
-    if (!out.site.has_qos && out.site.has_database()) {
+    if (!out.site.has_qos && has_database(out.site)) {
         unseen.emplace_back(out.cluster.tree.empty() ? "The accounts and QOS were not seen."
                                                      : "The QOS were not seen.");
     }
@@ -84,10 +85,10 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     const std::string_view policy = out.settings.parameters.policy;
     out.page.title =
         "Job priority" + (out.cluster.name.empty() ? "" : " on " + literal(out.cluster.name));
-    out.page.policy = site.runs_basic() ? "basic" : policy;
+    out.page.policy = runs_basic(site) ? "basic" : policy;
     out.section("");
     describe_order(out);
-    if (!site.runs_basic()) {
+    if (!runs_basic(site)) {
         if (policy == "htcondor") describe_htcondor(out);
         if (policy == "maui") describe_maui(out);
         if (policy == default_policy) {
@@ -101,7 +102,7 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
         "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "
         "stands where it does.{}",
         policy == "htcondor" ? " `fairway groups` shows quotas and user priorities."
-        : policy == default_policy && !site.runs_basic() && site.weights().fair_share > 0
+        : policy == default_policy && !runs_basic(site) && weights_in_force(site).fair_share > 0
             ? " `fairway why --user NAME` explains your fair share, and `fairway forecast` "
               "shows when it recovers."
             : "");

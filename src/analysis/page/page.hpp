@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "analysis/private_data.hpp"
-#include "analysis/site_view.hpp"
+#include "model/site_view.hpp"
+#include "report/factor_ranges.hpp"
 
 namespace fairway::page {
 

@@ -3,18 +3,20 @@
 
 #include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "config/slurm_values.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
 
 bool adds_factors(const Writer& out) {
-    return !out.site.runs_basic() && out.settings.parameters.policy == default_policy;
+    return !runs_basic(out.site) && out.settings.parameters.policy == default_policy;
 }
 
 /// Whether what a job is billed bears on priorities.
 bool bills(const Writer& out) {
-    return adds_factors(out) ? out.site.weights().fair_share > 0
+    return adds_factors(out) ? weights_in_force(out.site).fair_share > 0
                              : out.settings.parameters.policy == "htcondor";
 }
 

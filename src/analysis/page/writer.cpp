@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::page {
 

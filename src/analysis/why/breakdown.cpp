@@ -8,8 +8,8 @@
 
 #include "analysis/queue/reported_terms.hpp"
 #include "analysis/why/standing_words.hpp"
-#include "analysis/why/wording.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "policies/htcondor/rank/htcondor.hpp"
 #include "policies/maui/rank/explain.hpp"
 #include "policies/maui/rank/scale.hpp"

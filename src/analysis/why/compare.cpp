@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "analysis/why/versus.hpp"
-#include "analysis/why/wording.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/why/wording.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::why {
 

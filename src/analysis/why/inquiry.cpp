@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/why/inquiry.hpp"
 
-#include "analysis/standings.hpp"
 #include "config/parameters.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::why {
 

@@ -10,8 +10,8 @@
 #include <unordered_set>
 
 #include "analysis/why/obstacle.hpp"
-#include "analysis/why/wording.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "analysis/why/wording.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {

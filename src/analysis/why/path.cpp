@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/standings.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::why {
 namespace {

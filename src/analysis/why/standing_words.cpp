@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "analysis/why/wording.hpp"
+#include "base/wording.hpp"
 #include "core/fair_tree.hpp"
 #include "policies/htcondor/rank/htcondor.hpp"
 

@@ -9,8 +9,8 @@
 
 #include "analysis/why/known_names.hpp"
 #include "analysis/why/standing_words.hpp"
-#include "analysis/why/wording.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "core/billing.hpp"
 #include "engine/dry_run/queue_order.hpp"
 

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "analysis/why/standing_words.hpp"
-#include "analysis/why/wording.hpp"
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "core/fair_tree.hpp"
 
 namespace fairway::why {

@@ -5,6 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
+#include "report/factor_ranges.hpp"
 
 namespace fairway::cli::review {
 namespace {

@@ -6,7 +6,6 @@
 #include <limits>
 #include <optional>
 
-#include "analysis/saved_output.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "config/assignments.hpp"
@@ -17,6 +16,7 @@
 #include "formats/slurm_conf/site.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
+#include "sources/saved_output.hpp"
 
 namespace fairway::cli::review {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "analysis/site_view.hpp"
 #include "base/input_error.hpp"
 #include "cli/command.hpp"
 #include "cli/source.hpp"
+#include "model/site_view.hpp"
 
 namespace fairway::cli::review {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "analysis/standings.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::cli::share {
 namespace {

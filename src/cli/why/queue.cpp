@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/why/wording.hpp"
+#include "base/wording.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/table.hpp"
@@ -56,7 +56,7 @@ private:
             // These two only shift the other policies' figures into Slurm's range.
             if (term.name == "top" || term.name == "range") continue;
             if (room-- == 0 || std::abs(term.points) < 0.5) break;
-            text += (text.empty() ? "" : ", ") + term.name + " " + why::grouped(term.points);
+            text += (text.empty() ? "" : ", ") + term.name + " " + grouped(term.points);
         }
         return text;
     }
@@ -84,7 +84,7 @@ private:
                 or_dash(qos_name(cluster, entry->placement->qos)),
                 std::to_string(entry->placement->priority),
                 or_dash(job.reason)};
-            if (any_advantage) cells.push_back(or_dash(why::listed(advantages)));
+            if (any_advantage) cells.push_back(or_dash(listed(advantages)));
             cells.push_back(main_terms(terms));
             table.add(std::move(cells), entry->position == 0            ? Style::dim
                                         : entry->wait == WaitKind::turn ? Style::plain

@@ -2,15 +2,13 @@
 #include <cmath>
 
 #include "analysis/why/standing_words.hpp"
-#include "analysis/why/wording.hpp"
+#include "base/wording.hpp"
 #include "cli/table.hpp"
 #include "cli/why/report.hpp"
 
 namespace fairway::cli {
 namespace why_text {
 namespace {
-
-using why::grouped;
 
 constexpr std::string_view indent = "  ";
 
@@ -95,7 +93,7 @@ void print_path(const why::Inquiry& inquiry, const why::StandingAnswer& answer) 
         const Standing& row = inquiry.standings.rows[step.association];
         const bool parent = inquiry.cluster.tree[step.association].uses_parent();
         const auto part = [&](double value) {
-            return fair_tree ? why::percent(value) : grouped(value, 6);
+            return fair_tree ? percent(value) : grouped(value, 6);
         };
         const std::string ahead = step.users_ahead ? grouped(*step.users_ahead) : "?";
         table.add({why::short_name(inquiry.cluster, step.association),

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/sshare/output.hpp"
 
-#include "analysis/saved_output.hpp"
-#include "analysis/standings.hpp"
+#include "core/standings.hpp"
+#include "sources/saved_output.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(sshare_output) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/standings.hpp"
+#include "core/standings.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/saved_output.hpp"
+#include "sources/saved_output.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "analysis/stand_ins.hpp"
-#include "analysis/standings.hpp"
 #include "core/classic.hpp"
 #include "core/fair_share.hpp"
 #include "core/levels.hpp"
+#include "core/stand_ins.hpp"
+#include "core/standings.hpp"
 
 namespace fairway {
 namespace saved_output {

@@ -1,39 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/site_view.hpp"
-
-#include <fmt/format.h>
+#include "report/factor_ranges.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/why/wording.hpp"
-#include "config/assignments.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway {
-
-bool SiteView::has_database() const {
-    const Assignment* const storage = find_assignment(snapshot.config, "AccountingStorageType");
-    if (storage == nullptr) return !snapshot.has_settings || !whole_config;
-    return storage->value.ends_with("slurmdbd");
-}
-
-Weights SiteView::weights() const {
-    Weights result = snapshot.cluster.settings.weights;
-    if (!has_database()) result.age = result.fair_share = 0;
-    return result;
-}
-
-std::uint32_t SiteView::users() const {
-    const ShareTree& tree = snapshot.cluster.tree;
-    if (!snapshot.whole_tree) return 0;
-    return static_cast<std::uint32_t>(std::count_if(
-        tree.begin(), tree.end(), [](const Association& row) { return row.is_user; }));
-}
 
 std::vector<FactorRange> factor_ranges(const SiteView& site) {
     const Cluster& cluster = site.snapshot.cluster;
     const PriorityFlags& flags = cluster.settings.flags;
-    const Weights weights = site.weights();
+    const Weights weights = weights_in_force(site);
     const auto top = [](bool normalised, const auto& rows, auto raw) {
         double highest = 1;
         if (normalised) return highest;
@@ -67,11 +45,6 @@ double total_points(const std::vector<FactorRange>& ranges) {
     double total = 0;
     for (const FactorRange& range : ranges) total += std::abs(range.points);
     return total;
-}
-
-std::string in_figures(double number) {
-    const bool whole = std::abs(number) >= 99.95 && std::abs(number) < 1e18;
-    return whole ? why::grouped(number) : fmt::format("{:.3g}", number);
 }
 
 }  // namespace fairway

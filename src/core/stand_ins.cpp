@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/stand_ins.hpp"
+#include "core/stand_ins.hpp"
 
 #include <algorithm>
 #include <cmath>

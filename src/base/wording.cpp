@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/why/wording.hpp"
+#include "base/wording.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace fairway::why {
+namespace fairway {
 
 std::string grouped(double number, int decimals) {
     if (!std::isfinite(number)) return std::isnan(number) ? "?" : "inf";
@@ -46,11 +46,9 @@ std::string listed(const std::vector<std::string>& items) {
     return text;
 }
 
-std::string association_label(const Cluster& cluster, Index association) {
-    const AssociationName& name = cluster.names[association];
-    if (!cluster.tree[association].is_user) return name.account;
-    return fmt::format("{} in {}{}", name.user, name.account,
-                       name.partition.empty() ? "" : " (partition " + name.partition + ")");
+std::string in_figures(double number) {
+    const bool whole = std::abs(number) >= 99.95 && std::abs(number) < 1e18;
+    return whole ? grouped(number) : fmt::format("{:.3g}", number);
 }
 
-}  // namespace fairway::why
+}  // namespace fairway

@@ -5,9 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster.hpp"
-
-namespace fairway::why {
+namespace fairway {
 
 /// Such as "53,867" or "15.63": halves round up, and thousands have commas.
 [[nodiscard]] std::string grouped(double number, int decimals = 0);
@@ -24,7 +22,7 @@ namespace fairway::why {
 /// "a", "a and b", "a, b and c".
 [[nodiscard]] std::string listed(const std::vector<std::string>& items);
 
-/// "lab1", "ana in lab1", or "ana in lab1 (partition gpu)".
-[[nodiscard]] std::string association_label(const Cluster& cluster, Index association);
+/// `number` for a sentence: whole and with commas from 100 up, else to three digits.
+[[nodiscard]] std::string in_figures(double number);
 
-}  // namespace fairway::why
+}  // namespace fairway
