@@ -13,19 +13,20 @@
 
 namespace fairway {
 
-OutputFile::OutputFile(std::string path, SpecialFile special, mode_t new_mode)
-    : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, const WriteOptions& options)
+    : path_(std::move(path)), durable_(options.durable) {
     struct stat old {};
-    if (special == SpecialFile::written_through && lstat(path_.c_str(), &old) == 0 &&
-        !S_ISREG(old.st_mode)) {
+    if (!options.replace_special && lstat(path_.c_str(), &old) == 0 && !S_ISREG(old.st_mode)) {
         stream_ = std::fopen(path_.c_str(), "we");
         if (stream_ == nullptr) fail();
         return;
     }
-    const bool replaces = stat(path_.c_str(), &old) == 0 && S_ISREG(old.st_mode);
-    draft_ = path_ + '.' + std::to_string(getpid()) + ".new";
+    const bool inherits = !durable_ && stat(path_.c_str(), &old) == 0 && S_ISREG(old.st_mode);
+    draft_ = path_ + (durable_ ? "" : '.' + std::to_string(getpid())) + ".new";
+    // A crash may have left one, which stock Slurm's way of saving links to the file itself.
+    if (durable_) unlink(draft_.c_str());
     const int descriptor = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                                replaces ? old.st_mode & S_IRWXU : new_mode);
+                                inherits ? old.st_mode & S_IRWXU : options.mode);
     if (descriptor < 0) fail();
     stream_ = fdopen(descriptor, "w");
     if (stream_ != nullptr) return;
@@ -71,14 +72,16 @@ void OutputFile::take_over_access() const {
 
 void OutputFile::finish() {
     if (std::fflush(stream_) != 0) fail();
-    if (!draft_.empty()) take_over_access();
+    // EINVAL: this file system has nothing to sync.
+    if (durable_ && fsync(fileno(stream_)) != 0 && errno != EINVAL) fail();
+    if (!durable_ && !draft_.empty()) take_over_access();
     if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
     if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
     draft_.clear();
 }
 
-void write_file(const std::string& path, std::string_view text) {
-    OutputFile file{path};
+void write_file(const std::string& path, std::string_view text, const WriteOptions& options) {
+    OutputFile file{path, options};
     file.write(text);
     file.finish();
 }

@@ -2,14 +2,12 @@
 #include "base/text_file.hpp"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <cstdio>
 #include <memory>
 #include <system_error>
@@ -25,28 +23,6 @@ struct CloseUnlessStandardInput {
         if (stream != stdin) static_cast<void>(std::fclose(stream));
     }
 };
-
-std::size_t line_after(std::string_view text) {
-    return 1 + static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
-}
-
-std::string from_utf16(std::string bytes, const std::string& file) {
-    // Two bytes of UTF-16 never need more than three of UTF-8.
-    std::string text(bytes.size() / 2 * 3, '\0');
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-        throw InputError(file, 0, "this system cannot read UTF-16; save the file as UTF-8");
-    }
-    char* from = bytes.data();
-    char* to = text.data();
-    std::size_t unread = bytes.size();
-    std::size_t room = text.size();
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-    text.resize(text.size() - room);
-    if (unread > 0) throw InputError(file, line_after(text), "broken UTF-16; save it as UTF-8");
-    return text;
-}
 
 std::string with_plain_spacing(std::string_view text) {
     static constexpr std::array<std::pair<std::string_view, std::string_view>, 7> replacements{{
@@ -122,12 +98,12 @@ std::string read_bytes(const std::string& path, std::size_t size_limit) {
 }
 
 std::string clean_text(std::string_view bytes, const std::string& file) {
-    const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-    std::string text = utf16 ? with_plain_spacing(from_utf16(std::string{bytes}, file))
-                             : with_plain_spacing(bytes);
+    std::string text = with_plain_spacing(bytes);
     if (const auto zero = text.find('\0'); zero != std::string::npos) {
-        throw InputError(file, line_after(std::string_view{text}.substr(0, zero)),
-                         "a NUL byte, so this is not plain text; unpack it or save it as UTF-8");
+        const auto lines = std::count(text.data(), text.data() + zero, '\n');
+        throw InputError(file, static_cast<std::size_t>(lines) + 1,
+                         "a NUL byte, so this is not UTF-8 text; unpack it, or if it is UTF-16 "
+                         "convert it with 'iconv -f UTF-16 -t UTF-8'");
     }
     return text;
 }

@@ -17,9 +17,9 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 /// holds more than `size_limit` bytes.
 [[nodiscard]] std::string read_bytes(const std::string& path, std::size_t size_limit);
 
-/// The one place where bytes become text. The result has no byte order mark or zero-width space,
-/// ends its lines with LF, and has plain spaces for no-break ones. UTF-16 with a byte order mark
-/// becomes UTF-8; other bytes pass unchanged. Throws `InputError` for what is not text.
+/// The one place where bytes become text, which is UTF-8. The result has no byte order mark or
+/// zero-width space, ends its lines with LF, and has plain spaces for no-break ones. A stray byte
+/// of another encoding passes unchanged, as it does in Slurm. Throws `InputError` for a NUL byte.
 [[nodiscard]] std::string clean_text(std::string_view bytes, const std::string& file);
 
 /// `clean_text` of `read_bytes`.

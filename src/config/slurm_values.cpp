@@ -2,7 +2,6 @@
 #include "config/slurm_values.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 
 #include "base/duration.hpp"
@@ -16,25 +15,10 @@ namespace {
     throw std::invalid_argument(excerpt(text) + " " + cause);
 }
 
-struct Measure {
-    double number = 0;
-    /// How many of the base unit make one of the unit that was written.
-    double unit = 1;
-};
-
-/// A number with an optional unit such as "G" or "GB".
-Measure parse_measure(std::string_view text, char base) {
-    constexpr std::string_view units = "kmgtp";
-    const std::string lower = lower_case(text);
-    const std::size_t unit_at = std::min(lower.find_first_of(units), lower.size());
-    const std::string_view unit = std::string_view{lower}.substr(unit_at);
-    const auto number = parse_number<double>(text.substr(0, unit_at));
-    const bool known_unit = unit.size() < 2 || unit.substr(1) == "b" || unit.substr(1) == "ib";
-    if (!number || !known_unit)
-        refuse_value(text, "is not a number; write it as in 2, .03 or 0.25G");
-    if (unit.empty()) return {*number, 1};
-    const int steps = static_cast<int>(units.find(unit.front())) + (base == 'M' ? -1 : 1);
-    return {*number, std::ldexp(1.0, 10 * steps)};
+Measure slurm_measure(std::string_view text, SizeUnit base) {
+    const auto measure = parse_measure(text, base);
+    if (!measure) refuse_value(text, "is not a number; write it as in 2, .03 or 0.25G");
+    return *measure;
 }
 
 }  // namespace
@@ -63,12 +47,10 @@ std::uint64_t slurm_number(std::string_view text, std::uint64_t largest) {
     return number * scale;
 }
 
-std::uint64_t slurm_amount(std::string_view text, char base) {
-    if (const auto exact = parse_number<std::uint64_t>(text)) return *exact;
-    const Measure measure = parse_measure(text, base);
-    const double amount = measure.number * measure.unit;
-    if (amount < 0 || amount >= 0x1p63) refuse_value(text, "is out of range; give 0 to 2^63");
-    return static_cast<std::uint64_t>(amount);
+std::uint64_t slurm_amount(std::string_view text, SizeUnit base) {
+    if (const auto size = parse_size(text, base)) return *size;
+    slurm_measure(text, base);
+    refuse_value(text, "is out of range; give 0 to 2^63");
 }
 
 Seconds slurm_minutes(std::string_view text) {
@@ -130,11 +112,6 @@ PriorityFlags parse_priority_flags(std::string_view text) {
     return flags;
 }
 
-char tres_base_unit(std::string_view name) {
-    const std::string lower = lower_case(name);
-    return lower == "mem" || lower.starts_with("bb/") ? 'M' : '\0';
-}
-
 Index find_or_add_tres(std::vector<std::string>& tres, std::string_view name) {
     const auto found = std::find_if(tres.begin(), tres.end(), [&](const std::string& known) {
         return equal_ignoring_case(known, name);
@@ -167,7 +144,7 @@ std::vector<double> parse_tres_weights(std::string_view text, std::vector<std::s
             refuse_value(entry, "is not NAME=WEIGHT; write it as in CPU=1.0,Mem=0.25G");
         }
         const Measure weight =
-            parse_measure(trimmed(entry.substr(equals + 1)), tres_base_unit(name));
+            slurm_measure(trimmed(entry.substr(equals + 1)), tres_base_unit(name));
         const Index position = find_or_add_tres(tres, name);
         weights.resize(tres.size());
         // Slurm only ever divides, so a weight per K of memory counts per MB.

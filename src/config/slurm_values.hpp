@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/size.hpp"
 #include "model/cluster.hpp"
 
 // The values of slurm.conf, read as Slurm reads them. A function that cannot use its text throws
@@ -22,9 +23,8 @@ inline constexpr std::size_t most_tres = 256;
 [[nodiscard]] std::uint64_t slurm_number(
     std::string_view text, std::uint64_t largest = std::numeric_limits<std::uint32_t>::max());
 
-/// A count with an optional K, M, G, T or P, in multiples of 1024 from `base`: 'M' for megabytes,
-/// or 0 for plain things.
-[[nodiscard]] std::uint64_t slurm_amount(std::string_view text, char base);
+/// `parse_size`.
+[[nodiscard]] std::uint64_t slurm_amount(std::string_view text, SizeUnit base);
 
 /// `parse_slurm_time`, rounded up to whole minutes as slurm.conf's times are.
 [[nodiscard]] Seconds slurm_minutes(std::string_view text);
@@ -42,9 +42,6 @@ inline constexpr std::size_t most_tres = 256;
 
 /// Like Slurm, it looks for each flag anywhere in the text and ignores the rest.
 [[nodiscard]] PriorityFlags parse_priority_flags(std::string_view text);
-
-/// The unit in which Slurm counts a TRES, for `slurm_amount`.
-[[nodiscard]] char tres_base_unit(std::string_view name);
 
 /// The position of `name` in `tres`, in any letter case; it is added if it is not there.
 Index find_or_add_tres(std::vector<std::string>& tres, std::string_view name);

@@ -8,8 +8,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
+
+#include "base/output_file.hpp"
 
 namespace fairway::state {
 namespace {
@@ -22,7 +23,7 @@ class OpenFile {
 public:
     // O_NONBLOCK, so that a FIFO in the state folder cannot stall the controller.
     OpenFile(const std::string& path, int flags)
-        : path_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, 0600)) {
+        : path_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK)) {
         if (descriptor_ < 0) fail_on(path_);
     }
     OpenFile(const OpenFile&) = delete;
@@ -74,16 +75,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 }
 
 void replace_file(const std::string& path, std::string_view bytes) {
-    const std::string draft = path + ".new";
-    // Stock's save links its .new to the file itself, and a crash can leave it so.
-    ::unlink(draft.c_str());
-    try {
-        OpenFile{draft, O_WRONLY | O_CREAT | O_TRUNC}.write(0, bytes, Sync::yes);
-        if (std::rename(draft.c_str(), path.c_str()) != 0) fail_on(path);
-    } catch (...) {
-        ::unlink(draft.c_str());
-        throw;
-    }
+    write_file(path, bytes, {.replace_special = true, .mode = 0600, .durable = true});
 }
 
 void extend_file(const std::string& path, std::size_t offset, std::string_view bytes, Sync sync) {

@@ -117,9 +117,8 @@ def test_every_setting_gets_a_fate(imported):
 
 @pytest.mark.parametrize("resave", [
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    lambda text: text.encode("utf-16"),
     lambda text: text.replace(" = ", "\t=\N{NO-BREAK SPACE}").replace("\n", " \n").encode(),
-], ids=["notepad", "powershell", "pasted"])
+], ids=["notepad", "pasted"])
 def test_files_saved_otherwise_give_the_same(imported, tmp_path, resave):
     clean = whole_site(imported)
     copy = shutil.copytree(SITE, tmp_path / "copy")

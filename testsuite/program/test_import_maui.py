@@ -170,12 +170,11 @@ def test_an_included_file_comes_last(imported, tmp_path):
 
 @pytest.mark.parametrize("save", [
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    lambda text: text.encode("utf-16"),
     lambda text: text.replace(" ", "\u00a0"),
     lambda text: text.replace(" ", "\t").rstrip(),
     lambda text: "".join(f"    {line} \n" for line in text.splitlines()),
     lambda text: "$ cat maui.cfg\n" + text,
-], ids=["windows", "utf-16", "no-break", "tabs", "indented", "prompt"])
+], ids=["windows", "no-break", "tabs", "indented", "prompt"])
 def test_a_file_as_people_save_it_gives_the_same_result(imported, save):
     def files(result):
         return {path.name: path.read_text() for path in result.folder.iterdir()}

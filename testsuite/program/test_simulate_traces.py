@@ -41,7 +41,6 @@ FORMS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "two gzip members": gzip.compress((HEADER + FIRST).encode()) + gzip.compress(SECOND.encode()),
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
-    "utf-16": CLEAN.encode("utf-16"),
     "sacct -p": CLEAN.replace("\n", "|\n"),
     "tabs": CLEAN.replace("|", "\t"),
     "semicolons": CLEAN.replace("|", ";"),
@@ -64,11 +63,17 @@ def test_each_form_gives_the_same_jobs(simulate, form):
     assert cells(simulate.rows(FORMS[form])) == ROWS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
 def test_a_trace_of_many_blocks_loses_no_row_and_counts_its_lines(simulate, encoding):
     text = sacct([job(100 * at, run=50, user="zoë") for at in range(6000)]).replace("\n", "\r\n")
     assert [user["jobs"] for user in simulate.run(text.encode(encoding))["users"]] == [6000]
     assert "trace:6002: " in simulate.failure((text + "oops").encode(encoding))
+
+
+def test_utf16_is_refused_with_the_cure(simulate):
+    for packed in (bytes, gzip.compress):
+        message = simulate.failure(packed(CLEAN.encode("utf-16")))
+        assert "trace:1: " in message and "iconv -f UTF-16 -t UTF-8" in message
 
 
 def test_standard_input(simulate, program):

@@ -28,7 +28,7 @@ SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "BOM": lambda text: text.encode("utf-8-sig"),
-    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "Latin-1": lambda text: text.encode() + "\n# Zoë's\n".encode("latin-1"),
     "tabs": lambda text: re.sub(" +", "\t", text).encode(),
     "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
     "indented": lambda text: re.sub("(?m)^", "    ", text).encode(),

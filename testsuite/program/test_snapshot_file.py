@@ -41,7 +41,6 @@ def test_no_member_of_schema_1_is_lost(program):
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
-    "powershell": lambda text: text.encode("utf-16"),
     "no-break spaces": lambda text: text.replace("\n", "\n\u00a0").encode(),
     "sorted by jq": lambda text: json.dumps(json.loads(text), indent="\t", sort_keys=True).encode(),
     "newer member": lambda text: text.replace('"taken"', '"later":[{}],"taken"').encode(),

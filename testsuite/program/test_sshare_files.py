@@ -82,9 +82,10 @@ def test_every_form_gives_the_figures_of_stock(program, form):
     assert last_digits.sub("", printed) == last_digits.sub("", BARS)
 
 
-def test_utf16_as_powershell_saves_it(program, tmp_path):
+def test_utf16_is_refused_with_the_cure(program, tmp_path):
     (tmp_path / "saved.txt").write_text(ALIGNED, encoding="utf-16")
-    assert program("share", "--from", tmp_path / "saved.txt").stdout == ALIGNED
+    done = program("share", "--from", tmp_path / "saved.txt")
+    assert done.returncode == 1 and "iconv -f UTF-16 -t UTF-8" in done.stderr
 
 
 def test_json_with_the_bare_numbers_of_slurm_24_05(program):

@@ -33,7 +33,7 @@ std::string billing_of(const Partition& partition, const Cluster& cluster) {
         if (weight == 0) continue;
         if (at == tres_index::cpu) {
             append_item(list, in_figures(weight) + " per CPU");
-        } else if (tres_base_unit(name) == 'M') {
+        } else if (tres_base_unit(name) == SizeUnit::megabyte) {
             append_item(list, in_figures(weight * 1024) + " per GB of " +
                                   (at == tres_index::memory ? "memory" : literal(name)));
         } else {

@@ -121,7 +121,7 @@ private:
 
     static std::uint64_t memory_given(const std::string& text) {
         try {
-            const std::uint64_t megabytes = slurm_amount(text, 'M');
+            const std::uint64_t megabytes = slurm_amount(text, SizeUnit::megabyte);
             if (megabytes > 0 && megabytes <= 0xffffffff) return megabytes;
         } catch (const std::invalid_argument& failure) {
             throw UsageError(std::string{"--mem: "} + failure.what());

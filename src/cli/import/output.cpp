@@ -51,9 +51,7 @@ std::vector<std::string> write_import(const Import& import, const std::string& f
     std::vector<std::string> paths;
     for (const ImportedFile& file : files) {
         // A link may lead to the file that is in force, which an import never changes.
-        OutputFile output{file.path, SpecialFile::replaced, file.mode};
-        output.write(file.text);
-        output.finish();
+        write_file(file.path, file.text, {.replace_special = true, .mode = file.mode});
         paths.push_back(file.path);
     }
     return paths;

@@ -34,7 +34,7 @@ void add_node_gres(std::string_view entry, std::vector<std::string>& names, Node
     const auto digits = std::min(last.find_first_not_of("0123456789"), last.size());
     // A type may begin with digits too, as 2080ti and 1g.5gb do.
     if (fields.size() > 1 && digits > 0 && digits + 1 >= last.size()) {
-        count = std::min(slurm_amount(last, '\0'), largest_node_amount);
+        count = std::min(slurm_amount(last, SizeUnit::one), largest_node_amount);
         fields.pop_back();
     }
     if (fields.size() > 1 && equal_ignoring_case(fields.back(), "no_consume")) return;

@@ -21,16 +21,10 @@ constexpr std::size_t most_lines = 200'000'000;
 constexpr std::size_t most_bytes = 32768 * mebibyte;
 
 /// How many of `bytes`, a block or more, lie before the end of their last whole line.
-std::size_t whole_lines(std::string_view bytes, std::string_view utf16_mark) {
-    if (utf16_mark.empty()) {
-        // The last byte is left out of the search, as it may be the first half of a CRLF.
-        const std::size_t whole = bytes.find_last_of("\r\n", bytes.size() - 2) + 1;
-        return whole > 0 && bytes[whole] == '\n' ? whole + 1 : whole;
-    }
-    const std::string_view line_end{utf16_mark == "\xff\xfe" ? "\n\0" : "\0\n", 2};
-    std::size_t whole = bytes.size();
-    while (whole > 0 && bytes.substr(whole - 2, 2) != line_end) whole -= 2;
-    return whole;
+std::size_t whole_lines(std::string_view bytes) {
+    // The last byte is left out of the search, as it may be the first half of a CRLF.
+    const std::size_t whole = bytes.find_last_of("\r\n", bytes.size() - 2) + 1;
+    return whole > 0 && bytes[whole] == '\n' ? whole + 1 : whole;
 }
 
 }  // namespace
@@ -77,13 +71,9 @@ bool LineReader::refill() {
         fail("past the limit of 32 GiB or 200,000,000 lines; take a shorter period");
     }
 
-    if (bytes_ == count &&
-        (unfinished_.starts_with("\xff\xfe") || unfinished_.starts_with("\xfe\xff"))) {
-        utf16_mark_ = unfinished_.substr(0, 2);
-    }
-    const std::size_t whole = ended_ ? unfinished_.size() : whole_lines(unfinished_, utf16_mark_);
+    const std::size_t whole = ended_ ? unfinished_.size() : whole_lines(unfinished_);
     try {
-        text_ = clean_text(utf16_mark_ + unfinished_.substr(0, whole), file_);
+        text_ = clean_text(std::string_view{unfinished_}.substr(0, whole), file_);
     } catch (const InputError& failure) {
         throw InputError(file_, line_ + failure.line(), failure.cause());
     }

@@ -36,8 +36,6 @@ private:
     std::string file_;
     /// Bytes after the last line end.
     std::string unfinished_;
-    /// The byte order mark, which each block needs, if the stream is UTF-16.
-    std::string utf16_mark_;
     std::string text_;
     std::string_view unread_;
     std::size_t line_ = 0;

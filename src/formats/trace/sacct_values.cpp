@@ -1,30 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/trace/sacct_values.hpp"
 
-#include <cmath>
 #include <ctime>
 
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "formats/trace/trace_builder.hpp"
 
 namespace fairway::trace {
 namespace {
 
-/// In units of 1024 to the power `unit`, which is also that of a number with no suffix.
-std::optional<std::uint64_t> scaled_quantity(std::string_view text, int unit) {
-    constexpr double largest = 1e15;
-    int power = unit;
-    if (const auto at = text.empty() ? std::string_view::npos
-                                     : std::string_view{"KMGTPkmgtp"}.find(text.back());
-        at != std::string_view::npos) {
-        power = static_cast<int>(at % 5) + 1;
-        text.remove_suffix(1);
-    }
-    const auto number = parse_number<double>(text);
-    if (!number || *number < 0) return std::nullopt;
-    const double value = std::ldexp(*number, 10 * (power - unit));
-    if (value > largest) return std::nullopt;
-    return static_cast<std::uint64_t>(std::llround(value));
+/// `parse_size`, small enough that sums and products of it cannot overflow.
+std::optional<std::uint64_t> bounded_size(std::string_view text, SizeUnit base) {
+    constexpr std::uint64_t largest = 1'000'000'000'000'000;
+    const auto size = parse_size(text, base);
+    return size <= largest ? size : std::nullopt;
 }
 
 }  // namespace
@@ -58,13 +48,13 @@ std::optional<Time> TimeParser::operator()(std::string_view text) {
 }
 
 std::optional<std::uint32_t> parse_count(std::string_view text) {
-    const auto count = scaled_quantity(text, 0);
+    const auto count = bounded_size(text, SizeUnit::one);
     if (!count || *count > most_units) return std::nullopt;
     return static_cast<std::uint32_t>(*count);
 }
 
 std::optional<std::uint64_t> parse_megabytes(std::string_view text) {
-    return scaled_quantity(text, 2);
+    return bounded_size(text, SizeUnit::megabyte);
 }
 
 std::optional<Resources> parse_allocation(std::string_view text) {
@@ -77,7 +67,7 @@ std::optional<Resources> parse_allocation(std::string_view text) {
         // Slurm works these two out; a job does not ask for them.
         if (name == "billing" || name == "energy") continue;
         const std::string_view value = trimmed(entry.substr(equals + 1));
-        const auto amount = scaled_quantity(value, name == "mem" ? 2 : 0);
+        const auto amount = bounded_size(value, tres_base_unit(name));
         if (!amount) return std::nullopt;
         std::uint32_t* const count = name == "cpu"        ? &resources.cpus
                                      : name == "node"     ? &resources.nodes

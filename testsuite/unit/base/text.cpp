@@ -3,6 +3,8 @@
 
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
+#include "base/size.hpp"
+#include "base/text_file.hpp"
 #include "support/check.hpp"
 
 namespace fairway::test {
@@ -58,6 +60,26 @@ SCENARIO(a_span_in_words_has_its_two_largest_units) {
     expect_text(in_words(days{3} + hours{4} + minutes{59}), "3 days 4 hours");
     expect_text(in_words(days{1} + minutes{5}), "1 day");
     expect_text(in_words(hours{-2}), "2 hours");
+}
+
+SCENARIO(sizes_go_in_steps_of_1024_and_round_up_as_in_sbatch) {
+    ck_assert(parse_size("4000", SizeUnit::megabyte) == 4000U);
+    ck_assert(parse_size("1.50G", SizeUnit::megabyte) == 1536U);
+    ck_assert(parse_size("2tb", SizeUnit::megabyte) == 2U << 20U);
+    ck_assert(parse_size("1025K", SizeUnit::megabyte) == 2U);
+    ck_assert(parse_size("1.50K", SizeUnit::one) == 1536U);
+    ck_assert(parse_size("9007199254740993", SizeUnit::one) == 9007199254740993U);
+    for (const char* const bad : {"", "G", "-1", "-0.1K", "1X", "1GG", "1 G", "8192P"}) {
+        ck_assert_msg(!parse_size(bad, SizeUnit::one), "took '%s'", bad);
+    }
+}
+
+SCENARIO(text_is_utf8_with_plain_spacing) {
+    expect_text(clean_text("\ufeffA=\u00a01\r\nB\u200b=\u00e9\r", "f"), "A= 1\nB=\u00e9\n");
+    expect_text(clean_text("# caf\xe9\n", "f"), "# caf\xe9\n");
+    expect_contains(failure_of([] { return clean_text({"a\nb\0", 4}, "f"); }), "f:2: a NUL byte");
+    const auto utf16 = [] { return clean_text({"\xfe\xff\0A", 4}, "f"); };
+    expect_contains(failure_of(utf16), "iconv -f UTF-16 -t UTF-8");
 }
 
 SCENARIO(an_input_error_names_its_place) {

@@ -30,10 +30,4 @@ SCENARIO(a_policy_file_of_a_newer_version_is_refused) {
                     "f:2: Version=2 is newer");
 }
 
-SCENARIO(text_is_cleaned_once) {
-    expect_text(clean_text("\ufeffA=\u00a01\r\nB\u200b=\u00e9\r", "f"), "A= 1\nB=\u00e9\n");
-    expect_text(clean_text({"\xfe\xff\0A\0\r\0\n", 8}, "f"), "A\n");
-    expect_contains(failure_of([] { return clean_text({"a\nb\0", 4}, "f"); }), "f:2: a NUL byte");
-}
-
 }  // namespace fairway::test

@@ -23,7 +23,7 @@ void StateKeeper::attempt(Write write) {
         write();
     } catch (const std::system_error& failure) {
         if (failure_.empty() || uptime() - failure_logged_ >= failure_log_interval) {
-            log_error(std::string{"cannot save state to "} + failure.what() +
+            log_error(std::string{"cannot save state: "} + failure.what() +
                       "; usage is kept in memory, and each cycle tries again");
             failure_logged_ = uptime();
         }

@@ -2,8 +2,8 @@
 #include <pwd.h>
 
 #include <algorithm>
-#include <cmath>
 
+#include "base/size.hpp"
 #include "base/text.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/slurm.hpp"
@@ -17,20 +17,8 @@ std::vector<std::uint64_t> tres_counts(std::string_view text,
         const std::size_t equals = entry.rfind('=');
         const auto name = std::find(tres.begin(), tres.end(), entry.substr(0, equals));
         if (name == tres.end() || equals == std::string_view::npos) continue;
-        std::string_view number = entry.substr(equals + 1);
-        const std::size_t unit =
-            number.empty() ? std::string_view::npos : std::string_view{"KMGTP"}.find(number.back());
-        int shift = 0;
-        if (unit != std::string_view::npos) {
-            number.remove_suffix(1);
-            const bool in_megabytes = *name == "mem" || name->starts_with("bb/");
-            shift = 10 * (static_cast<int>(unit) + (in_megabytes ? -1 : 1));
-        }
-        const double count = std::ldexp(parse_number<double>(number).value_or(0), shift);
-        if (count < 0x1p63) {
-            counts[static_cast<std::size_t>(name - tres.begin())] =
-                static_cast<std::uint64_t>(std::llround(count));
-        }
+        counts[static_cast<std::size_t>(name - tres.begin())] =
+            parse_size(entry.substr(equals + 1), tres_base_unit(*name)).value_or(0);
     }
     return counts;
 }
