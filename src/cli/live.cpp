@@ -17,7 +17,7 @@
 #include "config/slurm_values.hpp"
 #include "core/billing.hpp"
 #include "engine/policy.hpp"
-#include "model/live_reading.hpp"
+#include "model/client_module.hpp"
 
 namespace fairway::cli {
 namespace live {

@@ -132,14 +132,4 @@ std::string written_value(std::string_view value) {
     return plain ? result : '"' + result + '"';
 }
 
-std::string excerpt(std::string_view text) {
-    constexpr std::size_t longest = 40;
-    // The @ that makes a password of what is shown may come well after it.
-    constexpr std::size_t searched = 4096;
-    std::size_t length = std::min(longest, credential_start(text.substr(0, searched)));
-    if (text.size() <= length) return "'" + std::string{text} + "'";
-    while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
-    return "'" + std::string{text.substr(0, length)} + "...'";
-}
-
 }  // namespace fairway

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/credentials.hpp"
 #include "model/policy_tables.hpp"
 
 // slurm.conf's syntax: `Key=Value` pairs between white space. `#` starts a comment, a backslash
@@ -42,8 +43,5 @@ struct LogicalLine {
 
 /// `value` as it must be written to be read back. Control characters become spaces.
 [[nodiscard]] std::string written_value(std::string_view value);
-
-/// The start of `text` in quotes, short enough for a message, and up to any credential.
-[[nodiscard]] std::string excerpt(std::string_view text);
 
 }  // namespace fairway

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/share_listing.hpp"
+#include "model/snapshot.hpp"
 
 // The entry points of the module that talks to Slurm (src/slurm/client). The program looks them
 // up by name, through cli/client.hpp. They have C names but are C++ functions, built together with
@@ -50,6 +51,20 @@ FAIRWAY_CLIENT_ENTRY void fairway_connect(const Connection& connection,
 FAIRWAY_CLIENT_ENTRY void fairway_select_cluster(const std::string& name);
 
 FAIRWAY_CLIENT_ENTRY void fairway_list_shares(const ShareQuery& query, ShareSink& sink);
+
+/// What the controller's replies hold as they are. Whatever takes a parser or a formula is left to
+/// the program: PriorityParameters, TRES weights, billing, and priorities in further partitions.
+struct LiveReading {
+    Snapshot snapshot;
+    /// TRESBillingWeights as written, by partition.
+    std::vector<std::string> billing_weights;
+    /// The local slurm.conf; empty if it describes another cluster.
+    std::string slurm_conf;
+    /// Whether the controller shows that Fairway is its priority plugin, under whatever name.
+    bool shows_fairway = false;
+};
+
+FAIRWAY_CLIENT_ENTRY void fairway_read_cluster(bool with_jobs, LiveReading& reading);
 
 /// Whether this release allows spaces around the names of `-A` and `-o`.
 FAIRWAY_CLIENT_ENTRY bool fairway_trims_names();

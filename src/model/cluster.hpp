@@ -36,13 +36,15 @@ struct Partition {
     std::vector<std::uint64_t> tres;
     /// TRESBillingWeights, per MB for memory; indexed like `Cluster::tres`, or empty.
     std::vector<double> billing_weights;
+    /// OverSubscribe=EXCLUSIVE: its jobs get whole nodes.
+    bool exclusive = false;
 };
 
 /// The sums over all nodes.
 struct Capacity {
     std::uint32_t nodes = 0;
     std::uint32_t cpus = 0;
-    /// CPUs on nodes that are neither down nor drained.
+    /// CPUs on nodes that are up.
     std::uint32_t usable_cpus = 0;
     std::uint64_t memory_mb = 0;
     std::uint64_t disk_mb = 0;

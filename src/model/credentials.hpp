@@ -31,4 +31,7 @@ inline constexpr std::string_view not_shown = "...";
 /// `without_credentials` for the value of `key`, all of which may be one.
 [[nodiscard]] std::string without_credentials(std::string_view key, std::string_view value);
 
+/// The start of `text` in quotes, short enough for a message, and up to any credential.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
 }  // namespace fairway

@@ -10,6 +10,9 @@
 
 #include "model/cluster.hpp"
 #include "model/job_record.hpp"
+#include "model/resources/licence.hpp"
+#include "model/resources/node.hpp"
+#include "model/resources/reservation.hpp"
 #include "model/standing.hpp"
 
 namespace fairway {
@@ -69,6 +72,13 @@ struct Snapshot {
     std::map<Index, LimitUsage> association_use;
     /// By position in `cluster.qos`, likewise.
     std::map<Index, LimitUsage> qos_use;
+    /// These three are unset if they are unknown: the source has none, PrivateData hides them, or
+    /// they were not asked for. An empty list means that the cluster has none.
+    std::optional<std::vector<Node>> nodes;
+    std::optional<std::vector<Reservation>> reservations;
+    std::optional<std::vector<Licence>> licences;
+    /// False if PrivateData left out the reservations that the caller may not use.
+    bool whole_reservations = true;
     /// What could not be seen, as sentences for the user.
     std::vector<std::string> unseen;
 

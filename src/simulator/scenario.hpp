@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "model/cluster.hpp"
@@ -82,6 +83,10 @@ struct Scenario {
     Cluster cluster;
     /// Indexed like the tree, or shorter: the QOS of a job that names none, or `no_index`.
     std::vector<Index> default_qos;
+    /// What has been spent of GrpWall and GrpTRESMins at the start, by position in the tree and in
+    /// `cluster.qos`.
+    std::map<Index, LimitUsage> association_use;
+    std::map<Index, LimitUsage> qos_use;
     std::vector<Node> nodes;
     /// Indexed like `cluster.partitions`.
     std::vector<PartitionNodes> partitions;

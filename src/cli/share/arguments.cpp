@@ -12,7 +12,7 @@
 #include "cli/command.hpp"
 #include "cli/share/names.hpp"
 #include "cli/terminal.hpp"
-#include "model/share_fields.hpp"
+#include "model/share_listing.hpp"
 
 namespace fairway::cli::share {
 namespace {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/share/arguments.hpp"
-#include "model/share_fields.hpp"
 #include "model/share_listing.hpp"
 
 namespace fairway::cli::share {

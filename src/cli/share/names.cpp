@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "formats/slurm_conf/hostlist.hpp"
+#include "model/resources/hostlist.hpp"
 
 namespace fairway::cli::share {
 namespace {

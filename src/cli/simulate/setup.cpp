@@ -97,7 +97,7 @@ void add_nodes_and_partitions(const SlurmConf& conf, const Site& site,
                               simulator::Scenario& scenario) {
     const std::vector<simulator::Node> kinds = kinds_of_node(conf, site);
     std::vector<Index> positions;
-    for (const Node& node : site.nodes) {
+    for (const ConfiguredNode& node : site.nodes) {
         positions.push_back(node.usable ? static_cast<Index>(scenario.nodes.size()) : no_index);
         if (node.usable) scenario.nodes.push_back(kinds[node.kind]);
     }

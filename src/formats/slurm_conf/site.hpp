@@ -18,7 +18,7 @@ inline constexpr std::size_t most_partitions = 5'000;
 /// The nodes that partitions and node sets list, added up.
 inline constexpr std::size_t most_node_mentions = 10'000'000;
 
-struct Node {
+struct ConfiguredNode {
     std::string name;
     /// Its position in `Site::node_kinds`.
     Index kind = 0;
@@ -40,7 +40,7 @@ struct Site {
     /// partitions name, with nothing set.
     Cluster cluster;
     /// Without those in State=FUTURE.
-    std::vector<Node> nodes;
+    std::vector<ConfiguredNode> nodes;
     std::vector<NodeKind> node_kinds;
     /// For each partition, ascending positions in `nodes`.
     std::vector<std::vector<Index>> partition_nodes;

@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"
-#include "formats/slurm_conf/hostlist.hpp"
 #include "formats/slurm_conf/site_lines.hpp"
+#include "model/resources/hostlist.hpp"
 
 namespace fairway {
 namespace {
@@ -69,7 +69,7 @@ NodeKind node_kind(SiteLines& lines, std::vector<std::string>& tres) {
     return kind;
 }
 
-void add_to_capacity(const Node& node, const NodeKind& kind, std::uint64_t disk_mb,
+void add_to_capacity(const ConfiguredNode& node, const NodeKind& kind, std::uint64_t disk_mb,
                      Capacity& capacity) {
     const std::uint64_t cpus = kind.tres[tres_index::cpu];
     if (capacity.cpus + cpus > std::numeric_limits<std::uint32_t>::max()) {

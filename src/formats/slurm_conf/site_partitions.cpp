@@ -7,8 +7,8 @@
 #include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"
-#include "formats/slurm_conf/hostlist.hpp"
 #include "formats/slurm_conf/site_lines.hpp"
+#include "model/resources/hostlist.hpp"
 
 namespace fairway {
 namespace {

@@ -2,7 +2,7 @@
 #include "formats/slurm_conf/site.hpp"
 
 #include "formats/account_dump/account_dump.hpp"
-#include "formats/slurm_conf/hostlist.hpp"
+#include "model/resources/hostlist.hpp"
 #include "support/check.hpp"
 
 namespace fairway::test {

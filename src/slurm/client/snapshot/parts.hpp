@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "model/live_reading.hpp"
+#include "model/client_module.hpp"
 
 namespace fairway::client {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/slurm_conf/hostlist.hpp"
+#include "model/resources/hostlist.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 
 namespace fairway {
 namespace {
