@@ -20,6 +20,8 @@ from .watch import Watch, check_state, process_cpu, watching
 class Run:
     seconds: float
     megabytes: float
+    #: slurmctld's CPU time.
+    serving_seconds: float
     output: bytes
 
 
@@ -31,31 +33,32 @@ class Cost(NamedTuple):
 
 
 def _run(cluster: Cluster, repeats: int, *command: object) -> Run:
-    """The median time and the largest resident size."""
+    """The median times and the largest resident size."""
     output, size = cluster.folder / "output", cluster.folder / "size"
-    times, sizes = [], []
+    times, sizes, serving = [], [], []
     for _ in range(repeats):
+        served = process_cpu(cluster.controller.pid)
         began = time.perf_counter()
         cluster.run("sh", "-c", f'/usr/bin/time -f %M -o {size} "$@" >{output}', "sh", *command)
         times.append(time.perf_counter() - began)
+        serving.append(process_cpu(cluster.controller.pid) - served)
         sizes.append(int(size.read_text()) / 1024)
-    return Run(median(times), max(sizes), output.read_bytes())
+    return Run(median(times), max(sizes), median(serving), output.read_bytes())
 
 
 def share(bench: Bench) -> Iterator[Result]:
     frozen = {"PriorityDecayHalfLife": 0}
-    for users, target in ((10000, 15), (50000, 80)):
+    for users in (10000, 50000):
         state = State(bench.size(users))
         with Cluster(bench.config(state, FAIRWAY, frozen)) as cluster:
             stock = _run(cluster, 3 if state.users <= 10000 else 1, "sshare", "-a")
             ours = _run(cluster, 9, cluster.site.build.program, "share", "-a")
         if ours.output != stock.output:
             raise AssertionError("fairway share and sshare differ")
-        # The lead grows with the rows, because sshare is quadratic.
-        goal = None if bench.quick else target
-        label = f"fairway share -a, {state.users:,} users"
-        yield times_less(f"{label}: time", stock.seconds, ours.seconds, goal, "s")
-        yield times_less("  memory", stock.megabytes, ours.megabytes, 1, "MB")
+        label = f"fairway share -a, {state.users:,} users, against slurmctld's reply"
+        yield times_as_much(label, ours.seconds, ours.serving_seconds, 1.5, "s")
+        yield times_less("  against sshare: time", stock.seconds, ours.seconds, None, "s")
+        yield times_less("  against sshare: memory", stock.megabytes, ours.megabytes, 1, "MB")
 
 
 def _take_turns(watches: list[Watch], rounds: int, work: Callable[[Cluster], object]) -> list[Cost]:
@@ -91,9 +94,8 @@ def requests(bench: Bench) -> Iterator[Result]:
                 Cost(*(seconds * 1e6 / len(jobs) for seconds in cost))
                 for cost in _take_turns(both, 41, lambda each: bench.submit(each, jobs))
             )
-        yield times_less("  submitting a job: in the plugin", stock.placing, ours.placing, 1, "us")
-        # The plugin's part of this is far smaller than the difference between two runs.
-        yield times_less("  submitting a job: slurmctld's CPU", stock.cpu, ours.cpu, None, "us")
+        yield times_as_much("  submitting a job: slurmctld's CPU", ours.cpu, stock.cpu, 1.03, "us")
+        yield times_less("    of that, in the plugin", stock.placing, ours.placing, None, "us")
 
 
 def why(bench: Bench) -> Iterator[Result]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Mapping, Optional
 
-from harness import STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release
+from harness import CLUSTER_NAME, STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release
 
 #: The nodes hold 20,480 jobs of one CPU. The spare one is for jobs that start during a measurement.
 _NODES = (Nodes("node", 8, 2560, 4000000), Nodes("spare", 1, 2560, 4000000))
@@ -18,7 +18,7 @@ _USERS_PER_ACCOUNT = 25
 _ACCOUNTS_PER_FACULTY = 20
 #: nss_wrapper searches its users one by one.
 _MOST_LOGINS = 10000
-#: So does `sacctmgr load`. A larger tree's users are added account by account.
+#: So does `sacctmgr load`. A larger tree's users are written straight into the database.
 _MOST_LOADED = 10000
 
 #: Every factor is weighted, and age so heavily that each cycle changes every priority.
@@ -124,15 +124,31 @@ class Bench:
 
 
 def _add_users(cluster: Cluster, tree: Tree) -> None:
-    """slurmdbd renumbers all that it lists after a new user, so the accounts go in its order."""
+    """Through sacctmgr this takes most of an hour, as each user renumbers the whole tree."""
     cluster.stop_controller()
-    members: dict[str, list[User]] = {}
-    for user in tree.users:
-        members.setdefault(user.account, []).append(user)
-    for account in cluster.sacctmgr("-nP show assoc tree format=account").split():
-        if lab := members.get(account):
-            names = ",".join(user.name for user in lab)
-            cluster.sacctmgr(f"add user {names} account={account} fairshare={lab[0].shares}")
+    cluster.slurmdbd.stop()
+    table = f"{cluster.database}.{CLUSTER_NAME}_assoc_table"
+    has = {column for column, *_ in cluster.services.sql(f"SHOW COLUMNS FROM {table}")}
+    # A row's place in the tree is a nested interval until Slurm 23.11, and from then a path.
+    gap = 2 * _USERS_PER_ACCOUNT + 2
+    statements = [f"UPDATE {table} SET lft = lft * {gap}, rgt = rgt * {gap}"] * ("lft" in has)
+    for index, user in enumerate(tree.users):
+        left = 2 * (index % _USERS_PER_ACCOUNT) + 1
+        row = {
+            "creation_time": "creation_time", "is_def": "1", "user": f"'{user.name}'",
+            "acct": "acct", "shares": str(user.shares), "lft": f"lft + {left}",
+            "rgt": f"lft + {left + 1}", "id_parent": "id_assoc",
+            "lineage": f"CONCAT(lineage, '0-{user.name}/')",
+        }
+        row = {column: value for column, value in row.items() if column in has}
+        statements += [
+            f"INSERT INTO {cluster.database}.user_table (creation_time, name) "
+            f"VALUES (1, '{user.name}')",
+            f"INSERT INTO {table} ({','.join(row)}) SELECT {','.join(row.values())} FROM {table} "
+            f"WHERE user = '' AND acct = '{user.account}'",
+        ]
+    cluster.services.sql(";\n".join(["BEGIN", *statements, "COMMIT"]))
+    cluster.start_slurmdbd()
     cluster.seed_usage(tree.users)
     cluster.start_controller()
 

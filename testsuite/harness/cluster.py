@@ -277,7 +277,8 @@ class Cluster(Client):
         if config.clock_start is not None:
             self.clock.set(config.clock_start)
         if config.slurmdbd:
-            self.site.write_slurmdbd_conf(self.services.new_database())
+            self.database = self.services.new_database()
+            self.site.write_slurmdbd_conf(self.database)
             self.start_slurmdbd()
         if config.saved:
             shutil.copytree(config.saved / "state", self.state_dir, dirs_exist_ok=True)

@@ -61,8 +61,13 @@ class Services:
             self._start_mariadb()
         self._databases += 1
         name = f"slurm{self._databases}"
-        run(*self._client(), f"CREATE DATABASE IF NOT EXISTS {name}")
+        self.sql(f"CREATE DATABASE IF NOT EXISTS {name}")
         return name
+
+    def sql(self, statements: str) -> list[list[str]]:
+        """The rows that they select."""
+        selected = run(*self._client(), "--skip-column-names", stdin=statements).stdout
+        return [line.split("\t") for line in selected.splitlines()]
 
     def decay_thread_library(self) -> Path:
         """decay_thread.c, compiled."""
@@ -78,7 +83,7 @@ class Services:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _client(self) -> list[str]:
-        return ["mariadb", "--no-defaults", f"--socket={self.database_socket}", "--execute"]
+        return ["mariadb", "--no-defaults", f"--socket={self.database_socket}"]
 
     def _start_mariadb(self) -> None:
         options = ["--no-defaults", f"--datadir={self.data_dir}", *_SMALL_AND_QUICK]
@@ -92,6 +97,6 @@ class Services:
         ], {})
         self.mariadbd.wait_for(
             lambda: self.database_socket.exists()
-            and run(*self._client(), "SELECT 1", check=False).returncode == 0,
+            and run(*self._client(), stdin="SELECT 1", check=False).returncode == 0,
             "the start",
         )
