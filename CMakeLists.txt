@@ -16,7 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(FAIRWAY_WERROR "Treat compiler warnings as errors" OFF)
 option(FAIRWAY_TESTS "Build the tests" ON)
 option(FAIRWAY_WITH_SLURM "Build the plugin and the live client; off leaves what reads files" ON)
-option(FAIRWAY_SANITIZE "Build with ASan and UBSan, and check Slurm's lock order" OFF)
+set(FAIRWAY_SANITIZE "" CACHE STRING
+    "Sanitizers, such as address,undefined or thread; Slurm's lock order is then checked too")
 
 # A release is built once, from cold, where one translation unit per folder is much quicker.
 string(COMPARE EQUAL ${CMAKE_BUILD_TYPE} Release is_release)
@@ -39,9 +40,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^1
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(FAIRWAY_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined
+  add_compile_options(-fsanitize=${FAIRWAY_SANITIZE} -fno-sanitize-recover=undefined
                       -fno-omit-frame-pointer -g1)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(-fsanitize=${FAIRWAY_SANITIZE})
   add_compile_definitions(FAIRWAY_CHECK_LOCKS)
 endif()
 

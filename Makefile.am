@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Each rule hands over to the CMake folder that configure made.
 
-EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore CHANGELOG.md CMakeLists.txt README.md cmake \
-	debian doc etc fairway.spec plugins scripts setup.cfg src testsuite
+EXTRA_DIST = .ci .clang-format .clang-tidy .eslintrc.json .gitignore CHANGELOG.md CMakeLists.txt \
+	README.md cmake debian doc etc fairway.spec plugins scripts setup.cfg src testsuite
 
 all-local:
 	$(MAKE) -C $(cmake_dir) product

@@ -24,6 +24,7 @@ BuildRequires:  make
 BuildRequires:  cli11-devel
 BuildRequires:  fmt-devel
 BuildRequires:  json-devel
+BuildRequires:  pcre2-devel
 BuildRequires:  zlib-devel
 BuildRequires:  slurm = %{slurm_version}
 # Slurm refuses a plugin that was built for another version, and then slurmctld does not start.

@@ -71,3 +71,8 @@ debian_archives() {
     apt-get indextargets --format '$(REPO_URI) $(RELEASE)' \
         'Origin: Debian' 'Component: main' 'Identifier: Packages' | sort -u
 }
+
+# A prefix for commands. The sanitizers of Debian 12 cannot place their shadow memory under every
+# kernel's randomised layout, and libFuzzer's run repeats only if its addresses do.
+fixed_addresses=(env)
+if setarch -R true 2>/dev/null; then fixed_addresses+=(setarch -R); fi

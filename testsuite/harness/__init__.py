@@ -35,7 +35,7 @@ Life cycle (cluster.py)
 
 Where Fairway comes from (build.py)
     FAIRWAY_BUILD            a build folder; by default build/ of the checkout
-    FAIRWAY_SANITIZED_BUILD  a build with ASan and UBSan, for Config(sanitized=True)
+    FAIRWAY_SANITIZED_BUILD  a build with ASan or TSan, for Config(sanitized=True)
     FAIRWAY_PROGRAM          an installed program, in place of the build's
     FAIRWAY_PLUGIN_DIR       the folder of an installed priority_fairway.so
     FAIRWAY_MULTIFACTOR_DIR  the folder of the same, installed as priority_multifactor.so

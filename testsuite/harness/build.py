@@ -40,7 +40,7 @@ class Build:
         folder = os.environ.get("FAIRWAY_SANITIZED_BUILD")
         if not folder:
             raise FileNotFoundError(
-                "set FAIRWAY_SANITIZED_BUILD to a build configured with -DFAIRWAY_SANITIZE=ON"
+                "set FAIRWAY_SANITIZED_BUILD to a build configured with -DFAIRWAY_SANITIZE="
             )
         return Build.in_folder(Path(folder))
 
@@ -66,12 +66,13 @@ def stock_plugin_dir() -> Path:
 def sanitizer_runtime(plugin: Path) -> list[str]:
     """What to preload into a plain program for it to load a sanitized plugin.
 
-    ASan must come first, and looks for the C++ runtime's exception functions when it starts.
+    The sanitizer must come first, and looks for C++'s exception functions when it starts.
     """
     linked = run("ldd", plugin).stdout
-    found = [re.search(rf"=> (\S*/{name}\.so\S*)", linked) for name in ("libasan", r"libstdc\+\+")]
+    names = ("lib[at]san", r"libstdc\+\+")
+    found = [re.search(rf"=> (\S*/{name}\.so\S*)", linked) for name in names]
     if not found[0]:
-        raise FileNotFoundError(f"{plugin} was not built with -DFAIRWAY_SANITIZE=ON")
+        raise FileNotFoundError(f"{plugin} was built with neither ASan nor TSan")
     return [match[1] for match in found if match]
 
 

@@ -39,6 +39,11 @@ class Client:
             # Slurm frees little at exit, so its leaks would bury ours.
             env["ASAN_OPTIONS"] = "detect_leaks=0:detect_odr_violation=0"
             env["UBSAN_OPTIONS"] = "halt_on_error=1:print_stacktrace=1"
+            # Slurm itself is not instrumented, and its threads, signals and locks are not ours.
+            env["TSAN_OPTIONS"] = (
+                "ignore_noninstrumented_modules=1:detect_deadlocks=0:report_signal_unsafe=0:"
+                "report_thread_leaks=0:report_mutex_bugs=0:die_after_fork=0"
+            )
         return env
 
     def run(

@@ -45,14 +45,14 @@ function fillTable(id, headings, rows) {
   });
 }
 
-function draw(id, type, labels, datasets, options) {
-  Chart.getChart(id)?.destroy();
-  datasets.forEach((dataset, at) => {
-    dataset.backgroundColor ??= COLOURS[at % COLOURS.length];
-    dataset.borderColor ??= dataset.backgroundColor;
-    dataset.borderWidth ??= type === "line" ? 2 : 0;
+function draw(id, type, labels, series, options) {
+  const drawn = Chart.getChart(id);
+  if (drawn) drawn.destroy();
+  const datasets = series.map((each, at) => {
+    const colour = each.backgroundColor || COLOURS[at % COLOURS.length];
+    return { backgroundColor: colour, borderColor: colour, borderWidth: type === "line" ? 2 : 0, ...each };
   });
-  const interaction = { mode: "index", intersect: false, axis: options.indexAxis ?? "x" };
+  const interaction = { mode: "index", intersect: false, axis: options.indexAxis || "x" };
   new Chart(id, { type, data: { labels, datasets }, options: { interaction, ...options } });
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Everything at once, on the plugin built with ASan, UBSan and checks of the lock order.
+"""Everything at once, on the plugin built with sanitizers and checks of the lock order.
 
 FAIRWAY_SOAK_SECONDS sets how long each policy is soaked.
 """
