@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/reset.hpp"
 
+#include <algorithm>
+
 namespace fairway {
 
 std::optional<std::chrono::local_days> period_start(ResetPeriod period,
@@ -21,6 +23,23 @@ std::optional<std::chrono::local_days> period_start(ResetPeriod period,
         case ResetPeriod::now: break;
     }
     return std::nullopt;
+}
+
+Time reset_boundary(ResetPeriod period, Time time, TimeZone zone) {
+    namespace chrono = std::chrono;
+    if (period == ResetPeriod::none || period == ResetPeriod::now) return no_time;
+    const auto date_at = [&](Time at) {
+        return chrono::local_days{chrono::floor<chrono::days>(at + zone(at)).time_since_epoch()};
+    };
+    const chrono::local_days first_day = period_start(period, date_at(time)).value();
+
+    // Daylight saving can skip a midnight or repeat it. So take midnight by the clocks of the day
+    // before and of the day after, and of those the first that has the date.
+    const Time midnight{first_day.time_since_epoch()};
+    const Time by_old_clocks = midnight - zone(midnight - chrono::days{1});
+    const Time by_new_clocks = midnight - zone(midnight + chrono::days{1});
+    const auto [earlier, later] = std::minmax(by_old_clocks, by_new_clocks);
+    return date_at(earlier) >= first_day ? earlier : later;
 }
 
 }  // namespace fairway

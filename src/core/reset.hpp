@@ -8,10 +8,16 @@
 
 namespace fairway {
 
-/// The local date on which the reset period that holds `date` began; weeks begin on Sunday.
-/// Usage is due for a reset when this differs between the last reset and today. Comparing dates
-/// rather than adding seconds makes daylight saving irrelevant. Empty for NONE and NOW.
+/// How far a zone's clocks are ahead of UTC at a moment.
+using TimeZone = Seconds (*)(Time);
+
+/// The local date on which the reset period that holds `date` began; weeks begin on Sunday. Empty
+/// for NONE and NOW.
 [[nodiscard]] std::optional<std::chrono::local_days> period_start(ResetPeriod period,
                                                                   std::chrono::local_days date);
+
+/// When the PriorityUsageResetPeriod that holds `time` began: the first second of its first day in
+/// `zone`. `no_time` for NONE and NOW.
+[[nodiscard]] Time reset_boundary(ResetPeriod period, Time time, TimeZone zone);
 
 }  // namespace fairway

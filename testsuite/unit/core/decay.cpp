@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/decay.hpp"
 
-#include "core/reset.hpp"
 #include "support/property.hpp"
 
 using namespace fairway;
@@ -35,14 +34,4 @@ PROPERTY(two_half_periods_equal_one_whole) {
     };
     const double whole = step(before, 2 * half);
     RC_ASSERT(std::abs(step(step(before, half), half) - whole) <= 1e-12 * whole);
-}
-
-SCENARIO(reset_periods_begin_on_their_calendar_dates) {
-    const local_days friday{2024y / November / 15};
-    ck_assert(period_start(ResetPeriod::daily, friday) == friday);
-    ck_assert(period_start(ResetPeriod::weekly, friday) == local_days{2024y / November / 10});
-    ck_assert(period_start(ResetPeriod::monthly, friday) == local_days{2024y / November / 1});
-    ck_assert(period_start(ResetPeriod::quarterly, friday) == local_days{2024y / October / 1});
-    ck_assert(period_start(ResetPeriod::yearly, friday) == local_days{2024y / January / 1});
-    ck_assert(!period_start(ResetPeriod::none, friday));
 }

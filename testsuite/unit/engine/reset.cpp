@@ -3,14 +3,13 @@
 #include <ctime>
 #include <set>
 
-#include "ledger/clock.hpp"
+#include "engine/cycle.hpp"
 #include "support/check.hpp"
 
 namespace fairway::test {
 namespace {
 
 using namespace std::chrono;
-using plugin::reset_boundary;
 
 /// Each test runs in a process of its own. A POSIX rule needs no zone files.
 void use_zone(const char* rule) {
@@ -33,6 +32,39 @@ SCENARIO(a_reset_period_begins_at_local_midnight_on_either_side_of_daylight_savi
     ck_assert(reset_boundary(ResetPeriod::quarterly, winter) == utc(2024y / September / 30, 22));
     ck_assert(reset_boundary(ResetPeriod::none, winter) == no_time);
     ck_assert(reset_boundary(ResetPeriod::now, winter) == no_time);
+}
+
+SCENARIO(reset_periods_begin_on_their_calendar_dates) {
+    use_zone("UTC0");
+    const Time friday = utc(2024y / November / 15, 9);
+    ck_assert(reset_boundary(ResetPeriod::daily, friday) == utc(2024y / November / 15, 0));
+    ck_assert(reset_boundary(ResetPeriod::weekly, friday) == utc(2024y / November / 10, 0));
+    ck_assert(reset_boundary(ResetPeriod::monthly, friday) == utc(2024y / November / 1, 0));
+    ck_assert(reset_boundary(ResetPeriod::quarterly, friday) == utc(2024y / October / 1, 0));
+    ck_assert(reset_boundary(ResetPeriod::yearly, friday) == utc(2024y / January / 1, 0));
+}
+
+SCENARIO(a_cycle_resets_once_at_the_boundary_and_keeps_what_ran_after_it) {
+    use_zone("<+02>-2");
+    const Time midnight = utc(2024y / May / 6, 22);
+    CycleClock clock{midnight - hours{1}, midnight - days{1}};
+    const CycleSpan first = clock.advance(midnight + minutes{5}, {}, ResetPeriod::daily);
+    ck_assert(first.reset_at() == midnight && first.kept() == 0);
+    EXPECT_NEAR(first.counted(midnight - hours{1}, first.until()).plain, 300.0, 0.0);
+    EXPECT_NEAR(first.counted(midnight - hours{1}, midnight - minutes{1}).plain, 0.0, 0.0);
+
+    // The clock is set back before midnight, and passes it again.
+    ck_assert(!clock.advance(midnight - minutes{5}, {}, ResetPeriod::daily).resets());
+    ck_assert(!clock.advance(midnight + minutes{5}, {}, ResetPeriod::daily).resets());
+    ck_assert(clock.advance(midnight + days{1}, {}, ResetPeriod::daily).resets());
+}
+
+SCENARIO(a_reset_dated_years_ahead_does_not_block_the_next) {
+    use_zone("UTC0");
+    const Time noon = utc(2024y / May / 6, 12);
+    CycleClock clock{noon, noon + years{5}};
+    ck_assert(!clock.advance(noon + hours{1}, {}, ResetPeriod::daily).resets());
+    ck_assert(clock.advance(noon + days{1}, {}, ResetPeriod::daily).resets());
 }
 
 SCENARIO(a_midnight_that_is_skipped_or_repeated_starts_one_day) {
