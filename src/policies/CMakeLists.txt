@@ -1,2 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(policies fairway_engine)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+fairway_library(policies fairway_engine ${PCRE2_LIBRARY})

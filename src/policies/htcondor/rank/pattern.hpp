@@ -16,10 +16,8 @@ public:
 /// The longest pattern, and the longest text that is searched.
 inline constexpr std::size_t pattern_size_limit = 1024;
 
-/// Whether a Perl-style `pattern` matches anywhere in `text`. It knows literals, `.`, classes,
-/// `\d \w \s`, `^ $`, groups, `|` and every repetition; back-references and look-around throw
-/// `ExpressionError`. It never backtracks: time is the pattern's size times the text's, and
-/// that product is added to `work`.
+/// Whether `pattern`, in PCRE2's dialect as in HTCondor, matches anywhere in `text`. It adds its
+/// steps to `work`, and throws `ExpressionError` for a wrong pattern or a search that takes long.
 [[nodiscard]] bool pattern_found(std::string_view pattern, std::string_view text, bool ignore_case,
                                  std::size_t& work);
 

@@ -83,8 +83,8 @@ SCENARIO(bad_sort_expressions_are_refused_with_the_cause) {
              {"time()", "no function 'time'"},
              {"ifThenElse(1, 2)", "at least 3"},
              {"strcat(GroupQuota)", "AccountingGroup and constants only"},
-             {"regexp('(a', AccountingGroup)", "lacks a )"},
-             {"regexp('(a)\\1', AccountingGroup)", "uses \\1"},
+             {"regexp('(a', AccountingGroup)", "missing closing parenthesis"},
+             {"regexp('(a)\\2', AccountingGroup)", "non-existent subpattern"},
              {"regexp('((a{99}){99}){99}', AccountingGroup)", "too large"},
              {std::string(201, '(') + "1" + std::string(201, ')'), "deeper than 200"},
              {sum, "longer than 16384"},
@@ -93,10 +93,24 @@ SCENARIO(bad_sort_expressions_are_refused_with_the_cause) {
     }
 }
 
-SCENARIO(a_pattern_never_backtracks) {
+SCENARIO(patterns_are_those_of_pcre2) {
     std::size_t work = 0;
-    ck_assert(!pattern_found("^(a*)*(a|aa)+b", std::string(1000, 'a'), false, work));
-    ck_assert_uint_lt(work, 100'000);
+    ck_assert(pattern_found(R"(^(\w+)\.\1$)", "cms.cms", false, work));
+    ck_assert(!pattern_found("cms(?!_test)", "group_cms_test", false, work));
+    ck_assert(pattern_found("[[:upper:]]\\b", "caf\xe9 X", false, work));
+    ck_assert(pattern_found({}, {}, false, work));
+    ck_assert_uint_gt(work, 0);
+}
+
+SCENARIO(a_search_that_would_stall_the_controller_is_given_up) {
+    // The second stays under PCRE2's own limit at each position in the text.
+    for (const char* const pattern : {"^(a*)*(a|aa)+[bc]", "(a|a){12}[bc]"}) {
+        std::size_t work = 0;
+        const auto search = [&] {
+            return pattern_found(pattern, std::string(1000, 'a'), false, work);
+        };
+        expect_contains(failure_of(search), "make its pattern simpler");
+    }
 }
 
 }  // namespace
