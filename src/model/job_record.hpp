@@ -44,12 +44,16 @@ struct JobRecord {
     std::uint32_t priority = 0;
     /// Slurm's word for why it waits, such as "Priority".
     std::string reason;
+    /// The text that Slurm may give beside it, which can name nodes and reservations.
+    std::string reason_text;
     /// At least one for a pending job; none for a running one.
     std::vector<Placement> placements;
     /// 0 unless it belongs to an array.
     std::uint32_t array_id = 0;
     /// The tasks that this record stands for, as Slurm spells them: "7" or "8-100:2%5".
     std::string array_tasks;
+    /// How many tasks of its array may run at once; 0 if any number may.
+    std::uint32_t array_throttle = 0;
     /// The leader of its heterogeneous job; 0 if it belongs to none.
     std::uint32_t het_id = 0;
     std::uint32_t het_offset = 0;
@@ -57,6 +61,14 @@ struct JobRecord {
     std::string dependency;
     /// The reservations that it asked for.
     std::string reservation;
+    /// The licences that it asked for, as Slurm spells them: "matlab:2,ansys".
+    std::string licences;
+    /// Its `--constraint`.
+    std::string features;
+    /// Host lists such as "node[1-4,7]": where it runs, and where it must and must not run.
+    std::string nodes;
+    std::string required_nodes;
+    std::string excluded_nodes;
     Hold hold = Hold::none;
     /// An administrator set the priority, and no policy changes it.
     bool fixed_priority = false;

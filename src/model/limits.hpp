@@ -14,33 +14,62 @@ namespace fairway {
 /// TRES name ("cpu", "mem", "gres/gpu") to limit; a name that is absent has none.
 using TresLimits = std::map<std::string, std::uint64_t>;
 
-/// The limits of an association or a QOS, under sacctmgr's names.
+/// The limits that are set on an association or a QOS. `limit_kinds` has sacctmgr's name for each.
+/// On a QOS, `max_jobs`, `max_submit_jobs` and `max_jobs_accrue` are for each user.
 struct Limits {
     std::optional<std::uint32_t> grp_jobs;
     std::optional<Seconds> grp_wall;
     TresLimits grp_tres;
     TresLimits grp_tres_mins;
     TresLimits grp_tres_run_mins;
-    /// MaxJobs of an association, MaxJobsPerUser of a QOS.
+    std::optional<std::uint32_t> grp_submit_jobs;
+    std::optional<std::uint32_t> grp_jobs_accrue;
     std::optional<std::uint32_t> max_jobs;
+    std::optional<std::uint32_t> max_submit_jobs;
+    std::optional<std::uint32_t> max_jobs_accrue;
     std::optional<Seconds> max_wall;
     TresLimits max_tres_per_job;
-    /// These three exist on a QOS only.
+    TresLimits max_tres_per_node;
+    TresLimits max_tres_mins_per_job;
+    /// The schedulers keep no nodes for a job with a lower priority.
+    std::optional<std::uint32_t> min_priority;
+
+    // These exist on a QOS only.
     std::optional<std::uint32_t> max_jobs_per_account;
+    std::optional<std::uint32_t> max_submit_jobs_per_account;
+    std::optional<std::uint32_t> max_jobs_accrue_per_account;
     TresLimits max_tres_per_user;
     TresLimits max_tres_per_account;
-    /// MinPrioThreshold: backfill reserves nothing for a job with a lower priority.
-    std::optional<std::uint32_t> min_priority;
+    TresLimits max_tres_run_mins_per_user;
+    TresLimits max_tres_run_mins_per_account;
+    TresLimits min_tres_per_job;
 };
 
+/// `qos_flags` has sacctmgr's name for each flag.
 struct Qos {
     std::string name;
     std::uint32_t priority = 0;
     double usage_factor = 1;
     std::optional<double> usage_threshold;
+    /// Multiplies the GrpTRES and MaxTRESPerJob of its jobs' associations.
+    std::optional<double> limit_factor;
     bool no_decay = false;
     /// Its limits override those of the partition's QOS.
     bool over_partition_qos = false;
+    /// A job's time limit is multiplied by `usage_factor` before it is tested against limits.
+    bool usage_factor_safe = false;
+    /// Its TRES limits are percentages. The controller reports them as amounts, without this flag.
+    bool relative = false;
+    bool deny_on_limit = false;
+    bool enforces_usage_threshold = false;
+    bool no_reserve = false;
+    bool requires_reservation = false;
+    /// Its jobs may pass their partition's MaxTime, MaxNodes or MinNodes.
+    bool lifts_max_time = false;
+    bool lifts_max_nodes = false;
+    bool lifts_min_nodes = false;
+    /// `PreemptMode=PRIORITY`: its jobs preempt only those of lower priority.
+    bool preempts_by_priority = false;
     /// Names of the QOS whose jobs it may preempt.
     std::vector<std::string> preempts;
     Limits limits;
@@ -62,12 +91,6 @@ struct LimitUsage {
 };
 
 /// Whether any limit is set.
-[[nodiscard]] inline bool limits_anything(const Limits& limits) {
-    return limits.grp_jobs || limits.grp_wall || limits.max_jobs || limits.max_wall ||
-           limits.max_jobs_per_account || limits.min_priority || !limits.grp_tres.empty() ||
-           !limits.grp_tres_mins.empty() || !limits.grp_tres_run_mins.empty() ||
-           !limits.max_tres_per_job.empty() || !limits.max_tres_per_user.empty() ||
-           !limits.max_tres_per_account.empty();
-}
+[[nodiscard]] bool limits_anything(const Limits& limits);
 
 }  // namespace fairway
