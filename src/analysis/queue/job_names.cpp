@@ -28,10 +28,6 @@ bool lists_task(std::string_view tasks, std::uint32_t task) {
 
 }  // namespace
 
-std::optional<std::uint32_t> single_task(const JobRecord& job) {
-    return parse_number<std::uint32_t>(job.array_tasks);
-}
-
 std::string job_label(const JobRecord& job) {
     if (job.het_id != 0) return fmt::format("{}+{}", job.het_id, job.het_offset);
     if (job.array_id == 0) return fmt::to_string(job.job.id);

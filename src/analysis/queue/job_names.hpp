@@ -7,14 +7,12 @@
 #include <string_view>
 
 #include "model/snapshot.hpp"
+#include "rules/queue_order.hpp"
 
 namespace fairway {
 
 /// A job's id as squeue prints it: 12, 12_3, 12_[4-9] or 12+1.
 [[nodiscard]] std::string job_label(const JobRecord& job);
-
-/// The array task that a record stands for, if it stands for one that was split off.
-[[nodiscard]] std::optional<std::uint32_t> single_task(const JobRecord& job);
 
 /// A job as a user names it.
 struct JobName {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "analysis/policy_run.hpp"
-#include "analysis/queue/order.hpp"
 #include "core/levels.hpp"
 #include "model/snapshot.hpp"
+#include "rules/queue_order.hpp"
 
 namespace fairway::why {
 

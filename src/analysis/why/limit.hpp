@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/queue/order.hpp"
+#include "rules/queue_order.hpp"
 
 namespace fairway::why {
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "rules/wait_reason.hpp"
+#include "rules/eligibility.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/job_replies.hpp"

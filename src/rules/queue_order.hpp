@@ -3,42 +3,28 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "model/snapshot.hpp"
-#include "rules/wait_reason.hpp"
+#include "rules/eligibility.hpp"
+#include "rules/precedence.hpp"
 
 namespace fairway {
 
-/// A pending job in one of its partitions and QOS.
-struct QueueEntry {
+/// A pending job in one of its partitions and QOS. Under `bf_hetjob_prio` it is sorted by the
+/// reservation, tier and priority of its whole heterogeneous job.
+struct QueueEntry : SortKey {
     const JobRecord* job = nullptr;
     const Placement* placement = nullptr;
     WaitKind wait = WaitKind::turn;
     /// From 1; 0 if the scheduler does not consider it.
     std::uint32_t position = 0;
-    /// What it is sorted by: its own values, or under `bf_hetjob_prio` those of its whole job.
-    bool reserved = false;
-    std::uint32_t tier = 0;
-    std::uint32_t priority = 0;
 };
 
-/// The scheduler's tests, in the order in which it applies them.
-enum class Decider : std::uint8_t {
-    expedited,
-    preemption,
-    reservation,
-    tier,
-    priority,
-    submit_time,
-    job_id,
-};
-
-struct Precedence {
-    Decider decider = Decider::job_id;
-    bool first_leads = true;
-};
+/// The array task that a record stands for, if it stands for one that was split off.
+[[nodiscard]] std::optional<std::uint32_t> single_task(const JobRecord& job);
 
 /// The pending jobs in the order in which Slurm's schedulers try them.
 class QueueOrder {
@@ -72,13 +58,15 @@ private:
     void merge_by_preemption(std::span<QueueEntry> sorted);
     /// The QOS or partition by which an entry preempts; `no_index` if none.
     [[nodiscard]] Index preemption_class(const QueueEntry& entry) const;
-    [[nodiscard]] bool preempts(Index first_class, Index second_class) const;
+    [[nodiscard]] bool preempts(const QueueEntry& first, const QueueEntry& second) const;
     [[nodiscard]] bool preempts_within(Index preemption_class) const;
 
     const Snapshot* snapshot_;
     std::vector<QueueEntry> entries_;
     /// By class, those that it preempts, in rising order.
     std::map<Index, std::vector<Index>> victims_;
+    /// `PreemptMode=PRIORITY` for the whole cluster.
+    bool by_priority_;
     std::uint32_t length_ = 0;
     bool contradictory_ = false;
 };
