@@ -44,6 +44,8 @@ static int placed(const char* path, int result) {
     return result;
 }
 
+// The C library declares these with reserved names for their parameters.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 int prctl(int option, ...) {
     va_list rest;
     va_start(rest, option);
@@ -91,3 +93,4 @@ int rename(const char* from, const char* to) {
 int link(const char* from, const char* to) {
     return placed(to, NEXT(link)(from, to));
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
