@@ -64,4 +64,9 @@ std::string did_you_mean(std::string_view typed, const std::vector<std::string>&
     return name ? "; did you mean '" + *name + "'?" : "";
 }
 
+bool is_among(std::string_view name, const std::vector<std::string>& names) {
+    return std::ranges::any_of(names,
+                               [&](const auto& other) { return equal_ignoring_case(name, other); });
+}
+
 }  // namespace fairway

@@ -8,6 +8,9 @@
 
 namespace fairway {
 
+/// In any letter case.
+[[nodiscard]] bool is_among(std::string_view name, const std::vector<std::string>& names);
+
 /// The one of `names` that `typed` is most likely a slip for, ignoring letter case. Empty if none
 /// is close.
 [[nodiscard]] std::optional<std::string> closest_name(std::string_view typed,

@@ -2,19 +2,17 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Subcommands register themselves, so their objects go into the program and not into a library,
-# from which the linker would drop them.
+# Subcommands register themselves, so the linker would drop them from a static library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(fairway ${sources})
-set_target_properties(fairway PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_library(fairway_cli OBJECT ${sources})
 
 set(headers ${PROJECT_BINARY_DIR}/include/cli)
 file(MAKE_DIRECTORY ${headers})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/cli SYMBOLIC)
-target_include_directories(fairway PRIVATE ${headers})
-target_compile_definitions(fairway PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
+target_include_directories(fairway_cli PRIVATE ${headers})
+target_compile_definitions(fairway_cli PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
-  fairway PRIVATE fairway_sources fairway_analysis $<TARGET_NAME_IF_EXISTS:fairway_simulator>
+  fairway_cli PRIVATE fairway_sources fairway_analysis fairway_simulator
                   CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # What one subcommand alone needs of the build.
@@ -23,4 +21,7 @@ foreach(extra IN LISTS extras)
   include(${extra})
 endforeach()
 
+add_executable(fairway)
+set_target_properties(fairway PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(fairway PRIVATE fairway_cli fairway_policies fairway_reports)
 install(TARGETS fairway)

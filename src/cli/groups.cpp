@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "analysis/group_report.hpp"
 #include "base/closest_name.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
@@ -13,15 +10,10 @@
 #include "cli/source.hpp"
 #include "cli/table.hpp"
 #include "config/policy_file.hpp"
+#include "report/policy_report.hpp"
 
 namespace fairway::cli::groups {
 namespace {
-
-using htcondor::Group;
-using htcondor::GroupReport;
-using htcondor::UserRow;
-
-constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
 /// With two decimals; nothing for what is unknown or unlimited.
 std::string decimal(double number) {
@@ -33,157 +25,95 @@ std::string whole(double number) {
     return std::isfinite(number) ? fmt::format("{:.0f}", number) : "";
 }
 
-std::string_view surplus_word(const Group& group) {
-    if (group.autoregroup) return "Regroup";
-    return group.accepts_surplus ? "ByQuota" : "no";
+std::vector<Column> names_then_figures(std::initializer_list<const char*> names,
+                                       std::initializer_list<const char*> figures) {
+    std::vector<Column> columns;
+    for (const char* heading : names) columns.push_back({heading});
+    for (const char* heading : figures) columns.push_back({heading, Align::right});
+    return columns;
 }
 
-/// One report, as text or as JSON. What the source does not show is blank, or null.
-class Printer {
-public:
-    Printer(const Snapshot& snapshot, const GroupReport& report)
-        : snapshot_(snapshot), report_(report) {}
+void print_groups(const GroupReport& report) {
+    if (!std::isnan(report.pool_size)) print("Pool: " + whole(report.pool_size) + " CPUs\n\n");
+    Table table{names_then_figures({"Group"}, {"Config", "Surplus", "Subtree", "Quota", "Allocated",
+                                               "In use", "Requested", "Limit"})};
+    for (const GroupRow& group : report.groups) {
+        std::string given;
+        if (!std::isnan(group.static_quota)) given = fmt::format("{:g}", group.static_quota);
+        if (!std::isnan(group.dynamic_quota))
+            given = fmt::format("{:g}%", 100 * group.dynamic_quota);
+        const char* const surplus = group.accepts_surplus ? "ByQuota" : "no";
+        table.add({group.name, given, group.autoregroup ? "Regroup" : surplus,
+                   decimal(group.subtree_quota), decimal(group.quota), decimal(group.allocation),
+                   whole(group.in_use), whole(group.requested),
+                   group.limit ? std::to_string(*group.limit) : ""});
+    }
+    print(table.text());
+}
 
-    void print_text(bool with_users) const {
-        print(has_pool() ? fmt::format("Pool: {} CPUs\n\n", whole(report_.pool_size)) : "");
-        Table groups{columns({"Group"}, {"Config", "Surplus", "Subtree", "Quota", "Allocated",
-                                         "In use", "Requested", "Limit"})};
-        for (Index at = 0; at < report_.groups.size(); ++at) {
-            const Group& group = report_.config.groups[at];
-            const auto& [figures, account, limit] = report_.groups[at];
-            const std::string given = group.is_static ? fmt::format("{:g}", group.quota)
-                                                      : fmt::format("{:g}%", 100 * group.quota);
-            groups.add({group.name, at == 0 ? "" : given, std::string{surplus_word(group)},
-                        decimal(of_pool(figures.subtree_quota)), decimal(of_pool(figures.quota)),
-                        decimal(of_pool(of_jobs(figures.allocation))),
-                        whole(of_jobs(figures.in_use)), whole(of_jobs(figures.demand)),
-                        limit ? std::to_string(*limit) : ""});
-        }
-        print(groups.text());
-        if (with_users) print_users();
-        for (const std::string& note : notes()) print_message(note);
+void print_members(const GroupReport& report, const Cluster& cluster) {
+    if (report.users.empty())
+        return print("\nNo user has jobs or recent usage; --all lists the idle ones.\n");
+    Table table{names_then_figures({"Group", "User"}, {"Effective", "Real", "Factor", "In use",
+                                                       "Requested", "Hours", "Floor", "Ceiling"})};
+    for (const GroupMember& one : report.users) {
+        const AssociationName& name = cluster.names[one.association];
+        const std::string& group = report.groups[one.group].name;
+        std::string user = name.user;
+        if (!equal_ignoring_case(name.account, group) && name.account != "root")
+            user += " in " + name.account;
+        if (!name.partition.empty()) user += " on " + name.partition;
+        table.add({group, user, decimal(one.effective_priority), decimal(one.real_priority),
+                   fmt::format("{:g}", one.factor), whole(one.in_use), whole(one.requested),
+                   decimal(one.usage_hours), one.floor > 0 ? whole(one.floor) : "",
+                   whole(one.ceiling)});
     }
+    print('\n' + table.text());
+    print("\nAmounts are CPUs. Within a group, the lower effective priority goes first.\n");
+}
 
-    [[nodiscard]] Json json(bool with_users) const {
-        Json result{{"pool_size", of_pool(report_.pool_size)},
-                    {"oversubscription", report_.config.oversubscription},
-                    {"sort_expression", report_.config.sort_expression},
-                    {"groups", Json::array()}};
-        for (Index at = 0; at < report_.groups.size(); ++at) {
-            const Group& group = report_.config.groups[at];
-            const auto& [figures, account, limit] = report_.groups[at];
-            result["groups"].push_back({
-                {"name", group.name},
-                {"parent", at == 0 ? Json{} : Json(report_.config.groups[group.parent].name)},
-                {"static_quota", group.is_static ? group.quota : unknown},
-                {"dynamic_quota", group.is_static || at == 0 ? unknown : group.quota},
-                {"accept_surplus", group.accepts_surplus},
-                {"autoregroup", group.autoregroup},
-                {"subtree_quota", of_pool(figures.subtree_quota)},
-                {"quota", of_pool(figures.quota)},
-                {"allocation", of_pool(of_jobs(figures.allocation))},
-                {"in_use", of_jobs(figures.in_use)},
-                {"requested", of_jobs(figures.demand)},
-                {"limit", limit ? Json(*limit) : Json{}},
-            });
-        }
-        if (with_users) result["users"] = users_json();
-        result["notes"] = notes();
-        return result;
+Json groups_json(const GroupReport& report) {
+    Json groups = Json::array();
+    for (const GroupRow& group : report.groups) {
+        groups.push_back({
+            {"name", group.name},
+            {"parent", group.parent == no_index ? Json{} : Json(report.groups[group.parent].name)},
+            {"static_quota", group.static_quota},
+            {"dynamic_quota", group.dynamic_quota},
+            {"accept_surplus", group.accepts_surplus},
+            {"autoregroup", group.autoregroup},
+            {"subtree_quota", group.subtree_quota},
+            {"quota", group.quota},
+            {"allocation", group.allocation},
+            {"in_use", group.in_use},
+            {"requested", group.requested},
+            {"limit", group.limit ? Json(*group.limit) : Json{}},
+        });
     }
+    return groups;
+}
 
-private:
-    static std::vector<Column> columns(std::initializer_list<const char*> names,
-                                       std::initializer_list<const char*> figures) {
-        std::vector<Column> result;
-        for (const char* heading : names) result.push_back({heading});
-        for (const char* heading : figures) result.push_back({heading, Align::right});
-        return result;
+Json members_json(const GroupReport& report, const Cluster& cluster) {
+    Json users = Json::array();
+    for (const GroupMember& one : report.users) {
+        const AssociationName& name = cluster.names[one.association];
+        users.push_back({
+            {"user", name.user},
+            {"account", name.account},
+            {"partition", name.partition},
+            {"group", report.groups[one.group].name},
+            {"effective_priority", one.effective_priority},
+            {"real_priority", one.real_priority},
+            {"factor", one.factor},
+            {"in_use", one.in_use},
+            {"requested", one.requested},
+            {"usage_hours", one.usage_hours},
+            {"floor", one.floor},
+            {"ceiling", one.ceiling},
+        });
     }
-
-    [[nodiscard]] bool has_pool() const {
-        return report_.pool_size > 0 || snapshot_.cluster.capacity.cpus > 0;
-    }
-    [[nodiscard]] double of_pool(double figure) const { return has_pool() ? figure : unknown; }
-    [[nodiscard]] double of_jobs(double figure) const {
-        return snapshot_.has_jobs ? figure : unknown;
-    }
-    static double of_usage(const UserRow& row, double figure) {
-        return row.usage_known ? figure : unknown;
-    }
-
-    [[nodiscard]] double hours_used(const UserRow& row) const {
-        return of_usage(row, snapshot_.cluster.tree[row.submitter.association].usage / 3600);
-    }
-
-    void print_users() const {
-        if (report_.users.empty())
-            return print("\nNo user has jobs or recent usage; --all lists the idle ones.\n");
-        Table users{columns({"Group", "User"}, {"Effective", "Real", "Factor", "In use",
-                                                "Requested", "Hours", "Floor", "Ceiling"})};
-        for (const UserRow& row : report_.users) {
-            const htcondor::Submitter& one = row.submitter;
-            const AssociationName& name = snapshot_.cluster.names[one.association];
-            const std::string& group = report_.config.groups[one.group].name;
-            std::string user = name.user;
-            if (!equal_ignoring_case(name.account, group) && name.account != "root")
-                user += " in " + name.account;
-            if (!name.partition.empty()) user += " on " + name.partition;
-            users.add({group, user, decimal(of_usage(row, one.effective_priority())),
-                       decimal(of_usage(row, one.real_priority)), fmt::format("{:g}", one.factor),
-                       whole(of_jobs(one.in_use)), whole(of_jobs(one.demand)),
-                       decimal(hours_used(row)), one.floor > 0 ? whole(one.floor) : "",
-                       whole(one.ceiling)});
-        }
-        print('\n' + users.text());
-        print("\nAmounts are CPUs. Within a group, the lower effective priority goes first.\n");
-    }
-
-    [[nodiscard]] Json users_json() const {
-        Json users = Json::array();
-        for (const UserRow& row : report_.users) {
-            const htcondor::Submitter& one = row.submitter;
-            const AssociationName& name = snapshot_.cluster.names[one.association];
-            users.push_back({
-                {"user", name.user},
-                {"account", name.account},
-                {"partition", name.partition},
-                {"group", report_.config.groups[one.group].name},
-                {"effective_priority", of_usage(row, one.effective_priority())},
-                {"real_priority", of_usage(row, one.real_priority)},
-                {"factor", one.factor},
-                {"in_use", of_jobs(one.in_use)},
-                {"requested", of_jobs(one.demand)},
-                {"usage_hours", hours_used(row)},
-                {"floor", one.floor},
-                {"ceiling", one.ceiling},
-            });
-        }
-        return users;
-    }
-
-    [[nodiscard]] std::vector<std::string> notes() const {
-        std::vector<std::string> notes = snapshot_.unseen;
-        if (!has_pool())
-            notes.emplace_back(
-                "The source has no nodes, so quotas are unknown; set PoolSize in fairway.conf.");
-        if (!snapshot_.has_jobs)
-            notes.emplace_back("The source has no jobs, so allocations are unknown.");
-        if (!snapshot_.whole_queue)
-            notes.emplace_back("Allocations count only the jobs that can be seen.");
-        if (!snapshot_.whole_tree || snapshot_.cluster.tree.size() < 2) return notes;
-        for (Index at = 1; at < report_.groups.size(); ++at) {
-            const Group& group = report_.config.groups[at];
-            if (report_.groups[at].account != no_index || !group.children.empty()) continue;
-            notes.push_back(
-                fmt::format("The group {} has no account, so no job can be in it.", group.name));
-        }
-        return notes;
-    }
-
-    const Snapshot& snapshot_;
-    const GroupReport& report_;
-};
+    return users;
+}
 
 class GroupsCommand : public Command {
 public:
@@ -199,48 +129,50 @@ public:
 
     int run() override {
         Snapshot snapshot = load_snapshot(source_, Jobs::wanted);
+        auto report_groups = report_traits(snapshot.cluster.settings).groups;
         if (!policy_.empty()) {
             snapshot.cluster.tables = parse_policy_file(
                 read_text_file(policy_, policy_file_size_limit), input_name(policy_));
-        } else if (snapshot.cluster.settings.parameters.policy != "htcondor") {
+            for (const PolicyReport* other : policy_reports()) {
+                if (report_groups == nullptr) report_groups = other->traits({}).groups;
+            }
+        }
+        if (report_groups == nullptr) {
             throw std::runtime_error(
                 "groups belong to policy=htcondor, which is not in force here; to try one, add "
                 "--policy FILE");
         }
-        GroupReport report = htcondor::report_groups(snapshot);
+        GroupReport report = report_groups(snapshot);
         choose_users(snapshot.cluster, report.users);
-        const Printer printer{snapshot, report};
         if (json_) {
-            print_json(printer.json(!quotas_));
-        } else {
-            printer.print_text(!quotas_);
+            Json result{{"pool_size", report.pool_size},
+                        {"oversubscription", report.oversubscription},
+                        {"sort_expression", report.sort_expression},
+                        {"groups", groups_json(report)}};
+            if (!quotas_) result["users"] = members_json(report, snapshot.cluster);
+            result["notes"] = report.notes;
+            print_json(std::move(result));
+            return exit_fine;
         }
+        print_groups(report);
+        if (!quotas_) print_members(report, snapshot.cluster);
+        for (const std::string& note : report.notes) print_message(note);
         return exit_fine;
     }
 
 private:
-    void choose_users(const Cluster& cluster, std::vector<UserRow>& rows) const {
-        const auto name_of = [&](const UserRow& row) -> const std::string& {
-            return cluster.names[row.submitter.association].user;
-        };
+    void choose_users(const Cluster& cluster, std::vector<GroupMember>& rows) const {
+        std::vector<std::string> names;
+        names.reserve(rows.size());
+        for (const GroupMember& row : rows) names.push_back(cluster.names[row.association].user);
         for (const std::string& wanted : users_) {
-            const auto is_wanted = [&](const UserRow& row) {
-                return equal_ignoring_case(name_of(row), wanted);
-            };
-            if (std::any_of(rows.begin(), rows.end(), is_wanted)) continue;
-            std::vector<std::string> names;
-            std::transform(rows.begin(), rows.end(), std::back_inserter(names), name_of);
+            if (is_among(wanted, names)) continue;
             throw std::runtime_error(
                 fmt::format("no user '{}' can be seen{}", wanted, did_you_mean(wanted, names)));
         }
-        std::erase_if(rows, [&](const UserRow& row) {
-            const auto names_it = [&](const std::string& wanted) {
-                return equal_ignoring_case(name_of(row), wanted);
-            };
-            if (!users_.empty()) return std::none_of(users_.begin(), users_.end(), names_it);
-            const bool has_used =
-                row.usage_known && row.submitter.real_priority > htcondor::best_real_priority;
-            return !all_ && !has_used && row.submitter.demand == 0;
+        std::erase_if(rows, [&](const GroupMember& row) {
+            return users_.empty() ? row.idle && !all_
+                                  : !is_among(cluster.names[row.association].user, users_);
         });
     }
 

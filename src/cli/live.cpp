@@ -134,8 +134,8 @@ void complete_jobs(Snapshot& snapshot) {
         job.billing = billing_rate(cluster, job.partition, job.qos, record.tres);
         set_placement_priorities(record, cluster.settings.parameters.policy == default_policy);
     }
-    // A directory service can be slow, and only Maui's policy has a use for the names.
-    if (cluster.settings.parameters.policy != "maui") cluster.groups.clear();
+    // A directory service can be slow, and few policies have a use for the names.
+    if (!make_policy(cluster)->traits().reads_group_names) cluster.groups.clear();
     for (auto& [id, name] : cluster.groups) {
         const group* const entry = getgrgid(id);
         name = entry != nullptr ? entry->gr_name : std::to_string(id);

@@ -12,7 +12,6 @@
 #include "cli/terminal.hpp"
 
 namespace fairway::cli {
-namespace metrics_command {
 namespace {
 
 /// `printable` leaves only UTF-8 and no line end, and the format escapes two more characters.
@@ -25,19 +24,18 @@ std::string label_text(std::string_view name, std::string_view value) {
     return text + '"';
 }
 
-std::string labels_text(const std::string& cluster, const metrics::Labels& labels) {
+std::string labels_text(const std::string& cluster, const GaugeLabels& labels) {
     std::string text = label_text("cluster", cluster);
     for (const auto& [name, value] : labels) text.append(",").append(label_text(name, value));
     return text;
 }
 
-void print_prometheus(const metrics::Gauges& gauges, const std::string& cluster) {
+void print_prometheus(const Gauges& gauges, const std::string& cluster) {
     std::vector<std::string> labels;
     labels.reserve(gauges.label_sets.size());
-    for (const metrics::Labels& set : gauges.label_sets)
-        labels.push_back(labels_text(cluster, set));
+    for (const GaugeLabels& set : gauges.label_sets) labels.push_back(labels_text(cluster, set));
 
-    for (const metrics::Gauge& gauge : gauges.all) {
+    for (const Gauge& gauge : gauges.all) {
         print(fmt::format("# HELP fairway_{0} {1}\n# TYPE fairway_{0} gauge\n", gauge.name,
                           gauge.help));
         // Saved output can have rows that look alike, and Prometheus refuses a series twice.
@@ -51,9 +49,9 @@ void print_prometheus(const metrics::Gauges& gauges, const std::string& cluster)
     }
 }
 
-void print_as_json(const metrics::Gauges& gauges, const Snapshot& snapshot) {
+void print_gauges_json(const Gauges& gauges, const Snapshot& snapshot) {
     Json all = Json::object();
-    for (const metrics::Gauge& gauge : gauges.all) {
+    for (const Gauge& gauge : gauges.all) {
         Json samples = Json::array();
         for (const auto& [set, value] : gauge.samples) {
             Json labels = Json::object();
@@ -87,9 +85,9 @@ public:
         }
         const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
         for (std::string& gap : hidden.sentences()) snapshot.unseen.push_back(std::move(gap));
-        const metrics::Gauges gauges = metrics::gather(snapshot, !no_users_, hidden);
+        const Gauges gauges = metrics::gather(snapshot, !no_users_, hidden);
         if (json_) {
-            print_as_json(gauges, snapshot);
+            print_gauges_json(gauges, snapshot);
             return exit_fine;
         }
         for (const std::string& gap : snapshot.unseen) print("# Unseen: " + printable(gap) + "\n");
@@ -115,5 +113,4 @@ const Registration registration{{
 }};
 
 }  // namespace
-}  // namespace metrics_command
 }  // namespace fairway::cli

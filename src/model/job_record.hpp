@@ -22,6 +22,9 @@ struct ReportedTerms {
     std::vector<double> tres;
 };
 
+/// Slurm's transport can change a term's last bit, which must not cost a whole point.
+inline constexpr double term_tolerance = 1e-6;
+
 /// A pending job stands in the queue once for each partition and QOS that it asked for.
 struct Placement {
     Index partition = no_index;

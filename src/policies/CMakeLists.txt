@@ -1,3 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+include(Registry.cmake)
+
+# The default comes first. A number stands for its policy in saved state, so it is never reused.
+fairway_policy(multifactor 0)
+fairway_policy(htcondor 1)
+fairway_policy(maui 2)
+
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
-fairway_library(policies fairway_engine ${PCRE2_LIBRARY})
+target_link_libraries(fairway_htcondor_rank PRIVATE ${PCRE2_LIBRARY})
+
+fairway_registries(fairway)

@@ -2,24 +2,22 @@
 #include <stdexcept>
 
 #include "engine/policy.hpp"
-#include "policies/htcondor/rank/htcondor.hpp"
-#include "policies/maui/rank/maui.hpp"
-#include "policies/multifactor/rank/interleave.hpp"
-#include "policies/multifactor/rank/multifactor.hpp"
 
 namespace fairway {
 
+// The build defines FAIRWAY_POLICIES as a POLICY(name, state_id) for each `fairway_policy`.
+#define POLICY(name, state_id)                                   \
+    namespace name {                                             \
+    std::unique_ptr<Policy> make_policy(const Cluster& cluster); \
+    }
+FAIRWAY_POLICIES
+#undef POLICY
+
 std::span<const PolicyKind> policy_kinds() {
-    static constexpr PolicyKind all[] = {
-        {default_policy, 0,
-         [](const Cluster& cluster) {
-             return cluster.settings.parameters.interleave ? interleave::make_policy()
-                                                           : multifactor::make_policy();
-         }},
-        {"htcondor", 1,
-         [](const Cluster& cluster) { return htcondor::make_policy(cluster.tables); }},
-        {"maui", 2, [](const Cluster& cluster) { return maui::make_policy(cluster.tables); }},
-    };
+#define POLICY(name, state_id) {#name, (state_id), name::make_policy},
+    static constexpr PolicyKind all[] = {FAIRWAY_POLICIES};
+#undef POLICY
+    static_assert(all[0].name == default_policy);
     return all;
 }
 

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(simulator fairway_engine fairway_policies)
+fairway_library(simulator fairway_engine)

@@ -5,10 +5,5 @@
 file(GLOB sources CONFIGURE_DEPENDS target.cpp targets/*.cpp)
 add_executable(fuzz EXCLUDE_FROM_ALL ${sources})
 target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzz PRIVATE fairway_sources fairway_analysis)
+target_link_libraries(fuzz PRIVATE fairway_sources fairway_analysis fairway_policies fairway_reports)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-
-# The HTCondor importer needs both formats and policy, so it is part of the program.
-file(GLOB importer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/import/htcondor/*.cpp)
-target_sources(fuzz PRIVATE ${importer})
-target_include_directories(fuzz PRIVATE ${PROJECT_BINARY_DIR}/include/cli)

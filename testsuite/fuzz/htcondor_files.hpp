@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "base/input_error.hpp"
-#include "cli/import/htcondor/translate.hpp"
 #include "config/policy_file.hpp"
-#include "formats/import/import_files.hpp"
+#include "policies/htcondor/import/translation.hpp"
 #include "policies/htcondor/rank/config.hpp"
+#include "report/import/import_files.hpp"
 #include "target.hpp"
 
 namespace fairway::fuzz {

@@ -7,10 +7,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "analysis/anonymise/policy_tables.hpp"
 #include "analysis/anonymise/vocabulary.hpp"
+#include "base/input_error.hpp"
 #include "config/reported_settings.hpp"
 #include "config/slurm_values.hpp"
+#include "report/policy_report.hpp"
 
 namespace fairway {
 namespace anonymous {
@@ -21,7 +22,7 @@ public:
     explicit Anonymiser(Snapshot& snapshot) : snapshot_(snapshot), cluster_(snapshot.cluster) {}
 
     void run() {
-        if (rename_in_policy(cluster_, snapshot_.policy_state, names_)) {
+        if (rename_in_policy()) {
             cluster_.tables.file = "fairway.conf";
         } else {
             snapshot_.has_tables = snapshot_.has_tables && cluster_.tables.records.empty();
@@ -42,6 +43,18 @@ public:
 private:
     static std::uint32_t renumbered(std::map<std::uint32_t, std::uint32_t>& ids, std::uint32_t id) {
         return ids.try_emplace(id, static_cast<std::uint32_t>(ids.size() + 1)).first->second;
+    }
+
+    bool rename_in_policy() {
+        const std::string saved = std::exchange(snapshot_.policy_state, {});
+        try {
+            const auto renamed =
+                report_of(cluster_.settings).rename(cluster_.tables, saved, names_);
+            snapshot_.policy_state = renamed.value_or("");
+            return renamed.has_value();
+        } catch (const InputError&) {
+            return false;
+        }
     }
 
     void rename_cluster() {
@@ -108,7 +121,7 @@ private:
 
     Snapshot& snapshot_;
     Cluster& cluster_;
-    Names names_;
+    SiteAliases names_;
     Aliases reservations_{"reservation", LetterCase::counts};
     std::unordered_map<std::string, std::string> reasons_;
     std::map<std::uint32_t, std::uint32_t> user_ids_;

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bitset>
 #include <unordered_set>
-#include <vector>
 
 #include "base/text.hpp"
+#include "engine/policy.hpp"
 
 namespace fairway::anonymous {
 namespace {
@@ -20,9 +20,9 @@ constexpr std::string_view known_words =
     "corr correspond count cpu cr daily dead default defer delay deleted dependency depth "
     "disable dist down duration enable end energy enforce events exit expand extra fail failed "
     "failure fair fairway false fed first frag front gang gpu gres grp held hetjob hold "
-    "htcondor ignore imex immediate in inactive incr infinite interleave interval invalid "
+    "ignore imex immediate in inactive incr infinite interleave interval invalid "
     "iterations job jobs launch lic license licenses limit limits line linear ll lln lock "
-    "magnetic maui max mem memory min mins minutes monthly mpi mps multifactor multiple never "
+    "magnetic max mem memory min mins minutes monthly mpi mps multiple never "
     "no node nodes nohold non none normal nosteps not now numa nvidia oblivious of off ok on "
     "one only operation other out pack part partition partitions per period pj policy ports "
     "power powered pre preempt prefer prio priority prolog qos quarterly queue raised rc reduce "
@@ -36,8 +36,12 @@ constexpr std::string_view known_words =
 
 /// Whether `word` is known ones run together, as QOSGrpCpuLimit and afterok are.
 bool is_made_of_known_words(std::string_view word) {
-    static const std::vector<std::string_view> listed = split(known_words, ' ');
-    static const std::unordered_set<std::string_view> known(listed.begin(), listed.end());
+    static const auto known = [] {
+        const PolicyNames policies = policy_names();
+        std::unordered_set<std::string_view> words(policies.begin(), policies.end());
+        for (const std::string_view listed : split(known_words, ' ')) words.insert(listed);
+        return words;
+    }();
     constexpr std::size_t longest = 48;
     if (word.size() > longest) return false;
     const std::string lower = lower_case(word);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/duration.hpp"
+#include "report/policy_report.hpp"
 
 namespace fairway::forecast {
 namespace {
@@ -32,12 +33,10 @@ std::string decay_in_words(const Snapshot& snapshot) {
 /// Empty if FairShare is what jobs get.
 std::string policy_in_words(const Snapshot& snapshot) {
     const Settings& settings = snapshot.cluster.settings;
-    if (settings.parameters.policy == "htcondor") {
-        return "Under policy=htcondor, jobs go by quotas and by usage itself, not by FairShare; "
-               "see 'fairway groups'.";
-    }
-    if (settings.parameters.policy == "maui") {
-        return "Under policy=maui, jobs go by Maui's own windows of usage, not by FairShare.";
+    if (const ReportTraits traits = report_traits(settings); !traits.adds_factors) {
+        return fmt::format("Under policy={}, jobs go by {}, not by FairShare{}.",
+                           settings.parameters.policy, traits.instead_of_fair_share,
+                           traits.groups != nullptr ? "; see 'fairway groups'" : "");
     }
     if (snapshot.has_settings && settings.weights.fair_share == 0) {
         return "PriorityWeightFairshare is 0, so FairShare moves no job.";

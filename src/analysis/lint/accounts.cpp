@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 
-#include "analysis/lint/review.hpp"
+#include "analysis/lint/lint.hpp"
 #include "base/duration.hpp"
 #include "config/slurm_values.hpp"
 #include "core/levels.hpp"
@@ -113,7 +113,7 @@ void check_accounts(Review& review) {
     check_budgets(review);
     check_enforcement(review);
     if (review.cluster.tree.empty() || !snapshot.has_shares ||
-        review.settings.parameters.policy != default_policy) {
+        !report_traits(review.settings).adds_factors) {
         return;
     }
     const Levels levels{review.cluster.tree};

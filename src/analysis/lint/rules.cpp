@@ -6,15 +6,10 @@
 
 namespace fairway::lint {
 
-std::string_view name_of(Severity severity) {
-    constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
-    return names.at(static_cast<std::size_t>(severity));
-}
-
-std::span<const Rule> rules() {
+std::span<const LintRule> rules() {
     constexpr Severity error = Severity::error;
     constexpr Severity warning = Severity::warning;
-    static constexpr auto all = std::to_array<Rule>({
+    static constexpr auto general = std::to_array<LintRule>({
         {"syntax", error, "A line that cannot be read"},
         {"bad-value", error, "A value that Slurm refuses"},
         {"unknown-key", error, "A misspelt or misplaced priority setting"},
@@ -26,15 +21,6 @@ std::span<const Rule> rules() {
         {"leading-zero", warning, "A weight that Slurm reads as octal"},
         {"wrong-plugin", warning, "Settings that the chosen PriorityType ignores"},
         {"needs-slurmdbd", warning, "Age or fair share without slurmdbd"},
-        {"fair-share-weight-zero", warning, "Fair share has no weight"},
-        {"age-weight-zero", warning, "Waiting has no weight"},
-        {"qos-weight-zero", warning, "QOS priorities with no weight"},
-        {"partition-weight-zero", warning, "Partition priorities with no weight"},
-        {"association-weight-zero", warning, "Association priorities with no weight"},
-        {"size-weight-zero", warning, "PriorityFavorSmall with no weight"},
-        {"age-negligible", warning, "The longest wait is worth less than one rank"},
-        {"fair-share-coarse", warning, "Far more ranks than fair share has points"},
-        {"weights-overflow", warning, "Weights that add up past 2^32"},
         {"dampening-unused", warning, "FairShareDampeningFactor under Fair Tree"},
         {"partition-priority", warning, "Priority= on a partition, which also sets its tier"},
         {"usage-never-fades", warning, "Neither a half-life nor a reset"},
@@ -53,25 +39,28 @@ std::span<const Rule> rules() {
         {"min-prio-threshold", warning, "MinPrioThreshold where priorities are ranks"},
         {"min-prio-reserve", warning, "bf_min_prio_reserve where priorities are ranks"},
         {"incr-only", warning, "INCR_ONLY where priorities are ranks"},
-        {"tier-overrides-policy", warning, "Unequal PriorityTier under htcondor or maui"},
+        {"tier-overrides-policy", warning,
+         "Unequal PriorityTier where fairway.conf sets the order"},
         {"policy-file", error, "A fairway.conf that the plugin refuses"},
         {"policy-file-missing", warning, "A policy with no fairway.conf"},
         {"policy-file-unused", warning, "A fairway.conf with no policy that reads it"},
         {"unknown-name", warning, "fairway.conf names what the cluster does not have"},
-        {"group-no-quota", warning, "A group that is never allocated anything"},
-        {"quota-unenforced", warning, "A hard quota or a ceiling with no GrpTRES behind it"},
-        {"group-factor", Severity::note, "A group's Factor, which does not order groups"},
-        {"maui-no-effect", warning, "A setting of policy=maui that changes no priority"},
-        {"maui-floor", warning, "Negative priorities that the floor of 1 hides"},
         {"bad-switch", warning, "A fairway-lint comment that switches nothing off"},
     });
+    static const std::vector<LintRule> all = [] {
+        std::vector<LintRule> joined{general.begin(), general.end()};
+        for (const PolicyReport* report : policy_reports()) {
+            const std::span<const LintRule> own = report->traits({}).lint_rules;
+            joined.insert(joined.end(), own.begin(), own.end());
+        }
+        return joined;
+    }();
     return all;
 }
 
-const Rule* find_rule(std::string_view name) {
+const LintRule* find_rule(std::string_view name) {
     const auto all = rules();
-    const auto found =
-        std::find_if(all.begin(), all.end(), [&](const Rule& rule) { return rule.name == name; });
+    const auto found = std::ranges::find(all, name, &LintRule::name);
     return found == all.end() ? nullptr : &*found;
 }
 

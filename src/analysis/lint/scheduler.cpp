@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 
-#include "analysis/lint/review.hpp"
+#include "analysis/lint/lint.hpp"
 #include "base/duration.hpp"
-#include "config/parameters.hpp"
 #include "config/slurm_values.hpp"
 
 namespace fairway::lint {
@@ -29,7 +28,7 @@ void check_partition_priority(Review& review, const Partition& partition) {
 void check_tiers(Review& review) {
     const std::vector<Partition>& partitions = review.cluster.partitions;
     const std::string_view policy = review.settings.parameters.policy;
-    if (policy == default_policy || partitions.empty()) return;
+    if (report_traits(review.settings).adds_factors || partitions.empty()) return;
     const auto [lowest, highest] = std::minmax_element(
         partitions.begin(), partitions.end(),
         [](const Partition& left, const Partition& right) { return left.tier < right.tier; });
@@ -57,8 +56,8 @@ void check_backfill(Review& review) {
 /// Under these policies a priority is a place in the queue, and moves whenever the queue does.
 void check_absolute_readers(Review& review) {
     const Parameters& parameters = review.settings.parameters;
-    if (!parameters.interleave && parameters.policy != "htcondor") return;
-    const std::string_view policy = parameters.interleave ? "interleave" : "policy=htcondor";
+    if (!report_traits(review.settings).ranks_by_position) return;
+    const std::string policy = parameters.interleave ? "interleave" : "policy=" + parameters.policy;
     const auto preempts = [&](const Origin& origin, const std::string& whose) {
         review.report("preempt-within", origin,
                       "PreemptMode=WITHIN{} preempts by priority, but under {} that is a place in "

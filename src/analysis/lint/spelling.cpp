@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <algorithm>
 #include <map>
 #include <utility>
 
-#include "analysis/lint/review.hpp"
+#include "analysis/lint/lint.hpp"
 #include "base/closest_name.hpp"
 #include "base/duration.hpp"
 #include "base/text.hpp"
@@ -17,11 +16,6 @@
 
 namespace fairway::lint {
 namespace {
-
-bool is_among(std::string_view word, const std::vector<std::string>& names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const std::string& name) { return equal_ignoring_case(word, name); });
-}
 
 /// Lint does not know all of Slurm's keys, so it refuses only those that are about priorities.
 void check_key(Review& review, const Written& setting, const std::vector<std::string>& known) {

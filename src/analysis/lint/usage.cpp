@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 
-#include "analysis/lint/review.hpp"
+#include "analysis/lint/lint.hpp"
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
@@ -11,10 +11,6 @@
 
 namespace fairway::lint {
 namespace {
-
-bool usage_counts(const Review& review) {
-    return review.weighs_fair_share() || review.settings.parameters.policy == "htcondor";
-}
 
 void check_fading(Review& review) {
     const Settings& settings = review.settings;
@@ -30,7 +26,7 @@ void check_fading(Review& review) {
                       "Slurm will not start with PriorityDecayHalfLife=0 and no "
                       "PriorityUsageResetPeriod; set a half-life such as 14-0, or a reset period");
     }
-    if (!usage_counts(review)) return;
+    if (!usage_counts(review.site)) return;
     review.report("usage-never-fades", origin,
                   "with a half-life of 0 and no reset, usage never fades, and a job of years ago "
                   "weighs like today's; set PriorityDecayHalfLife=14-0, or a "
@@ -39,7 +35,9 @@ void check_fading(Review& review) {
 
 void check_half_life(Review& review) {
     const Seconds half_life = review.settings.half_life;
-    if (half_life == Seconds{0} || !review.weighs_fair_share()) return;
+    if (half_life == Seconds{0} || !report_traits(review.settings).adds_factors ||
+        !usage_counts(review.site))
+        return;
     Seconds longest = half_life;
     std::string owner;
     const auto consider = [&](Seconds limit, const std::string& name) {
@@ -125,8 +123,7 @@ void check_memory_weight(Review& review, const Partition& partition) {
 void check_usage(Review& review) {
     check_fading(review);
     check_half_life(review);
-    const bool bills =
-        review.settings.parameters.policy == default_policy && has_database(review.site);
+    const bool bills = report_traits(review.settings).adds_factors && has_database(review.site);
     if (bills) check_untracked_gpus(review);
     for (const Partition& partition : review.cluster.partitions) {
         if (bills) check_gpus(review, partition);

@@ -2,12 +2,10 @@
 #include "analysis/metrics/gauges.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
-#include "analysis/metrics/policies.hpp"
-#include "config/parameters.hpp"
 #include "core/standings.hpp"
+#include "report/policy_report.hpp"
 
 namespace fairway::metrics {
 namespace {
@@ -63,7 +61,7 @@ void add_association(const Snapshot& snapshot, const Standing& row, Index at, Ga
     if (association.is_user || !fair_tree) gauges.add("fair_share", row.fair_share, "FairShare.");
 }
 
-struct Workload {
+struct JobCounts {
     double running = 0;
     double eligible = 0;
     double blocked = 0;
@@ -87,7 +85,7 @@ struct Workload {
 };
 
 void add_jobs(const Snapshot& snapshot, bool accounts, bool users, Gauges& gauges) {
-    std::map<std::pair<std::string, std::string>, Workload> workloads;
+    std::map<std::pair<std::string, std::string>, JobCounts> workloads;
     std::map<std::string, double> reasons;
     for (const JobRecord& record : snapshot.jobs) {
         workloads[{accounts ? record.account : "", users ? record.user : ""}].admit(record,
@@ -113,31 +111,21 @@ void add_jobs(const Snapshot& snapshot, bool accounts, bool users, Gauges& gauge
 
 }  // namespace
 
-void Gauges::add(std::string_view name, double value, std::string_view help) {
-    if (std::isnan(value)) return;
-    auto gauge = std::ranges::find(all, name, &Gauge::name);
-    if (gauge == all.end()) gauge = all.insert(gauge, Gauge{name, help, {}});
-    gauge->samples.push_back({label_sets.size() - 1, value});
-}
-
-Labels labels_of(const AssociationName& name) {
-    return {{"account", name.account}, {"user", name.user}, {"partition", name.partition}};
-}
-
 Gauges gather(const Snapshot& snapshot, bool users, const PrivateData& hidden) {
-    Gauges gauges;
+    Gauges gauges{.hidden = hidden, .names_users = users && !hidden.hides_users()};
     add_source(snapshot, hidden, gauges);
     const Standings standings = completed_standings(snapshot);
     const ShareTree& tree = snapshot.cluster.tree;
-    const bool user_rows = users && !hidden.hides_users();
+
     for (Index at = 0; at < tree.size() && !hidden.hides_accounts(); ++at) {
-        if (!is_listed(snapshot, at) || (tree[at].is_user && !user_rows)) continue;
+        if (!is_listed(snapshot, at) || (tree[at].is_user && !gauges.names_users)) continue;
         add_association(snapshot, standings.rows[at], at, gauges);
     }
     // Under PrivateData=usage alone, squeue still shows everybody whose jobs these are.
     if (!hidden.jobs) add_jobs(snapshot, !hidden.accounts, users && !hidden.users, gauges);
-    if (snapshot.has_settings && snapshot.has_tables)
-        add_policy(snapshot, standings, user_rows, hidden, gauges);
+    if (snapshot.has_settings && snapshot.has_tables) {
+        report_of(snapshot.cluster.settings).measure(snapshot, gauges);
+    }
     return gauges;
 }
 

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 
-#include "analysis/page/writer.hpp"
 #include "base/duration.hpp"
-#include "config/parameters.hpp"
 #include "rules/in_force.hpp"
 
 namespace fairway::page {
@@ -24,7 +22,7 @@ SiteView without_private_data(SiteView site, const PrivateData& hidden) {
     return site;
 }
 
-void describe_order(Writer& out) {
+void describe_order(PageWriter& out) {
     const std::vector<Partition>& partitions = out.cluster.partitions;
     const bool tiered = std::any_of(partitions.begin(), partitions.end(), [&](const auto& one) {
         return one.tier != partitions.front().tier;
@@ -40,14 +38,14 @@ void describe_order(Writer& out) {
                   "honest time limit helps."
                 : "");
     if (runs_basic(out.site)) return;
-    const Parameters& parameters = out.settings.parameters;
+
     out.say("Priorities are worked out every {}{}.", in_words(out.settings.period()),
-            parameters.interleave || parameters.policy == "htcondor"
+            report_traits(out.settings).ranks_by_position
                 ? ", and within seconds of a job's submission or end"
                 : "");
 }
 
-void note_gaps(Writer& out) {
+void note_gaps(PageWriter& out) {
     const Snapshot& snapshot = out.site.snapshot;
     std::vector<std::string>& unseen = out.page.unseen;
     unseen = snapshot.unseen;
@@ -81,28 +79,21 @@ std::string as_prose(std::string_view text) {
 
 Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     const SiteView shown = without_private_data(site, hidden);
-    Writer out{shown, hidden};
-    const std::string_view policy = out.settings.parameters.policy;
+    PageWriter out{shown, hidden};
+    const ReportTraits traits = report_traits(out.settings);
     out.page.title =
         "Job priority" + (out.cluster.name.empty() ? "" : " on " + literal(out.cluster.name));
-    out.page.policy = runs_basic(site) ? "basic" : policy;
+    out.page.policy = runs_basic(site) ? "basic" : out.settings.parameters.policy;
     out.section("");
     describe_order(out);
-    if (!runs_basic(site)) {
-        if (policy == "htcondor") describe_htcondor(out);
-        if (policy == "maui") describe_maui(out);
-        if (policy == default_policy) {
-            describe_factors(out);
-            describe_fair_share(out);
-        }
-    }
+    if (!runs_basic(site)) report_of(out.settings).describe(out);
     describe_resources(out);
     out.section("Your own jobs");
     out.say(
         "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "
         "stands where it does.{}",
-        policy == "htcondor" ? " `fairway groups` shows quotas and user priorities."
-        : policy == default_policy && !runs_basic(site) && weights_in_force(site).fair_share > 0
+        traits.groups != nullptr ? " `fairway groups` shows quotas and user priorities."
+        : traits.adds_factors && usage_counts(site)
             ? " `fairway why --user NAME` explains your fair share, and `fairway forecast` "
               "shows when it recovers."
             : "");
@@ -112,7 +103,7 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
 
 std::string as_markdown(const Page& page) {
     std::string text = "# " + page.title + "\n";
-    for (const Section& section : page.sections) {
+    for (const PageSection& section : page.sections) {
         if (!section.heading.empty()) text += "\n## " + section.heading + "\n";
         for (const std::string& block : section.blocks) text += "\n" + block + "\n";
     }

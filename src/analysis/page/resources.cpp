@@ -1,24 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 
-#include "analysis/page/writer.hpp"
+#include "analysis/page/page.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 #include "config/slurm_values.hpp"
-#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
-
-bool adds_factors(const Writer& out) {
-    return !runs_basic(out.site) && out.settings.parameters.policy == default_policy;
-}
-
-/// Whether what a job is billed bears on priorities.
-bool bills(const Writer& out) {
-    return adds_factors(out) ? weights_in_force(out.site).fair_share > 0
-                             : out.settings.parameters.policy == "htcondor";
-}
 
 void append_item(std::string& list, const std::string& item) {
     list += (list.empty() ? "" : ", ") + item;
@@ -43,23 +32,24 @@ std::string billing_of(const Partition& partition, const Cluster& cluster) {
     return list.empty() ? "Nothing" : list;
 }
 
-void list_qos(Writer& out, const Points& points) {
+void list_qos(PageWriter& out) {
     const std::vector<Qos>& all = out.cluster.qos;
     if (!out.site.has_qos || all.size() < 2) return;
-    const bool weighted = adds_factors(out) && out.settings.weights.qos > 0;
-    const bool priced = bills(out) && std::any_of(all.begin(), all.end(), [](const Qos& qos) {
-                            return qos.usage_factor != 1;
-                        });
+
+    const bool priced =
+        usage_counts(out.site) &&
+        std::any_of(all.begin(), all.end(), [](const Qos& qos) { return qos.usage_factor != 1; });
     std::vector<Index> order;
     for (Index at = 0; at < all.size(); ++at) order.push_back(at);
     std::stable_sort(order.begin(), order.end(),
                      [&](Index a, Index b) { return all[a].priority > all[b].priority; });
-    std::vector<Row> rows;
+    std::vector<PageRow> rows;
     for (const Index at : order) {
         const Qos& qos = all[at];
         std::string preempts;
         for (const std::string& other : qos.preempts) append_item(preempts, literal(other));
-        rows.push_back({literal(qos.name), weighted ? in_figures(points.qos[at]) : "",
+        rows.push_back({literal(qos.name),
+                        out.qos_points.empty() ? "" : in_figures(out.qos_points[at]),
                         priced ? in_figures(qos.usage_factor) : "",
                         qos.limits.max_wall ? in_words(*qos.limits.max_wall) : "", preempts});
     }
@@ -68,7 +58,7 @@ void list_qos(Writer& out, const Points& points) {
     if (priced) out.say("What a job is billed is multiplied by the usage factor of its QOS.");
 }
 
-void describe_billing(Writer& out) {
+void describe_billing(PageWriter& out) {
     const BillingRule rule = out.settings.flags.billing;
     out.say(
         "A job adds to your usage, each second that it runs, for what it holds, used or not. {}",
@@ -78,20 +68,20 @@ void describe_billing(Writer& out) {
             : "Of its CPUs, memory and nodes, only the dearest is billed; GPUs are added.");
 }
 
-void list_partitions(Writer& out, const Points& points) {
+void list_partitions(PageWriter& out) {
     const std::vector<Partition>& all = out.cluster.partitions;
     if (all.empty()) return;
-    const bool weighted = adds_factors(out) && out.settings.weights.partition > 0;
+
     const bool tiered = std::any_of(all.begin(), all.end(),
                                     [&](const Partition& one) { return one.tier != all[0].tier; });
-    std::vector<Row> rows;
+    std::vector<PageRow> rows;
     for (std::size_t at = 0; at < all.size(); ++at) {
         const Partition& partition = all[at];
         rows.push_back({literal(partition.name) + (partition.is_default ? " (default)" : ""),
                         tiered ? std::to_string(partition.tier) : "",
-                        weighted ? in_figures(points.partitions[at]) : "",
+                        out.partition_points.empty() ? "" : in_figures(out.partition_points[at]),
                         partition.max_time < unlimited_time ? in_words(partition.max_time) : "None",
-                        bills(out) ? billing_of(partition, out.cluster) : ""});
+                        usage_counts(out.site) ? billing_of(partition, out.cluster) : ""});
     }
     out.section("Partitions");
     out.table({"Partition", "Tier", "Points", "Time limit", "Billed each second"}, rows);
@@ -100,15 +90,14 @@ void list_partitions(Writer& out, const Points& points) {
             "Where partitions share nodes, a job in the higher tier goes first, whatever its "
             "priority.");
     }
-    if (bills(out)) describe_billing(out);
+    if (usage_counts(out.site)) describe_billing(out);
 }
 
 }  // namespace
 
-void describe_resources(Writer& out) {
-    const Points points = points_of(out.cluster);
-    list_qos(out, points);
-    list_partitions(out, points);
+void describe_resources(PageWriter& out) {
+    list_qos(out);
+    list_partitions(out);
 }
 
 }  // namespace fairway::page

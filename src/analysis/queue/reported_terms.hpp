@@ -6,9 +6,6 @@
 
 namespace fairway {
 
-/// Slurm's transport can change a term's last bit, which must not cost a whole point.
-inline constexpr double term_tolerance = 1e-6;
-
 [[nodiscard]] Terms as_terms(const ReportedTerms& reported, const Job& job);
 
 /// The controller names one priority a job. This sets those in its other partitions and QOS, from

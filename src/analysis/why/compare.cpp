@@ -4,9 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "analysis/why/versus.hpp"
+#include "analysis/why/user/versus.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 
@@ -35,10 +34,10 @@ EntryPair entries_to_compare(const QueueOrder& queue, const JobRecord& first,
 double priority_after(const Inquiry& inquiry, const QueueEntry& entry, Seconds wait) {
     if (entry.job->fixed_priority) return entry.priority;
     const Job job = entry.job->view(*entry.placement);
-    const JobContext context = inquiry.policy.context(job);
+
     const auto at = [&](Time time) -> double {
-        const Score score = inquiry.policy.ranking().score(job, context, time);
-        return inquiry.policy.traits().adds_factors ? score.terms.age : score.priority;
+        const Score score = inquiry.score(job, time);
+        return inquiry.traits().adds_factors ? score.terms.age : score.priority;
     };
     return entry.priority + (at(inquiry.snapshot.taken + wait) - at(inquiry.snapshot.taken));
 }
@@ -100,7 +99,7 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
     const bool counts = std::any_of(differences.begin(), differences.end(), [](auto& d) {
         return d.name == "fair share" && d.lead() >= 1;
     });
-    if (!counts || !inquiry.policy.traits().adds_factors) return;
+    if (!counts || !inquiry.traits().adds_factors) return;
     if (inquiry.settings.parameters.interleave) {
         answer.details.emplace_back(
             "With interleave, the fair-share term also counts the work ranked ahead of a job.");
@@ -126,16 +125,15 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
     const auto differences = term_differences(leader.breakdown.terms, follower.breakdown.terms);
     const double lead =
         static_cast<double>(leader.breakdown.priority) - follower.breakdown.priority;
-    if (inquiry.settings.parameters.policy == "htcondor") {
-        answer.details.emplace_back(
-            "policy=htcondor orders jobs by their groups' allocations, then by their users' "
-            "priorities.");
+    if (const std::string_view order = report_traits(inquiry.settings).orders_by; !order.empty()) {
+        answer.details.push_back(
+            fmt::format("policy={} orders jobs by {}.", inquiry.policy_name(), order));
     } else if (lead > 0) {
         answer.details.push_back(lead_sentence("It", lead, differences));
     }
     add_fair_share_cause(inquiry, leader, follower, differences, answer);
 
-    const Traits traits = inquiry.policy.traits();
+    const Traits traits = inquiry.traits();
     if (!inquiry.snapshot.has_tables || inquiry.snapshot.plugin == "priority/basic") return;
     if (!traits.adds_factors || !inquiry.lacks_database()) {
         answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);

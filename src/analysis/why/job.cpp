@@ -161,6 +161,26 @@ JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueE
     return answer;
 }
 
+Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes causes) {
+    const std::uint32_t priority = entry.placement->priority;
+    Breakdown result{.priority = priority};
+    if (priority == 0) return result;
+    if (entry.job->fixed_priority) {
+        result.add_remainder(priority, "fixed", "set by an administrator");
+    } else if (inquiry.snapshot.plugin == "priority/basic") {
+        result.add_remainder(priority, "arrival", "priority/basic counts down by job");
+    } else {
+        result =
+            report_of(inquiry.settings).break_down(inquiry, *entry.job, *entry.placement, causes);
+        result.add_remainder(
+            priority, "other",
+            inquiry.snapshot.unseen.empty()
+                ? "what has changed since the controller's last cycle, or was set by hand"
+                : "what cannot be seen here, or has changed since the controller's last cycle");
+    }
+    return result;
+}
+
 std::string_view name_of(WaitKind wait) {
     constexpr std::array names{"held",  "dependency", "begin_time",   "array_throttle",
                                "limit", "request",    "circumstance", "turn"};

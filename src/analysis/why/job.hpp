@@ -3,10 +3,8 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "analysis/queue/job_names.hpp"
-#include "analysis/why/breakdown.hpp"
 #include "analysis/why/inquiry.hpp"
 #include "analysis/why/limit.hpp"
 
@@ -31,6 +29,9 @@ struct JobAnswer : Answer {
 /// `entry` is one of `job`'s, or null if it runs.
 [[nodiscard]] JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job,
                                     const QueueEntry* entry);
+
+/// Whatever part of the priority the policy does not account for becomes a term that says so.
+[[nodiscard]] Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes causes);
 
 /// For JSON: "held", "dependency", "limit", "turn" and so on.
 [[nodiscard]] std::string_view name_of(WaitKind wait);

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <set>
 #include <stdexcept>
@@ -43,11 +42,6 @@ void require_known(const Snapshot& snapshot, NameKind kind, std::string_view nam
         fmt::format("no {} '{}'{}{}", nouns.at(static_cast<std::size_t>(kind)), name,
                     may_be_hidden ? " in the part of the tree that can be seen" : "",
                     did_you_mean(name, known)));
-}
-
-bool is_among(std::string_view name, const std::vector<std::string>& names) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const std::string& other) { return equal_ignoring_case(name, other); });
 }
 
 }  // namespace fairway::why

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "analysis/why/known_names.hpp"
+#include "base/closest_name.hpp"
 #include "base/text.hpp"
 
 namespace fairway::why {

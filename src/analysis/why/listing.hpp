@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/queue/job_names.hpp"
-#include "analysis/why/breakdown.hpp"
+#include "analysis/why/job.hpp"
 
 namespace fairway::why {
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/lint/lint.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "analysis/lint/lint.hpp"
 #include "cli/command.hpp"
 #include "cli/json.hpp"
 #include "cli/options.hpp"
@@ -16,13 +15,10 @@
 namespace fairway::cli::review {
 namespace {
 
-using lint::Finding;
-using lint::Severity;
-
 void list_rules(bool as_json) {
     Json listed = Json::array();
     Table table{{{"Rule"}, {"Level"}, {"Finds"}}};
-    for (const lint::Rule& rule : lint::rules()) {
+    for (const LintRule& rule : lint::rules()) {
         const std::string_view level = name_of(rule.severity);
         listed.push_back({{"name", rule.name}, {"severity", level}, {"summary", rule.summary}});
         table.add({std::string{rule.name}, std::string{level}, std::string{rule.summary}});

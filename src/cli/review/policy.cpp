@@ -5,19 +5,18 @@
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
-#include "report/factor_ranges.hpp"
 
 namespace fairway::cli::review {
 namespace {
 
-void print_page_json(const page::Page& page, const Cluster& cluster) {
+void print_page_json(const Page& page, const Cluster& cluster) {
     Json factors = Json::array();
     for (const FactorRange& range : page.factors) {
         factors.push_back(
             {{"name", range.name}, {"weight", range.weight}, {"most_points", range.points}});
     }
     Json rates = Json::array();
-    for (const page::Rate& rate : page.rates) {
+    for (const ExchangeRate& rate : page.rates) {
         rates.push_back(
             {{"of", rate.of}, {"in", rate.in}, {"value", rate.value}, {"text", rate.text}});
     }
@@ -30,7 +29,7 @@ void print_page_json(const page::Page& page, const Cluster& cluster) {
                 {"strict_tiers", page.strict_tiers},
                 {"rates", std::move(rates)},
                 {"unseen", page.unseen},
-                {"markdown", as_markdown(page)}});
+                {"markdown", page::as_markdown(page)}});
 }
 
 class PolicyCommand : public Command {
@@ -52,12 +51,12 @@ public:
                              "has no settings; name the slurm.conf as well");
         }
         const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
-        const page::Page page = page::describe_policy(reading.view, hidden);
+        const Page page = page::describe_policy(reading.view, hidden);
         if (json_) {
             print_page_json(page, snapshot.cluster);
             return exit_fine;
         }
-        const std::string text = as_markdown(page);
+        const std::string text = page::as_markdown(page);
         for (const std::string_view line : split(trimmed(text), '\n'))
             print(printable(line) + '\n');
         return exit_fine;

@@ -14,7 +14,7 @@ std::string objection_to(std::string_view name) {
     if (name == "syntax") return "'syntax' cannot be switched off, as nothing else is checked then";
     if (lint::find_rule(name) != nullptr) return {};
     std::vector<std::string> names;
-    for (const lint::Rule& rule : lint::rules()) names.emplace_back(rule.name);
+    for (const LintRule& rule : lint::rules()) names.emplace_back(rule.name);
     const std::string hint = did_you_mean(name, names);
     return "lint has no rule " + excerpt(name) + (hint.empty() ? "; see --list-rules" : hint);
 }
@@ -30,9 +30,9 @@ Switches::Switches(const std::vector<std::string>& disabled) {
     }
 }
 
-std::vector<lint::Finding> Switches::read_comments(const std::string& file, std::string_view text) {
+std::vector<Finding> Switches::read_comments(const std::string& file, std::string_view text) {
     constexpr std::string_view mark = "fairway-lint:";
-    std::vector<lint::Finding> slips;
+    std::vector<Finding> slips;
     std::size_t number = 0;
     for (const std::string_view line : split(text, '\n')) {
         ++number;
@@ -41,8 +41,7 @@ std::vector<lint::Finding> Switches::read_comments(const std::string& file, std:
         const std::string words = lower_case(trimmed(line.substr(comment + 1)));
         if (!words.starts_with(mark)) continue;
         const auto refuse = [&](std::string message) {
-            slips.push_back(
-                {{file, number}, "bad-switch", lint::Severity::warning, std::move(message)});
+            slips.push_back({{file, number}, "bad-switch", Severity::warning, std::move(message)});
         };
         const auto parts = split(std::string_view{words}.substr(mark.size()), '=');
         if (parts.size() != 2 || trimmed(parts[0]) != "disable") {
@@ -61,7 +60,7 @@ std::vector<lint::Finding> Switches::read_comments(const std::string& file, std:
     return slips;
 }
 
-bool Switches::silences(const lint::Finding& finding) const {
+bool Switches::silences(const Finding& finding) const {
     const std::string rule{finding.rule};
     return off_.contains({rule, "", 0}) ||
            off_.contains({rule, finding.origin.file, finding.origin.line});

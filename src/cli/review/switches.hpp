@@ -20,10 +20,10 @@ public:
 
     /// Obeys the comments `# fairway-lint: disable=RULE,RULE` in a file: on a line of its own for
     /// every file, after a setting for that line. Returns a finding for each that it cannot obey.
-    [[nodiscard]] std::vector<lint::Finding> read_comments(const std::string& file,
-                                                           std::string_view text);
+    [[nodiscard]] std::vector<Finding> read_comments(const std::string& file,
+                                                     std::string_view text);
 
-    [[nodiscard]] bool silences(const lint::Finding& finding) const;
+    [[nodiscard]] bool silences(const Finding& finding) const;
 
 private:
     /// Rule, file and line; the last two are empty and 0 for everywhere.

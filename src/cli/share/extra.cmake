@@ -6,7 +6,7 @@ cmake_path(ABSOLUTE_PATH FAIRWAY_MODULE_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFI
 cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
            OUTPUT_VARIABLE programs)
 file(RELATIVE_PATH modules ${programs} ${modules})
-target_compile_definitions(fairway PRIVATE FAIRWAY_MODULES_FROM_PROGRAM="${modules}")
+target_compile_definitions(fairway_cli PRIVATE FAIRWAY_MODULES_FROM_PROGRAM="${modules}")
 
 # Only this file depends on which Slurm the program is built for.
 set_property(SOURCE slurm_library.cpp PROPERTY COMPILE_DEFINITIONS
@@ -14,8 +14,8 @@ set_property(SOURCE slurm_library.cpp PROPERTY COMPILE_DEFINITIONS
              FAIRWAY_SLURM_API_VERSION=$<IF:$<BOOL:${SLURM_API_VERSION}>,${SLURM_API_VERSION},0>)
 
 # client.cpp says why.
-target_link_options(fairway PRIVATE LINKER:--export-dynamic-symbol=error)
+target_link_options(fairway_cli INTERFACE LINKER:--export-dynamic-symbol=error)
 
 if(FAIRWAY_WITH_SLURM)
-  add_dependencies(fairway fairway_client)
+  add_dependencies(fairway_cli fairway_client)
 endif()

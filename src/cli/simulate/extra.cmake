@@ -24,4 +24,4 @@ inline constexpr char page_before_results[] = R"page(@page@)page";
 }
 ]])
 
-target_link_libraries(fairway PRIVATE Threads::Threads)
+target_link_libraries(fairway_cli PRIVATE Threads::Threads)

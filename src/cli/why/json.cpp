@@ -18,7 +18,7 @@ Json or_null(const std::optional<Seconds>& span) {
     return span ? Json(span->count()) : Json();
 }
 
-Json terms_json(const std::vector<Term>& terms, why::Causes causes) {
+Json terms_json(const std::vector<Term>& terms, Causes causes) {
     Json list = Json::array();
     for (const Term& term : terms) {
         Json& item = list.emplace_back(Json::object());
@@ -26,7 +26,7 @@ Json terms_json(const std::vector<Term>& terms, why::Causes causes) {
         item["weight"] = term.weight;
         item["factor"] = term.factor;
         item["points"] = term.points;
-        if (causes == why::Causes::wanted) item["cause"] = term.cause;
+        if (causes == Causes::wanted) item["cause"] = term.cause;
     }
     return list;
 }
@@ -58,8 +58,8 @@ Json job_json(const Cluster& cluster, const why::JobAnswer& answer) {
                         {"tres", limit->tres},          {"limit", limit->limit},
                         {"used", or_null(limit->used)}, {"asked", limit->asked}};
     }
-    job["terms"] = terms_json(answer.breakdown.terms, why::Causes::wanted);
-    if (answer.breakdown.maui_figure) job["maui_figure"] = *answer.breakdown.maui_figure;
+    job["terms"] = terms_json(answer.breakdown.terms, Causes::wanted);
+    for (const auto& [name, figure] : answer.breakdown.figures) job[name] = figure;
     job["notes"] = answer.breakdown.notes;
     return job;
 }
@@ -76,7 +76,7 @@ Json step_json(const why::Inquiry& inquiry, const why::PathStep& step) {
     level["usage"] = has_usage ? Json(inquiry.cluster.tree[step.association].usage) : Json();
     level["norm_shares"] = row.norm_shares;
     level["effective_usage"] = row.effective_usage;
-    level["level_fs"] = why::uses_fair_tree(inquiry) ? Json(row.level_fs) : Json();
+    level["level_fs"] = inquiry.uses_fair_tree() ? Json(row.level_fs) : Json();
     level["users_ahead"] = or_null(step.users_ahead);
     level["decides"] = step.decides;
     return level;
@@ -87,7 +87,7 @@ Json standing_json(const why::Inquiry& inquiry, const why::StandingAnswer& answe
     standing["verdict"] = answer.verdict;
     standing["details"] = answer.details;
     standing["fair_share"] = inquiry.standings.rows[answer.association].fair_share;
-    const auto rank = why::rank_from_bottom(inquiry, answer.association);
+    const auto rank = rank_from_bottom(inquiry, answer.association);
     standing["rank_from_bottom"] = or_null(rank);
     standing["users"] = rank ? Json(inquiry.standings.users) : Json();
     standing["path"] = Json::array();
@@ -101,7 +101,7 @@ Json standing_json(const why::Inquiry& inquiry, const why::StandingAnswer& answe
     }
     if (answer.new_job) {
         standing["new_job"] = {{"priority", answer.new_job->priority},
-                               {"terms", terms_json(answer.new_job->terms, why::Causes::wanted)}};
+                               {"terms", terms_json(answer.new_job->terms, Causes::wanted)}};
     }
     return standing;
 }
@@ -177,7 +177,7 @@ void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>
     for (const auto& [entry, advantages, terms] : rows) {
         Json& job = jobs.emplace_back(why_json::place_json(inquiry.cluster, *entry->job, entry));
         job["before_priority"] = advantages;
-        job["terms"] = why_json::terms_json(terms, why::Causes::left_out);
+        job["terms"] = why_json::terms_json(terms, Causes::left_out);
     }
     print_json(std::move(report));
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <cmath>
 
-#include "analysis/why/standing_words.hpp"
+#include "analysis/why/user/standing_words.hpp"
 #include "base/wording.hpp"
 #include "cli/table.hpp"
 #include "cli/why/report.hpp"
@@ -63,7 +63,7 @@ std::string owner_and_place(const Cluster& cluster, const why::JobAnswer& answer
 }
 
 void print_breakdown(const why::Inquiry& inquiry, const why::JobAnswer& answer) {
-    const why::Breakdown& breakdown = answer.breakdown;
+    const Breakdown& breakdown = answer.breakdown;
     if (breakdown.terms.empty()) return;
     print("\n");
     print_line("Job " + job_label(*answer.job) + " (" + owner_and_place(inquiry.cluster, answer) +
@@ -72,7 +72,7 @@ void print_breakdown(const why::Inquiry& inquiry, const why::JobAnswer& answer) 
     print_lines(breakdown.notes);
     double rounded = 0;
     for (const Term& term : breakdown.terms) rounded += std::round(term.points);
-    if (rounded != breakdown.priority && inquiry.policy.traits().adds_factors) {
+    if (rounded != breakdown.priority && inquiry.traits().adds_factors) {
         print_line(
             "Slurm drops the sum's fraction. sprio rounds each term, so its columns do not add up.",
             Style::dim);
@@ -82,7 +82,7 @@ void print_breakdown(const why::Inquiry& inquiry, const why::JobAnswer& answer) 
 void print_path(const why::Inquiry& inquiry, const why::StandingAnswer& answer) {
     if (answer.new_job) print_terms(answer.new_job->terms);
     if (answer.path.empty()) return;
-    const bool fair_tree = why::uses_fair_tree(inquiry);
+    const bool fair_tree = inquiry.uses_fair_tree();
     Table table{{{"LEVEL"},
                  {fair_tree ? "SHARES" : "NORM SHARES", Align::right},
                  {fair_tree ? "USAGE" : "EFFECTIVE USAGE", Align::right},
@@ -142,7 +142,7 @@ void print_as_text(const why::Inquiry& inquiry, const why::VersusAnswer& answer)
             why_text::print_line(standing->verdict);
             why_text::print_lines(standing->details);
         } else {
-            why_text::print_line(why::standing_clause(inquiry, standing->association) + ":");
+            why_text::print_line(standing_clause(inquiry, standing->association) + ":");
         }
         why_text::print_path(inquiry, *standing);
     }

@@ -25,7 +25,7 @@ FUZZ_TARGET(lint) {
         view.snapshot.cluster.tables = parse_policy_file(files[2], "input");
         view.snapshot.has_tables = true;
     }
-    for (const lint::Finding& finding : lint::check(view)) {
+    for (const Finding& finding : lint::check(view)) {
         require(!finding.message.empty(), "a finding says something");
     }
     require(page::as_markdown(page::describe_policy(view)).starts_with("# "), "a page has a title");

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/maui_review.hpp"
 #include "base/input_error.hpp"
 #include "config/policy_file.hpp"
-#include "formats/import/import_files.hpp"
-#include "formats/maui/import_maui.hpp"
+#include "policies/maui/import/steps.hpp"
+#include "policies/maui/report/report.hpp"
+#include "report/import/import_files.hpp"
 #include "target.hpp"
 
 // What follows a form feed is a window of history. Whatever is imported must load.
 FUZZ_TARGET(maui_cfg) {
     const std::string text = text_of(bytes);
     const std::size_t cut = text.find('\f');
-    maui_cfg::ImportOptions options{.rejoin = text.size() % 2 == 0};
+    maui::ImportOptions options{.rejoin = text.size() % 2 == 0};
     if (cut != std::string::npos) options.history[no_time] = {"FS.0", text.substr(cut + 1)};
     const auto include = [](const std::string& path) {
-        return std::optional{maui_cfg::SourceFile{path, "USERCFG[b] PRIORITY=2 QDEF=hi\n"}};
+        return std::optional{maui::SourceFile{path, "USERCFG[b] PRIORITY=2 QDEF=hi\n"}};
     };
-    const Import import = maui_cfg::import_maui(
-        "input", maui_cfg::read_statements({"input", text.substr(0, cut)}, include), options);
+    const Import import = maui::import_maui(
+        "input", maui::read_statements({"input", text.substr(0, cut)}, include), options);
 
     for (const ImportedSetting& setting : import.settings) {
         require(!setting.note.empty(), "each setting says what became of it");

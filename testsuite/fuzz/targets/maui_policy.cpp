@@ -2,11 +2,12 @@
 #include <cmath>
 
 #include "config/policy_file.hpp"
-#include "policies/maui/rank/maui.hpp"
+#include "engine/policy.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(maui_policy) {
-    const auto policy = maui::make_policy(parse_policy_file(text_of(bytes), "input"));
+    const auto policy =
+        policy_named("maui").make({.tables = parse_policy_file(text_of(bytes), "input")});
     const Cluster cluster{.names = {{.account = "lab", .user = "ann"}},
                           .partitions = {{.name = "batch"}}};
     const std::vector<Job> jobs{{.association = 0, .partition = 0, .accrue = from_epoch(1)}};

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/maui/rank/saved_windows.hpp"
 #include "policies/maui/rank/windows.hpp"
 #include "target.hpp"
 

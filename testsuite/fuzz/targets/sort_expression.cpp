@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <cmath>
 
-#include "policies/htcondor/rank/expression.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
 #include "target.hpp"
 
 FUZZ_TARGET(sort_expression) {

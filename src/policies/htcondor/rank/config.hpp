@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "model/cluster.hpp"
-#include "policies/htcondor/rank/expression.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
 
 namespace fairway::htcondor {
 

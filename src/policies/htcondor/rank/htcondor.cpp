@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/htcondor/rank/htcondor.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "engine/policy.hpp"
 #include "policies/htcondor/rank/negotiation.hpp"
 
 namespace fairway::htcondor {
@@ -43,9 +42,9 @@ std::string submitter_note(const Submitter& submitter) {
         submitter.effective_priority(), submitter.real_priority, submitter.factor);
 }
 
-class Negotiated final : public Ranking {
+class NegotiatedOrder final : public Ranking {
 public:
-    Negotiated(std::shared_ptr<const Config> config, const RankInput& input)
+    NegotiatedOrder(std::shared_ptr<const Config> config, const RankInput& input)
         : config_(std::move(config)) {
         dry_run::Backlogs backlogs = backlogs_of(input.jobs, dry_run::Blocked::left_out);
         pool_ = survey(*config_, input.cluster, backlogs);
@@ -143,7 +142,7 @@ public:
     }
 
     [[nodiscard]] std::shared_ptr<const Ranking> rank(const RankInput& input) const override {
-        return std::make_shared<Negotiated>(config_, input);
+        return std::make_shared<NegotiatedOrder>(config_, input);
     }
 
 private:
@@ -152,8 +151,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Policy> make_policy(const PolicyTables& tables) {
-    return std::make_unique<NegotiatorPolicy>(parse_config(tables));
+std::unique_ptr<Policy> make_policy(const Cluster& cluster) {
+    return std::make_unique<NegotiatorPolicy>(parse_config(cluster.tables));
 }
 
 }  // namespace fairway::htcondor

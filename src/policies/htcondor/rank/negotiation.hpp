@@ -9,6 +9,9 @@
 
 namespace fairway::htcondor {
 
+/// Of the first job in the queue; each later job has one less. An administrator can set more.
+inline constexpr std::uint32_t top_priority = 1'000'000'000;
+
 /// The stretches of the queue, first to last.
 enum class Tier : std::uint8_t {
     /// The job's group is below its allocation.

@@ -22,17 +22,17 @@ public:
           hides_usage_(hides_usage),
           names_(names_of(cluster, job)),
           slurm_qos_(names_[Kind::qos]),
-          facts_(ranking.circumstances(job, now)) {
+          facts_(ranking.inputs_of(job, now)) {
         names_[Kind::qos] = facts_.entries[Kind::qos]->name;
         if (hides_usage) facts_.has_usage = false;
-        working_ = work_out(rules_, job, facts_);
+        steps_ = work_out(rules_, job, facts_);
         for (const ComponentName& component : components) add_component(component);
         if (job.site != 0) add({"site", 1, 1.0 * job.site, 1.0 * job.site, "set by the site"});
         if (job.nice != 0) {
             add({"nice", -1, 1.0 * job.nice, -1.0 * job.nice,
                  fmt::format("its nice value is {}", job.nice)});
         }
-        standing_ = standing_of(rules_, job, working_.sum);
+        standing_ = standing_of(rules_, job, steps_.sum);
         result_.priority = ranking.scale().priority(standing_);
     }
 
@@ -58,14 +58,14 @@ public:
         }
         const double whole = *real - adjustment(job_);
         if (hidden.empty()) {
-            if (*real == standing_of(rules_, job_, working_.sum)) return;
-            const double rest = whole - std::trunc(working_.sum);
+            if (*real == standing_of(rules_, job_, steps_.sum)) return;
+            const double rest = whole - std::trunc(steps_.sum);
             add({"last cycle", 1, rest, rest,
                  "its priority dates from the controller's last cycle"});
         } else {
             // The whole number with which the sum, cut towards zero, is the real one.
             const double rest =
-                whole < 0 ? std::floor(whole - working_.sum) : std::ceil(whole - working_.sum);
+                whole < 0 ? std::floor(whole - steps_.sum) : std::ceil(whole - steps_.sum);
             add({hidden, 1, rest, rest, "what remains of its real priority"});
             const double drift =
                 ranking_.standing(job_, now) - ranking_.standing(job_, now - period);
@@ -77,7 +77,7 @@ public:
         }
     }
 
-    Reading finish() {
+    PriorityReading finish() {
         const std::int64_t own = own_figure(job_, standing_);
         std::string text = fmt::format("Maui's own figure is {}.", own);
         if (!rules_.negatives && result_.figure - adjustment(job_) < 0) {
@@ -111,16 +111,16 @@ private:
                              (hides_usage_ || rules_.windows.metric == Metric::none);
         if (outer.weight == 0 || unknown) return;
         for (const FactorName& factor : factors) {
-            const double weight = outer.weight * working_.weights[factor.id];
+            const double weight = outer.weight * steps_.weights[factor.id];
             if (factor.component != component.id || weight == 0) continue;
-            const double value = capped(working_.values[factor.id], rules_.factors[factor.id]);
+            const double value = capped(steps_.values[factor.id], rules_.factors[factor.id]);
             std::string words = cause(factor.id);
-            if (value != working_.values[factor.id]) {
+            if (value != steps_.values[factor.id]) {
                 words += fmt::format("; {}Cap holds it at {:.0f}", factor.key, value);
             }
             add({std::string{factor.name}, weight, value, weight * value, std::move(words)});
         }
-        const double whole = working_.components[component.id];
+        const double whole = steps_.components[component.id];
         if (const double cut = capped(whole, outer) - whole; cut != 0) {
             add({fmt::format("{} cap", component.name), outer.weight, cut, outer.weight * cut,
                  fmt::format("{}Cap holds the {} terms at {:.0f}", component.key, component.name,
@@ -145,7 +145,7 @@ private:
     }
 
     [[nodiscard]] std::string cause(Factor factor) const {
-        const double value = working_.values[factor];
+        const double value = steps_.values[factor];
         for (const KindName& kind : kinds) {
             if (factor == share_factor(kind.id)) return share_cause(kind.id);
             if (factor != priority_factor(kind.id)) continue;
@@ -166,7 +166,7 @@ private:
             case Factor::expansion_target:
                 if (value == 0) return subject(Kind::qos) + " has no XFTarget";
                 return fmt::format("its expansion factor is {:.3f}; {} aims at {:g}",
-                                   working_.values[Factor::expansion], subject(Kind::qos),
+                                   steps_.values[Factor::expansion], subject(Kind::qos),
                                    qos.expansion_target);
             case Factor::memory:
             case Factor::disk: return fmt::format("it asks for {:.0f} MB", value);
@@ -183,16 +183,16 @@ private:
     bool hides_usage_;
     ByKind<std::string> names_;
     std::string slurm_qos_;
-    Circumstances facts_;
-    Working working_;
+    FormulaInputs facts_;
+    FormulaSteps steps_;
     double standing_ = 0;
     Explanation result_;
 };
 
 }  // namespace
 
-Reading read_priority(const Ranking& ranking, const Cluster& cluster, const Job& job, Time now,
-                      std::optional<Reported> reported) {
+PriorityReading read_priority(const Ranking& ranking, const Cluster& cluster, const Job& job,
+                              Time now, std::optional<ReportedPriority> reported) {
     const auto& formula = dynamic_cast<const FormulaRanking&>(ranking);
     const bool hides_usage = reported && !reported->has_windows && formula.rules().weighs_usage();
     Explainer explainer{formula, cluster, job, now, hides_usage};

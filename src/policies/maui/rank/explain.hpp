@@ -8,14 +8,14 @@
 
 namespace fairway::maui {
 
-struct Reading {
+struct PriorityReading {
     Explanation explanation;
     /// The priority that Maui itself would show.
     std::int64_t own_figure = 0;
 };
 
 /// The priority that the controller really gave, and what its reader lacks.
-struct Reported {
+struct ReportedPriority {
     std::uint32_t priority = 0;
     /// Whether the policy was given the controller's saved windows.
     bool has_windows = false;
@@ -25,7 +25,8 @@ struct Reported {
 ///
 /// With `reported`, the figure is that of the real priority and the terms add up to it: those
 /// that only the controller knows become one term, which is what remains.
-[[nodiscard]] Reading read_priority(const Ranking& ranking, const Cluster& cluster, const Job& job,
-                                    Time now, std::optional<Reported> reported = std::nullopt);
+[[nodiscard]] PriorityReading read_priority(
+    const Ranking& ranking, const Cluster& cluster, const Job& job, Time now,
+    std::optional<ReportedPriority> reported = std::nullopt);
 
 }  // namespace fairway::maui

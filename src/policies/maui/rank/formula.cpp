@@ -26,7 +26,7 @@ double urgency(double target, double reached) {
 }
 
 void fill_values(ByFactor<double>& values, const Rules& rules, const Job& job,
-                 const Circumstances& facts) {
+                 const FormulaInputs& facts) {
     for (const KindName& kind : kinds) {
         const Credential& entry = *facts.entries[kind.id];
         values[priority_factor(kind.id)] = entry.priority;
@@ -55,28 +55,27 @@ void fill_values(ByFactor<double>& values, const Rules& rules, const Job& job,
 
 }  // namespace
 
-Working work_out(const Rules& rules, const Job& job, const Circumstances& facts) {
-    Working working;
-    fill_values(working.values, rules, job, facts);
+FormulaSteps work_out(const Rules& rules, const Job& job, const FormulaInputs& facts) {
+    FormulaSteps steps;
+    fill_values(steps.values, rules, job, facts);
     for (const FactorName& factor : factors) {
-        working.weights[factor.id] = rules.factors[factor.id].weight;
+        steps.weights[factor.id] = rules.factors[factor.id].weight;
     }
-    working.weights[Factor::queue_time] += facts.entries[Kind::qos]->queue_time_weight;
-    working.weights[Factor::expansion] += facts.entries[Kind::qos]->expansion_weight;
+    steps.weights[Factor::queue_time] += facts.entries[Kind::qos]->queue_time_weight;
+    steps.weights[Factor::expansion] += facts.entries[Kind::qos]->expansion_weight;
     if (const double own = facts.entries[Kind::group]->class_weight; own > 0) {
-        working.weights[Factor::job_class] = own;
+        steps.weights[Factor::job_class] = own;
     }
     for (const FactorName& factor : factors) {
-        if (working.weights[factor.id] == 0) continue;
-        working.components[factor.component] +=
-            working.weights[factor.id] *
-            capped(working.values[factor.id], rules.factors[factor.id]);
+        if (steps.weights[factor.id] == 0) continue;
+        steps.components[factor.component] +=
+            steps.weights[factor.id] * capped(steps.values[factor.id], rules.factors[factor.id]);
     }
     for (const ComponentName& component : components) {
         const Weighting& weighting = rules.components[component.id];
-        working.sum += weighting.weight * capped(working.components[component.id], weighting);
+        steps.sum += weighting.weight * capped(steps.components[component.id], weighting);
     }
-    return working;
+    return steps;
 }
 
 double processor_equivalents(const Job& job, const Capacity& capacity) {

@@ -5,12 +5,12 @@
 
 #include "model/cluster.hpp"
 #include "model/job.hpp"
-#include "policies/maui/rank/qos.hpp"
+#include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {
 
 /// What the formula reads besides the job's own request.
-struct Circumstances {
+struct FormulaInputs {
     JobEntries entries{};
     /// False while no window has any usage, which makes fair share 0.
     bool has_usage = false;
@@ -25,7 +25,7 @@ struct Circumstances {
 };
 
 /// The formula, step by step.
-struct Working {
+struct FormulaSteps {
     /// Before their caps.
     ByFactor<double> values{};
     /// With what the job's QOS and group change.
@@ -39,7 +39,7 @@ struct Working {
     return weighting.cap > 0 && value > weighting.cap ? weighting.cap : value;
 }
 
-[[nodiscard]] Working work_out(const Rules& rules, const Job& job, const Circumstances& facts);
+[[nodiscard]] FormulaSteps work_out(const Rules& rules, const Job& job, const FormulaInputs& facts);
 
 /// The cluster's processors times the job's largest part of its processors, memory or disk.
 [[nodiscard]] double processor_equivalents(const Job& job, const Capacity& capacity);

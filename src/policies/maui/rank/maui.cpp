@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/maui/rank/maui.hpp"
-
 #include "policies/maui/rank/ranking.hpp"
-#include "policies/maui/rank/saved_windows.hpp"
+#include "policies/maui/rank/windows.hpp"
 
 namespace fairway::maui {
 namespace {
@@ -70,8 +68,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Policy> make_policy(const PolicyTables& tables) {
-    return std::make_unique<MauiPolicy>(parse_rules(tables));
+std::unique_ptr<Policy> make_policy(const Cluster& cluster) {
+    return std::make_unique<MauiPolicy>(parse_rules(cluster.tables));
 }
 
 }  // namespace fairway::maui

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "policies/maui/rank/field.hpp"
+#include "engine/field.hpp"
 #include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/maui/rank/qos.hpp"
-
 #include "base/text.hpp"
+#include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {
 namespace {

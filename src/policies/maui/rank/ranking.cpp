@@ -118,13 +118,13 @@ Seconds FormulaRanking::wait_of(const Job& job, Time now) const {
     return since == no_time || since > now ? Seconds{0} : now - since;
 }
 
-Circumstances FormulaRanking::circumstances(const Job& job, Time now) const {
-    Circumstances facts{.has_usage = has_usage_};
+FormulaInputs FormulaRanking::inputs_of(const Job& job, Time now) const {
+    FormulaInputs facts{.has_usage = has_usage_};
     const auto place = [&](Kind kind, Member member) {
         facts.entries[kind] = &rules_->credentials[kind][member.entry];
         facts.used_percent[kind] = member.used_percent;
     };
-    const Owner owner = found_or_plain(owners_, job.association);
+    const UserInAccount owner = found_or_plain(owners_, job.association);
     const JobClass job_class = found_or_plain(classes_, job.partition);
     place(Kind::user, owner.user);
     place(Kind::account, owner.account);
@@ -145,7 +145,7 @@ Circumstances FormulaRanking::circumstances(const Job& job, Time now) const {
 }
 
 double FormulaRanking::standing(const Job& job, Time now) const {
-    return standing_of(*rules_, job, work_out(*rules_, job, circumstances(job, now)).sum);
+    return standing_of(*rules_, job, work_out(*rules_, job, inputs_of(job, now)).sum);
 }
 
 Score FormulaRanking::score(const Job& job, const JobContext& /*context*/, Time now) const {

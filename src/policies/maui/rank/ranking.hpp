@@ -8,7 +8,7 @@
 #include "engine/policy.hpp"
 #include "policies/maui/rank/formula.hpp"
 #include "policies/maui/rank/scale.hpp"
-#include "policies/maui/rank/usage.hpp"
+#include "policies/maui/rank/windows.hpp"
 
 namespace fairway::maui {
 
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Explanation explain(const Cluster& cluster, const Job& job,
                                       const JobContext& context, Time now) const override;
 
-    [[nodiscard]] Circumstances circumstances(const Job& job, Time now) const;
+    [[nodiscard]] FormulaInputs inputs_of(const Job& job, Time now) const;
     [[nodiscard]] double standing(const Job& job, Time now) const;
 
     [[nodiscard]] const Rules& rules() const { return *rules_; }
@@ -42,7 +42,7 @@ private:
         Index entry = 0;
         double used_percent = 0;
     };
-    struct Owner {
+    struct UserInAccount {
         Member user;
         Member account;
     };
@@ -65,7 +65,7 @@ private:
     Capacity capacity_;
     bool has_usage_;
     /// Indexed like the cluster's associations, partitions and QOS.
-    std::vector<Owner> owners_;
+    std::vector<UserInAccount> owners_;
     std::vector<JobClass> classes_;
     std::vector<Index> requests_;
     /// Indexed like the QOS entries.

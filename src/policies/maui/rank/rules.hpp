@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "base/units.hpp"
-#include "model/maui_terms.hpp"
 #include "model/policy_tables.hpp"
+#include "policies/maui/rank/terms.hpp"
 
 // fairway.conf under policy=maui. Each `line` is where the setting was made; 0 if it was not.
 
@@ -149,5 +149,15 @@ struct Rules {
 
 /// Throws `InputError` for an unknown key or a bad value.
 [[nodiscard]] Rules parse_rules(const PolicyTables& tables);
+
+/// The entries that a job runs under.
+using JobEntries = ByKind<const Credential*>;
+
+/// The QOS entry that a job with this Slurm QOS asks for; `no_index` for none.
+[[nodiscard]] Index requested_qos(const Rules& rules, std::string_view slurm_qos);
+
+/// The QOS entry that a job gets: the one `requested` if its lists allow that, else its default.
+/// The QOS in `entries` is not read.
+[[nodiscard]] Index resolve_qos(const Rules& rules, const JobEntries& entries, Index requested);
 
 }  // namespace fairway::maui

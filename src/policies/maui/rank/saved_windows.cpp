@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/maui/rank/saved_windows.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
+#include "policies/maui/rank/windows.hpp"
 
 // After the heading, "window START LENGTH TOTAL" lines, each followed by "KIND USAGE NAME" lines.
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/levels.hpp"
 #include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {
@@ -68,5 +69,24 @@ private:
     Index slot_count_ = 1;
     Time present_ = no_time;
 };
+
+/// Each credential's part of what counts at one moment: charged usage and imported history.
+struct UsedShares {
+    Windows::Sums charged;
+    Windows::Sums history;
+
+    [[nodiscard]] Usage total() const { return charged.total() + history.total(); }
+
+    /// `name` is a `canonical_name`.
+    [[nodiscard]] double percent(Kind kind, const std::string& name) const {
+        return fraction(charged.of(kind, name) + history.of(kind, name), total()) * 100;
+    }
+};
+
+/// Versioned text that keeps every figure exactly; empty if there are no windows.
+[[nodiscard]] std::string save_windows(const std::map<Time, UsageWindow>& windows);
+
+/// The reverse. Throws `InputError` for text that is cut short, damaged or of another version.
+[[nodiscard]] std::map<Time, UsageWindow> parse_saved_windows(std::string_view saved);
 
 }  // namespace fairway::maui

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/multifactor/rank/interleave.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "policies/multifactor/rank/contest.hpp"
+#include "policies/multifactor/rank/charged_tree.hpp"
 #include "policies/multifactor/rank/multifactor.hpp"
 
-namespace fairway::interleave {
+namespace fairway::multifactor {
 namespace {
 
 bool is_limit(Seconds limit) {
@@ -52,16 +50,16 @@ dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked block
 dry_run::Backlogs deal_by_fair_share(const RankInput& input, dry_run::Blocked blocked) {
     dry_run::Backlogs backlogs = gather_backlogs(input, blocked);
     if (backlogs.all_ranked()) return backlogs;
-    Contest contest{input, backlogs.owners()};
+    ChargedTree tree{input, backlogs.owners()};
     while (!backlogs.all_ranked()) {
-        const Index owner = contest.best();
+        const Index owner = tree.best();
         const Usage cost = backlogs.deal(owner);
-        contest.charge(owner, cost, backlogs.empty(owner));
+        tree.charge(owner, cost, backlogs.empty(owner));
     }
     return backlogs;
 }
 
-class InterleavedSum final : public multifactor::FactorSum {
+class InterleavedSum final : public FactorSum {
 public:
     InterleavedSum(Settings settings, dry_run::QueueOrder order)
         : FactorSum(std::move(settings)), order_(std::move(order)) {}
@@ -130,8 +128,8 @@ Usage expected_usage(const Job& job, const Cluster& cluster, Time now) {
     return job.billing * in_seconds(job.time_limit - used);
 }
 
-std::unique_ptr<Policy> make_policy() {
+std::unique_ptr<Policy> make_interleave_policy() {
     return std::make_unique<InterleavePolicy>();
 }
 
-}  // namespace fairway::interleave
+}  // namespace fairway::multifactor

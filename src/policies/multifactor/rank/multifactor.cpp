@@ -46,14 +46,14 @@ FactorSum::FactorSum(Settings settings) : settings_(std::move(settings)) {
     while (!weights.empty() && weights.back() == 0) weights.pop_back();
 }
 
-[[gnu::hot]] Score FactorSum::score(const Job& job, const JobContext& context, Time now) const {
+Score FactorSum::score(const Job& job, const JobContext& context, Time now) const {
     Score result{.terms = weighted_terms(job, context, settings_, now)};
     result.priority = as_priority(result.terms.sum());
     return result;
 }
 
-[[gnu::hot]] std::uint32_t FactorSum::rescore(const Score& own, const Job& job,
-                                              const JobContext& context, Time /*now*/) const {
+std::uint32_t FactorSum::rescore(const Score& own, const Job& job, const JobContext& context,
+                                 Time /*now*/) const {
     Terms terms = own.terms;
     weigh_choice(terms, job, context, settings_);
     return as_priority(terms.sum());
@@ -99,7 +99,8 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
     return result;
 }
 
-std::unique_ptr<Policy> make_policy() {
+std::unique_ptr<Policy> make_policy(const Cluster& cluster) {
+    if (cluster.settings.parameters.interleave) return make_interleave_policy();
     return std::make_unique<MultifactorPolicy>();
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/htcondor/rank/expression.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
 
 #include <limits>
 
-#include "policies/htcondor/rank/tokens.hpp"
+#include "policies/htcondor/rank/classad/tokens.hpp"
 #include "support/check.hpp"
 
 namespace fairway::htcondor::test {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/multifactor/rank/interleave.hpp"
+#include "policies/multifactor/rank/multifactor.hpp"
 
 #include "../dry_run/queue.hpp"
 
@@ -101,7 +101,7 @@ SCENARIO(interleave_assumes_the_partitions_time_or_a_day) {
                                    {.max_time = hours{5}},
                                    {}}};
     const auto charged = [&](Index partition, Seconds limit) {
-        return interleave::expected_usage(
+        return multifactor::expected_usage(
             {.partition = partition, .time_limit = limit, .billing = 2}, cluster, no_time);
     };
     EXPECT_NEAR(charged(0, hours{1}), 2 * 3600, 0);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "config/policy_file.hpp"
+#include "engine/policy.hpp"
 #include "policies/maui/rank/explain.hpp"
-#include "policies/maui/rank/maui.hpp"
 #include "support/check.hpp"
 
 namespace fairway::maui::test {
@@ -45,7 +45,7 @@ struct Site {
     /// As a reconfigure does.
     void configure(std::string_view conf) {
         const std::string saved = policy ? policy->save() : "";
-        policy = maui::make_policy(parse_policy_file(conf, "fairway.conf"));
+        policy = policy_named("maui").make({.tables = parse_policy_file(conf, "fairway.conf")});
         policy->restore(saved);
     }
 
@@ -82,7 +82,8 @@ struct Site {
     [[nodiscard]] std::uint32_t priority(const Job& one) const {
         return rank()->score(one, {}, now).priority;
     }
-    [[nodiscard]] Reading read(const Job& one, std::optional<Reported> reported = {}) const {
+    [[nodiscard]] PriorityReading read(const Job& one,
+                                       std::optional<ReportedPriority> reported = {}) const {
         return read_priority(*rank(), cluster, one, now, reported);
     }
     std::uint32_t priority_of(const Request& request) { return priority(job(request)); }

@@ -127,7 +127,8 @@ SCENARIO(maui_explains_a_real_priority_without_the_windows) {
     const std::uint32_t priority = controller.priority_of({.user = "bob"});
 
     Site login{three_windows};
-    const Reading reading = login.read(login.job({.user = "bob"}), Reported{priority});
+    const PriorityReading reading =
+        login.read(login.job({.user = "bob"}), ReportedPriority{priority});
     ck_assert_int_eq(reading.own_figure, 343);
     ck_assert_uint_eq(reading.explanation.priority, priority);
     expect_text(reading.explanation.terms.back().name, "fair share");
@@ -135,14 +136,15 @@ SCENARIO(maui_explains_a_real_priority_without_the_windows) {
     expect_contains(reading.explanation.notes[0], "Maui's own figure is 343.");
     expect_contains(reading.explanation.notes[1], "Only the controller has the fair-share windows");
 
-    const Reported negative{controller.priority_of({.user = "alice"})};
+    const ReportedPriority negative{controller.priority_of({.user = "alice"})};
     EXPECT_NEAR(login.read(login.job({.user = "alice"}), negative).explanation.terms.back().points,
                 -750, 0);
 }
 
 SCENARIO(maui_explains_a_priority_from_an_earlier_cycle) {
     Site site{""};
-    const Reading reading = site.read(site.job({.wait = minutes{20}}), Reported{17});
+    const PriorityReading reading =
+        site.read(site.job({.wait = minutes{20}}), ReportedPriority{17});
     ck_assert_int_eq(reading.own_figure, 17);
     expect_text(reading.explanation.terms.back().name, "last cycle");
     EXPECT_NEAR(reading.explanation.figure, 17, 0);

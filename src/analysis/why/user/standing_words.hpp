@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/why/inquiry.hpp"
+#include "analysis/why/user/path.hpp"
+
+namespace fairway::why {
+
+/// An association against its share, as a sentence; empty if its figures cannot be seen.
+[[nodiscard]] std::string level_sentence(const Inquiry& inquiry, Index association);
+
+/// "picard holds 95% of startrek's usage, and kirk 4.4%."; empty without `users`.
+[[nodiscard]] std::string usage_sentence(const Inquiry& inquiry, Index account,
+                                         const std::vector<Consumer>& users);
+
+/// The classic formula with an association's figures put in; empty if they cannot be seen.
+[[nodiscard]] std::string formula_sentence(const Inquiry& inquiry, Index association);
+
+/// A user's name, or an account's.
+[[nodiscard]] const std::string& short_name(const Cluster& cluster, Index association);
+
+/// Adds a sentence unless it is empty.
+void add_detail(Answer& answer, std::string sentence);
+
+}  // namespace fairway::why

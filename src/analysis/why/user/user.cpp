@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/why/user/user.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "analysis/why/known_names.hpp"
+#include "analysis/why/user/standing_words.hpp"
+#include "base/closest_name.hpp"
+#include "base/text.hpp"
+#include "base/wording.hpp"
+#include "core/billing.hpp"
+
+namespace fairway::why {
+namespace {
+
+std::optional<Prospect> predict_new_job(const Inquiry& inquiry, Index association) {
+    const Cluster& cluster = inquiry.cluster;
+    const AssociationName& name = cluster.names[association];
+    std::vector<std::uint64_t> tres(cluster.tres.size());
+    tres[tres_index::cpu] = tres[tres_index::node] = 1;
+    const Time now = inquiry.snapshot.taken;
+    Job job{.association = association,
+            .user_id = no_index,
+            .group_id = no_index,
+            .submit = now,
+            .eligible = now,
+            .accrue = now,
+            .tres = tres};
+    for (Index at = 0; at < cluster.partitions.size(); ++at) {
+        const Partition& partition = cluster.partitions[at];
+        if (name.partition.empty() ? partition.is_default : partition.name == name.partition) {
+            job.partition = at;
+        }
+    }
+    for (const JobRecord& record : inquiry.snapshot.jobs) {
+        if (record.user != name.user) continue;
+        job.user_id = record.job.user_id;
+        job.group_id = record.job.group_id;
+        if (record.job.association == association) job.qos = record.job.qos;
+    }
+    job.billing = billing_rate(cluster, job.partition, job.qos, tres);
+    return report_of(inquiry.settings).predict(inquiry, job);
+}
+
+void add_fair_tree_details(const Inquiry& inquiry, StandingAnswer& answer) {
+    const Standing& own = inquiry.standings.rows[answer.association];
+    if (own.fair_share < 0.5 && own.level_fs > 1) {
+        answer.details.emplace_back(
+            "Under Fair Tree, FairShare is a rank: a figure under 0.5 does not mean overuse.");
+    }
+}
+
+void add_classic_details(const Inquiry& inquiry, StandingAnswer& answer) {
+    const Standing& own = inquiry.standings.rows[answer.association];
+    add_detail(answer, formula_sentence(inquiry, answer.association));
+    if (std::abs(own.effective_usage - own.norm_usage) >= 1e-6) {
+        answer.details.push_back(fmt::format(
+            "Its own NormUsage is {:.6f}; the usage of its accounts turns that into the "
+            "EffectvUsage of {:.6f}.",
+            own.norm_usage, own.effective_usage));
+    }
+}
+
+void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
+    const Cluster& cluster = inquiry.cluster;
+    const auto step = std::find_if(answer.path.begin(), answer.path.end(),
+                                   [](const PathStep& s) { return s.decides; });
+    const Index deciding = step != answer.path.end() ? step->association : answer.association;
+    const bool by_account = deciding != answer.association;
+    answer.weighing_account = by_account ? deciding : inquiry.levels.owner(deciding);
+    answer.heaviest = heaviest_users(inquiry, answer.weighing_account);
+
+    answer.verdict = standing_clause(inquiry, answer.association);
+    if (step != answer.path.end()) {
+        answer.verdict += by_account ? "; the account " + cluster.names[deciding].account
+                                     : "; their own usage against their shares";
+        answer.verdict += " does most to decide that";
+    }
+    answer.verdict += ".";
+    if (by_account) add_detail(answer, level_sentence(inquiry, deciding));
+    if (by_account && step->users_ahead) {
+        answer.details.push_back(
+            fmt::format("Those with a higher Level FS put {}{} ahead of everyone in {}.",
+                        inquiry.snapshot.whole_tree ? "" : "at least ",
+                        counted(*step->users_ahead, "user"), cluster.names[deciding].account));
+    }
+    add_detail(answer, usage_sentence(inquiry, answer.weighing_account, answer.heaviest));
+    add_detail(answer, level_sentence(inquiry, answer.association));
+    if (inquiry.uses_fair_tree()) {
+        add_fair_tree_details(inquiry, answer);
+    } else {
+        add_classic_details(inquiry, answer);
+    }
+}
+
+double merit(const Inquiry& inquiry, const StandingAnswer& answer) {
+    if (answer.new_job) return answer.new_job->priority;
+    const double factor = inquiry.standings.rows[answer.association].job_factor;
+    return std::isnan(factor) ? -1 : factor;
+}
+
+void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
+    if (!inquiry.traits().adds_factors) {
+        answer.details.push_back(
+            fmt::format("policy={} orders the jobs here, so the FairShare of sshare does not.{}",
+                        inquiry.policy_name(),
+                        report_traits(inquiry.settings).groups != nullptr
+                            ? " 'fairway groups' shows quotas and user priorities."
+                            : ""));
+    } else if (inquiry.snapshot.has_settings && inquiry.settings.weights.fair_share == 0) {
+        answer.details.emplace_back("PriorityWeightFairshare is 0, so it has no effect on jobs.");
+    } else if (inquiry.settings.parameters.interleave) {
+        answer.details.emplace_back(
+            "With interleave, a job's fair-share term also counts the work that runs or is ranked "
+            "ahead of it.");
+    }
+}
+
+}  // namespace
+
+std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view user,
+                                     const std::vector<std::string>& accounts) {
+    const Cluster& cluster = inquiry.cluster;
+    if (cluster.tree.empty()) {
+        throw std::runtime_error("there are no accounts to explain: " +
+                                 (inquiry.snapshot.unseen.empty()
+                                      ? "give --from a snapshot or saved sshare output"
+                                      : inquiry.snapshot.unseen.front()));
+    }
+    for (const std::string& account : accounts) {
+        require_known(inquiry.snapshot, NameKind::account, account);
+    }
+    std::vector<Index> all;
+    std::vector<Index> chosen;
+    for (Index at = 0; at < cluster.tree.size(); ++at) {
+        if (!cluster.tree[at].is_user || !equal_ignoring_case(cluster.names[at].user, user))
+            continue;
+        all.push_back(at);
+        if (is_among(cluster.names[at].account, accounts)) chosen.push_back(at);
+    }
+    if (all.empty()) {
+        require_known(inquiry.snapshot, NameKind::user, user);
+        throw std::runtime_error(
+            fmt::format("user '{}' has no association{}", user,
+                        inquiry.snapshot.whole_tree ? "" : " that can be seen"));
+    }
+    if (accounts.empty()) return all;
+    if (chosen.empty())
+        throw std::runtime_error(fmt::format("user '{}' is not in {}", user, listed(accounts)));
+    return chosen;
+}
+
+UserAnswer explain_user(const Inquiry& inquiry, const std::vector<Index>& associations) {
+    const Cluster& cluster = inquiry.cluster;
+    const PathFinder finder{inquiry};
+    UserAnswer answer;
+    for (const Index association : associations) {
+        StandingAnswer& standing = answer.standings.emplace_back();
+        standing.association = association;
+        standing.new_job = predict_new_job(inquiry, association);
+        if (!standing.new_job) {
+            standing.path = finder.path_to(association);
+            explain_path(inquiry, standing);
+            continue;
+        }
+        const std::string& outcome = standing.new_job->outcome;
+        standing.verdict = fmt::format(
+            "A new one-CPU job of {} would {}.", association_label(cluster, association),
+            outcome.empty() ? "get priority " + grouped(standing.new_job->priority) : outcome);
+        standing.details = standing.new_job->notes;
+    }
+    std::stable_sort(answer.standings.begin(), answer.standings.end(),
+                     [&](auto& a, auto& b) { return merit(inquiry, a) > merit(inquiry, b); });
+
+    const StandingAnswer& best = answer.standings.front();
+    const AssociationName& name = cluster.names[best.association];
+    if (answer.standings.size() == 1) {
+        answer.verdict = best.verdict;
+    } else if (merit(inquiry, best) == merit(inquiry, answer.standings.back())) {
+        answer.verdict =
+            fmt::format("{} stands alike in all {}.", name.user,
+                        counted(static_cast<double>(associations.size()), "association"));
+    } else {
+        answer.verdict =
+            fmt::format("Of {}'s {}, {} stands best.", name.user,
+                        counted(static_cast<double>(associations.size()), "association"),
+                        association_label(cluster, best.association));
+    }
+    add_policy_details(inquiry, answer);
+    return answer;
+}
+
+}  // namespace fairway::why

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/why/inquiry.hpp"
+#include "analysis/why/user/path.hpp"
+
+namespace fairway::why {
+
+/// Why one of a person's associations stands where it does.
+struct StandingAnswer : Answer {
+    Index association = no_index;
+    /// Empty under a policy that does not use Slurm's fair share, if that can be run here.
+    Path path;
+    /// The account whose usage counts against the user most, and who caused that usage.
+    Index weighing_account = no_index;
+    std::vector<Consumer> heaviest;
+    /// Under such a policy instead: what a one-CPU job would get if it were submitted now.
+    std::optional<Prospect> new_job;
+};
+
+struct UserAnswer : Answer {
+    /// Best first; never empty.
+    std::vector<StandingAnswer> standings;
+};
+
+/// A person's associations, in the tree's order; only those in `accounts`, unless that is empty.
+/// Throws `std::runtime_error` if there is none, with a suggestion for an unknown name.
+[[nodiscard]] std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view user,
+                                                   const std::vector<std::string>& accounts);
+
+/// `associations` are one person's, and not empty.
+[[nodiscard]] UserAnswer explain_user(const Inquiry& inquiry,
+                                      const std::vector<Index>& associations);
+
+}  // namespace fairway::why

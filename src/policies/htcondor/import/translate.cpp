@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "config/assignments.hpp"
+#include "policies/htcondor/import/lines.hpp"
+#include "policies/htcondor/import/translation.hpp"
+#include "policies/htcondor/rank/classad/tokens.hpp"
+
+namespace fairway::htcondor {
+namespace {
+
+std::optional<double> classad_number(std::string_view text) {
+    if (const auto plain = parse_number<double>(text)) return plain;
+    try {
+        const std::vector<Token> tokens = tokenise(text);
+        const auto reads_group = [](const Token& token) {
+            return find_attribute(token.spelling).has_value();
+        };
+        if (std::any_of(tokens.begin(), tokens.end(), reads_group)) return std::nullopt;
+        std::size_t work = 0;
+        const auto number = as_number(Expression{text}.for_group("", work).evaluate({}));
+        return number && std::isfinite(*number) ? number : std::nullopt;
+    } catch (const ExpressionError&) {
+        return std::nullopt;
+    }
+}
+
+/// The defaults that a value may build on, as in `GROUP_SORT_EXPR = 1 + $(GROUP_SORT_EXPR)`.
+Macros built_in_macros() {
+    Macros macros{classad_number};
+    macros.preset("DEFAULT_PRIO_FACTOR", number_text(Config{}.default_factor));
+    macros.preset("PRIORITY_HALFLIFE", "86400");
+    macros.preset("GROUP_ACCEPT_SURPLUS", "false");
+    macros.preset("GROUP_AUTOREGROUP", "false");
+    std::string sort = fmt::format("({})", default_sort_expression);
+    std::replace(sort.begin(), sort.end(), '\'', '"');
+    macros.preset("GROUP_SORT_EXPR", std::move(sort));
+    return macros;
+}
+
+[[noreturn]] void refuse_value(const Macros& macros, const Macros::Value& given,
+                               std::string_view wanted) {
+    macros.fail(
+        given.statement,
+        given.text.find('#') != std::string::npos
+            ? "HTCondor takes a # after a value as part of it; give the comment its own line"
+            : fmt::format("give {}, not {}", wanted, excerpt(given.text)));
+}
+
+}  // namespace
+
+std::string number_text(double number) {
+    // Fewer digits than a double has, so that 0.1*3 is written as 0.3.
+    return fmt::format("{:.14g}", number);
+}
+
+std::optional<Given<double>> Translation::number(std::string_view name, double most) {
+    const auto given = macros.find(name);
+    if (!given) return std::nullopt;
+    const auto value = classad_number(given->text);
+    if (!value || *value < 0 || *value > most) {
+        refuse_value(macros, *given, "a number from 0 to " + number_text(most));
+    }
+    return Given<double>{std::abs(*value), given->statement};
+}
+
+std::optional<Given<bool>> Translation::boolean(std::string_view name) {
+    const auto given = macros.find(name);
+    if (!given) return std::nullopt;
+    if (const auto truth = truth_word(given->text)) return Given<bool>{*truth, given->statement};
+    const auto value = classad_number(given->text);
+    if (!value) refuse_value(macros, *given, "True or False");
+    return Given<bool>{*value != 0, given->statement};
+}
+
+std::optional<Given<double>> Translation::factor(std::string_view name) {
+    auto given = number(name, highest_factor);
+    if (given && given->value == 0) {
+        macros.settle(given->statement, Fate::no_effect, "a factor of 0 is the same as none");
+        return std::nullopt;
+    }
+    if (given) given->value = std::max(given->value, 1.0);
+    return given;
+}
+
+void Translation::map(Macros::Id statement, Record& line, std::string key, std::string value) {
+    macros.settle(statement, Fate::mapped, key + '=' + written_value(value));
+    line.push_back({std::move(key), std::move(value)});
+}
+
+void Translation::add_pool_settings() {
+    if (const auto given = factor("DEFAULT_PRIO_FACTOR")) {
+        map(given->statement, import.policy.emplace_back().assignments, "DefaultFactor",
+            number_text(given->value));
+    }
+    if (const auto given = boolean("NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION")) {
+        map(given->statement, import.policy.emplace_back().assignments, "Oversubscription",
+            given->value ? "yes" : "no");
+    }
+}
+
+void Translation::add_slurm_settings() {
+    constexpr double day = 86400;
+    const auto interval = number("NEGOTIATOR_INTERVAL", 7 * day);
+    const std::string period =
+        fmt::format("calc_period={:.0f}", interval ? std::max(interval->value, 1.0) : 60);
+    if (interval) {
+        macros.settle(
+            interval->statement, Fate::approximated,
+            period + "; jobs are also ranked within seconds of a submission or a job's end");
+    }
+    const auto half_life = number("PRIORITY_HALFLIFE", 20'000 * day);
+    const double seconds = half_life ? half_life->value : day;
+    const auto minutes = std::max(std::lround(seconds / 60), 1L);
+    const std::string span =
+        fmt::format("{}-{:02}:{:02}:00", minutes / 1440, minutes / 60 % 24, minutes % 60);
+    if (half_life) {
+        const bool exact = static_cast<double>(minutes * 60) == seconds;
+        macros.settle(
+            half_life->statement, exact ? Fate::mapped : Fate::approximated,
+            "PriorityDecayHalfLife=" + span + (exact ? "" : "; Slurm counts whole minutes"));
+    }
+    import.slurm = {
+        {.assignments =
+         { { "PriorityType",
+             "priority/fairway" } }},
+        {.assignments =
+         { { "PriorityParameters",
+             "policy=htcondor," + period } }},
+        {.assignments =
+         { { "PriorityDecayHalfLife",
+             span } }},
+        {{{ "AccountingStorageEnforce",
+            "associations,limits" }},
+         sets_limits
+             ? "The limits of accounts.sh need this. Users then need an association to submit."
+             : "This keeps users to their own groups. They then need an association to submit.",
+         !sets_limits},
+        {{{ "SchedulerParameters",
+            "bf_continue" }},
+         "Add this to your own SchedulerParameters, or each new ranking ends a backfill pass.",
+         true},
+    };
+}
+
+Import translate(const std::string& path, const ConfigFiles& files, const PoolFacts& facts) {
+    Translation work{
+        read_configuration(path, files, built_in_macros()), facts, {.scheduler = "HTCondor"}};
+    work.add_pool_settings();
+    work.add_groups();
+    work.add_sort_expression();
+    work.add_accounts();
+    const std::vector<ImportedSetting> stored = work.add_submitters();
+    work.add_slurm_settings();
+    work.settle_the_rest();
+    std::move(work.macros).finish(work.import);
+    work.drop_unrelated_values();
+    work.import.settings.insert(work.import.settings.end(), stored.begin(), stored.end());
+    if (work.import.settings.empty()) {
+        throw InputError(input_name(path), 0, "it has no settings; is it the right file?");
+    }
+    return std::move(work.import);
+}
+
+}  // namespace fairway::htcondor

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policies/htcondor/import/userprio.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "config/assignments.hpp"
+#include "policies/htcondor/import/lines.hpp"
+
+namespace fairway::htcondor {
+namespace {
+
+struct AccountantAd {
+    StoredSubmitter submitter;
+    bool is_group = false;
+};
+
+void read_attribute(AccountantAd& ad, std::string_view key, std::string_view value,
+                    const std::string& file, std::size_t line) {
+    const auto number = [&] {
+        const auto found = parse_number<double>(value);
+        if (!found)
+            throw InputError(file, line, excerpt(value) + " is no number; save the output again");
+        // The accountant writes "none" as 0 or -1.
+        return *found > 0 ? found : std::nullopt;
+    };
+    if (key == "name") {
+        const bool quoted = value.size() >= 2 && value.starts_with('"') && value.ends_with('"');
+        ad.submitter.name = quoted ? value.substr(1, value.size() - 2) : value;
+        ad.submitter.line = line;
+    }
+    if (key == "priorityfactor") ad.submitter.factor = number();
+    if (key == "floor") ad.submitter.floor = number();
+    if (key == "ceiling") ad.submitter.ceiling = number();
+    if (key == "isaccountinggroup") ad.is_group = truth_word(value).value_or(value != "0");
+}
+
+}  // namespace
+
+std::vector<StoredSubmitter> parse_userprio(std::string_view text, const std::string& file) {
+    // By the attributes' number, or else by the paragraph.
+    std::map<std::pair<std::string_view, std::size_t>, AccountantAd> ads;
+    std::size_t paragraph = 0;
+    for (std::size_t line = 1; !text.empty(); ++line) {
+        const std::string_view whole = trimmed(text.substr(0, text.find('\n')));
+        text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+        if (whole.empty()) ++paragraph;
+        const std::size_t equals = whole.find('=');
+        if (equals == std::string_view::npos) continue;
+        const std::string_view key = trimmed(whole.substr(0, equals));
+        const std::size_t digits = key.find_last_not_of("0123456789") + 1;
+        AccountantAd& ad = ads[{key.substr(digits), digits < key.size() ? 0 : paragraph}];
+        const std::string attribute = lower_case(key.substr(0, digits));
+        if (attribute == "name" && ad.submitter.line != 0) {
+            throw InputError(file, line,
+                             "a second name for one submitter; keep the output as it was printed, "
+                             "blank lines included");
+        }
+        read_attribute(ad, attribute, trimmed(whole.substr(equals + 1)), file, line);
+    }
+    std::vector<StoredSubmitter> submitters;
+    bool any = false;
+    for (auto& [key, ad] : ads) {
+        if (ad.submitter.line == 0) continue;
+        any = true;
+        if (!ad.is_group && ad.submitter.name.find('@') != std::string::npos)
+            submitters.push_back(std::move(ad.submitter));
+    }
+    if (!any)
+        throw InputError(
+            file, 0, "it names no submitter; give the output of condor_userprio -allusers -long");
+    std::sort(submitters.begin(), submitters.end(),
+              [](const auto& a, const auto& b) { return a.line < b.line; });
+    return submitters;
+}
+
+}  // namespace fairway::htcondor

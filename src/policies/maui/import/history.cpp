@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "config/assignments.hpp"
+#include "policies/maui/import/steps.hpp"
+
+// Each of Maui's stats/FS.START files has lines of "TYPE NAME USAGE".
+
+namespace fairway::maui {
+namespace {
+
+std::vector<std::string> usage_words(std::string_view line) {
+    std::string text{line.substr(0, line.find('#'))};
+    std::replace(text.begin(), text.end(), '\t', ' ');
+    std::vector<std::string> words;
+    for (const std::string_view word : split(text, ' ')) {
+        if (!word.empty()) words.emplace_back(word);
+    }
+    return words;
+}
+
+std::optional<Kind> usage_kind(const std::string& type) {
+    if (type == "acct") return Kind::account;
+    for (const KindName& kind : kinds) {
+        if (type == kind.name) return kind.id;
+    }
+    return std::nullopt;
+}
+
+void write_window(Site& site, Time start, const SourceFile& file) {
+    constexpr double largest_usage = 1e18;
+    const Assignment window{"Window", std::to_string(to_epoch(start))};
+    std::optional<double> total;
+    std::vector<ConfLine> lines;
+    std::size_t number = 0;
+    for (const std::string_view line : split(file.text, '\n')) {
+        ++number;
+        const std::vector<std::string> words = usage_words(line);
+        if (words.empty()) continue;
+        const double usage = words.size() == 3 ? parse_number<double>(words[2]).value_or(-1) : -1;
+        const std::string type = lower_case(words[0]);
+        const std::optional<Kind> kind = usage_kind(type);
+        if (usage < 0 || usage > largest_usage || (!kind && type != "sched" && type != "total")) {
+            throw InputError(file.name, number,
+                             "expected a line such as 'user alice 600.0' at " + excerpt(line));
+        }
+        if (!kind) total = usage;
+        if (!kind || usage == 0 || !is_slurm_name(words[1])) continue;
+        lines.push_back({{window,
+                          {std::string{kinds[*kind].key}, slurm_name(*kind, words[1])},
+                          {"Usage", fmt::format("{}", usage)}}});
+    }
+    if (!total && !lines.empty()) {
+        throw InputError(file.name, 0, "it has no 'sched' line with the total; copy it again");
+    }
+    std::vector<ConfLine>& policy = site.import.policy;
+    policy.push_back({{window, {"Total", fmt::format("{}", total.value_or(0))}},
+                      "Usage under Maui. It stops counting when it is FSDepth windows old."});
+    policy.insert(policy.end(), lines.begin(), lines.end());
+    site.list({file.name, 0, "fair-share history", "", Fate::mapped, "Window=" + window.value});
+}
+
+}  // namespace
+
+void write_history(Site& site, const std::map<Time, SourceFile>& history) {
+    for (const auto& [start, file] : history) write_window(site, start, file);
+    const Item* const metric = find_item(site.parameters, "FSPOLICY");
+    if (!history.empty() || metric == nullptr) return;
+    if (site.setting(metric->id).fate == Fate::no_effect) return;
+    site.warn("history-missing", metric->id,
+              "Everybody starts with no usage. To keep Maui's, import with --history and its "
+              "stats folder.");
+}
+
+}  // namespace fairway::maui

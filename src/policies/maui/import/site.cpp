@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policies/maui/import/site.hpp"
+
+#include <fmt/format.h>
+
+#include "base/input_error.hpp"
+#include "base/text.hpp"
+#include "config/assignments.hpp"
+
+namespace fairway::maui {
+
+const Item* find_item(const Items& items, std::string_view name) {
+    const auto found = items.find(name);
+    return found == items.end() ? nullptr : &found->second;
+}
+
+std::string slurm_name(Kind kind, const std::string& spelt) {
+    if (spelt == default_name) return spelt;
+    // PartitionName=default, in any letter case, only sets defaults for later lines.
+    if (kind == Kind::job_class && equal_ignoring_case(spelt, default_name)) {
+        return spelt + "_class";
+    }
+    return folds_case(kind) ? lower_case(spelt) : spelt;
+}
+
+const Section* Site::find(Kind kind, const std::string& name) const {
+    const auto found = positions_[kind].find(name);
+    return found == positions_[kind].end() ? nullptr : &sections_[kind][found->second];
+}
+
+Section* Site::section(Kind kind, const std::string& spelt, std::size_t id) {
+    if (!is_slurm_name(spelt)) {
+        judge(id, Fate::not_mappable,
+              excerpt(spelt) + " is no name for Slurm; keep to letters, digits and _ . @ -");
+        return nullptr;
+    }
+    const std::string name = slurm_name(kind, spelt);
+    const auto [position, is_new] = positions_[kind].try_emplace(name, sections_[kind].size());
+    if (is_new) {
+        const std::size_t most = kind == Kind::qos ? most_qos - 1 : most_classes;
+        if ((kind == Kind::qos || kind == Kind::job_class) && position->second == most) {
+            throw InputError(setting(id).file, setting(id).line,
+                             fmt::format("more than the limit of {} {} names; remove some", most,
+                                         kinds[kind].key));
+        }
+        sections_[kind].push_back({.scope = kind, .spelt = spelt, .name = name, .id = id});
+        if (kind == Kind::job_class && name != spelt) {
+            warn("class-renamed", id,
+                 fmt::format("No Slurm partition can be called {}, so this class becomes {}. Give "
+                             "it Default=YES, and jobs need not name it.",
+                             spelt, name));
+        }
+    }
+    Section& found = sections_[kind][position->second];
+    if (found.spelt == spelt) return &found;
+    judge(id, Fate::not_mappable,
+          fmt::format("{} and {} would both be {} in Slurm; rename one", found.spelt, spelt, name));
+    return nullptr;
+}
+
+std::string Site::slurm_qos(const std::string& name) const {
+    if (name != default_name) return name;
+    return find(Kind::qos, "normal") == nullptr ? "normal" : "maui_default";
+}
+
+std::size_t Site::list(ImportedSetting setting) {
+    import.settings.push_back(std::move(setting));
+    return import.settings.size();
+}
+
+std::size_t Site::list_part(std::size_t id, std::string value, Fate fate, std::string note) {
+    const ImportedSetting& whole = setting(id);
+    return list({whole.file, whole.line, whole.name, std::move(value), fate, std::move(note)});
+}
+
+void Site::judge(std::size_t id, Fate fate, std::string note) {
+    import.settings[id - 1].fate = fate;
+    import.settings[id - 1].note = std::move(note);
+}
+
+void Site::warn(std::string warning, std::size_t id, std::string text) {
+    const ImportedSetting& place = id == 0 ? import.settings.front() : setting(id);
+    import.warnings.push_back(
+        {std::move(warning), place.file, id == 0 ? 0 : place.line, std::move(text)});
+}
+
+std::optional<Leading<std::int64_t>> Site::integer(const Item& item) {
+    const auto number = leading_integer(item.value);
+    if (!number) judge(item.id, Fate::no_effect, "it is not a whole number of up to 18 digits");
+    return number;
+}
+
+std::optional<Seconds> Site::time(const Item& item) {
+    const auto span = time_span(item.value);
+    if (!span) judge(item.id, Fate::no_effect, "it is not a time: seconds, or [DD:]HH:MM:SS");
+    return span;
+}
+
+}  // namespace fairway::maui

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "policies/maui/import/values.hpp"
+#include "policies/maui/import/vocabulary.hpp"
+#include "report/import/import.hpp"
+
+namespace fairway::maui {
+
+inline constexpr std::size_t most_classes = 1000;
+
+/// A parameter or attribute that Maui obeys.
+struct Item {
+    /// Its position in `Import::settings`, plus 1.
+    std::size_t id = 0;
+    std::string value;
+};
+
+/// By Maui's name; the last of each.
+using Items = std::map<std::string, Item, std::less<>>;
+
+[[nodiscard]] const Item* find_item(const Items& items, std::string_view name);
+
+/// All that is said of one credential, or of the system.
+struct Section {
+    Scope scope;
+    /// As Maui spells it.
+    std::string spelt;
+    /// As Slurm and fairway.conf do; DEFAULT stays as it is.
+    std::string name;
+    /// The first setting that names it.
+    std::size_t id = 0;
+    Items items;
+    /// What its QLIST and QDEF allow, and what the latter names, as `name`s of sections.
+    QosList allowed;
+    std::string default_qos;
+
+    [[nodiscard]] bool is_default() const { return name == default_name; }
+};
+
+/// What a maui.cfg sets, and the import that is being made of it.
+class Site {
+public:
+    Import import{.scheduler = "Maui"};
+    Items parameters;
+    Section system;
+
+    /// In the order of first mention.
+    [[nodiscard]] std::deque<Section>& sections(Kind kind) { return sections_[kind]; }
+    [[nodiscard]] const std::deque<Section>& sections(Kind kind) const { return sections_[kind]; }
+    [[nodiscard]] const Section* find(Kind kind, const std::string& name) const;
+
+    /// The section for `spelt`, which setting `id` names; made if need be. Null, and the setting
+    /// is judged, if Slurm cannot have that name. Throws `InputError` past a limit.
+    Section* section(Kind kind, const std::string& spelt, std::size_t id);
+
+    /// The Slurm QOS that stands for the section of this name.
+    [[nodiscard]] std::string slurm_qos(const std::string& name) const;
+
+    /// Adds a setting to the report, and returns its id.
+    std::size_t list(ImportedSetting setting);
+    /// Lists one part of setting `id` by itself.
+    std::size_t list_part(std::size_t id, std::string value, Fate fate, std::string note);
+
+    [[nodiscard]] const ImportedSetting& setting(std::size_t id) const {
+        return import.settings[id - 1];
+    }
+    void judge(std::size_t id, Fate fate, std::string note);
+    /// With id 0, about the file as a whole.
+    void warn(std::string warning, std::size_t id, std::string text);
+
+    /// These judge the item if it is not of that form.
+    std::optional<Leading<std::int64_t>> integer(const Item& item);
+    std::optional<Seconds> time(const Item& item);
+
+private:
+    ByKind<std::deque<Section>> sections_;
+    ByKind<std::map<std::string, std::size_t>> positions_;
+};
+
+/// The name of a credential in Slurm and in fairway.conf.
+[[nodiscard]] std::string slurm_name(Kind kind, const std::string& spelt);
+
+}  // namespace fairway::maui

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "policies/maui/import/site.hpp"
+#include "policies/maui/import/statements.hpp"
+
+namespace fairway::maui {
+
+struct ImportOptions {
+    /// Takes a line that begins with a credential's attribute as part of the line before it.
+    bool rejoin = false;
+    /// Maui's `FS.START` files, by their start.
+    std::map<Time, SourceFile> history;
+};
+
+/// Throws `InputError` past a limit, or if `file` holds nothing of Maui's.
+///
+/// The `line` of each assignment in `Import::policy` is the position, plus 1, of the setting that
+/// it came from; 0 if there is none.
+[[nodiscard]] Import import_maui(const std::string& file, Statements statements,
+                                 const ImportOptions& options);
+
+// The steps of an import, in order. The first lists every setting; each later one writes its part
+// and judges the settings that it used.
+
+[[nodiscard]] Site gather(const std::string& file, Statements statements,
+                          const ImportOptions& options);
+
+/// fairway.conf.
+void write_formula(Site& site);
+void write_history(Site& site, const std::map<Time, SourceFile>& history);
+
+/// accounts.sh: the credentials, then what is set on them.
+void write_credentials(Site& site);
+void write_qos_access(Site& site);
+/// Returns whether any QOS preempts another.
+bool write_qos_flags(Site& site);
+void write_limits(Site& site);
+
+/// slurm.conf.inc.
+void write_scheduler(Site& site, bool preempts);
+void write_partitions(Site& site);
+
+/// The first few pieces of a QFLAGS value in which Maui finds no flag.
+[[nodiscard]] std::vector<std::string> unknown_qos_flags(std::string_view value);
+
+/// Adds the command that sets `change` on what stands for `section` in Slurm's database.
+void modify(Site& site, const Section& section, std::string change);
+
+/// The QOS that holds a class's limits; empty if it has none.
+[[nodiscard]] std::string partition_qos(const Site& site, const Section& job_class);
+
+/// An attribute of a class, or else of CLASSCFG[DEFAULT].
+[[nodiscard]] const Item* class_item(const Site& site, const Section& job_class,
+                                     std::string_view name);
+
+}  // namespace fairway::maui

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policies/maui/import/vocabulary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
+#include <span>
+
+#include "base/text.hpp"
+
+namespace fairway::maui {
+namespace {
+
+struct Family {
+    /// Between spaces.
+    std::string_view names;
+    Verdict verdict;
+};
+
+/// All but the weights and caps of `weightings`.
+constexpr std::array parameter_families{
+    Family{"ATTRATTRCAP ATTRATTRWEIGHT ATTRCAP ATTRSTATECAP ATTRSTATEWEIGHT ATTRWEIGHT "
+           "CONSUMEDCAP CONSUMEDWEIGHT JOBPRIOF PERCENTCAP PERCENTWEIGHT REMAININGCAP "
+           "REMAININGWEIGHT USAGECAP USAGEEXECUTIONTIMECAP USAGEEXECUTIONTIMEWEIGHT USAGEWEIGHT",
+           {Fate::no_effect, "Maui reads it, but this part of its formula is always 0"}},
+    Family{"FSCONFIGFILE QOSNAME QUEUETIMETARGETWEIGHT XFACTORTARGETWEIGHT",
+           {Fate::no_effect, "Maui still reads this old name, but does not use it"}},
+    Family{"SWAPCAP SWAPWEIGHT", {Fate::not_mappable, "jobs do not ask Slurm for swap"}},
+    Family{"SPVIOLATIONCAP SPVIOLATIONWEIGHT", {Fate::not_mappable, "Slurm has no soft limits"}},
+    Family{
+        "ACCOUNTCFG CLASSCFG GROUPCFG QOSCFG QOSFLAGS QOSPRIORITY QOSQTWEIGHT QOSTARGETQT "
+        "QOSTARGETXF QOSXFWEIGHT SYSCFG USERCFG",
+        {Fate::no_effect, "it needs a name in brackets, with no space before them, and a value"}},
+    Family{"BACKFILLDEPTH BACKFILLPOLICY ENABLENEGJOBPRIORITY FSDECAY FSDEPTH FSINTERVAL "
+           "FSPOLICY JOBMAXOVERRUN JOBPRIOACCRUALPOLICY NODEACCESSPOLICY PREEMPTPOLICY "
+           "REJECTNEGPRIOJOBS RMPOLLINTERVAL SYSTEMMAXJOBWALLTIME SYSTEMMAXPROCPERJOB "
+           "SYSTEMMAXPROCSECONDPERJOB XFMINWCLIMIT",
+           {Fate::not_mappable, "this value has no counterpart"}},
+    Family{"MAXJOBPERACCOUNTCOUNT MAXJOBPERACCOUNTPOLICY MAXJOBPERGROUPCOUNT "
+           "MAXJOBPERGROUPPOLICY MAXJOBPERUSERCOUNT MAXJOBPERUSERPOLICY "
+           "MAXJOBQUEUEDPERACCOUNTCOUNT MAXJOBQUEUEDPERACCOUNTPOLICY MAXJOBQUEUEDPERGROUPCOUNT "
+           "MAXJOBQUEUEDPERGROUPPOLICY MAXJOBQUEUEDPERUSERCOUNT MAXJOBQUEUEDPERUSERPOLICY "
+           "MAXNODEPERUSERCOUNT MAXNODEPERUSERPOLICY MAXPEPERUSERCOUNT MAXPEPERUSERPOLICY "
+           "MAXPROCPERACCOUNTCOUNT MAXPROCPERACCOUNTPOLICY MAXPROCPERGROUPCOUNT "
+           "MAXPROCPERGROUPPOLICY MAXPROCPERUSERCOUNT MAXPROCPERUSERPOLICY "
+           "MAXPROCSECONDPERACCOUNTCOUNT MAXPROCSECONDPERACCOUNTPOLICY "
+           "MAXPROCSECONDPERGROUPCOUNT MAXPROCSECONDPERGROUPPOLICY MAXPROCSECONDPERUSERCOUNT "
+           "MAXPROCSECONDPERUSERPOLICY SMAXJOBPERACCOUNTCOUNT SMAXJOBPERGROUPCOUNT "
+           "SMAXJOBPERUSERCOUNT SMAXJOBQUEUEDPERACCOUNTCOUNT SMAXJOBQUEUEDPERGROUPCOUNT "
+           "SMAXJOBQUEUEDPERUSERCOUNT SMAXNODEPERUSERCOUNT SMAXPEPERUSERCOUNT "
+           "SMAXPROCPERACCOUNTCOUNT SMAXPROCPERGROUPCOUNT SMAXPROCPERUSERCOUNT "
+           "SMAXPROCSECONDPERACCOUNTCOUNT SMAXPROCSECONDPERGROUPCOUNT SMAXPROCSECONDPERUSERCOUNT",
+           {Fate::not_mappable,
+            "an old form of limit; write it as USERCFG[DEFAULT] or ACCOUNTCFG[DEFAULT] MAXJOB= and "
+            "so on"}},
+    Family{"SRACCESS SRACCOUNTLIST SRCFG SRCHARGEACCOUNT SRCLASSLIST SRDAYS SRDEPTH SRENDTIME "
+           "SRFEATURES SRFLAGS SRGROUPLIST SRHOSTLIST SRIDLETIME SRMAXTASKS SRMAXTIME SRMINLOAD "
+           "SRMINTASKS SRNAME SRPARTITION SRPERIOD SRPRIORITY SRQOSLIST SRRESOURCES SRSTARTTIME "
+           "SRTASKCOUNT SRTIMELOGIC SRTPN SRUSERLIST SRWENDTIME SRWSTARTTIME",
+           {Fate::not_mappable,
+            "make standing reservations with scontrol create reservation Flags=DAILY or WEEKLY"}},
+    Family{"AMCFG BANKAPPENDMACHINENAME BANKCHARGEPOLICY BANKDEFERONJOBFAILURE "
+           "BANKFALLBACKACCOUNT BANKFLUSHINTERVAL BANKHOST BANKPORT BANKPROTOCOL BANKSERVER "
+           "BANKTIMEOUT BANKTYPE",
+           {Fate::not_mappable, "budgets in Slurm are GrpTRESMins limits"}},
+    Family{"ADMIN1 ADMIN2 ADMIN3 ADMIN4 ADMINHOSTS ADMINS",
+           {Fate::not_mappable,
+            "grant rights yourself, with sacctmgr modify user NAME set AdminLevel="}},
+    Family{"BACKFILLMAXSCHEDULES BACKFILLMETRIC BACKFILLPROCFACTOR BACKFILLTYPE BFCHUNKDURATION "
+           "BFCHUNKSIZE BFPRIORITYPOLICY RESDEPTH RESERVATIONDEPTH RESERVATIONPOLICY "
+           "RESERVATIONQOSLIST RESERVATIONRETRYTIME RESERVATIONTHRESHOLDTYPE "
+           "RESERVATIONTHRESHOLDVALUE",
+           {Fate::not_mappable,
+            "Slurm's backfill plans for every job that it looks at; see the bf_ options of "
+            "SchedulerParameters"}},
+    Family{"COMPUTEHOSTS DEFAULTCLASSLIST FEATURENODETYPEHEADER FEATUREPARTITIONHEADER "
+           "FEATUREPROCSPEEDHEADER NODECFG PARCFG PARIGNQUEUELIST QUEUECFG",
+           {Fate::not_mappable,
+            "describe nodes and their sets in slurm.conf's NodeName and PartitionName lines"}},
+    Family{"ALLOCLOCALITYPOLICY ENABLEMULTINODEJOBS ENABLEMULTIREQJOBS JOBNODEMATCHPOLICY "
+           "JOBSIZEPOLICY NODEALLOCATIONPOLICY NODEALLOCMAXPS NODEAVAILABILITYPOLICY "
+           "NODECPUOVERCOMMITFACTOR NODELOADPOLICY NODEMAXLOAD NODEMEMOVERCOMMITFACTOR "
+           "NODESETATTRIBUTE NODESETDELAY NODESETLIST NODESETPOLICY NODESETPRIORITYTYPE "
+           "NODESETTOLERANCE NODEUNTRACKEDLOADFACTOR TASKDISTRIBUTIONPOLICY",
+           {Fate::not_mappable, "Slurm places jobs by SelectTypeParameters and the nodes' Weight"}},
+    Family{"DEFERCOUNT DEFERSTARTCOUNT DEFERTIME",
+           {Fate::not_mappable, "Slurm has no timed holds"}},
+    Family{"USESYSTEMQUEUETIME",
+           {Fate::not_mappable, "WaitFrom in fairway.conf chooses when a wait begins"}},
+    Family{"FSSECONDARYGROUPS IGNPBSGROUPLIST",
+           {Fate::not_mappable, "a job counts under the one Unix group that it runs with"}},
+    Family{"DEFAULTACCOUNT FSENFORCEMENT MAXJOBPERITERATION RESCTLPOLICY RESLIMITPOLICY "
+           "RESOURCELIMITPOLICY USECPUTIME USELOCALMACHINEPRIORITY USEMACHINESPEED "
+           "USEMACHINESPEEDFORFS WCVIOLATIONACTION",
+           {Fate::not_mappable, "Slurm has no setting quite like it"}},
+    Family{"COMINTERFRAMECOST COMINTRAFRAMECOST PLOTMAXPROC PLOTMAXTIME PLOTMINPROC PLOTMINTIME "
+           "PLOTPROCSCALE PLOTTIMESCALE SIMAUTOSHUTDOWN SIMCHECKPOINTINTERVAL SIMCOMRATE "
+           "SIMCOMTYPE SIMDEFAULTJOBFLAGS SIMEXITITERATION SIMFLAGS SIMIGNOREJOBFLAGS "
+           "SIMINITIALQUEUEDEPTH SIMJOBSUBMISSIONPOLICY SIMNODECONFIGURATION SIMNODECOUNT "
+           "SIMRANDOMIZEJOBSIZE SIMRESOURCETRACEFILE SIMSCALEJOBRUNTIME SIMSTARTTIME "
+           "SIMSTOPITERATION SIMTIMEPOLICY SIMWCACCURACY SIMWCACCURACYCHANGE SIMWCSCALINGPERCENT "
+           "SIMWORKLOADTRACEFILE",
+           {Fate::not_mappable,
+            "it belongs to Maui's simulator and statistics; see fairway simulate"}},
+    Family{"APIFAILURETHRESHHOLD CHECKPOINTEXPIRATIONTIME CHECKPOINTFILE CHECKPOINTINTERVAL "
+           "CLIENTCFG CLIENTTIMEOUT DEFAULTDOMAIN DEFAULTQMHOST DIRECTORYSERVER DISPLAYFLAGS "
+           "EVENTSERVER FEEDBACKPROGRAM JOBAGGREGATIONTIME JOBMAXSTARTTIME JOBPURGETIME "
+           "JOBSYNCTIME LOCKFILE LOGDIR LOGFACILITY LOGFILE LOGFILEMAXSIZE LOGFILEROLLDEPTH "
+           "LOGLEVEL MACHINECONFIGFILE MAILPROGRAM MAXSLEEPITERATION MCSOCKETPROTOCOL "
+           "METAMAXTASKS MINADMINSTIME MINDISPATCHTIME NODEDOWNSTATEDELAYTIME NODEPOLLFREQUENCY "
+           "NODEPURGETIME NODESYNCTIME NOTIFICATIONINTERVAL NOTIFICATIONPROGRAM "
+           "REMOTESTARTCOMMAND RESOURCECOLLECTIONPOLICY RESOURCEDAEMON RESOURCEDATAFILE "
+           "RESOURCELOCKFILE RESOURCEPORT RESOURCEREPORTWAIT RESOURCESAMPLEINTERVAL RMAUTHTYPE "
+           "RMCFG RMCONFIGFILE RMEPORT RMHOST RMLOCALDISKFS RMNAME RMNMPORT RMPORT RMSERVER "
+           "RMTIMEOUT RMTYPE SCHEDCFG SERVERCONFIGFILE SERVERHOMEDIR SERVERHOST SERVERMODE "
+           "SERVERNAME SERVERPORT STATDIR STEPCOUNT TOOLSDIR TRAPFUNCTION TRAPJOB TRAPNODE "
+           "TRAPRES USEJOBREGEX USESYSLOG",
+           {Fate::not_mappable, "it concerns Maui's own daemon, which slurmctld replaces"}},
+};
+
+constexpr Verdict no_counterpart{Fate::not_mappable, "Slurm has no counterpart for it here"};
+
+constexpr std::array common_attributes{
+    Family{"PRIORITY FSTARGET QLIST QDEF", {Fate::no_effect, "Maui does not use it here"}},
+    Family{"MAXJOBPERUSER MAXNODEPERUSER MAXPROCPERUSER",
+           {Fate::no_effect, "Maui uses it on a class or a QOS only"}},
+    Family{"ALIST ID MAXPROCPERNODEPERQUEUE",
+           {Fate::no_effect, "Maui reads it, but never uses it"}},
+    Family{"MAXJOB MAXNODE MAXPROC MINPROC MAXPS MAXWC MAXMEM MAXIJOB ADEF OVERRUN DEFAULT.WCLIMIT "
+           "MAX.WCLIMIT MAXPROCPERNODE MAXNODEPERJOB MAXPROCPERJOB",
+           no_counterpart},
+    Family{"MAXPE",
+           {Fate::not_mappable,
+            "the nearest is GrpTRES=billing, with TRESBillingWeights and MAX_TRES"}},
+    Family{"MAXINODE MAXIPE MAXIPROC MAXIPS MAXIWC MAXIMEM",
+           {Fate::not_mappable, "Slurm limits waiting jobs by their number only"}},
+    Family{
+        "OMAXJOB OMAXNODE OMAXPE OMAXPROC OMAXPS OMAXWC OMAXMEM OMAXIJOB OMAXINODE OMAXIPE "
+        "OMAXIPROC OMAXIPS OMAXIWC OMAXIMEM OMAXJNODE OMAXJPE OMAXJPROC OMAXJPS OMAXJWC OMAXJMEM",
+        {Fate::not_mappable, "in Slurm any limit on a QOS overrides the user's; set it there"}},
+    Family{"PLIST PDEF",
+           {Fate::not_mappable,
+            "limit who may use a Slurm partition with AllowAccounts or AllowGroups"}},
+    Family{"JOBFLAGS",
+           {Fate::not_mappable, "Slurm has no such flags; for preemption, use QFLAGS on a QOS"}},
+};
+
+constexpr ByKind<std::string_view> own_attributes{{
+    "",
+    "CLASSWEIGHT",
+    "",
+    "XFWEIGHT QTWEIGHT XFTARGET QTTARGET QFLAGS",
+    "HOSTLIST NODEACCESSPOLICY DEFAULT.FEATURES OCNODE OCDPROCFACTOR STATE WCOVERRUN",
+}};
+
+using NamePair = std::pair<std::string_view, std::string_view>;
+
+constexpr std::array old_names{
+    NamePair{"UFSWEIGHT", "FSUSERWEIGHT"},
+    NamePair{"GFSWEIGHT", "FSGROUPWEIGHT"},
+    NamePair{"AFSWEIGHT", "FSACCOUNTWEIGHT"},
+    NamePair{"DIRECTSPECWEIGHT", "CREDWEIGHT"},
+    NamePair{"SERVICETARGETWEIGHT", "SERVICEWEIGHT"},
+    NamePair{"BACKFILLTYPE", "BACKFILLPOLICY"},
+};
+
+constexpr std::array ignored_names{
+    NamePair{"SERVWEIGHT", "SERVICEWEIGHT"}, NamePair{"TARGWEIGHT", "TARGETWEIGHT"},
+    NamePair{"RESOURCEWEIGHT", "RESWEIGHT"}, NamePair{"SERVICECAP", "SERVICEWCAP"},
+    NamePair{"SERVCAP", "SERVICEWCAP"},      NamePair{"RESOURCECAP", "RESCAP"},
+    NamePair{"PSDEDICATED", "DEDICATEDPS"},  NamePair{"PESDEDICATED", "DEDICATEDPES"},
+};
+
+std::optional<std::string_view> paired_with(std::span<const NamePair> pairs,
+                                            std::string_view name) {
+    const auto found = std::find_if(pairs.begin(), pairs.end(),
+                                    [name](const NamePair& pair) { return pair.first == name; });
+    return found == pairs.end() ? std::nullopt : std::optional{found->second};
+}
+
+/// Maui's name to fairway.conf's.
+const std::map<std::string, std::string, std::less<>>& weightings() {
+    static const auto all = [] {
+        std::map<std::string, std::string, std::less<>> keys;
+        const auto add = [&keys](std::string_view stem) {
+            for (const char* const ending : {"Weight", "Cap"}) {
+                const std::string key = std::string{stem} + ending;
+                keys[capitals(key)] = key;
+            }
+        };
+        for (const ComponentName& component : components) add(component.key);
+        for (const FactorName& factor : factors) add(factor.key);
+        for (const char* const absent : {"SERVICECAP", "UPROCCAP", "UJOBCAP"}) keys.erase(absent);
+        keys["SERVICEWCAP"] = "ServiceCap";
+        return keys;
+    }();
+    return all;
+}
+
+using Verdicts = std::map<std::string_view, Verdict>;
+
+Verdicts by_name(std::span<const Family> families) {
+    Verdicts verdicts;
+    for (const Family& family : families) {
+        for (const std::string_view name : split(family.names, ' '))
+            verdicts[name] = family.verdict;
+    }
+    return verdicts;
+}
+
+const Verdicts& parameters() {
+    static const Verdicts all = [] {
+        Verdicts verdicts = by_name(parameter_families);
+        for (const auto& [name, key] : weightings()) verdicts[name] = no_counterpart;
+        return verdicts;
+    }();
+    return all;
+}
+
+const Verdicts& attributes(Scope scope) {
+    static const Verdicts common = by_name(common_attributes);
+    static const auto own = [] {
+        ByKind<Verdicts> verdicts;
+        for (const KindName& kind : kinds) {
+            verdicts[kind.id] =
+                by_name(std::array{Family{own_attributes[kind.id], no_counterpart}});
+            verdicts[kind.id].erase("");
+            verdicts[kind.id].insert(common.begin(), common.end());
+        }
+        return verdicts;
+    }();
+    return scope ? own[*scope] : common;
+}
+
+std::optional<Verdict> verdict_in(const Verdicts& verdicts, std::string_view name) {
+    const auto found = verdicts.find(name);
+    return found == verdicts.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::vector<std::string> names_in(const Verdicts& verdicts) {
+    std::vector<std::string> names;
+    for (const auto& [name, verdict] : verdicts) names.emplace_back(name);
+    return names;
+}
+
+}  // namespace
+
+std::string capitals(std::string_view text) {
+    std::string result{text};
+    for (char& letter : result) {
+        if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+    }
+    return result;
+}
+
+std::string_view present_name(std::string_view name) {
+    return paired_with(old_names, name).value_or(name);
+}
+
+std::optional<std::string_view> working_name(std::string_view name) {
+    return paired_with(ignored_names, name);
+}
+
+std::optional<std::string> weighting_key(std::string_view name) {
+    const auto found = weightings().find(name);
+    return found == weightings().end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<Verdict> parameter_verdict(std::string_view name) {
+    return verdict_in(parameters(), name);
+}
+
+std::optional<Verdict> attribute_verdict(Scope scope, std::string_view name) {
+    return verdict_in(attributes(scope), name);
+}
+
+std::vector<std::string> parameter_names() {
+    return names_in(parameters());
+}
+
+std::vector<std::string> attribute_names(Scope scope) {
+    return names_in(attributes(scope));
+}
+
+}  // namespace fairway::maui

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <functional>
+
+#include "base/duration.hpp"
+#include "base/wording.hpp"
+#include "policies/multifactor/report/report.hpp"
+
+namespace fairway::multifactor {
+
+std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
+    const Cluster& cluster = site.snapshot.cluster;
+    const Settings& settings = cluster.settings;
+    const PriorityFlags& flags = settings.flags;
+    const Weights weights = weights_in_force(site);
+    const auto range = [](std::string name, double weight, double highest = 1) {
+        return FactorRange{std::move(name), weight, weight * highest};
+    };
+    const auto top = [](bool normalised, const auto& rows, auto raw) {
+        double highest = 1;
+        if (normalised) return highest;
+        for (const auto& row : rows) highest = std::max(highest, static_cast<double>(raw(row)));
+        return highest;
+    };
+    const auto priority = [](const auto& row) { return row.priority; };
+    const auto job_factor = [](const Partition& row) { return row.job_factor; };
+
+    std::vector<WeightedFactor> all{
+        {range("fair share", weights.fair_share), Factor::fair_share, "PriorityWeightFairshare",
+         "Fair share",
+         settings.parameters.interleave ? "An early turn, by shares, usage and work queued"
+                                        : "Having used little of your share lately"},
+        {range("age", weights.age), Factor::age, "PriorityWeightAge", "Age",
+         fmt::format("Waiting, for up to {}; time held or on a dependency {}",
+                     in_words(settings.max_age),
+                     flags.accrue_always ? "counts too" : "does not count")},
+        {range("qos", weights.qos, top(flags.normalise_qos, cluster.qos, priority)), Factor::qos,
+         "PriorityWeightQOS", "QOS", "The priority of the job's QOS"},
+        {range("partition", weights.partition,
+               top(flags.normalise_partition, cluster.partitions, job_factor)),
+         Factor::partition, "PriorityWeightPartition", "Partition",
+         "The priority of the job's partition"},
+        {range("association", weights.association,
+               top(flags.normalise_association, cluster.tree, priority)),
+         Factor::association, "PriorityWeightAssoc", "Association",
+         "The priority given to your account, or to you in it"},
+        {range("size", weights.size), Factor::size, "PriorityWeightJobSize", "Size",
+         fmt::format("{} nodes and CPUs{}", settings.favor_small ? "Fewer" : "More",
+                     flags.small_relative_to_time ? " for each minute of time limit" : "")},
+    };
+    for (std::size_t at = 0; at < weights.tres.size() && at < cluster.tres.size(); ++at) {
+        const auto held = [at](const Partition& row) {
+            return at < row.tres.size() ? row.tres[at] : 0;
+        };
+        all.push_back({range("tres " + cluster.tres[at], weights.tres[at],
+                             top(flags.normalise_tres, cluster.partitions, held)),
+                       Factor::tres, "PriorityWeightTRES", "Resource " + literal(cluster.tres[at]),
+                       flags.normalise_tres
+                           ? "The part of the partition's total that the job asks for"
+                           : in_figures(weights.tres[at]) + " points for each one asked for"});
+    }
+    std::erase_if(all, [](const WeightedFactor& factor) { return factor.weight == 0; });
+    std::ranges::stable_sort(all, std::greater{}, &WeightedFactor::points);
+    return all;
+}
+
+double total_points(const std::vector<WeightedFactor>& factors) {
+    double total = 0;
+    for (const WeightedFactor& factor : factors) total += std::abs(factor.points);
+    return total;
+}
+
+}  // namespace fairway::multifactor

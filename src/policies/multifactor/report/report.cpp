@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "policies/multifactor/report/report.hpp"
+
+#include <array>
+
+#include "core/levels.hpp"
+
+namespace fairway::multifactor {
+namespace {
+
+void add_weights(const Cluster& cluster, Gauges& gauges) {
+    const Weights& weights = cluster.settings.weights;
+    const auto add = [&](const std::string& factor, double weight) {
+        gauges.select({{"factor", factor}});
+        gauges.add("weight", weight, "The PriorityWeight settings.");
+    };
+    add("age", weights.age);
+    add("association", weights.association);
+    add("fair_share", weights.fair_share);
+    add("size", weights.size);
+    add("partition", weights.partition);
+    add("qos", weights.qos);
+    for (std::size_t at = 0; at < weights.tres.size(); ++at) {
+        if (weights.tres[at] != 0) add("tres/" + cluster.tres[at], weights.tres[at]);
+    }
+}
+
+/// Under interleave, FairShare no longer tells what an association's jobs get.
+void add_interleave(const Snapshot& snapshot, Gauges& gauges) {
+    const PolicyRun run{snapshot};
+    std::map<Index, std::pair<double, double>> ranges;
+    for (const Job& job : jobs_to_rank(snapshot)) {
+        if (job.state != JobState::eligible || job.association == no_index) continue;
+        const double factor = fraction(run.score(job, snapshot.taken).terms.fair_share,
+                                       snapshot.cluster.settings.weights.fair_share);
+        auto& [worst, best] = ranges.try_emplace(job.association, factor, factor).first->second;
+        worst = std::min(worst, factor);
+        best = std::max(best, factor);
+    }
+    for (const auto& [association, range] : ranges) {
+        gauges.select(labels_of(snapshot.cluster.names[association]));
+        gauges.add("interleave_best_factor", range.second,
+                   "The fair-share factor of the association's first eligible job.");
+        gauges.add("interleave_worst_factor", range.first,
+                   "The fair-share factor of the association's last eligible job.");
+    }
+}
+
+}  // namespace
+
+ReportTraits MultifactorReport::traits(const Parameters& parameters) const {
+    static constexpr auto rules = std::to_array<LintRule>({
+        {"fair-share-weight-zero", Severity::warning, "Fair share has no weight"},
+        {"age-weight-zero", Severity::warning, "Waiting has no weight"},
+        {"qos-weight-zero", Severity::warning, "QOS priorities with no weight"},
+        {"partition-weight-zero", Severity::warning, "Partition priorities with no weight"},
+        {"association-weight-zero", Severity::warning, "Association priorities with no weight"},
+        {"size-weight-zero", Severity::warning, "PriorityFavorSmall with no weight"},
+        {"age-negligible", Severity::warning, "The longest wait is worth less than one rank"},
+        {"fair-share-coarse", Severity::warning, "Far more ranks than fair share has points"},
+        {"weights-overflow", Severity::warning, "Weights that add up past 2^32"},
+    });
+
+    return {.adds_factors = true,
+            .reads_usage = true,
+            .ranks_by_position = parameters.interleave,
+            .lint_rules = rules};
+}
+
+void MultifactorReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
+    add_weights(snapshot.cluster, gauges);
+    if (snapshot.cluster.settings.parameters.interleave && gauges.names_users &&
+        snapshot.whole_tree && snapshot.whole_queue && !gauges.hidden.jobs &&
+        !gauges.hidden.hides_accounts()) {
+        add_interleave(snapshot, gauges);
+    }
+}
+
+/// It does not read fairway.conf, so it cannot tell which words there are names.
+std::optional<std::string> MultifactorReport::rename(PolicyTables& /*tables*/,
+                                                     std::string_view /*saved*/,
+                                                     SiteAliases& /*aliases*/) const {
+    return std::nullopt;
+}
+
+const PolicyReport& report() {
+    static const MultifactorReport instance;
+    return instance;
+}
+
+}  // namespace fairway::multifactor

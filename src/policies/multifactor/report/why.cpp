@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/duration.hpp"
+#include "base/wording.hpp"
+#include "policies/multifactor/report/report.hpp"
+
+namespace fairway::multifactor {
+namespace {
+
+/// Under the names that `FactorSum::explain` gives them.
+std::vector<Term> controllers_terms(const Cluster& cluster, const Job& job,
+                                    const ReportedTerms& reported) {
+    std::vector<Term> terms;
+    const auto add = [&](std::string name, double weight, double points) {
+        if (weight == 0 && points == 0) return;
+        terms.push_back({std::move(name), weight, weight != 0 ? points / weight : 0, points});
+    };
+    const Weights& weights = cluster.settings.weights;
+    add("age", weights.age, reported.age);
+    add("association", weights.association, reported.association);
+    add("fair share", weights.fair_share, reported.fair_share);
+    add("size", weights.size, reported.size);
+    add("partition", weights.partition, reported.partition);
+    add("qos", weights.qos, reported.qos);
+    for (std::size_t at = 0; at < reported.tres.size(); ++at) {
+        add("tres " + cluster.tres[at], at < weights.tres.size() ? weights.tres[at] : 0,
+            reported.tres[at]);
+    }
+    if (job.site != 0) add("site", 1, job.site);
+    if (job.nice != 0) add("nice", -1, -static_cast<double>(job.nice));
+    return terms;
+}
+
+/// The fair-share factor alone says little, and the policy cannot know what PrivateData hid.
+void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>& terms) {
+    const Index association = job.job.association;
+    const bool known =
+        association != no_index && std::isfinite(run.standings.rows[association].job_factor);
+    for (Term& term : terms) {
+        if (run.lacks_database() && (term.name == "age" || term.name == "fair share")) {
+            term.factor = term.points = 0;
+            term.cause = "it counts only with slurmdbd";
+            continue;
+        }
+        if (term.name == "association" && !run.snapshot.whole_tree) {
+            term.cause = "the priority of its association";
+        }
+        if (term.name == "age" && job.job.accrue == no_time &&
+            job.job.state == JobState::eligible &&
+            run.snapshot.taken - job.job.eligible > run.settings.period()) {
+            term.cause += "; a MaxJobsAccrue or GrpJobsAccrue limit does that";
+        }
+        const bool needs_hardware =
+            term.name == "size" || term.name == "partition" || term.name.starts_with("tres ");
+        if (needs_hardware && run.cluster.capacity.nodes == 0)
+            term.cause = "what it is measured against cannot be seen";
+        if (term.name != "fair share") continue;
+        if (run.settings.parameters.interleave) {
+            if (run.sees_all_inputs()) continue;
+            term.cause = fmt::format("interleave ranks {} of the queue ahead of it",
+                                     percent(1 - term.factor));
+        } else if (known) {
+            term.cause = standing_clause(run, association);
+        } else {
+            term.cause = fmt::format("the standing of {} in {}, which cannot be seen", job.user,
+                                     job.account);
+        }
+    }
+}
+
+void from_controller(const PolicyRun& run, const JobRecord& record, const Job& job,
+                     const ReportedTerms& reported, Causes causes, Breakdown& result) {
+    result.terms = controllers_terms(run.cluster, job, reported);
+    if (causes == Causes::wanted) {
+        Explanation now = run.explain(job, run.snapshot.taken);
+        for (Term& term : result.terms) {
+            const auto same = std::find_if(now.terms.begin(), now.terms.end(),
+                                           [&](const Term& t) { return t.name == term.name; });
+            if (same != now.terms.end()) term.cause = std::move(same->cause);
+        }
+        reword_causes(run, record, result.terms);
+        result.notes = std::move(now.notes);
+        constexpr double noticeable = 0.001;
+        if (std::abs(1.0 * now.priority - result.priority) > noticeable * result.priority &&
+            run.snapshot.unseen.empty()) {
+            result.notes.push_back(
+                fmt::format("The points are from the controller's last cycle, which runs every {}; "
+                            "the causes are as of now.",
+                            in_words(run.settings.period())));
+        }
+    }
+    result.fit_into_range(as_priority(result.points()));
+    if (run.settings.flags.increase_only) {
+        result.add_remainder(result.priority, "kept", "INCR_ONLY never lowers a priority");
+    }
+}
+
+}  // namespace
+
+Breakdown MultifactorReport::break_down(const PolicyRun& run, const JobRecord& record,
+                                        const Placement& placement, Causes causes) const {
+    const Job job = record.view(placement);
+    Breakdown result{.priority = placement.priority};
+    if (placement.terms) {
+        from_controller(run, record, job, *placement.terms, causes, result);
+    } else if (Explanation now = run.explain(job, run.snapshot.taken); std::isfinite(now.figure)) {
+        result.terms = std::move(now.terms);
+        result.notes = std::move(now.notes);
+        reword_causes(run, record, result.terms);
+        result.fit_into_range(as_priority(result.points()));
+    } else {
+        result.leave_whole(run.policy_name());
+    }
+    return result;
+}
+
+std::optional<Prospect> MultifactorReport::predict(const PolicyRun& /*run*/,
+                                                   const Job& /*job*/) const {
+    return std::nullopt;
+}
+
+}  // namespace fairway::multifactor

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "report/review.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "base/closest_name.hpp"
+#include "base/text.hpp"
+#include "config/assignments.hpp"
+
+namespace fairway {
+
+std::string_view name_of(Severity severity) {
+    constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
+    return names.at(static_cast<std::size_t>(severity));
+}
+
+const Written* last_written(const std::vector<Written>& settings, std::string_view key) {
+    const auto found = std::find_if(settings.rbegin(), settings.rend(), [&](const Written& one) {
+        return equal_ignoring_case(one.key, key);
+    });
+    return found == settings.rend() ? nullptr : &*found;
+}
+
+Finding& Review::add(std::string_view rule, Origin origin, std::string message) {
+    const auto known = std::ranges::find(rules_, rule, &LintRule::name);
+    if (known == rules_.end()) throw std::logic_error("lint has no rule " + std::string{rule});
+    return findings.emplace_back(
+        Finding{std::move(origin), known->name, known->severity, std::move(message)});
+}
+
+std::string_view Review::value(std::string_view key) const {
+    return site.snapshot.setting(key);
+}
+
+bool Review::knows(std::string_view key) const {
+    return site.snapshot.has_settings &&
+           (site.whole_config || find_assignment(site.snapshot.config, key) != nullptr);
+}
+
+bool Review::sets_any_weight() const {
+    const Weights& weights = settings.weights;
+    return weights.age > 0 || weights.association > 0 || weights.fair_share > 0 ||
+           weights.size > 0 || weights.partition > 0 || weights.qos > 0 || !weights.tres.empty();
+}
+
+Origin Review::at(std::string_view key) const {
+    for (const std::string_view wanted : {key, std::string_view{"PriorityType"}}) {
+        if (const Written* const found = last_written(site.origins.settings, wanted)) {
+            return found->origin;
+        }
+    }
+    return site.source;
+}
+
+const Written* Review::written(const Partition& partition, std::string_view key) const {
+    const auto found = site.origins.partitions.find(partition.name);
+    return found == site.origins.partitions.end() ? nullptr : last_written(found->second, key);
+}
+
+Origin Review::at(const Partition& partition, std::string_view key) const {
+    for (const std::string_view wanted : {key, std::string_view{"PartitionName"}}) {
+        if (const Written* const found = written(partition, wanted)) return found->origin;
+    }
+    return site.source;
+}
+
+Origin Review::at(const Qos& qos) const {
+    const auto found = site.origins.qos.find(qos.name);
+    return found == site.origins.qos.end() ? site.source : found->second;
+}
+
+Origin Review::at_association(Index association) const {
+    const std::vector<Origin>& origins = site.origins.associations;
+    return association < origins.size() ? origins[association] : site.source;
+}
+
+Origin Review::in_policy_file(std::size_t line) const {
+    return {cluster.tables.file, std::max<std::size_t>(line, 1)};
+}
+
+std::string Review::name_of_association(Index association) const {
+    const AssociationName& name = cluster.names[association];
+    return name.user.empty() ? "account '" + name.account + "'"
+                             : "user '" + name.user + "' in '" + name.account + "'";
+}
+
+KnownNames::KnownNames(Review& review, Kind kind) : review_(&review), kind_(kind) {
+    const auto add = [this](const std::string& name) {
+        if (!name.empty() && folded_.insert(lower_case(name)).second) names_.push_back(name);
+    };
+    if (kind == Kind::partition) {
+        for (const Partition& partition : review.cluster.partitions) add(partition.name);
+    } else if (review.site.snapshot.whole_tree) {
+        for (const AssociationName& name : review.cluster.names)
+            add(kind == Kind::user ? name.user : name.account);
+    }
+}
+
+bool KnownNames::check(const std::string& name, std::size_t line) {
+    if (names_.empty() || folded_.contains(lower_case(name))) return true;
+    constexpr std::array nouns{"user", "account", "partition"};
+    // A search reads every name, so only the first few slips get one.
+    const std::string hint = ++misses_ <= 20 ? did_you_mean(name, names_) : "";
+    review_->report("unknown-name", review_->in_policy_file(line),
+                    "the cluster has no {} '{}', so this line applies to no job{}",
+                    nouns.at(static_cast<std::size_t>(kind_)), name,
+                    hint.empty() ? "; add it, or remove the line" : hint);
+    return false;
+}
+
+}  // namespace fairway
