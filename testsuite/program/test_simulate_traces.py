@@ -76,6 +76,11 @@ def test_utf16_is_refused_with_the_cure(simulate):
         assert "trace:1: " in message and "iconv -f UTF-16 -t UTF-8" in message
 
 
+def test_two_quotes_in_a_quoted_cell_are_one(simulate):
+    trace = CLEAN.replace("ana", '"a""n|a"').replace("ben", '"b"en')
+    assert {user["name"] for user in simulate.run(trace)["users"]} == {'a"n|a', '"b"en'}
+
+
 def test_standard_input(simulate, program):
     conf = simulate.write("slurm.conf", ONE_NODE)
     assert "standard input: 2 jobs" in program("simulate", "-", "-c", conf, stdin=CLEAN).stdout

@@ -38,6 +38,44 @@ def test_no_member_of_schema_1_is_lost(program):
     assert kept(json.loads(SCHEMA_1.read_text()), again)
 
 
+TRES = [8, 4096, 0, 1, 8]
+#: Members that the first release did not write, each with a value other than its default.
+LATER = {
+    "partitions": [{"name": "batch", "exclusive": True}],
+    "whole_reservations": False,
+    "nodes": [{
+        "name": "n1", "state": "drained", "reason": "fan", "responding": False,
+        "powered_down": True, "reserved": True, "in_maintenance": True, "weight": 3, "disk_mb": 9,
+        "tres": TRES, "allocated": TRES, "features": ["ib"], "partitions": [0],
+        "gres": [{"name": "gpu", "type": "a100", "count": 4, "allocated": 1}],
+    }],
+    "reservations": [{
+        "name": "class", "start": 10, "end": 20, "repeats": "weekday", "nodes": "n[1-2]",
+        "whole_nodes": False, "tres": TRES, "licences": "matlab:2", "partition": 0,
+        "users": ["-ana"], "accounts": ["lab"], "groups": ["staff"], "maintenance": True,
+        "flexible": True, "magnetic": True, "any_nodes": True, "floating": True,
+    }],
+    "licences": [{"name": "matlab", "total": 4, "used": 1, "reserved": 2}],
+}
+
+
+def test_later_members_are_kept(program):
+    saved = Asker(program, snapshot(**LATER)).json("snapshot")
+    assert {key: saved.get(key) for key in LATER} == LATER
+
+
+def test_an_unknown_list_is_not_an_empty_one(program):
+    empty = {"nodes": [], "reservations": [], "licences": []}
+    assert empty.items() <= Asker(program, snapshot(**empty)).json("snapshot").items()
+    assert not empty.keys() & Asker(program, SCHEMA_1.read_text()).json("snapshot").keys()
+
+
+def test_a_name_in_another_encoding_does_not_spoil_the_file(program, tmp_path):
+    path = tmp_path / "saved.json"
+    path.write_text(snapshot(jobs=[pending(1, 5, name="X")]).replace("X", "é"), "latin-1")
+    assert json.loads(program("snapshot", "--from", path).stdout)["jobs"][0]["name"] == "\ufffd"
+
+
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -63,12 +101,19 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(program, tmp_path, fo
     ("Group=lab Quota=4\n", "is a fairway.conf; --from takes"),
     ('{"schema": 1, "jobs": []}', "not a snapshot"),
     (snapshot(schema=2), "has schema 2, and this release reads up to 1"),
-    ("\n\n" + snapshot()[:-9], ":3: the snapshot is cut short"),
+    ("\n\n" + snapshot()[:-9], ":3: the JSON is cut short"),
     (snapshot().replace(', "taken"', '\n"taken"'), ":2: this is not valid JSON"),
     (snapshot() + "\n" + snapshot(), ":2: "),
     (snapshot(jobs=[pending(1, 5, cpus=-1)]), "jobs[0].cpus must be a whole number"),
     (snapshot(jobs=[pending(1, 5, qos=7)]), "jobs[0].qos is a position outside its table"),
     (snapshot(associations=[{}, {"parent": 1}]), "associations[1].parent must be"),
+    (snapshot(nodes=[{}, {"state": "idle"}]), 'nodes[1].state must be one of "up"'),
+    (snapshot(nodes=[{"partitions": [1]}]), "nodes[0].partitions must hold positions"),
+    (snapshot(nodes=[{"allocated": [1]}]), "nodes[0].allocated must have one number for each"),
+    (snapshot(nodes=4), "nodes must be an array"),
+    (snapshot(reservations=[{"partition": 1}]), "reservations[0].partition is a position outside"),
+    (snapshot(licences=[{"total": -1}]), "licences[0].total must be a whole number"),
+    (snapshot(unseen=100_001 * ["gap"]), "the limit of 100000 entries in 'unseen'"),
     (snapshot(later=json.loads("[" * 20 + "]" * 20)), "nested too deeply"),
 ], ids=lambda value: value[:30])
 def test_a_broken_file_gets_its_cause(program, text, message):
@@ -116,6 +161,7 @@ DEGENERATE = {
     "empty associations": ('"associations": [%s]', "{}"),
     "children": ('"associations": [{}, %s]', '{"parent":0}'),
     "empty limits": ('"associations": [{}, %s]', '{"parent":0,"limits":{},"used":{}}'),
+    "nodes": ('"nodes": [%s]', "{}"),
     "placements": ('"jobs": [{"placements": [%s]}]', "{}"),
     "placements of many": ('"jobs": [%s]', '{"placements":[%s]}' % many("{}", 1000)),
     "named qos": ('"qos": [%s]', '{"name":"abcdef"}'),
@@ -134,12 +180,12 @@ def test_empty_entries_are_refused_before_they_take_much_memory(program, tmp_pat
     path.write_text(long_snapshot(frame % many(entry, 12_000_000 // (len(entry) + 1))))
     result = within_memory(program, 256, "snapshot", "--from", path)
     assert (result.returncode, result.stdout) == (1, "")
-    assert "all but empty" in result.stderr or "the limit of 100000 entries" in result.stderr
+    assert "all but empty" in result.stderr
 
 
 def test_so_is_a_share_of_sshare_that_never_ends(program):
-    text = '{"shares": {"total_shares": 1, "shares": [{"a": [%s]}]}}' % many("0", 100_000)
-    assert "not the JSON that sshare writes" in Asker(program, text).failure("snapshot")
+    text = '{"shares": {"total_shares": 1, "shares": [{"a": [%s]}]}}' % many("{}", 100_000)
+    assert "all but empty" in Asker(program, text).failure("snapshot")
 
 
 def test_a_long_snapshot_of_short_rows_opens(program):

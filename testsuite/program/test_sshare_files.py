@@ -168,6 +168,13 @@ def test_a_mistyped_name_gets_a_suggestion(program):
     assert "did you mean 'spock'?" in result.stderr and "did you mean 'startrek'?" in result.stderr
 
 
+@pytest.mark.parametrize("delimiter", [",", "|"])
+def test_quotes_in_a_name_are_kept_however_it_was_saved(program, delimiter):
+    bars = BARS.replace("kirk", 'j"t"k')
+    for saved in (bars, as_csv(bars, delimiter=delimiter)):
+        assert 'j"t"k' in share(program, saved, "-Po", "user").stdout.split()
+
+
 def test_a_name_cannot_steer_the_terminal(program):
     assert "ki\\x1b[2Jrk" in share(program, BARS.replace("kirk", "ki\x1b[2Jrk"), "-P").stdout
 
@@ -184,7 +191,7 @@ def test_a_name_cannot_steer_the_terminal(program):
     (BARS.split("\n", 1)[1], "header line"),
     (BARS.split("\n", 1)[0], "listed no associations"),
     (f"CLUSTER: a\n{BARS}\nCLUSTER: b\n{BARS.replace('kirk', 'sulu')}", "a file of its own"),
-    ('{"shares": {"total_shares": 0, "shares": [\n{"name"', ":2: the JSON is damaged"),
+    ('{"shares": {"total_shares": 0, "shares": [\n{"name"', ":2: the JSON is cut short"),
     (BARS + "x" * 70000, ":21: this line is longer than 65536 bytes"),
 ], ids=lambda value: value[:30])
 def test_a_damaged_file_is_refused_with_its_line(program, text, message):

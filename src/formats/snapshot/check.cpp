@@ -21,6 +21,10 @@ public:
         settings();
         each("partitions", cluster_.partitions.size(), &SnapshotChecker::partition);
         each("qos", cluster_.qos.size(), &SnapshotChecker::qos);
+        if (snapshot_.nodes) each("nodes", snapshot_.nodes->size(), &SnapshotChecker::node);
+        if (snapshot_.reservations) {
+            each("reservations", snapshot_.reservations->size(), &SnapshotChecker::reservation);
+        }
         each("associations", cluster_.tree.size(), &SnapshotChecker::association);
         each("jobs", snapshot_.jobs.size(), &SnapshotChecker::job);
         return fault_;
@@ -40,6 +44,10 @@ private:
 
     void position(Index at, std::size_t rows, std::string_view key) {
         require(at == no_index || at < rows, key, "is a position outside its table");
+    }
+
+    static bool inside(const std::vector<Index>& all, std::size_t rows) {
+        return std::ranges::all_of(all, [&](Index at) { return at < rows; });
     }
 
     void amount(double number, std::string_view key) {
@@ -69,11 +77,8 @@ private:
         }
         require(!snapshot_.reported || snapshot_.reported->rows.size() == cluster_.tree.size(),
                 "reported", "must be given for all associations or for none");
-        const auto inside = [&](const std::vector<Index>& all, std::size_t rows) {
-            return std::all_of(all.begin(), all.end(), [&](Index at) { return at < rows; });
-        };
         require(inside(snapshot_.implied, cluster_.tree.size()) &&
-                    std::is_sorted(snapshot_.implied.begin(), snapshot_.implied.end()),
+                    std::ranges::is_sorted(snapshot_.implied),
                 "implied", "must hold positions in 'associations', in rising order");
         const QueueRules& rules = snapshot_.queue_rules;
         const std::size_t partitions = cluster_.partitions.size();
@@ -99,6 +104,21 @@ private:
     void qos(Index at) {
         amount(cluster_.qos[at].usage_factor, "usage_factor");
         amount(cluster_.qos[at].usage_threshold.value_or(0), "usage_threshold");
+    }
+
+    void node(Index at) {
+        const Node& row = (*snapshot_.nodes)[at];
+        by_tres(row.tres, "tres");
+        by_tres(row.allocated, "allocated");
+        require(inside(row.partitions, cluster_.partitions.size()) &&
+                    std::ranges::is_sorted(row.partitions),
+                "partitions", "must hold positions in 'partitions', in rising order");
+    }
+
+    void reservation(Index at) {
+        const Reservation& row = (*snapshot_.reservations)[at];
+        by_tres(row.tres, "tres");
+        position(row.partition, cluster_.partitions.size(), "partition");
     }
 
     void association(Index at) {

@@ -24,6 +24,9 @@ void drop_credentials(Snapshot& snapshot) {
             given.value = without_credentials(given.key, given.value);
         }
     }
+    if (snapshot.nodes) {
+        for (Node& node : *snapshot.nodes) node.reason = without_credentials(node.reason);
+    }
     for (std::string& sentence : snapshot.unseen) sentence = without_credentials(sentence);
 }
 

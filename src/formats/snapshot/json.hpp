@@ -16,7 +16,7 @@ inline constexpr unsigned snapshot_schema = 1;
 /// About a million jobs.
 inline constexpr std::size_t snapshot_size_limit = 512 * mebibyte;
 
-/// Hands the JSON to `write` piece by piece, one association or job a line.
+/// Hands the JSON to `write` piece by piece, one node, association or job a line.
 void write_snapshot(const Snapshot& snapshot, const std::function<void(std::string_view)>& write);
 
 /// Whether clean text has a snapshot's mark.

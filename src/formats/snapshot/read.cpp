@@ -2,17 +2,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
+#include "formats/json_rows.hpp"
 #include "formats/snapshot/check.hpp"
 #include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/snapshot/layout.hpp"
-#include "formats/snapshot/row_parser.hpp"
 
 namespace fairway {
 namespace snapshot_layout {
@@ -21,6 +23,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t most_rows = 4'000'000;
+constexpr std::size_t longest_short_table = 100'000;
 /// The end of the year 9999.
 constexpr std::int64_t latest_time = 253'402'300'799;
 
@@ -67,13 +70,13 @@ Choice choice_of(const Json& json) {
 }
 
 template <typename Value>
-void read_value(const Json& json, Value& target, Allowance& allowance);
+void read_value(const Json& json, Value& target);
 
-void read_member(const Json& object, const char* key, auto& target, Allowance& allowance) {
+void read_member(const Json& object, const char* key, auto& target) {
     const auto found = object.find(key);
     if (found == object.end()) return;
     try {
-        read_value(*found, target, allowance);
+        read_value(*found, target);
     } catch (Mismatch& mismatch) {
         mismatch.path.insert(0, std::string{"."} + key);
         throw;
@@ -81,22 +84,21 @@ void read_member(const Json& object, const char* key, auto& target, Allowance& a
 }
 
 template <Table Map>
-void read_table(const Json& object, Map& target, Allowance& allowance) {
+void read_table(const Json& object, Map& target) {
     using Key = typename Map::key_type;
-    allowance.spend(object.size() * sizeof(typename Map::value_type));
     for (const auto& member : object.items()) {
         if constexpr (std::is_same_v<Key, std::string>) {
-            read_value(member.value(), target[member.key()], allowance);
+            read_value(member.value(), target[member.key()]);
         } else {
             const std::optional<Key> key = parse_number<Key>(member.key());
             if (!key) throw Mismatch("an object with numbers for keys");
-            read_value(member.value(), target[*key], allowance);
+            read_value(member.value(), target[*key]);
         }
     }
 }
 
 template <typename Value>
-void read_value(const Json& json, Value& target, Allowance& allowance) {
+void read_value(const Json& json, Value& target) {
     if constexpr (std::is_same_v<Value, std::string>) {
         target = text_of(json);
     } else if constexpr (std::is_same_v<Value, bool>) {
@@ -113,24 +115,21 @@ void read_value(const Json& json, Value& target, Allowance& allowance) {
     } else if constexpr (std::is_same_v<Value, Time>) {
         target = from_epoch(whole_number<std::int64_t>(json, 0, latest_time));
     } else if constexpr (is_optional<Value>) {
-        if (!json.is_null())
-            read_value(json, target.emplace(typename Value::value_type{}), allowance);
+        if (!json.is_null()) read_value(json, target.emplace(typename Value::value_type{}));
     } else if constexpr (Sequence<Value>) {
         if (!json.is_array()) throw Mismatch("an array");
-        allowance.spend(json.size() * sizeof(typename Value::value_type));
         target.assign(json.size(), {});
-        for (std::size_t at = 0; at < target.size(); ++at)
-            read_value(json[at], target[at], allowance);
+        for (std::size_t at = 0; at < target.size(); ++at) read_value(json[at], target[at]);
     } else if (!json.is_object()) {
         throw Mismatch("an object");
     } else if constexpr (Table<Value>) {
-        read_table(json, target, allowance);
+        read_table(json, target);
     } else {
-        fields(Of<Value>{}, [&](auto key, auto pointer) {
-            if constexpr (std::is_same_v<decltype(key), Inline>) {
-                read_value(json, target.*pointer, allowance);
+        fields(Of<Value>{}, [&]<typename Member>(const char* key, Member Value::*pointer) {
+            if constexpr (is_inline<Member>) {
+                read_value(json, target.*pointer);
             } else {
-                read_member(json, key, target.*pointer, allowance);
+                read_member(json, key, target.*pointer);
             }
         });
     }
@@ -138,18 +137,16 @@ void read_value(const Json& json, Value& target, Allowance& allowance) {
 
 class Reader {
 public:
-    Reader(const std::string& file, Allowance& allowance) : file_(file), allowance_(allowance) {}
+    explicit Reader(const std::string& file) : file_(file) {}
 
     void take_row(const Json& document, const std::string& table, const Json& row) {
-        const bool is_job = table == "jobs";
-        const std::size_t at = is_job ? snapshot_.jobs.size() : snapshot_.cluster.tree.size();
+        const std::size_t at = rows_[table]++;
         if (at == most_rows) refuse(fmt::format("has more than the limit of {} {}", at, table));
-        // A table that grows holds its rows twice for a moment.
-        allowance_.spend(
-            2 * (is_job ? sizeof(JobRecord) : sizeof(Association) + sizeof(AssociationName)));
         try {
-            if (is_job) {
-                read_value(row, snapshot_.jobs.emplace_back(), allowance_);
+            if (table == "jobs") {
+                read_value(row, snapshot_.jobs.emplace_back());
+            } else if (table == "nodes") {
+                read_value(row, nodes_.emplace_back());
             } else {
                 take_association(row, static_cast<Index>(at));
             }
@@ -162,18 +159,24 @@ public:
 
     Snapshot finish(const Json& document) {
         check_kind(document);
-        try {
-            read_value(document, snapshot_, allowance_);
-            if (snapshot_.reported)
-                read_member(document, "users", snapshot_.reported->users, allowance_);
-        } catch (const Mismatch& mismatch) {
-            refuse_value(mismatch.path.substr(1), mismatch);
+        for (const char* table : {"qos", "partitions", "tres", "config", "unseen"}) {
+            if (document.contains(table) && document[table].size() > longest_short_table) {
+                refuse(fmt::format("has more than the limit of {} entries in '{}'",
+                                   longest_short_table, table));
+            }
         }
-        for (const char* table : {"associations", "jobs"}) {
+        for (const char* table : {"nodes", "associations", "jobs"}) {
             if (document.contains(table) && !document[table].is_array()) {
                 refuse_value(table, Mismatch{"an array"});
             }
         }
+        try {
+            read_value(document, snapshot_);
+            if (snapshot_.reported) read_member(document, "users", snapshot_.reported->users);
+        } catch (const Mismatch& mismatch) {
+            refuse_value(mismatch.path.substr(1), mismatch);
+        }
+        if (document.contains("nodes")) snapshot_.nodes = std::move(nodes_);
         if (const auto fault = snapshot_fault(snapshot_)) refuse(*fault + advice);
         drop_credentials(snapshot_);
         return std::move(snapshot_);
@@ -203,8 +206,7 @@ private:
 
     void take_association(const Json& json, Index at) {
         AssociationRow row;
-        read_value(json, row, allowance_);
-        allowance_.spend((row.limits ? sizeof(Limits) : 0) + (row.used ? sizeof(LimitUsage) : 0));
+        read_value(json, row);
         snapshot_.cluster.tree.push_back(row.figures);
         snapshot_.cluster.names.push_back(std::move(row.name));
         if (row.limits) snapshot_.cluster.limits[at] = std::move(*row.limits);
@@ -215,8 +217,10 @@ private:
     }
 
     const std::string& file_;
-    Allowance& allowance_;
     Snapshot snapshot_;
+    std::vector<Node> nodes_;
+    /// How many each long table has had.
+    std::map<std::string, std::size_t> rows_;
 };
 
 }  // namespace
@@ -227,19 +231,12 @@ bool looks_like_snapshot(std::string_view text) {
 }
 
 Snapshot parse_snapshot(std::string_view text, const std::string& file) {
-    using snapshot_layout::Json;
-    snapshot_layout::Allowance allowance;
-    snapshot_layout::Reader reader{file, allowance};
-    const auto take_row = [&](const Json& document, const std::string& table, const Json& row) {
-        reader.take_row(document, table, row);
-    };
-    try {
-        return reader.finish(snapshot_layout::RowParser::parse(text, file, allowance, take_row));
-    } catch (const snapshot_layout::Allowance::Exceeded&) {
-        throw InputError(file, 0,
-                         "has too many jobs, associations or other entries that are all but "
-                         "empty; take the snapshot again");
-    }
+    const JsonTables tables{.keys = {"nodes", "associations", "jobs"},
+                            .bytes_for_an_object = 24,
+                            .cure = "copy the whole file again, or take another snapshot"};
+    snapshot_layout::Reader reader{file};
+    return reader.finish(parse_json_rows(
+        text, file, tables, std::bind_front(&snapshot_layout::Reader::take_row, &reader)));
 }
 
 }  // namespace fairway

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <nlohmann/json.hpp>
 
 #include "formats/snapshot/json.hpp"
@@ -27,105 +25,63 @@ bool same_as_default(const Value& value, const Value& usual) {
     }
 }
 
-class Writer {
-public:
-    explicit Writer(const std::function<void(std::string_view)>& sink) : sink_(sink) {}
+using Written = nlohmann::ordered_json;
 
-    void raw(std::string_view text) { text_.append(text); }
+template <typename Value>
+Written json_of(const Value& value);
 
-    void flush() {
-        sink_(text_);
-        text_.clear();
-    }
+template <typename Owner>
+void add_members(const Owner& owner, Written::object_t& object) {
+    static const Owner usual{};
+    fields(Of<Owner>{}, [&]<typename Member>(const char* key, Member Owner::*pointer) {
+        if constexpr (is_inline<Member>) {
+            add_members(owner.*pointer, object);
+        } else if (!same_as_default(owner.*pointer, usual.*pointer)) {
+            object.emplace_back(key, json_of(owner.*pointer));
+        }
+    });
+}
 
-    template <typename Value>
-    void value(const Value& item) {
-        if constexpr (std::is_same_v<Value, std::string>) {
-            quoted(item);
-        } else if constexpr (std::is_enum_v<Value>) {
-            quoted(words(Of<Value>{}).at(static_cast<std::size_t>(item)));
-        } else if constexpr (std::is_floating_point_v<Value>) {
-            real(item);
-        } else if constexpr (std::is_integral_v<Value>) {
-            fmt::format_to(std::back_inserter(text_), "{}", item);
-        } else if constexpr (std::is_same_v<Value, Seconds>) {
-            value(item.count());
-        } else if constexpr (std::is_same_v<Value, Time>) {
-            value(to_epoch(item));
-        } else if constexpr (is_optional<Value>) {
-            if (item) value(*item);
-        } else if constexpr (Sequence<Value>) {
-            raw("[");
-            for (const auto& element : item) {
-                if (&element != item.data()) raw(",");
-                value(element);
+template <typename Value>
+Written json_of(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+        return words(Of<Value>{}).at(static_cast<std::size_t>(value));
+    } else if constexpr (std::is_floating_point_v<Value>) {
+        if (std::isinf(value) && value > 0) return "inf";
+        const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+        return whole ? Written(static_cast<std::int64_t>(value)) : Written(value);
+    } else if constexpr (std::is_integral_v<Value> || std::is_same_v<Value, std::string>) {
+        return value;
+    } else if constexpr (std::is_same_v<Value, Seconds>) {
+        return value.count();
+    } else if constexpr (std::is_same_v<Value, Time>) {
+        return to_epoch(value);
+    } else if constexpr (is_optional<Value>) {
+        return value ? json_of(*value) : Written();
+    } else if constexpr (Sequence<Value>) {
+        Written::array_t array;
+        array.reserve(value.size());
+        for (const auto& element : value) array.push_back(json_of(element));
+        return array;
+    } else {
+        // It is a vector, which `operator[]` would search, and which copies all it has as it grows.
+        Written::object_t object;
+        if constexpr (Table<Value>) {
+            object.reserve(value.size());
+            for (const auto& [key, element] : value) {
+                object.emplace_back(fmt::to_string(key), json_of(element));
             }
-            raw("]");
-        } else if constexpr (Table<Value>) {
-            raw("{");
-            for (const auto& [name, element] : item) member(fmt::to_string(name), element, ",");
-            raw("}");
         } else {
-            raw("{");
-            members(item, ",");
-            raw("}");
+            object.reserve(32);
+            add_members(value, object);
         }
+        return object;
     }
+}
 
-    template <typename Owner>
-    void members(const Owner& owner, std::string_view separator) {
-        static const Owner usual{};
-        fields(Of<Owner>{}, [&](auto key, auto pointer) {
-            if constexpr (std::is_same_v<decltype(key), Inline>) {
-                this->members(owner.*pointer, separator);
-            } else if (!same_as_default(owner.*pointer, usual.*pointer)) {
-                this->member(key, owner.*pointer, separator);
-            }
-        });
-    }
-
-    /// An array with a line for each of `count` rows.
-    void rows(std::string_view key, std::size_t count, auto&& row) {
-        raw(",\n");
-        quoted(key);
-        raw(":[");
-        for (std::size_t at = 0; at < count; ++at) {
-            raw(at == 0 ? "\n" : ",\n");
-            value(row(at));
-            if (text_.size() > mebibyte) flush();
-        }
-        raw("\n]");
-    }
-
-private:
-    void member(std::string_view key, const auto& item, std::string_view separator) {
-        if (!text_.ends_with('{')) raw(separator);
-        quoted(key);
-        raw(":");
-        value(item);
-    }
-
-    void quoted(std::string_view text) {
-        const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-        if (std::all_of(text.begin(), text.end(), plain)) {
-            text_.append("\"").append(text).append("\"");
-        } else {
-            raw(nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true,
-                                          nlohmann::json::error_handler_t::replace));
-        }
-    }
-
-    void real(double number) {
-        if (std::isfinite(number)) {
-            fmt::format_to(std::back_inserter(text_), "{}", number);
-        } else {
-            raw(number > 0 ? "\"inf\"" : "null");
-        }
-    }
-
-    const std::function<void(std::string_view)>& sink_;
-    std::string text_;
-};
+std::string ascii_of(const Written& json) {
+    return json.dump(-1, ' ', /*ensure_ascii=*/true, Written::error_handler_t::replace);
+}
 
 AssociationRow association_row(const Snapshot& snapshot, Index at) {
     const Cluster& cluster = snapshot.cluster;
@@ -140,17 +96,25 @@ AssociationRow association_row(const Snapshot& snapshot, Index at) {
 }  // namespace snapshot_layout
 
 void write_snapshot(const Snapshot& snapshot, const std::function<void(std::string_view)>& write) {
-    snapshot_layout::Writer writer{write};
-    writer.raw(fmt::format("{{\"schema\":{},\n\"kind\":\"fairway snapshot\"", snapshot_schema));
-    writer.members(snapshot, ",\n");
-    if (snapshot.reported) writer.raw(fmt::format(",\n\"users\":{}", snapshot.reported->users));
-    writer.rows("associations", snapshot.cluster.tree.size(), [&](std::size_t at) {
-        return snapshot_layout::association_row(snapshot, static_cast<Index>(at));
-    });
-    writer.rows("jobs", snapshot.jobs.size(),
-                [&](std::size_t at) -> const JobRecord& { return snapshot.jobs[at]; });
-    writer.raw("}\n");
-    writer.flush();
+    using namespace snapshot_layout;
+    write(fmt::format("{{\"schema\":{},\n\"kind\":\"fairway snapshot\"", snapshot_schema));
+    Written head = json_of(snapshot);
+    if (snapshot.reported) head["users"] = snapshot.reported->users;
+    for (const auto& member : head.items()) {
+        write(fmt::format(",\n\"{}\":{}", member.key(), ascii_of(member.value())));
+    }
+    const auto write_rows = [&](std::string_view key, std::size_t count, const auto& row) {
+        write(fmt::format(",\n\"{}\":[", key));
+        for (Index at = 0; at < count; ++at) write((at == 0 ? "\n" : ",\n") + ascii_of(row(at)));
+        write("\n]");
+    };
+    if (const auto& nodes = snapshot.nodes) {
+        write_rows("nodes", nodes->size(), [&](Index at) { return json_of((*nodes)[at]); });
+    }
+    write_rows("associations", snapshot.cluster.tree.size(),
+               [&](Index at) { return json_of(association_row(snapshot, at)); });
+    write_rows("jobs", snapshot.jobs.size(), [&](Index at) { return json_of(snapshot.jobs[at]); });
+    write("}\n");
 }
 
 }  // namespace fairway

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "base/input_error.hpp"
+#include "formats/json_rows.hpp"
 #include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
 
@@ -118,33 +118,19 @@ private:
 }  // namespace
 
 std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
-    constexpr int depth_of_a_share = 3;
-    constexpr int deepest = 16;
-    // Keys, values and brackets; a share has about forty for each TRES. The parser's time is
-    // quadratic in this.
-    constexpr int most_held = 12'000;
-    int held = 0;
+    const JsonTables tables{.keys = {"shares"},
+                            .depth = 2,
+                            .bytes_for_an_object = 12,
+                            .cure = "save it again with sshare -a --json"};
     JsonRows reader{file};
-    // Each share is dropped once read: the whole document would take ten times the file's size.
-    const auto take = [&](int depth, Document::parse_event_t event, const Document& value) {
-        if (depth > deepest || ++held > most_held) {
-            throw InputError(file, 0, "this is not the JSON that sshare writes");
-        }
-        if (event != Document::parse_event_t::object_end) return true;
-        if (depth == depth_of_a_share) held = 0;
-        if (depth == depth_of_a_share && value.contains("fairshare")) reader.add(value);
-        return depth > depth_of_a_share;
+    const auto take = [&](const Document&, const std::string&, const Document& share) {
+        reader.add(share);
     };
     std::string repaired;
     if (text.find("Infinity") != std::string_view::npos)
         text = repaired = with_infinity_quoted(text);
     try {
-        [[maybe_unused]] const Document rest = Document::parse(text, take);
-    } catch (const Document::parse_error& failure) {
-        const std::string_view before = text.substr(0, failure.byte);
-        throw InputError(
-            file, static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')) + 1,
-            "the JSON is damaged or cut short; save it again with sshare -a --json");
+        static_cast<void>(parse_json_rows(text, file, tables, take));
     } catch (const Document::exception& failure) {
         throw InputError(file, 0,
                          fmt::format("share {} is not as sshare -a --json writes it: {}",

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "formats/table_row.hpp"
 #include "model/share_tree.hpp"
 
 namespace fairway::sshare {
@@ -30,26 +31,6 @@ std::optional<ShareField> field_headed(std::string_view heading) {
         found = column.field;
     }
     return found;
-}
-
-/// A spreadsheet quotes the cells that hold the separator.
-std::vector<std::string> cells_of(std::string_view line, char separator) {
-    std::vector<std::string> cells(1);
-    const bool has_quoting = separator != '|' || line.starts_with('"');
-    bool quoted = false;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        const bool quote = line[at] == '"' && has_quoting;
-        if (quote && quoted && line.substr(at + 1).starts_with('"')) {
-            cells.back() += line[++at];
-        } else if (quote) {
-            quoted = !quoted;
-        } else if (line[at] == separator && !quoted) {
-            cells.emplace_back();
-        } else {
-            cells.back() += line[at];
-        }
-    }
-    return cells;
 }
 
 /// Empty if `cell` has a word that is part of no heading.
@@ -111,9 +92,10 @@ std::optional<Layout> Layout::from_header(std::string_view line) {
     // Spares rows, which all have a digit, the cost of what follows.
     if (line.find_first_of("0123456789") != std::string_view::npos) return std::nullopt;
     Layout layout;
-    const std::size_t separator = line.find_first_of("|,;\t");
-    if (separator != std::string_view::npos) layout.separator_ = line[separator];
-    const auto cells = cells_of(line, layout.separator_ == ' ' ? '|' : layout.separator_);
+    const std::optional<char> separator = table_separator(line);
+    layout.separator_ = separator.value_or(' ');
+    TableRow header;
+    const auto& cells = header.split(line, separator.value_or('|'));
     for (std::size_t at = 0; at < cells.size(); ++at) {
         const std::vector<ShareField> fields = fields_headed(cells[at]);
         layout.fields_.insert(layout.fields_.end(), fields.begin(), fields.end());
@@ -171,7 +153,8 @@ bool Layout::complete(const Row& row) const {
 }
 
 std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
-    std::vector<std::string> cells = cells_of(line, separator_);
+    TableRow table_row;
+    std::vector<std::string_view>& cells = table_row.split(line, separator_);
     for (std::size_t erased = 0; erased < foreign_.size(); ++erased) {
         const std::size_t at = foreign_[erased] - erased;
         if (at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(at));

@@ -9,6 +9,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "config/assignments.hpp"
+#include "formats/table_row.hpp"
 #include "formats/trace/sacct_values.hpp"
 #include "formats/trace/trace_builder.hpp"
 
@@ -63,35 +64,14 @@ bool is_unset(std::string_view text) {
            equal_ignoring_case(text, "None");
 }
 
-/// A spreadsheet may have put a cell in quotes, which no value of sacct's that we read holds.
-std::vector<std::string_view> cells_of(std::string_view line, char separator) {
-    std::vector<std::string_view> cells;
-    for (;;) {
-        std::size_t end = line.find(separator);
-        std::string_view cell = line.substr(0, end);
-        if (line.starts_with('"')) {
-            std::size_t close = line.find('"', 1);
-            while (close < line.size() - 1 && line[close + 1] == '"')
-                close = line.find('"', close + 2);
-            if (close < line.size() && (close + 1 == line.size() || line[close + 1] == separator)) {
-                cell = line.substr(1, close - 1);
-                end = close + 1;
-            }
-        }
-        cells.push_back(cell);
-        if (end >= line.size()) return cells;
-        line.remove_prefix(end + 1);
-    }
-}
-
 class SacctReader {
 public:
     SacctReader(std::string_view header, LineReader& lines)
         : lines_(lines),
           builder_(lines),
           header_(header),
-          separator_(sacct_separator(header).value_or('|')),
-          headings_(cells_of(header_, separator_)) {
+          separator_(table_separator(header).value_or('|')),
+          headings_(header_row_.split(header_, separator_)) {
         for (std::size_t field = 0; field < sacct_columns.size(); ++field) {
             positions_[field] = position_of(sacct_columns[field]);
         }
@@ -142,7 +122,7 @@ private:
 
     /// sacct does not escape a '|' in a job's name, so surplus cells belong to that.
     void split_row(std::string_view line) {
-        cells_ = cells_of(line, separator_);
+        cells_ = row_.split(line, separator_);
         // Lines come trimmed, so they have lost the tabs before empty cells at their end.
         if (separator_ == '\t') cells_.resize(std::max(cells_.size(), headings_.size()));
         if (cells_.size() > headings_.size() && has(SacctField::free_text)) {
@@ -263,17 +243,14 @@ private:
     TimeParser times_;
     std::string header_;
     char separator_;
+    TableRow header_row_;
+    TableRow row_;
     std::vector<std::string_view> headings_;
     std::array<std::size_t, sacct_columns.size()> positions_{};
     std::vector<std::string_view> cells_;
 };
 
 }  // namespace
-
-std::optional<char> sacct_separator(std::string_view header) {
-    const std::size_t at = header.find_first_of("|\t;,");
-    return at == std::string_view::npos ? std::nullopt : std::optional{header[at]};
-}
 
 Trace read_sacct(std::string_view header, LineReader& lines) {
     return SacctReader{header, lines}.read();

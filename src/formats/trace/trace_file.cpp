@@ -2,6 +2,7 @@
 #include "formats/trace/trace_file.hpp"
 
 #include "base/text_file.hpp"
+#include "formats/table_row.hpp"
 #include "formats/trace/sacct.hpp"
 #include "formats/trace/swf.hpp"
 
@@ -16,7 +17,7 @@ Trace parse_trace(trace::ByteSource source, const std::string& file) {
     if (first->starts_with(';') || (is_numeric && first->find('|') == std::string_view::npos)) {
         return trace::read_swf(*first, lines);
     }
-    if (trace::sacct_separator(*first)) return trace::read_sacct(*first, lines);
+    if (table_separator(*first)) return trace::read_sacct(*first, lines);
     lines.fail("this is neither SWF nor a header with '|' between columns; run sacct with -P");
 }
 
