@@ -56,12 +56,37 @@ LATER = {
         "flexible": True, "magnetic": True, "any_nodes": True, "floating": True,
     }],
     "licences": [{"name": "matlab", "total": 4, "used": 1, "reserved": 2}],
+    "qos": [{
+        "name": "normal", "limit_factor": 0.5, "preempts_by_priority": True,
+        "usage_factor_safe": True, "relative": True, "deny_on_limit": True, "no_reserve": True,
+        "enforces_usage_threshold": True, "requires_reservation": True, "lifts_max_time": True,
+        "lifts_max_nodes": True, "lifts_min_nodes": True,
+        "limits": {
+            "grp_submit_jobs": 1, "grp_jobs_accrue": 2, "max_submit_jobs": 3, "max_jobs_accrue": 0,
+            "max_submit_jobs_per_account": 5, "max_jobs_accrue_per_account": 6,
+            "max_tres_per_node": {"cpu": 1}, "max_tres_mins_per_job": {"cpu": 2},
+            "min_tres_per_job": {"cpu": 3}, "max_tres_run_mins_per_user": {"cpu": 4},
+            "max_tres_run_mins_per_account": {"cpu": 5},
+        },
+    }],
+    "jobs": [{
+        "state": "running", "nodes": 2, "node_list": "n[1-2]", "required_nodes": "n1",
+        "excluded_nodes": "n3", "reason_text": "Prolog", "licences": "matlab:1", "features": "ib",
+        "array_throttle": 4,
+    }],
 }
 
 
 def test_later_members_are_kept(program):
     saved = Asker(program, snapshot(**LATER)).json("snapshot")
     assert {key: saved.get(key) for key in LATER} == LATER
+
+
+def test_free_text_loses_its_credentials(program):
+    text = "see https://ana:hunter2@wiki/n1"
+    source = snapshot(nodes=[{"reason": text}], jobs=[pending(1, 5, reason_text=text)])
+    saved = Asker(program, source).text("snapshot")
+    assert saved.count("see https:") == 2 and "hunter2" not in saved
 
 
 def test_an_unknown_list_is_not_an_empty_one(program):
@@ -113,6 +138,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(program, tmp_path, fo
     (snapshot(nodes=4), "nodes must be an array"),
     (snapshot(reservations=[{"partition": 1}]), "reservations[0].partition is a position outside"),
     (snapshot(licences=[{"total": -1}]), "licences[0].total must be a whole number"),
+    (snapshot(qos=[{"limit_factor": -1}]), "qos[0].limit_factor must be from 0"),
     (snapshot(unseen=100_001 * ["gap"]), "the limit of 100000 entries in 'unseen'"),
     (snapshot(later=json.loads("[" * 20 + "]" * 20)), "nested too deeply"),
 ], ids=lambda value: value[:30])

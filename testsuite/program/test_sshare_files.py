@@ -84,7 +84,7 @@ def test_every_form_gives_the_figures_of_stock(program, form):
 
 def test_utf16_is_refused_with_the_cure(program, tmp_path):
     (tmp_path / "saved.txt").write_text(ALIGNED, encoding="utf-16")
-    done = program("share", "--from", tmp_path / "saved.txt")
+    done = program("share", "--from", tmp_path / "saved.txt", check=False)
     assert done.returncode == 1 and "iconv -f UTF-16 -t UTF-8" in done.stderr
 
 

@@ -8,13 +8,13 @@
 #include <unordered_set>
 #include <utility>
 
+#include "analysis/shares/listing.hpp"
 #include "base/text.hpp"
 #include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/share/arguments.hpp"
 #include "cli/share/columns.hpp"
 #include "cli/share/names.hpp"
-#include "cli/share/saved.hpp"
 #include "cli/share/suggestions.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
@@ -100,7 +100,9 @@ private:
             throw std::runtime_error(failure.what());
         }
         list_with_suggestions(
-            [&](const ShareQuery& query, ShareSink& sink) { list_saved(snapshot, query, sink); },
+            [&](const ShareQuery& query, ShareSink& sink) {
+                list_shares(snapshot, query, printable, sink);
+            },
             query_, typed_, *writer());
         for (const std::string& sentence : snapshot.unseen) print_message(sentence);
         return exit_fine;

@@ -104,6 +104,7 @@ private:
     void qos(Index at) {
         amount(cluster_.qos[at].usage_factor, "usage_factor");
         amount(cluster_.qos[at].usage_threshold.value_or(0), "usage_threshold");
+        amount(cluster_.qos[at].limit_factor.value_or(0), "limit_factor");
     }
 
     void node(Index at) {

@@ -24,6 +24,7 @@ void drop_credentials(Snapshot& snapshot) {
             given.value = without_credentials(given.key, given.value);
         }
     }
+    for (JobRecord& job : snapshot.jobs) job.reason_text = without_credentials(job.reason_text);
     if (snapshot.nodes) {
         for (Node& node : *snapshot.nodes) node.reason = without_credentials(node.reason);
     }

@@ -6,13 +6,15 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
+#include "model/limit_kinds.hpp"
 #include "model/snapshot.hpp"
 
 // The keys of a snapshot, listed once for the reader and the writer. A key is a promise to users:
 // add new ones freely, but rename none without a new `snapshot_schema`. To rename a member and keep
-// its key, write out its type's `fields`, as for `Cluster`.
+// its key, write out its type's `fields`, as for `JobRecord`.
 
 namespace fairway::snapshot_layout {
 
@@ -71,10 +73,11 @@ constexpr auto words(Of<Recurrence>) {
 // Like NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, whose own functions would read -1 CPUs as 4294967295,
 // not name a member that is wrong, and write every default.
 #define FAIRWAY_FIELD(member) field(#member, &Owner::member);
-#define FAIRWAY_FIELDS(Type, ...)                                             \
-    void fields(Of<Type> type, auto&& field) {                                \
-        using Owner = typename decltype(type)::type;                          \
-        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FAIRWAY_FIELD, __VA_ARGS__)) \
+#define FAIRWAY_EACH(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(FAIRWAY_FIELD, __VA_ARGS__))
+#define FAIRWAY_FIELDS(Type, ...)         \
+    void fields(Of<Type>, auto&& field) { \
+        using Owner = Type;               \
+        FAIRWAY_EACH(__VA_ARGS__)         \
     }
 
 FAIRWAY_FIELDS(Weights, age, association, fair_share, size, partition, qos, tres)
@@ -99,12 +102,20 @@ FAIRWAY_FIELDS(Reservation, name, start, end, repeats, nodes, whole_nodes, tres,
                floating)
 FAIRWAY_FIELDS(Licence, name, total, used, reserved)
 
-FAIRWAY_FIELDS(Limits, grp_jobs, grp_wall, grp_tres, grp_tres_mins, grp_tres_run_mins, max_jobs,
-               max_wall, max_tres_per_job, max_jobs_per_account, max_tres_per_user,
-               max_tres_per_account, min_priority)
 FAIRWAY_FIELDS(LimitUsage, jobs, wall, tres, tres_mins, tres_run_mins)
-FAIRWAY_FIELDS(Qos, name, priority, usage_factor, usage_threshold, no_decay, over_partition_qos,
-               preempts, limits)
+
+void fields(Of<Limits>, auto&& field) {
+    for (const LimitKind& kind : limit_kinds()) {
+        std::visit([&](auto member) { field(kind.key, member); }, kind.member);
+    }
+}
+
+void fields(Of<Qos>, auto&& field) {
+    using Owner = Qos;
+    FAIRWAY_EACH(name, priority, usage_factor, usage_threshold, limit_factor)
+    for (const QosFlag& flag : qos_flags()) field(flag.key, flag.member);
+    FAIRWAY_EACH(preempts_by_priority, preempts, limits)
+}
 
 FAIRWAY_FIELDS(AssociationName, id, account, user, partition)
 FAIRWAY_FIELDS(Association, parent, shares, usage, is_user, priority)
@@ -116,9 +127,16 @@ FAIRWAY_FIELDS(Job, id, association, partition, qos, user_id, group_id, state, c
                billing, memory_mb, disk_mb)
 FAIRWAY_FIELDS(ReportedTerms, age, association, fair_share, size, partition, qos, tres)
 FAIRWAY_FIELDS(Placement, partition, qos, priority, terms)
-FAIRWAY_FIELDS(JobRecord, job, name, user, account, priority, reason, tres, array_id, array_tasks,
-               het_id, het_offset, dependency, reservation, hold, fixed_priority, expedited,
-               expected_start, placements)
+
+void fields(Of<JobRecord>, auto&& field) {
+    using Owner = JobRecord;
+    FAIRWAY_EACH(job, name, user, account, priority, reason, reason_text, tres, array_id,
+                 array_tasks, array_throttle, het_id, het_offset, dependency, reservation, licences,
+                 features, required_nodes, excluded_nodes, hold, fixed_priority, expedited,
+                 expected_start, placements)
+    // "nodes" is their number.
+    field("node_list", &Owner::nodes);
+}
 
 // Without the nodes, associations and jobs, which are read and written one at a time.
 FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, caller, whole_tree, whole_queue,

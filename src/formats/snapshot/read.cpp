@@ -72,15 +72,19 @@ Choice choice_of(const Json& json) {
 template <typename Value>
 void read_value(const Json& json, Value& target);
 
-void read_member(const Json& object, const char* key, auto& target) {
-    const auto found = object.find(key);
-    if (found == object.end()) return;
+/// `place` is a key or a position.
+template <typename Place>
+void read_part(const Json& json, const Place& place, auto& target) {
     try {
-        read_value(*found, target);
+        read_value(json, target);
     } catch (Mismatch& mismatch) {
-        mismatch.path.insert(0, std::string{"."} + key);
+        mismatch.path.insert(0, fmt::format(std::is_integral_v<Place> ? "[{}]" : ".{}", place));
         throw;
     }
+}
+
+void read_member(const Json& object, const std::string& key, auto& target) {
+    if (const auto found = object.find(key); found != object.end()) read_part(*found, key, target);
 }
 
 template <Table Map>
@@ -119,17 +123,17 @@ void read_value(const Json& json, Value& target) {
     } else if constexpr (Sequence<Value>) {
         if (!json.is_array()) throw Mismatch("an array");
         target.assign(json.size(), {});
-        for (std::size_t at = 0; at < target.size(); ++at) read_value(json[at], target[at]);
+        for (std::size_t at = 0; at < target.size(); ++at) read_part(json[at], at, target[at]);
     } else if (!json.is_object()) {
         throw Mismatch("an object");
     } else if constexpr (Table<Value>) {
         read_table(json, target);
     } else {
-        fields(Of<Value>{}, [&]<typename Member>(const char* key, Member Value::*pointer) {
+        fields(Of<Value>{}, [&]<typename Member>(std::string_view key, Member Value::*pointer) {
             if constexpr (is_inline<Member>) {
                 read_value(json, target.*pointer);
             } else {
-                read_member(json, key, target.*pointer);
+                read_member(json, std::string{key}, target.*pointer);
             }
         });
     }

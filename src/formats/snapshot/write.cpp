@@ -33,7 +33,7 @@ Written json_of(const Value& value);
 template <typename Owner>
 void add_members(const Owner& owner, Written::object_t& object) {
     static const Owner usual{};
-    fields(Of<Owner>{}, [&]<typename Member>(const char* key, Member Owner::*pointer) {
+    fields(Of<Owner>{}, [&]<typename Member>(std::string_view key, Member Owner::*pointer) {
         if constexpr (is_inline<Member>) {
             add_members(owner.*pointer, object);
         } else if (!same_as_default(owner.*pointer, usual.*pointer)) {

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/share/saved.hpp"
+#include "analysis/shares/listing.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "cli/terminal.hpp"
 #include "core/standings.hpp"
 
-namespace fairway::cli::share {
+namespace fairway {
 namespace {
 
 /// With no names it admits all.
@@ -37,19 +36,20 @@ std::uint64_t whole_usage(Usage usage) {
 
 class SavedRows {
 public:
-    explicit SavedRows(const Snapshot& snapshot)
+    SavedRows(const Snapshot& snapshot, SpellName spell)
         : snapshot_(snapshot),
           cluster_(snapshot.cluster),
-          figures_(completed_standings(snapshot)) {}
+          figures_(completed_standings(snapshot)),
+          spell_(spell) {}
 
     void send(Index at, ShareSink& sink) const {
         const Association& association = cluster_.tree[at];
         const AssociationName& names = cluster_.names[at];
         const Index account = association.is_user ? at : association.parent;
-        const std::string name = printable(association.is_user ? names.user : names.account);
-        const std::string parent = at > 0 ? printable(cluster_.names[account].account) : "";
-        const std::string partition = printable(names.partition);
-        const std::string cluster = printable(cluster_.name);
+        const std::string name = spell_(association.is_user ? names.user : names.account);
+        const std::string parent = at > 0 ? spell_(cluster_.names[account].account) : "";
+        const std::string partition = spell_(names.partition);
+        const std::string cluster = spell_(cluster_.name);
         const auto run_seconds = seconds<std::uint64_t>(at, &LimitUsage::tres_run_mins);
         const auto tres_usage = seconds<long double>(at, &LimitUsage::tres_mins);
         const std::vector<std::uint64_t> limits = group_minutes(at);
@@ -107,21 +107,23 @@ private:
     const Snapshot& snapshot_;
     const Cluster& cluster_;
     Standings figures_;
+    SpellName spell_;
 };
 
 }  // namespace
 
-void list_saved(const Snapshot& snapshot, const ShareQuery& query, ShareSink& sink) {
+void list_shares(const Snapshot& snapshot, const ShareQuery& query, SpellName spell,
+                 ShareSink& sink) {
     const Cluster& cluster = snapshot.cluster;
     const bool fair_tree = cluster.settings.flags.algorithm == Algorithm::fair_tree;
     ShareHeading heading{.cluster = cluster.name,
                          .slurm_version = snapshot.slurm_version,
                          .fair_tree = fair_tree,
                          .factor = fair_tree ? FactorSource::users : FactorSource::all_rows};
-    for (const std::string& name : cluster.tres) heading.tres.push_back(printable(name));
+    for (const std::string& name : cluster.tres) heading.tres.push_back(spell(name));
     sink.begin(heading);
 
-    const SavedRows rows{snapshot};
+    const SavedRows rows{snapshot, spell};
     const NameFilter accounts{query.accounts};
     const NameFilter users{query.users};
     for (Index at = 0; at < cluster.tree.size(); ++at) {
@@ -133,4 +135,4 @@ void list_saved(const Snapshot& snapshot, const ShareQuery& query, ShareSink& si
     sink.end();
 }
 
-}  // namespace fairway::cli::share
+}  // namespace fairway
