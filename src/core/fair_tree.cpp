@@ -74,11 +74,9 @@ private:
         // Counting the smaller ones has no branch to guess wrongly, and so wins on a small level.
         using Pair [[gnu::vector_size(16)]] = double;
         using Counts [[gnu::vector_size(16)]] = std::int64_t;
-        // NOLINTBEGIN(*-member-init,*-avoid-c-arrays): std::array drops the vector attribute, and
-        // only what has been written is read.
+        // std::array would drop the vector attribute. Only what has been written is read.
         std::array<Entry, most_counted> unsorted;
         Pair keys[most_counted / 2];
-        // NOLINTEND(*-member-init,*-avoid-c-arrays)
         std::copy(level.begin(), level.end(), unsorted.begin());
         const std::size_t pairs = (level.size() + 1) / 2;
         for (std::size_t at = 0; at < pairs; ++at) {

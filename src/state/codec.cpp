@@ -13,7 +13,7 @@ constexpr std::string_view checkpoint_magic = "FAIRWAYC";
 constexpr std::string_view journal_magic = "FAIRWAYJ";
 constexpr std::size_t checksum_size = sizeof(std::uint64_t);
 
-enum class RecordKind : std::uint8_t { tick = 1, stretch = 2, pulse = 3 };
+enum class RecordKind : std::uint8_t { cycle = 1, stretch = 2, heartbeat = 3 };
 
 template <typename... Values>
 std::string bytes_of(const Values&... values) {
@@ -34,10 +34,10 @@ void read_journal_record(Reader& reader, const Checkpoint& checkpoint, Journal& 
     Reader record{body};
     const bool is_old = checkpoint.format == 1;
     const auto kind = record.next<RecordKind>();
-    if (kind == RecordKind::pulse && !is_old) {
-        journal.emplace_back(record.next<Pulse>());
-    } else if (kind == RecordKind::tick) {
-        journal.emplace_back(is_old ? format_1::read_tick(record) : record.next<Tick>());
+    if (kind == RecordKind::heartbeat && !is_old) {
+        journal.emplace_back(record.next<Heartbeat>());
+    } else if (kind == RecordKind::cycle) {
+        journal.emplace_back(is_old ? format_1::read_cycle(record) : record.next<CycleRecord>());
     } else {
         journal.emplace_back(is_old ? format_1::read_stretch(record, checkpoint)
                                     : record.next<Stretch>());
@@ -90,16 +90,16 @@ std::string journal_header(std::string_view checkpoint) {
     return header;
 }
 
-std::string encode(const Tick& tick) {
-    return journal_record(RecordKind::tick, tick);
+std::string encode(const CycleRecord& cycle) {
+    return journal_record(RecordKind::cycle, cycle);
 }
 
 std::string encode(const Stretch& stretch) {
     return journal_record(RecordKind::stretch, stretch);
 }
 
-std::string encode(const Pulse& pulse) {
-    return journal_record(RecordKind::pulse, pulse);
+std::string encode(const Heartbeat& heartbeat) {
+    return journal_record(RecordKind::heartbeat, heartbeat);
 }
 
 std::optional<DecodedJournal> decode_journal(std::string_view bytes, std::string_view checkpoint,

@@ -27,9 +27,9 @@ public:
 /// The start of the journal that continues an encoded checkpoint.
 [[nodiscard]] std::string journal_header(std::string_view checkpoint);
 /// One record of a journal.
-[[nodiscard]] std::string encode(const Tick& tick);
+[[nodiscard]] std::string encode(const CycleRecord& cycle);
 [[nodiscard]] std::string encode(const Stretch& stretch);
-[[nodiscard]] std::string encode(const Pulse& pulse);
+[[nodiscard]] std::string encode(const Heartbeat& heartbeat);
 
 struct DecodedJournal {
     Journal journal;

@@ -42,11 +42,11 @@ void fields(auto& archive, Either<UsageFile> auto& it) {
 void fields(auto& archive, Either<Decay> auto& it) {
     archive(it.half_life, it.exempt_qos);
 }
-void fields(auto& archive, Either<Tick> auto& it) {
+void fields(auto& archive, Either<CycleRecord> auto& it) {
     archive(it.stamp, it.previous_stamp, it.files, it.previous_totals, it.totals, it.decay,
             it.reset_at);
 }
-void fields(auto& archive, Either<Pulse> auto& it) {
+void fields(auto& archive, Either<Heartbeat> auto& it) {
     archive(it.at, it.decay);
 }
 void fields(auto& archive, Either<UsageTable> auto& it) {
@@ -59,7 +59,7 @@ void fields(auto& archive, Either<GoodPolicy> auto& it) {
     archive(it.id, it.tables, it.usage);
 }
 void fields(auto& archive, Either<Checkpoint> auto& it) {
-    archive(it.tick, it.at_shutdown, it.usage, it.tree, it.runs.running, it.runs.marks, it.policy);
+    archive(it.cycle, it.at_shutdown, it.usage, it.tree, it.runs.running, it.runs.marks, it.policy);
 }
 
 }  // namespace fairway::state

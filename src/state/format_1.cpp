@@ -9,7 +9,7 @@
 namespace fairway::state::format_1 {
 
 Checkpoint read_checkpoint(Reader& reader) {
-    Checkpoint it{.tick = read_tick(reader), .format = 1};
+    Checkpoint it{.cycle = read_cycle(reader), .format = 1};
     auto& [associations, qos] = it.usage;
     reader(it.at_shutdown, associations.tres_ids, associations.ids, associations.values, qos.ids,
            qos.values, it.runs.marks, it.policy);
@@ -17,8 +17,8 @@ Checkpoint read_checkpoint(Reader& reader) {
     return it;
 }
 
-Tick read_tick(Reader& reader) {
-    Tick it;
+CycleRecord read_cycle(Reader& reader) {
+    CycleRecord it;
     UsageFile& file = it.files.associations;
     reader(it.stamp, it.previous_stamp, file.written, file.checksum,
            it.previous_totals.associations, it.totals.associations);
@@ -42,19 +42,19 @@ Stretch read_stretch(Reader& reader, const Checkpoint& checkpoint) {
 
 void complete(Found& found, const Decay& present) {
     if (!found.checkpoint) return;
-    const auto complete_tick = [&](Tick& tick) {
-        tick.decay = present;
+    const auto complete_cycle = [&](CycleRecord& cycle) {
+        cycle.decay = present;
         // slurmctld writes the two files together, so only a missing one can be told apart.
         const bool is_there = found.files.qos.written != no_time;
-        tick.files.qos = is_there ? found.files.qos : tick.files.associations;
+        cycle.files.qos = is_there ? found.files.qos : cycle.files.associations;
     };
-    complete_tick(found.checkpoint->tick);
+    complete_cycle(found.checkpoint->cycle);
 
     std::unordered_map<std::uint32_t, Mark> marks;
     for (const Mark& mark : found.checkpoint->runs.marks) marks[mark.job] = mark;
     for (auto& record : found.journal) {
-        if (auto* const tick = std::get_if<Tick>(&record)) {
-            complete_tick(*tick);
+        if (auto* const cycle = std::get_if<CycleRecord>(&record)) {
+            complete_cycle(*cycle);
             continue;
         }
         // A stretch stands for all of its run since the last word of it.
@@ -62,7 +62,7 @@ void complete(Found& found, const Decay& present) {
         Mark& last = marks[stretch.mark.job];
         stretch.from = last.start == stretch.mark.start
                            ? last.charged_until
-                           : std::max(stretch.mark.start, found.checkpoint->tick.stamp.last_ran);
+                           : std::max(stretch.mark.start, found.checkpoint->cycle.stamp.last_ran);
         stretch.mark.charged_until = std::max(stretch.mark.charged_until, stretch.from);
         last = stretch.mark;
     }

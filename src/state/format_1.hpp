@@ -10,7 +10,7 @@
 namespace fairway::state::format_1 {
 
 [[nodiscard]] Checkpoint read_checkpoint(Reader& reader);
-[[nodiscard]] Tick read_tick(Reader& reader);
+[[nodiscard]] CycleRecord read_cycle(Reader& reader);
 [[nodiscard]] Stretch read_stretch(Reader& reader, const Checkpoint& checkpoint);
 
 /// Fills in what its records leave unsaid: where each stretch began, how usage decayed, and which

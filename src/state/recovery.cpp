@@ -39,12 +39,12 @@ std::string stamp_fault(const Found& found, Time now) {
 }
 
 /// The last cycle up to `time`; the checkpoint's if the journal has none.
-const Tick& last_tick(const Checkpoint& checkpoint, const Journal& journal,
-                      Time time = Time::max()) {
-    const Tick* last = &checkpoint.tick;
+const CycleRecord& last_cycle(const Checkpoint& checkpoint, const Journal& journal,
+                              Time time = Time::max()) {
+    const CycleRecord* last = &checkpoint.cycle;
     for (const auto& record : journal) {
-        const auto* const tick = std::get_if<Tick>(&record);
-        if (tick != nullptr && tick->stamp.last_ran <= time) last = tick;
+        const auto* const cycle = std::get_if<CycleRecord>(&record);
+        if (cycle != nullptr && cycle->stamp.last_ran <= time) last = cycle;
     }
     return *last;
 }
@@ -58,19 +58,19 @@ public:
 
     /// Whether the file is one that slurmctld saved from the usage that the journal describes.
     [[nodiscard]] bool file_is_ours() const {
-        const Tick& tick = last_tick(checkpoint_, found_.journal);
-        if (file_.is_same_file(of_(tick.files))) return true;
+        const CycleRecord& cycle = last_cycle(checkpoint_, found_.journal);
+        if (file_.is_same_file(of_(cycle.files))) return true;
         if (checkpoint_.at_shutdown) return false;
         if (of_(found_.mid_save)) return true;
-        if (file_.written < tick.stamp.last_ran - clock_slack) return false;
+        if (file_.written < cycle.stamp.last_ran - clock_slack) return false;
         // It was saved after the last cycle, so it must hold a total that there has been since,
         // or, if slurmctld saved what it had just loaded, that of the file before it.
         const auto is_after_end = [&](const auto& record) {
             const auto* const stretch = std::get_if<Stretch>(&record);
             return stretch != nullptr && has_total(of_(stretch->totals));
         };
-        return has_total(of_(tick.totals)) || has_total(of_(tick.previous_totals)) ||
-               (of_(tick.files).written != no_time && has_total(of_(tick.files).total)) ||
+        return has_total(of_(cycle.totals)) || has_total(of_(cycle.previous_totals)) ||
+               (of_(cycle.files).written != no_time && has_total(of_(cycle.files).total)) ||
                std::any_of(found_.journal.begin(), found_.journal.end(), is_after_end);
     }
 
@@ -79,14 +79,14 @@ public:
         const Time written = file_.written;
         // One that is newer than the journal may be a save of what the last start had restored.
         if (!is_past_time(written, now) || written > periods.back().until) return {};
-        const Time checkpointed = checkpoint_.tick.stamp.last_ran;
+        const Time checkpointed = checkpoint_.cycle.stamp.last_ran;
         const Time cycled =
-            std::min(written, last_tick(checkpoint_, found_.journal, written).stamp.last_ran);
+            std::min(written, last_cycle(checkpoint_, found_.journal, written).stamp.last_ran);
         if (written < checkpointed) {
             const Time from = checkpointed - written > usage_stamp_blur ? written : checkpointed;
             periods.insert(periods.begin(), {.from = from,
                                              .until = checkpointed,
-                                             .decay = checkpoint_.tick.decay,
+                                             .decay = checkpoint_.cycle.decay,
                                              .charges = checkpoint_.runs.running});
         }
         for (Period& period : periods) {
@@ -144,7 +144,7 @@ void restore(Recovery& plan, const Found& found, Checkpoint& checkpoint, Time no
             restoration.tree.push_back({charge.payer.association, charge.payer.account});
         }
     }
-    plan.horizon = checkpoint.tick.stamp.last_ran;
+    plan.horizon = checkpoint.cycle.stamp.last_ran;
     plan.decayed_to = plan.replay.periods.back().until;
     plan.last_reset = plan.replay.last_reset;
     if (!checkpoint.at_shutdown) {
@@ -174,10 +174,10 @@ Recovery plan_recovery(Found found, const Present& present, Time now) {
     if (is_format_1) format_1::complete(found, present.decay);
     if (checkpoint) plan.replay = replay(*checkpoint, found.journal, present);
 
-    const Tick* const tick = checkpoint ? &last_tick(*checkpoint, found.journal) : nullptr;
+    const CycleRecord* const cycle = checkpoint ? &last_cycle(*checkpoint, found.journal) : nullptr;
     const Time saved = found.files.associations.written;
     const bool stamp_is_ours =
-        tick != nullptr && (found.stamp == tick->stamp || found.stamp == tick->previous_stamp);
+        cycle != nullptr && (found.stamp == cycle->stamp || found.stamp == cycle->previous_stamp);
     const std::string fault = stamp_is_ours ? "" : stamp_fault(found, now);
     const bool first_start = !checkpoint && !found.stamp && saved == no_time;
     if (!fault.empty() && !first_start) {
@@ -192,7 +192,7 @@ Recovery plan_recovery(Found found, const Present& present, Time now) {
     } else if (is_format_1 && !TablePlanner{found, *checkpoint, of_associations}.file_is_ours()) {
         // Without the prices of running jobs, what the file lacks cannot be told from what it has.
         plan.notes.emplace_back("assoc_usage has changed since the checkpoint, which is set aside");
-        if (stamp) stamp = tick->stamp;
+        if (stamp) stamp = cycle->stamp;
     } else if (checkpoint) {
         restore(plan, found, *checkpoint, now);
         return plan;

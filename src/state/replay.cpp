@@ -15,8 +15,9 @@ namespace {
 class Replayer {
 public:
     explicit Replayer(const Checkpoint& checkpoint)
-        : period_{.from = checkpoint.tick.stamp.last_ran, .until = checkpoint.tick.stamp.last_ran},
-          result_{.last_reset = checkpoint.tick.stamp.last_reset} {
+        : period_{.from = checkpoint.cycle.stamp.last_ran,
+                  .until = checkpoint.cycle.stamp.last_ran},
+          result_{.last_reset = checkpoint.cycle.stamp.last_reset} {
         for (const Mark& mark : checkpoint.runs.marks) runs_[mark.job] = {.mark = mark};
         for (const Stretch& run : checkpoint.runs.running) runs_[run.mark.job] = run;
     }
@@ -24,26 +25,26 @@ public:
     void operator()(const Stretch& stretch) {
         Stretch& run = runs_[stretch.mark.job];
         if (run.mark.start == stretch.mark.start) charge_until(run, stretch.from);
-        if (stretch.length() > Seconds{0}) since_tick_.push_back(stretch);
+        if (stretch.length() > Seconds{0}) since_cycle_.push_back(stretch);
         run = stretch;
     }
 
-    void operator()(const Tick& tick) {
-        if (tick.reset_at != no_time || tick.decay != period_.decay) {
-            start_period(tick.decay);
-            period_.reset_at = tick.reset_at;
+    void operator()(const CycleRecord& cycle) {
+        if (cycle.reset_at != no_time || cycle.decay != period_.decay) {
+            start_period(cycle.decay);
+            period_.reset_at = cycle.reset_at;
         }
-        if (tick.reset_at != no_time) result_.last_reset = tick.reset_at;
-        extend_period(tick.stamp.last_ran);
-        pulse_.reset();
+        if (cycle.reset_at != no_time) result_.last_reset = cycle.reset_at;
+        extend_period(cycle.stamp.last_ran);
+        heartbeat_.reset();
     }
 
-    void operator()(const Pulse& pulse) { pulse_ = pulse; }
+    void operator()(const Heartbeat& heartbeat) { heartbeat_ = heartbeat; }
 
     [[nodiscard]] Replay finish(const Present& present) && {
-        start_period(pulse_ ? pulse_->decay : present.decay);
-        Time last_word = pulse_ ? pulse_->at : no_time;
-        for (const Stretch& stretch : since_tick_) {
+        start_period(heartbeat_ ? heartbeat_->decay : present.decay);
+        Time last_word = heartbeat_ ? heartbeat_->at : no_time;
+        for (const Stretch& stretch : since_cycle_) {
             last_word = std::max(last_word, stretch.mark.charged_until);
         }
         extend_period(last_word);
@@ -72,8 +73,8 @@ private:
 
     void extend_period(Time until) {
         period_.until = std::max(period_.until, until);
-        std::move(since_tick_.begin(), since_tick_.end(), std::back_inserter(period_.charges));
-        since_tick_.clear();
+        std::move(since_cycle_.begin(), since_cycle_.end(), std::back_inserter(period_.charges));
+        since_cycle_.clear();
     }
 
     void start_period(const Decay& decay) {
@@ -85,8 +86,8 @@ private:
     /// The last word of each job.
     std::map<std::uint32_t, Stretch> runs_;
     /// These belong to the period of the next cycle.
-    std::vector<Stretch> since_tick_;
-    std::optional<Pulse> pulse_;
+    std::vector<Stretch> since_cycle_;
+    std::optional<Heartbeat> heartbeat_;
     Period period_;
     Replay result_;
 };

@@ -121,7 +121,7 @@ struct Decay {
 };
 
 /// One cycle, with what is needed to notice that another program has written the state since.
-struct Tick {
+struct CycleRecord {
     /// What the cycle went on to write to stock's file, and what that held before.
     DecayStamp stamp;
     DecayStamp previous_stamp;
@@ -136,7 +136,7 @@ struct Tick {
 };
 
 /// A moment between two cycles at which slurmctld was alive, and the running jobs still ran.
-struct Pulse {
+struct Heartbeat {
     Time at = no_time;
     /// In force since the last cycle.
     Decay decay;
@@ -177,9 +177,9 @@ struct SavedRuns {
     std::vector<Mark> marks;
 };
 
-/// Everything, as it stood just after the cycle `tick`.
+/// Everything, as it stood just after `cycle`.
 struct Checkpoint {
-    Tick tick;
+    CycleRecord cycle;
     /// Written as slurmctld stopped, after its last save of usage.
     bool at_shutdown = false;
     PerTable<UsageTable> usage;
@@ -191,6 +191,6 @@ struct Checkpoint {
 };
 
 /// What has happened since a checkpoint, in order.
-using Journal = std::vector<std::variant<Tick, Stretch, Pulse>>;
+using Journal = std::vector<std::variant<CycleRecord, Stretch, Heartbeat>>;
 
 }  // namespace fairway::state

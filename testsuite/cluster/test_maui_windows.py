@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from harness import FAIRWAY, STOCK, Account, Tree, User, mounts, state, wait_until
+from harness import FAIRWAY, STOCK, Account, Tree, User, mounts, wait_until
+from plugin.books import wait_saved
 
 DAY = 86400
 CPUS = 8
@@ -47,16 +48,6 @@ class Meter:
     def check(self):
         assert self.used() == pytest.approx(self.owed, abs=0.01)
 
-    def wait_saved(self):
-        """A crash makes slurmctld forget what it has not saved of its jobs."""
-        seen = self.cluster.clock.now() + 1
-
-        def is_saved():
-            self.cluster.scontrol(f"update JobId={self.probe} AdminComment=saved")
-            return state.saved_at(self.cluster.state_dir / "job_state") > seen
-
-        wait_until(is_saved, "jobs to be saved")
-
 
 @pytest.fixture(scope="module")
 def meter(make_module_cluster):
@@ -80,7 +71,7 @@ def test_restart_and_reconfigure(meter):
 def test_kill_also_during_a_save(meter):
     ended, running = meter.start(), meter.start()
     meter.end(ended)
-    meter.wait_saved()
+    wait_saved(meter.cluster, meter.probe)
     meter.cluster.kill_controller()
     for step in (1, 3, 5):
         meter.cluster.crash_while_saving(step)
@@ -95,7 +86,7 @@ def test_kill_and_a_removed_usage_file(meter):
     cluster.restart()
     ended, running = meter.start(), meter.start()
     meter.end(ended)
-    meter.wait_saved()
+    wait_saved(meter.cluster, meter.probe)
     cluster.kill_controller()
     for each in cluster.state_dir.glob("assoc_usage*"):
         each.unlink()
@@ -135,7 +126,7 @@ def test_slurmdbd_down_while_running_and_at_the_start(meter):
 def test_a_tres_is_added_after_a_kill(meter):
     ended, running = meter.start(), meter.start()
     meter.end(ended)
-    meter.wait_saved()
+    wait_saved(meter.cluster, meter.probe)
     meter.cluster.kill_controller()
     meter.cluster.configure({"AccountingStorageTRES": "license/tool"})
     meter.cluster.start_controller()
@@ -167,7 +158,7 @@ def test_state_folder_full_or_read_only(meter):
                 wait_until(lambda: cluster.log().count("cannot save state") > count, "the error")
                 meter.end(job)
             wait_until(lambda: cluster.log().count("being saved again") > count, "the recovery")
-        meter.wait_saved()
+        wait_saved(meter.cluster, meter.probe)
         cluster.kill_controller()
         cluster.start_controller()
         meter.check()

@@ -16,6 +16,7 @@
 #include "records/job_walk.hpp"
 #include "slurm/compat/presence.hpp"
 #include "slurm/compat/settings.hpp"
+#include "usage/figures.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -35,7 +36,7 @@ constexpr int pause_per_survey_time = 50;
 constexpr int pause_per_survey_time_with_limits = 2000;
 
 std::string policy_file_path() {
-    char name[] = "fairway.conf";  // NOLINT(modernize-avoid-c-arrays): old releases take char*.
+    char name[] = "fairway.conf";  // Old releases take a char*.
     return slurm::Owned<char>{get_extra_conf_path(name)}.get();
 }
 
@@ -46,7 +47,7 @@ std::string state_folder() {
 
 }  // namespace
 
-std::shared_ptr<Controller> Controller::open(Placement& placement) {
+std::shared_ptr<Controller> Controller::open(Placer& placer) {
     state::Store store{slurm_conf.state_save_location};
     state::Found found = store.read();
     StateKeeper keeper{std::move(store), found.stamp.value_or(state::DecayStamp{})};
@@ -63,22 +64,22 @@ std::shared_ptr<Controller> Controller::open(Placement& placement) {
     state::Recovery plan = state::plan_recovery(std::move(found), present, now);
     for (const std::string& message : plan.errors) log_error(message);
     for (const std::string& message : plan.notes) log_info(message);
-    auto controller = std::make_shared<Controller>(placement, std::move(keeper),
-                                                   std::move(last_good), std::move(plan));
+    auto controller = std::make_shared<Controller>(placer, std::move(keeper), std::move(last_good),
+                                                   std::move(plan));
     if (may_lock) controller->ledger_.restore_early();
     return controller;
 }
 
-Controller::Controller(Placement& placement, StateKeeper keeper, state::GoodPolicy last_good,
+Controller::Controller(Placer& placer, StateKeeper keeper, state::GoodPolicy last_good,
                        state::Recovery plan)
-    : placement_(placement),
+    : placer_(placer),
       policy_(std::move(last_good)),
       keeper_(std::move(keeper)),
       ledger_(std::move(plan)),
       wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       tres_count_(slurm::tres_count()) {
     policy_.configure(read_settings(), policy_file_path());
-    publish(policy_.first_rules());
+    publish(policy_.first_basis());
 }
 
 Controller::~Controller() {
@@ -95,14 +96,14 @@ void Controller::stop() {
     if (thread_.joinable()) thread_.join();
 }
 
-void Controller::publish(Rules rules) {
-    placement_.publish(std::make_shared<Rules>(std::move(rules)));
+void Controller::publish(PriorityBasis basis) {
+    placer_.publish(std::make_shared<PriorityBasis>(std::move(basis)));
 }
 
 void Controller::job_ended(job_record_t& job) {
-    if (placement_.rules() == nullptr) return;
+    if (placer_.basis() == nullptr) return;
     ledger_.job_ended(job);
-    placement_.queue_changed = true;
+    placer_.queue_changed = true;
     wake();
 }
 
@@ -119,15 +120,18 @@ void Controller::wake() const {
 
 void Controller::sleep() const {
     // A relative wait, which no step of the clock can stretch.
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(next_cycle_ - uptime());
-    const auto wait = left.count() > 0 ? std::min(left, poll_interval) : poll_interval;
+    const Uptime now = uptime();
+    auto wait = poll_interval;
+    for (const Uptime due : {next_cycle_, next_look_}) {
+        if (due > now) wait = std::min(wait, std::chrono::ceil<decltype(wait)>(due - now));
+    }
     pollfd wanted{.fd = wake_descriptor_, .events = POLLIN};
     eventfd_t count = 0;
     if (poll(&wanted, 1, static_cast<int>(wait.count())) > 0)
         eventfd_read(wake_descriptor_, &count);
 }
 
-void Controller::run() {
+void Controller::run() noexcept {
     prctl(PR_SET_NAME, "decay");
     while (!stopping_) {
         // Before 23.11 a reconfigure that is refused clears it, and does not tell the plugin.
@@ -152,10 +156,13 @@ void Controller::attend() {
     const Uptime now = uptime();
     const bool is_regular = now >= next_cycle_;
     const bool is_reloading = settings_changed_.exchange(false);
-    const Disturbance disturbance = ledger_.disturbance();
-    const bool saves_edit = disturbance == Disturbance::unsaved && now >= next_unsaved_cycle_;
-    const bool is_called_for = disturbance != Disturbance::none ||
-                               (policy_.traits().follows_queue && placement_.queue_changed);
+    // Each job's end wakes the thread, and must not bring on a look at every QOS.
+    const bool looks = now >= next_look_;
+    if (looks) next_look_ = now + poll_interval;
+    const Urgency urgency = looks ? ledger_.urgency() : Urgency::none;
+    const bool saves_edit = urgency == Urgency::unsaved && now >= next_unsaved_cycle_;
+    const bool is_called_for =
+        urgency != Urgency::none || (policy_.traits().follows_queue && placer_.queue_changed);
     if (!is_regular && !is_reloading && !saves_edit &&
         !(is_called_for && now >= next_early_cycle_)) {
         return;
@@ -182,7 +189,7 @@ void Controller::survey() {
     const bool is_due = uptime() >= next_survey_;
     if (is_due) {
         const auto used_before = thread_time();
-        if (ledger_.survey()) placement_.queue_changed = true;
+        if (ledger_.survey()) placer_.queue_changed = true;
         const auto used = thread_time() - used_before;
         // A requeue wipes the record of a run at once, and a job's whole record goes after
         // MinJobAge.
@@ -191,9 +198,9 @@ void Controller::survey() {
             uptime() + (hears_of_ends ? used * pause_per_survey_time_with_limits
                                       : std::min(used * pause_per_survey_time, longest_pause));
     }
-    const auto pulse = is_due || hears_of_ends ? ledger_.take_pulse() : std::nullopt;
+    const auto heartbeat = is_due || hears_of_ends ? ledger_.take_heartbeat() : std::nullopt;
     keeper_.save_journal(ledger_.take_journal());
-    if (pulse) keeper_.save_pulse(*pulse);
+    if (heartbeat) keeper_.save_heartbeat(*heartbeat);
 }
 
 void Controller::reload() {
@@ -207,30 +214,30 @@ void Controller::reload() {
     keeper_.ask_for_checkpoint();
 }
 
-Accounting Controller::account(bool wants_checkpoint) {
+UsageResult Controller::account(bool wants_checkpoint) {
     // Before 23.11 a reconfigure can change it, and slurmctld's own saves follow at once.
     keeper_.move_to(state_folder());
     const Settings& settings = policy_.settings();
     const bool file_was_read = file_was_read_.exchange(false);
-    Accounting accounting =
+    UsageResult usage =
         ledger_.advance({.settings = settings,
                          .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
                          .wants_checkpoint = wants_checkpoint || keeper_.checkpoint_is_due(),
                          .wants_names = policy_.traits().reads_queue,
                          .wants_charges = policy_.traits().keeps_usage});
-    keeper_.record_cycle(accounting);
-    return accounting;
+    keeper_.record_cycle(usage);
+    return usage;
 }
 
 void Controller::cycle() {
     const Uptime began = uptime();
-    placement_.queue_changed = false;
-    Accounting accounting = account(/*wants_checkpoint=*/false);
+    placer_.queue_changed = false;
+    UsageResult usage = account(/*wants_checkpoint=*/false);
     has_cycled_ = true;
     const Uptime accounted = uptime();
     // Only a policy's own usage has to wait for the ranking, which can be long.
     if (!policy_.traits().keeps_usage)
-        keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/false);
+        keeper_.save_checkpoint(usage, policy_, /*at_shutdown=*/false);
     const Uptime checkpointed = uptime();
 
     // A policy that fails must not keep the usage from being saved.
@@ -239,16 +246,16 @@ void Controller::cycle() {
             const ControllerLock lock{write_jobs};
             site_factor_g_update();
         }
-        auto [next, plan] = policy_.rank(accounting);
+        auto [next, plan] = policy_.rank(usage);
         publish(next);
-        // A job that was placed before these rules were published has marked the queue.
-        if (accounting.may_have_pending || placement_.queue_changed ||
+        // A job that was placed before this basis was published has marked the queue.
+        if (usage.may_have_pending || placer_.queue_changed ||
             next.settings.flags.calculate_running) {
             write_priorities(next, std::move(plan));
         }
     });
     const Uptime ranked = uptime();
-    keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/false);
+    keeper_.save_checkpoint(usage, policy_, /*at_shutdown=*/false);
     keeper_.save_stamp();
 
     if (!debugging()) return;
@@ -260,17 +267,17 @@ void Controller::cycle() {
         fmt::format("cycle took {:.1f} ms (usage {:.1f}, priorities {:.1f}, state {:.1f}): "
                     "{} jobs, {} running, {} associations",
                     ms(saved - began), ms(accounted - began), ms(ranked - checkpointed),
-                    ms(checkpointed - accounted + saved - ranked), accounting.jobs,
-                    accounting.running, accounting.standings.rows.size()));
+                    ms(checkpointed - accounted + saved - ranked), usage.jobs, usage.running,
+                    usage.standings.rows.size()));
 }
 
 void Controller::finish() {
-    Accounting accounting = account(/*wants_checkpoint=*/true);
-    if (policy_.traits().keeps_usage) static_cast<void>(policy_.rank(accounting));
+    UsageResult usage = account(/*wants_checkpoint=*/true);
+    if (policy_.traits().keeps_usage) static_cast<void>(policy_.rank(usage));
     // slurmctld saved its usage before it called fini. Stock goes on from that file and the time
     // in its own, so the two must agree.
     if (assoc_mgr_root_assoc != nullptr) dump_assoc_mgr_state();
-    keeper_.save_checkpoint(accounting, policy_, /*at_shutdown=*/true);
+    keeper_.save_checkpoint(usage, policy_, /*at_shutdown=*/true);
     keeper_.save_stamp();
 }
 

@@ -8,7 +8,7 @@
 
 #include "ledger/ledger.hpp"
 #include "ledger/state_keeper.hpp"
-#include "priorities/placement.hpp"
+#include "priorities/placer.hpp"
 #include "priorities/policy_host.hpp"
 
 namespace fairway::plugin {
@@ -18,9 +18,9 @@ class Controller {
 public:
     /// Reads the settings and restores the saved usage. It takes the accounting cache's locks, but
     /// none of slurmctld's own, which its caller may hold.
-    [[nodiscard]] static std::shared_ptr<Controller> open(Placement& placement);
+    [[nodiscard]] static std::shared_ptr<Controller> open(Placer& placer);
 
-    Controller(Placement& placement, StateKeeper keeper, state::GoodPolicy last_good,
+    Controller(Placer& placer, StateKeeper keeper, state::GoodPolicy last_good,
                state::Recovery plan);
     Controller(const Controller&) = delete;
     Controller& operator=(const Controller&) = delete;
@@ -38,18 +38,18 @@ public:
 private:
     using Uptime = std::chrono::nanoseconds;
 
-    void run();
+    void run() noexcept;
     void attend();
     void survey();
     void cycle();
     void finish();
     void reload();
-    [[nodiscard]] Accounting account(bool wants_checkpoint);
-    void publish(Rules rules);
+    [[nodiscard]] UsageResult account(bool wants_checkpoint);
+    void publish(PriorityBasis basis);
     void wake() const;
     void sleep() const;
 
-    Placement& placement_;
+    Placer& placer_;
     PolicyHost policy_;
     StateKeeper keeper_;
     Ledger ledger_;
@@ -68,6 +68,7 @@ private:
     Uptime next_early_cycle_{0};
     Uptime next_unsaved_cycle_{0};
     Uptime next_survey_{0};
+    Uptime next_look_{0};
 };
 
 }  // namespace fairway::plugin

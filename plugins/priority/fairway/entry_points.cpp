@@ -9,9 +9,9 @@
 
 #include "controller.hpp"
 #include "core/classic.hpp"
-#include "immortal.hpp"
 #include "log.hpp"
-#include "priorities/placement.hpp"
+#include "never_destroyed.hpp"
+#include "priorities/placer.hpp"
 #include "priorities/sprio.hpp"
 #include "records/associations.hpp"
 #include "records/locks.hpp"
@@ -43,8 +43,8 @@ private:
     std::shared_ptr<Controller> controller_;
 };
 
-constinit Immortal<Instance> instance;
-constinit Immortal<Placement> placement;
+constinit NeverDestroyed<Instance> instance;
+constinit NeverDestroyed<Placer> placer;
 constinit std::atomic<bool> has_started_before = false;
 
 template <typename Work>
@@ -65,17 +65,17 @@ void start_thread_if_due(slurm::EntryPoint call) noexcept {
 slurm::RawList* rows_for_sprio(const SprioFilter& filter, uid_t viewer) noexcept {
     slurm::OwnedList rows;
     contain("listing factors", [&] {
-        const auto rules = placement->rules();
-        if (rules == nullptr) return;
+        const auto basis = placer->basis();
+        if (basis == nullptr) return;
         if (slurm::locks_for_sprio) {
             // The caller has the QOS lock, after which asking for the associations would deadlock.
             const HeldRank callers{LockRank::accounts};
             check_locked_records(read_jobs);
             check_locked_records(read_qos);
-            rows = sprio_rows(*rules, filter, viewer);
+            rows = sprio_rows(*basis, filter, viewer);
         } else {
             const ControllerLock jobs{read_queue};
-            rows = sprio_rows(*rules, filter, viewer);
+            rows = sprio_rows(*basis, filter, viewer);
         }
     });
     return rows.release();
@@ -97,13 +97,11 @@ slurm::RawList* answer_sprio(Argument first, [[maybe_unused]] uid_t second) noex
 #pragma GCC visibility push(default)
 extern "C" {
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): Slurm looks these up as arrays.
 extern const char plugin_name[] = "Fairway priority plugin";
 extern const char plugin_type[] = "priority/fairway";
-// NOLINTEND(modernize-avoid-c-arrays)
 extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-int init() {
+int init() noexcept {
     if (!slurm::in_controller()) return SLURM_SUCCESS;
     int result = SLURM_ERROR;
     contain("starting", [&] {
@@ -112,7 +110,7 @@ int init() {
         if (has_started_before.exchange(true) && slurm::starts_over_after_failure)
             relink_accounts();
         slurm::load_site_factor();
-        instance->exchange(Controller::open(placement.value));
+        instance->exchange(Controller::open(placer.value));
         start_thread_if_due(slurm::EntryPoint::init);
         log_info("version " FAIRWAY_VERSION " loaded");
         result = SLURM_SUCCESS;
@@ -121,42 +119,42 @@ int init() {
     return result;
 }
 
-void fini() {
+void fini() noexcept {
     with_controller("stopping", [](Controller& controller) {
         controller.stop();
         instance->exchange(nullptr);
-        placement->publish(nullptr);
+        placer->publish(nullptr);
         slurm::unload_site_factor();
     });
 }
 
-void priority_p_thread_start() {
+void priority_p_thread_start() noexcept {
     start_thread_if_due(slurm::EntryPoint::thread_start);
 }
 
 /// The first cycle rewrites every priority, so there is nothing to recover and nothing to boost.
-std::uint32_t priority_p_recover(std::uint32_t /*boost*/) {
+std::uint32_t priority_p_recover(std::uint32_t /*boost*/) noexcept {
     start_thread_if_due(slurm::EntryPoint::recover);
     return 0;
 }
 
 /// It finds every cache cold, so its code is kept in one piece.
 [[gnu::hot, gnu::flatten]] std::uint32_t priority_p_set(std::uint32_t /*last_priority*/,
-                                                        job_record_t* job) {
+                                                        job_record_t* job) noexcept {
     const HeldRank callers{LockRank::controller};
     check_job_record(*job);
     std::uint32_t priority = lowest_priority;
-    contain("placing a job", [&] { priority = placement->place(*job); });
+    contain("placing a job", [&] { priority = placer->place(*job); });
     return priority;
 }
 
-void priority_p_job_end(job_record_t* job) {
+void priority_p_job_end(job_record_t* job) noexcept {
     const HeldRank callers{LockRank::controller};
     check_job_record(*job);
     with_controller("charging a job", [&](Controller& controller) { controller.job_ended(*job); });
 }
 
-void priority_p_reconfig(bool file_was_read) {
+void priority_p_reconfig(bool file_was_read) noexcept {
     // The caller may hold any of its locks, so the decay thread does the work.
     const HeldRank callers{LockRank::accounts};
     slurm::announce_presence();
@@ -164,20 +162,21 @@ void priority_p_reconfig(bool file_was_read) {
                     [&](Controller& controller) { controller.reconfigure(file_was_read); });
 }
 
-void priority_p_set_assoc_usage(slurmdb_assoc_rec_t* association) {
+void priority_p_set_assoc_usage(slurmdb_assoc_rec_t* association) noexcept {
     const HeldRank callers{LockRank::accounts};
     check_association_record(association);
     contain("rating an association", [&] { rate_provisionally(*association); });
 }
 
-double priority_p_calc_fs_factor(long double effective_usage, long double norm_shares) {
+double priority_p_calc_fs_factor(long double effective_usage, long double norm_shares) noexcept {
     if (effective_usage == NO_VAL) return 0;
     return classic_factor(static_cast<double>(effective_usage), static_cast<double>(norm_shares),
                           slurm_conf.fs_dampening_factor);
 }
 
 /// Where slurmctld passes one argument, `second` is not used.
-slurm::RawList* priority_p_get_priority_factors_list(slurm::SprioArgument first, uid_t second) {
+slurm::RawList* priority_p_get_priority_factors_list(slurm::SprioArgument first,
+                                                     uid_t second) noexcept {
     return answer_sprio(first, second);
 }
 

@@ -9,9 +9,9 @@
 #include "slurm/compat/priority_interface.hpp"
 
 extern "C" {
-#define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
+#define operator slurm_operator
 // From 26.05 a function has a parameter of this name.
-#define template slurm_template  // NOLINT(clang-diagnostic-keyword-macro)
+#define template slurm_template
 #include "src/common/proc_args.h"
 #include "src/common/slurm_protocol_pack.h"
 #if __has_include("src/interfaces/data_parser.h")

@@ -11,7 +11,7 @@
 #include "slurm/compat/slurm.hpp"
 
 extern "C" {
-#define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
+#define operator slurm_operator
 #include "src/common/assoc_mgr.h"
 #include "src/slurmctld/slurmctld.h"
 // These need the above.
@@ -55,7 +55,7 @@ extern "C" {
 #pragma weak validate_operator
 
 // Only some releases have these, and in the others their address is null.
-// NOLINTBEGIN(readability-redundant-declaration,readability-inconsistent-declaration-*)
+// NOLINTBEGIN(readability-inconsistent-declaration-*)
 extern "C" {
 [[gnu::weak]] extern int active_node_record_count;
 [[gnu::weak]] bool acct_policy_job_runnable_state(job_record_t*);
@@ -66,7 +66,7 @@ extern "C" {
 [[gnu::weak]] int site_factor_plugin_fini();
 [[gnu::weak]] int site_factor_plugin_init();
 }
-// NOLINTEND(readability-redundant-declaration,readability-inconsistent-declaration-*)
+// NOLINTEND(readability-inconsistent-declaration-*)
 
 namespace fairway::slurm {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <exception>
 #include <memory>
 #include <span>
@@ -39,9 +38,6 @@ class Cursor {
 public:
     explicit Cursor(RawList* list) : at_(list != nullptr ? list_iterator_create(list) : nullptr) {}
 
-    /// Null at the end.
-    Item* next() { return at_ ? static_cast<Item*>(list_next(at_.get())) : nullptr; }
-
     /// Fills `items` in one hold of the list's lock, and returns how many there were. Each item
     /// goes to `on_item` at once, which must neither throw nor use the list.
     template <typename OnItem>
@@ -61,17 +57,6 @@ public:
             },
             &call);
         return call.count;
-    }
-
-    /// Where the list keeps its next item, as a hint for prefetching and nothing else. Call it from
-    /// `on_item`. From 24.11 the nodes lie together and need no hint.
-    [[nodiscard]] const void* next_node() const {
-        const void* node = nullptr;
-#if !FAIRWAY_SLURM_SINCE(24, 11)
-        // The iterator is private to Slurm. In all these releases, this is its third word of five.
-        std::memcpy(&node, reinterpret_cast<const char*>(at_.get()) + 2 * sizeof node, sizeof node);
-#endif
-        return node;
     }
 
 private:

@@ -7,7 +7,7 @@
 #include "slurm/compat/slurm.hpp"
 
 extern "C" {
-#define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
+#define operator slurm_operator
 #if __has_include("src/interfaces/priority.h")
 #include "src/interfaces/priority.h"
 #else

@@ -40,46 +40,41 @@ void for_each_running_counter(slurmdb_qos_rec_t& qos, Visit visit) {
     }
 }
 
-/// Visits those of one account and of one user, which Slurm searches for one by one.
-template <typename Visit>
-void for_each_payer_counter(slurmdb_qos_rec_t& qos, const slurmdb_assoc_rec_t& association,
-                            std::uint32_t user, Visit visit) {
-    if (!has_payer_counters) return;
-    auto& usage = *qos.usage;
-    visit(running_counters(
-        *acct_policy_get_acct_used_limits(&usage.acct_limit_list, association.acct)));
-    visit(running_counters(*acct_policy_get_user_used_limits(&usage.user_limit_list, user)));
-}
-
-/// The same for many jobs, without the searches. It is good while the QOS stay locked.
+/// Finds those of one account and of one user. It is good while the QOS stay locked.
 class PayerCounters {
 public:
-    explicit PayerCounters(slurmdb_qos_rec_t& qos) : qos_(&qos) {
+    explicit PayerCounters(slurmdb_qos_rec_t& qos) : usage_(qos.usage) {}
+
+    template <typename Visit>
+    void visit(const slurmdb_assoc_rec_t& association, std::uint32_t user, Visit visit) {
         if (!has_payer_counters) return;
-        for_each<slurmdb_used_limits_t>(qos.usage->acct_limit_list, [&](auto& used) {
+        // Slurm searches its lists item by item, which is quickest for one job but not for many.
+        if (++visits_ == 2) index();
+        const auto of_account =
+            association.acct != nullptr ? accounts_.find(association.acct) : accounts_.end();
+        const auto of_user = users_.find(user);
+        if (of_account != accounts_.end() && of_user != users_.end()) {
+            visit(of_account->second);
+            visit(of_user->second);
+            return;
+        }
+        visit(running_counters(
+            *acct_policy_get_acct_used_limits(&usage_->acct_limit_list, association.acct)));
+        visit(running_counters(*acct_policy_get_user_used_limits(&usage_->user_limit_list, user)));
+    }
+
+private:
+    void index() {
+        for_each<slurmdb_used_limits_t>(usage_->acct_limit_list, [&](auto& used) {
             if (used.acct != nullptr) accounts_.emplace(used.acct, running_counters(used));
         });
-        for_each<slurmdb_used_limits_t>(qos.usage->user_limit_list, [&](auto& used) {
+        for_each<slurmdb_used_limits_t>(usage_->user_limit_list, [&](auto& used) {
             users_.emplace(used.uid, running_counters(used));
         });
     }
 
-    template <typename Visit>
-    void visit(const slurmdb_assoc_rec_t& association, std::uint32_t user, Visit visit) const {
-        if (!users_.empty() && association.acct != nullptr) {
-            const auto of_account = accounts_.find(association.acct);
-            const auto of_user = users_.find(user);
-            if (of_account != accounts_.end() && of_user != users_.end()) {
-                visit(of_account->second);
-                visit(of_user->second);
-                return;
-            }
-        }
-        for_each_payer_counter(*qos_, association, user, visit);
-    }
-
-private:
-    slurmdb_qos_rec_t* qos_;
+    slurmdb_qos_usage_t* usage_;
+    std::size_t visits_ = 0;
     std::unordered_map<std::string_view, std::uint64_t*> accounts_;
     std::unordered_map<std::uint32_t, std::uint64_t*> users_;
 };

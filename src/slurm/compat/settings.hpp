@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstdint>
+
 #include "model/settings.hpp"
 #include "slurm/compat/slurm.hpp"
 
 namespace fairway::slurm {
+
+/// PriorityFlags, to which `announce_presence` may be writing in another thread.
+[[nodiscard]] inline std::uint16_t priority_bits(const slurm_conf_t& conf) {
+    return __atomic_load_n(&conf.priority_flags, __ATOMIC_RELAXED);
+}
 
 [[nodiscard]] inline PriorityFlags priority_flags(unsigned bits) {
     const auto has = [&](auto flag) { return (bits & flag) != 0; };
@@ -47,7 +54,7 @@ namespace fairway::slurm {
                         .size = conf.priority_weight_js,
                         .partition = conf.priority_weight_part,
                         .qos = conf.priority_weight_qos},
-            .flags = priority_flags(conf.priority_flags),
+            .flags = priority_flags(priority_bits(conf)),
             .half_life = Seconds{conf.priority_decay_hl},
             .max_age = Seconds{conf.priority_max_age},
             .calc_period = Seconds{conf.priority_calc_period},

@@ -19,7 +19,7 @@
 
 extern "C" {
 // From 24.11 a struct has a member of this name.
-#define operator slurm_operator  // NOLINT(clang-diagnostic-keyword-macro)
+#define operator slurm_operator
 // clang-format off
 #include "config.h"
 #include "slurm/slurm.h"

@@ -3,7 +3,6 @@
 
 import contextlib
 import math
-import time
 from dataclasses import dataclass
 from typing import Iterator, Optional
 
@@ -130,10 +129,10 @@ class Books:
         self.check()
 
 
-def wait_saved(cluster: Cluster) -> None:
+def wait_saved(cluster: Cluster, pending: Optional[int] = None) -> None:
     """slurmctld saves its jobs up to five seconds late, and a crash forgets an unsaved one."""
-    seen = time.time() + 1
-    job = cluster.submit("--hold")
+    seen = cluster.clock.now() + 1
+    job = pending or cluster.submit("--hold")
 
     def is_saved() -> bool:
         # Any change to a job asks for a save.

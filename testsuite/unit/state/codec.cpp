@@ -27,7 +27,7 @@ std::string sealed(const std::string& bytes) {
 
 // Each format, spelt out. Every later release must go on reading these bytes.
 
-std::string format_1_tick() {
+std::string format_1_cycle() {
     return from_hex(
         "0000000070000010 0000000070000000"    // stamp: last cycle, last reset
         "000000007000000f 0000000070000000"    // the stamp before it
@@ -36,7 +36,7 @@ std::string format_1_tick() {
 }
 
 std::string format_1_checkpoint() {
-    return sealed("FAIRWAYC" + from_hex("00000001") + format_1_tick() +
+    return sealed("FAIRWAYC" + from_hex("00000001") + format_1_cycle() +
                   from_hex("01"                                   // at shutdown
                            "00000001 000003e9"                    // TRES 1001
                            "00000001 00000007 00000003"           // association 7:
@@ -61,7 +61,7 @@ std::string format_1_stretch() {
     return from_hex(fmt::format("{:08x}", body.size())) + sealed(body);
 }
 
-std::string format_2_tick() {
+std::string format_2_cycle() {
     return from_hex(
         "0000000070000010 0000000070000000"                            // stamp
         "000000007000000f 0000000070000000"                            // the stamp before it
@@ -87,7 +87,7 @@ std::string format_2_stretch() {
 }
 
 std::string format_2_checkpoint() {
-    return sealed("FAIRWAYC" + from_hex("00000002") + format_2_tick() +
+    return sealed("FAIRWAYC" + from_hex("00000002") + format_2_cycle() +
                   from_hex("00"                                      // not at shutdown
                            "00000001 000003e9 00000001 00000007"     // TRES 1001, association 7:
                            "00000003 4069000000000000"               // usage 200,
@@ -114,7 +114,7 @@ std::optional<DecodedJournal> journal_of(const std::string& bytes, const std::st
 std::string format_1_journal() {
     const std::string checkpoint = format_1_checkpoint();
     return "FAIRWAYJ" + from_hex("00000001") + checkpoint.substr(checkpoint.size() - 8) +
-           format_1_stretch() + record("01", format_1_tick());
+           format_1_stretch() + record("01", format_1_cycle());
 }
 
 SCENARIO(the_checksum_gives_the_published_values_of_fnv_1a) {
@@ -125,12 +125,12 @@ SCENARIO(the_checksum_gives_the_published_values_of_fnv_1a) {
 
 SCENARIO(a_checkpoint_of_format_1_opens_whole) {
     const Checkpoint read = decode_checkpoint(format_1_checkpoint());
-    ck_assert(read.tick.stamp == (DecayStamp{from_epoch(0x70000010), from_epoch(0x70000000)}));
-    ck_assert(read.tick.previous_stamp.last_ran == from_epoch(0x7000000f));
+    ck_assert(read.cycle.stamp == (DecayStamp{from_epoch(0x70000010), from_epoch(0x70000000)}));
+    ck_assert(read.cycle.previous_stamp.last_ran == from_epoch(0x7000000f));
     ck_assert(
-        read.tick.files.associations.is_same_file({from_epoch(0x70000008), 0x0123456789abcdef}));
-    ck_assert(read.tick.previous_totals.associations == 100);
-    ck_assert(read.tick.totals.associations == 200 && read.at_shutdown);
+        read.cycle.files.associations.is_same_file({from_epoch(0x70000008), 0x0123456789abcdef}));
+    ck_assert(read.cycle.previous_totals.associations == 100);
+    ck_assert(read.cycle.totals.associations == 200 && read.at_shutdown);
     const auto& [associations, qos] = read.usage;
     ck_assert(associations.tres_ids == std::vector<std::uint32_t>{1001});
     ck_assert(associations.ids == std::vector<std::uint32_t>{7});
@@ -144,7 +144,8 @@ SCENARIO(a_checkpoint_of_format_1_opens_whole) {
 
 SCENARIO(a_journal_of_format_1_opens_whole) {
     const DecodedJournal read = journal_of(format_1_journal(), format_1_checkpoint()).value();
-    ck_assert(read.unread == 0 && std::get<Tick>(read.journal.at(1)).totals.associations == 200);
+    ck_assert(read.unread == 0 &&
+              std::get<CycleRecord>(read.journal.at(1)).totals.associations == 200);
     const auto& stretch = std::get<Stretch>(read.journal.at(0));
     ck_assert(stretch.payer ==
               (Payer{7, 1, 2, 1000, 100, 4, 1, 2048, 0, 4, 2, "gpu", 0, {{1001, 3}}}));
@@ -154,7 +155,7 @@ SCENARIO(a_journal_of_format_1_opens_whole) {
 SCENARIO(a_crash_under_format_1_is_recovered_from) {
     Found found{.checkpoint = decode_checkpoint(format_1_checkpoint())};
     found.journal = journal_of(format_1_journal(), format_1_checkpoint()).value().journal;
-    found.stamp = found.checkpoint->tick.stamp;
+    found.stamp = found.checkpoint->cycle.stamp;
     found.files = {{from_epoch(0x70000008), 0x0123456789abcdef}, {from_epoch(0x70000008), 1}};
 
     const Recovery plan = plan_recovery(found, {{Seconds{60}}}, from_epoch(0x70000030));
@@ -176,11 +177,11 @@ SCENARIO(a_crash_under_format_1_is_recovered_from) {
 
 SCENARIO(a_checkpoint_of_format_2_opens_whole) {
     const Checkpoint read = decode_checkpoint(format_2_checkpoint());
-    ck_assert(read.tick.files.qos.total == 20 && read.tick.files.associations.rows == 2);
-    ck_assert(read.tick.previous_totals == (Totals{100, 20}) &&
-              read.tick.totals == (Totals{200, 40}));
-    ck_assert(read.tick.decay == (Decay{Seconds{3600}, {5}}));
-    ck_assert(read.tick.reset_at == from_epoch(0x70000000) && !read.at_shutdown);
+    ck_assert(read.cycle.files.qos.total == 20 && read.cycle.files.associations.rows == 2);
+    ck_assert(read.cycle.previous_totals == (Totals{100, 20}) &&
+              read.cycle.totals == (Totals{200, 40}));
+    ck_assert(read.cycle.decay == (Decay{Seconds{3600}, {5}}));
+    ck_assert(read.cycle.reset_at == from_epoch(0x70000000) && !read.at_shutdown);
     ck_assert(read.usage.associations.values == (std::vector<double>{200, 10, 20}));
     ck_assert(read.usage.qos.values == (std::vector<double>{40, 10}));
     ck_assert(read.tree.at(0).child == 7 && read.tree.at(0).parent == 3);
@@ -191,7 +192,7 @@ SCENARIO(a_checkpoint_of_format_2_opens_whole) {
 SCENARIO(a_journal_of_format_2_opens_whole) {
     const std::string checkpoint = format_2_checkpoint();
     const std::string records =
-        record("02", format_2_stretch()) + record("01", format_2_tick()) +
+        record("02", format_2_stretch()) + record("01", format_2_cycle()) +
         record("03", from_hex("0000000070000021 000000000000003c 00000000"));
     const std::string header =
         "FAIRWAYJ" + from_hex("00000002") + checkpoint.substr(checkpoint.size() - 8);
@@ -201,9 +202,10 @@ SCENARIO(a_journal_of_format_2_opens_whole) {
               (Payer{7, 1, 2, 1000, 100, 4, 1, 2048, 0, 4, 2, "gpu", 3, {{1001, 3}}}));
     ck_assert(stretch.length() == Seconds{16} && stretch.goes_on &&
               stretch.totals == (Totals{328, 40}));
-    const auto& pulse = std::get<Pulse>(read.journal.at(2));
-    ck_assert(pulse.at == from_epoch(0x70000021) && pulse.decay == Decay{Seconds{60}});
-    ck_assert(encode(stretch) + encode(std::get<Tick>(read.journal.at(1))) + encode(pulse) ==
+    const auto& heartbeat = std::get<Heartbeat>(read.journal.at(2));
+    ck_assert(heartbeat.at == from_epoch(0x70000021) && heartbeat.decay == Decay{Seconds{60}});
+    ck_assert(encode(stretch) + encode(std::get<CycleRecord>(read.journal.at(1))) +
+                  encode(heartbeat) ==
               records);
 }
 

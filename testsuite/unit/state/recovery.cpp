@@ -23,14 +23,14 @@ Found left_by_a_crash() {
     Found found = left_by_stock();
     const Time start = noon - minutes{120};
     const Stretch job{{1, start, noon - minutes{30}}, start, {}, /*goes_on=*/true};
-    found.checkpoint =
-        Checkpoint{.tick = {.stamp = {noon - minutes{30}, last_reset}}, .runs = {.running = {job}}};
-    found.journal = {Tick{.stamp = {noon - minutes{5}, last_reset}},
-                     Tick{.stamp = {noon, last_reset},
-                          .previous_stamp = {noon - minutes{5}, last_reset},
-                          .files = found.files,
-                          .previous_totals = {900, 90},
-                          .totals = {1000, 100}}};
+    found.checkpoint = Checkpoint{.cycle = {.stamp = {noon - minutes{30}, last_reset}},
+                                  .runs = {.running = {job}}};
+    found.journal = {CycleRecord{.stamp = {noon - minutes{5}, last_reset}},
+                     CycleRecord{.stamp = {noon, last_reset},
+                                 .previous_stamp = {noon - minutes{5}, last_reset},
+                                 .files = found.files,
+                                 .previous_totals = {900, 90},
+                                 .totals = {1000, 100}}};
     return found;
 }
 
@@ -93,7 +93,7 @@ SCENARIO(after_a_crash_the_checkpoint_is_brought_up_to_the_last_cycle) {
 
 SCENARIO(running_jobs_are_charged_under_the_old_terms_up_to_the_last_sign_of_life) {
     Found found = left_by_a_crash();
-    found.journal.emplace_back(Pulse{noon + minutes{4}, {minutes{7}}});
+    found.journal.emplace_back(Heartbeat{noon + minutes{4}, {minutes{7}}});
     const Recovery plan = plan_for(found);
     const TableRecovery& table = plan.restoration.value().tables.qos;
     ck_assert(charged(table) == minutes{34} && plan.decayed_to == noon + minutes{4});
@@ -102,7 +102,7 @@ SCENARIO(running_jobs_are_charged_under_the_old_terms_up_to_the_last_sign_of_lif
 
 SCENARIO(a_reset_that_fell_due_just_before_a_crash_keeps_what_ran_after_it) {
     Found found = left_by_a_crash();
-    found.journal.emplace_back(Pulse{noon + minutes{4}});
+    found.journal.emplace_back(Heartbeat{noon + minutes{4}});
     const Recovery plan = plan_recovery(found, {.reset_boundary = noon + minutes{1}}, now);
     const Period& last = plan.replay.periods.back();
     ck_assert(last.reset_at == noon + minutes{1} && last.charges.at(0).length() == minutes{4});
@@ -111,7 +111,7 @@ SCENARIO(a_reset_that_fell_due_just_before_a_crash_keeps_what_ran_after_it) {
 
 SCENARIO(a_crash_before_the_stamp_was_written_is_not_taken_for_another_plugin) {
     Found found = left_by_a_crash();
-    found.stamp = std::get<Tick>(found.journal.back()).previous_stamp;
+    found.stamp = std::get<CycleRecord>(found.journal.back()).previous_stamp;
     ck_assert(restored(found) == both);
 }
 
@@ -163,7 +163,7 @@ SCENARIO(a_replaced_file_has_the_cycles_and_the_ends_before_its_date) {
 
 SCENARIO(usage_that_was_restored_and_saved_before_any_cycle_is_not_charged_again) {
     Found found = left_by_a_crash();
-    found.journal.emplace_back(Pulse{noon + minutes{4}});
+    found.journal.emplace_back(Heartbeat{noon + minutes{4}});
     found.files.associations = {noon + minutes{9}, 2, 1240};
     const TableRecovery table = plan_for(found).restoration.value().tables.associations;
     ck_assert(!table.rows && charged(table) == Seconds{0} && decayed(table) == Seconds{0});

@@ -55,7 +55,8 @@ struct Site {
             usage += it.payer.rate *
                      decayed_seconds(std::clamp(reset_at, it.from, until), until, now, half_life);
         }
-        journal.emplace_back(Tick{.stamp = {now}, .decay = {half_life}, .reset_at = reset_at});
+        journal.emplace_back(
+            CycleRecord{.stamp = {now}, .decay = {half_life}, .reset_at = reset_at});
         last_cycle = now;
     }
 
@@ -73,7 +74,7 @@ PROPERTY(a_replay_comes_to_what_the_cycles_charged_one_by_one) {
         return *rc::gen::resize(100, rc::gen::inRange(0U, limit));
     };
     Site site;
-    const Checkpoint checkpoint{.tick = {.stamp = {site.now}}};
+    const Checkpoint checkpoint{.cycle = {.stamp = {site.now}}};
     for (int step = 0; step < 60; ++step) {
         site.now += Seconds{below(20)};
         const unsigned kind = below(20);
@@ -81,7 +82,7 @@ PROPERTY(a_replay_comes_to_what_the_cycles_charged_one_by_one) {
         if (kind >= 8 && kind < 11) site.reprice(below(4), 1 + below(9));
         if (kind == 11) site.half_life = Seconds{100 * below(3)};
         if (kind == 12) site.cycle(std::max(site.now - Seconds{below(9)}, site.last_cycle));
-        if (kind == 13) site.journal.emplace_back(Pulse{site.now, {site.half_life}});
+        if (kind == 13) site.journal.emplace_back(Heartbeat{site.now, {site.half_life}});
         if (kind > 13) site.cycle(no_time);
     }
     site.cycle(no_time);
@@ -103,7 +104,7 @@ PROPERTY(a_replay_comes_to_what_the_cycles_charged_one_by_one) {
 
 SCENARIO(a_running_job_is_one_charge_however_many_cycles_there_were) {
     Site site;
-    const Checkpoint checkpoint{.tick = {.stamp = {site.now}}};
+    const Checkpoint checkpoint{.cycle = {.stamp = {site.now}}};
     site.toggle(1, 5);
     for (int cycle = 0; cycle < 3600; ++cycle) {
         site.now += Seconds{1};

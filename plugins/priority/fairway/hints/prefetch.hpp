@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "priorities/rules.hpp"
+#include "priorities/basis.hpp"
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
@@ -129,9 +129,9 @@ inline constexpr auto prefetch_factors = [](const JobParts& job) {
     prefetch_at<0, 64, sizeof(slurm::Factors) - 1>(job.prio_factors);
 }
 
-[[nodiscard]] inline auto prefetch_parts(const Rules& rules) {
-    return [&associations = *rules.associations,
-            has_tres = !rules.settings.weights.tres.empty()](const JobParts& job) {
+[[nodiscard]] inline auto prefetch_parts(const PriorityBasis& basis) {
+    return [&associations = *basis.associations,
+            has_tres = !basis.settings.weights.tres.empty()](const JobParts& job) {
         prefetch_at<0>(associations.home_of(job.association));
         prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, max_cpus),
                     offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
@@ -149,8 +149,8 @@ inline constexpr auto prefetch_factors = [](const JobParts& job) {
     };
 }
 
-[[nodiscard]] inline auto prefetch_queued_parts(const Rules& rules) {
-    return [&associations = *rules.associations](const JobParts& job) {
+[[nodiscard]] inline auto prefetch_queued_parts(const PriorityBasis& basis) {
+    return [&associations = *basis.associations](const JobParts& job) {
         prefetch_at<0>(associations.home_of(job.association));
         prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, begin_time),
                     offsetof(JobDetails, max_cpus), offsetof(JobDetails, max_nodes),

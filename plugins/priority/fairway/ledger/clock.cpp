@@ -4,8 +4,6 @@
 #include <ctime>
 #include <utility>
 
-#include "core/reset.hpp"
-
 namespace fairway::plugin {
 namespace {
 
@@ -52,30 +50,6 @@ ClockStep StepDetector::step() {
     const auto size = chrono::round<Seconds>(boot_time - boot_time_);
     boot_time_ += size;
     return {size, Time{chrono::floor<Seconds>(boot_time + previous_call - longest_reading)}};
-}
-
-Time reset_boundary(ResetPeriod period, Time time) {
-    const std::time_t epoch = to_epoch(time);
-    std::tm local{};
-    if (localtime_r(&epoch, &local) == nullptr) return no_time;
-    const chrono::local_days today{chrono::year{local.tm_year + 1900} / (local.tm_mon + 1) /
-                                   local.tm_mday};
-    const auto first_day = period_start(period, today);
-    if (!first_day) return no_time;
-
-    // Daylight saving can skip a midnight or repeat it, and mktime may then give either side. So
-    // search for the first second that has the date.
-    const auto has_begun = [&](std::time_t at) {
-        localtime_r(&at, &local);
-        return chrono::local_seconds{Seconds{at + local.tm_gmtoff}} >= *first_day;
-    };
-    std::time_t before = Seconds{(*first_day - chrono::days{1}).time_since_epoch()}.count();
-    std::time_t after = before + Seconds{chrono::days{2}}.count();
-    while (after - before > 1) {
-        const std::time_t middle = before + (after - before) / 2;
-        (has_begun(middle) ? after : before) = middle;
-    }
-    return from_epoch(after);
 }
 
 }  // namespace fairway::plugin

@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "base/units.hpp"
-#include "model/settings.hpp"
 
 namespace fairway::plugin {
 
@@ -42,8 +41,5 @@ private:
     std::chrono::nanoseconds last_call_;
     std::chrono::nanoseconds boot_time_;
 };
-
-/// The local midnight at which the reset period that holds `time` began; `no_time` for NONE, NOW.
-[[nodiscard]] Time reset_boundary(ResetPeriod period, Time time);
 
 }  // namespace fairway::plugin

@@ -6,13 +6,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/decay.hpp"
 #include "core/fair_share.hpp"
-#include "ledger/restoration.hpp"
-#include "ledger/usage_tables.hpp"
 #include "log.hpp"
+#include "records/job_reader.hpp"
 #include "records/job_walk.hpp"
 #include "state/codec.hpp"
+#include "usage/figures.hpp"
+#include "usage/restoration.hpp"
+#include "usage/tables.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -27,10 +28,18 @@ std::uint64_t start_count() {
            static_cast<std::uint64_t>(last_proc_req_start) << 32;
 }
 
-/// What TRESRunMins holds for a job at `time`. Like usage, it runs on through a suspension.
+/// How long a job may yet run at `time`. Like usage, its limit runs on through a suspension.
 Seconds time_left(const job_record_t& job, Time time) {
     const Seconds limit = std::chrono::minutes{job.time_limit};
     return std::min(limit, from_epoch(job.start_time) + limit - time);
+}
+
+/// What each of a job's TRES adds at `time` to the counters behind GrpTRESRunMins and its like.
+std::uint64_t reserved_seconds(const job_record_t& job, Time time) {
+    if (job.assoc_ptr == nullptr) return 0;
+    constexpr double most_seconds = 0x1p62;
+    return static_cast<std::uint64_t>(
+        std::clamp(in_seconds(time_left(job, time)) * usage_factor(job), 0.0, most_seconds));
 }
 
 /// From 26.05 a heterogeneous job's submission tries its parts against limits on scratch counters,
@@ -47,20 +56,29 @@ slurmctld_lock_t jobs_for_charging() {
     return slurm_mcs_get_privatedata() != 0 ? write_jobs : read_jobs;
 }
 
+void publish_fair_share(const UsageRequest& request, Associations& associations,
+                        UsageResult& result) {
+    result.tree = associations.take_tree();
+    result.standings = fair_share(result.tree, request.settings);
+    associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
+    result.associations = associations.rated(result.standings);
+    if (request.wants_names) result.names = associations.names();
+}
+
 }  // namespace
 
 Ledger::Ledger(state::Recovery plan)
     : runs_(plan.horizon, plan.ended_jobs_saved),
-      decayed_to_(plan.decayed_to),
-      last_reset_(plan.last_reset),
+      clock_{plan.decayed_to, plan.last_reset},
       to_restore_(std::move(plan.restoration)) {
     for (const state::Period& period : plan.replay.periods) {
-        for (const auto& stretch : period.charges) replayed_.push_back(Charged::of(stretch));
+        replayed_.insert(replayed_.end(), period.charges.begin(), period.charges.end());
     }
     if (to_restore_) {
         runs_.take_over(plan.replay.runs);
     } else if (!plan.replay.periods.empty()) {
-        arrears_.emplace(plan.replay);
+        runs_since_journal_.emplace(plan.replay.periods.front().from, no_time);
+        runs_since_journal_->take_over(plan.replay.runs);
     }
 }
 
@@ -69,14 +87,14 @@ void Ledger::restore_early() {
     const OwnLock lock{mutex_};
     if (assoc_mgr_root_assoc == nullptr) return;
     prepare_usage();
-    watch_.accept(Associations{trail_}, 1);
+    watch_.accept(Associations{}, 1);
 }
 
 void Ledger::prepare_usage() {
     if (const auto saved = std::exchange(to_restore_, std::nullopt)) {
-        restore_usage(*saved, Associations{trail_}.records());
+        restore_usage(*saved, Associations{}.records());
     }
-    watch_.mend(trail_);
+    watch_.mend();
 }
 
 void Ledger::job_ended(job_record_t& job) {
@@ -86,43 +104,62 @@ void Ledger::job_ended(job_record_t& job) {
     const OwnLock lock{mutex_};
     const Time now = follow_clock();
     const std::optional<Counted> run = runs_.end(job, now);
-    if (arrears_) arrears_->job_ended(job, now);
+    if (runs_since_journal_) runs_since_journal_->end(job, now);
     if (!is_trial(job)) job.end_time_exp = NO_VAL;
     release_counters(job, run, now);
-    record_news(/*charges=*/first_cycle_done_);
+    if (first_cycle_done_) {
+        charge_news(PayerFinder{payer_records(job)});
+    } else {
+        record_news(runs_.take_news(), /*is_charged=*/false);
+    }
 }
 
 void Ledger::release_counters(const job_record_t& job, const std::optional<Counted>& run,
                               Time now) {
-    const Counted counted = run.value_or(Counted{});
-    const Bill bill = bill_of(job, 0);
-    if (is_trial(job)) {
-        // A partition's QOS has scratch counters only if it is also the QOS of some part.
-        release_qos(bill, bill.partition_qos, time_left(job, no_time));
-        needs_recount_ = needs_recount_ || bill.partition_qos != nullptr;
-        return;
+    const bool trial = is_trial(job);
+    const Counted counted = trial ? Counted{} : run.value_or(Counted{});
+    PayerRecords payer = payer_records(job);
+    if (const std::uint64_t seconds = reserved_seconds(job, counted.at); seconds > 0) {
+        // Of a trial, only the partition's QOS is real. It has scratch counters only if it is also
+        // the QOS of some part.
+        if (trial) payer.qos = nullptr;
+        Charges release{Counting::run_down};
+        release.add(job.assoc_id, payer, {.tres = held_tres(job)}, {}, {.before = seconds});
+        if (!trial) release.settle_associations();
+        release.settle_qos();
     }
-    release(bill, time_left(job, counted.at));
     // slurmctld's own adjustments for a new size or time limit are not exact.
     const bool is_off = counted.at != no_time ? counted.limit != job.time_limit
                                               : run && time_left(job, now) < Seconds{0};
-    if (is_off || IS_JOB_RESIZING((&job))) needs_recount_ = true;
+    if (trial ? payer.partition_qos != nullptr : is_off || IS_JOB_RESIZING((&job))) {
+        needs_recount_ = true;
+    }
 }
 
-void Ledger::record_news(bool charges) {
+void Ledger::charge_news(PayerFinder finder) {
     const bool any_ended = runs_.has_news_of_an_end();
     std::vector<state::Stretch> news = runs_.take_news();
-    if (charges && any_ended) {
-        news.back().totals = watch_.allow([&] {
-            for (const state::Stretch& stretch : news) {
-                if (stretch.length() > Seconds{0}) charge_now(stretch, {decay_.half_life});
-            }
+    for (const state::Stretch& stretch : news) {
+        const Seconds length = stretch.length();
+        if (length <= Seconds{0}) continue;
+        const PayerRecords payer = finder.records(stretch.payer);
+        Charges charges{Counting::none};
+        charges.add(stretch.payer.association, payer, finder.tariff(stretch.payer),
+                    {accrued(1, length, {decay_.half_life}), in_seconds(length)});
+        watch_.allow(payer, [&] {
+            charges.settle_associations();
+            charges.settle_qos();
         });
     }
+    if (any_ended) news.back().totals = watch_.sure_totals();
+    record_news(std::move(news), /*is_charged=*/true);
+}
+
+void Ledger::record_news(std::vector<state::Stretch> news, bool is_charged) {
     for (state::Stretch& stretch : news) {
         // A checkpoint is on its way if there is no journal that these could continue.
         if (first_cycle_done_ && !was_stepped_) journal_ += state::encode(stretch);
-        if (stretch.length() > Seconds{0}) ended_.push_back({std::move(stretch), charges});
+        if (stretch.length() > Seconds{0}) ended_.push_back({std::move(stretch), is_charged});
     }
 }
 
@@ -134,7 +171,7 @@ std::string Ledger::take_journal() {
 Time Ledger::follow_clock() {
     for (;;) {
         const Time now = wall_time();
-        const ClockStep step = clock_.step();
+        const ClockStep step = steps_.step();
         if (step.size == Seconds{0}) return now;
         if (!first_cycle_done_) continue;
         log_info(
@@ -145,33 +182,33 @@ Time Ledger::follow_clock() {
 }
 
 void Ledger::shift(ClockStep step) {
-    decayed_to_ += step.size;
-    runs_.shift(step, decayed_to_);
+    clock_.decayed_to += step.size;
+    runs_.shift(step, clock_.decayed_to);
     for (Ended& ended : ended_) ended.stretch.shift(step.size);
     was_stepped_ = true;
 }
 
-Disturbance Ledger::disturbance() {
+Urgency Ledger::urgency() {
     const AccountsLock accounts{read_usage};
     const OwnLock lock{mutex_};
     const Time now = follow_clock();
-    if (was_stepped_ || watch_.sees_edit()) return Disturbance::unsaved;
+    if (was_stepped_ || watch_.sees_edit()) return Urgency::unsaved;
     if (first_cycle_done_) runs_.confirm_prices(now);
-    return needs_recount_ ? Disturbance::miscount : Disturbance::none;
+    return needs_recount_ ? Urgency::miscount : Urgency::none;
 }
 
-std::optional<state::Pulse> Ledger::take_pulse() {
+std::optional<state::Heartbeat> Ledger::take_heartbeat() {
     const OwnLock lock{mutex_};
     const Time now = follow_clock();
-    const bool is_new = std::exchange(last_pulse_, now) != now && now > decayed_to_;
+    const bool is_new = std::exchange(last_heartbeat_, now) != now && now > clock_.decayed_to;
     if (!is_new || was_stepped_ || runs_.size() == 0) return std::nullopt;
-    return state::Pulse{now, decay_};
+    return state::Heartbeat{now, decay_};
 }
 
 void Ledger::observe(const job_record_t& job, Time now) {
     if (!has_run(job)) return;
     runs_.observe(job, now);
-    if (arrears_) arrears_->observe(job, now);
+    if (runs_since_journal_) runs_since_journal_->observe(job, now);
 }
 
 void Ledger::discover_runs() {
@@ -206,37 +243,36 @@ bool Ledger::survey() {
         runs_.refresh(follow_clock(), [](Run&, job_record_t&) {});
     }
     if (const OwnLock lock{mutex_}; !runs_.has_news_of_an_end()) {
-        record_news(/*charges=*/false);
+        record_news(runs_.take_news(), /*is_charged=*/false);
         return false;
     }
     const ControllerLock jobs{jobs_for_charging()};
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
-    record_news(/*charges=*/true);
+    charge_news(PayerFinder{});
     return true;
 }
 
-CycleSpan Ledger::begin_span(const AccountingRequest& request, Time now) {
+CycleSpan Ledger::begin_cycle(const UsageRequest& request, UsageResult& result) {
+    result.was_edited = watch_.sees_edit();
+    result.cycle.previous_totals = watch_.totals();
+    prepare_usage();
+
     // A new half-life counts from the moment when it is read. Time that slurmctld was down counts
     // under the one that it starts with, as under stock.
-    const Seconds next = request.settings.half_life;
-    const HalfLife half_life{first_cycle_done_ ? decay_.half_life : next};
-    decay_ = decay_terms(next);
-    CycleSpan span{std::exchange(decayed_to_, now), now, no_time, half_life};
-
-    // A reset that lies a little ahead must not happen twice; one far ahead must not block all.
-    if (last_reset_ > now + std::chrono::days{35}) last_reset_ = now;
-    const Time boundary =
-        request.reset_now ? now : reset_boundary(request.settings.reset_period, now);
-    if (request.reset_now || boundary > last_reset_) {
-        log_info("resetting all usage, as PriorityUsageResetPeriod asks");
-        span.reset_at = last_reset_ = boundary;
-    }
+    const Settings& settings = request.settings;
+    const Seconds half_life = first_cycle_done_ ? decay_.half_life : settings.half_life;
+    decay_ = decay_terms(settings.half_life);
+    const CycleSpan span =
+        clock_.advance(result.now, {half_life}, settings.reset_period, request.reset_now);
+    if (span.resets()) log_info("resetting all usage, as PriorityUsageResetPeriod asks");
+    result.cycle.decay = {half_life, decay_.exempt_qos};
+    result.cycle.reset_at = span.reset_at();
     return span;
 }
 
-Counting Ledger::choose_counting(const AccountingRequest& request, Time now) {
-    if (!slurm::enforces_limits()) return Counting::run_down;
+Counting Ledger::choose_counting(const UsageRequest& request, Time now) {
+    if (!slurm::enforces_limits()) return Counting::none;
     const bool is_off = runs_.take_miscounted();
     const bool must_recount = is_off || needs_recount_ || !first_cycle_done_ || was_stepped_ ||
                               request.wants_checkpoint || watch_.sees_edit();
@@ -251,69 +287,83 @@ Counting Ledger::choose_counting(const AccountingRequest& request, Time now) {
     return Counting::afresh;
 }
 
-void Ledger::collect_running(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
-                             Accounting& result) {
-    const Time now = result.now;
-    // Nearly all runs were last charged at the same moment.
-    Dues::Owed owed;
-    const auto collect = [&](Run& run, const job_record_t& job) {
+void Ledger::charge_running(const UsageRequest& request, const CycleSpan& span, Charges& charges,
+                            UsageResult& result) {
+    const Time now = span.until();
+    const auto charge = [&](Run& run, const job_record_t& job) {
         const Time from =
             std::exchange(run.mark.charged_until, std::max(now, run.mark.charged_until));
-        // Nothing is charged while its nodes power up.
-        const Seconds length = IS_JOB_POWER_UP_NODE((&job))
-                                   ? Seconds{0}
-                                   : now - std::min(std::max(from, span.reset_at), now);
-        if (in_seconds(length) != owed.plain) {
-            owed = {accrued(1, length, span.half_life), in_seconds(length)};
-        }
-        const Bill bill = bill_of(job, run.payer.rate);
         const Time counted_at = std::exchange(run.counted, {now, job.time_limit}).at;
-        dues.add(run.payer.association, bill, owed,
-                 {running_seconds(bill, time_left(job, counted_at)),
-                  running_seconds(bill, time_left(job, now))});
+        // Nothing is charged while its nodes power up.
+        const RunTime time = IS_JOB_POWER_UP_NODE((&job)) ? RunTime{} : span.counted(from, now);
+        charges.add(run.payer.association, payer_records(job),
+                    {run.payer.rate, usage_factor(job), held_tres(job)}, time,
+                    {reserved_seconds(job, counted_at), reserved_seconds(job, now)});
         ++result.running;
-        if (request.wants_charges) result.charged.push_back({job.job_id, run.payer, from, now});
+        if (request.wants_charges) result.charged.push_back(run.stretch(from, now));
     };
-    const std::size_t not_pending =
-        runs_.refresh(now, collect, [&](const Run& run) { dues.prefetch(run.payer.association); });
+    const std::size_t not_pending = runs_.refresh(
+        now, charge, [&](const Run& run) { charges.prefetch(run.payer.association); });
     result.jobs = static_cast<std::size_t>(list_count(job_list));
     result.may_have_pending = result.jobs != not_pending;
 
     const bool is_off =
-        runs_.take_miscounted() || (known_starts_ == start_count() && !dues.explains_counters());
-    needs_recount_ = is_off && dues.counting() == Counting::run_down && slurm::enforces_limits();
+        runs_.take_miscounted() || (known_starts_ == start_count() && !charges.explains_counters());
+    needs_recount_ = is_off && charges.counting() == Counting::run_down;
 }
 
-void Ledger::collect_past(const AccountingRequest& request, Accounting& result) {
-    // Arrears cover all that this cycle would charge.
-    if (arrears_ && request.wants_charges) result.charged = arrears_->collect(result.now);
-    if (request.wants_charges) {
-        result.charged.insert(result.charged.begin(), replayed_.begin(), replayed_.end());
+void Ledger::charge_ended(const UsageRequest& request, const CycleSpan& span, Charges& charges,
+                          UsageResult& result) {
+    record_news(runs_.take_news(), /*is_charged=*/false);
+    PayerFinder finder;
+    for (const auto& [stretch, is_charged] : std::exchange(ended_, {})) {
+        if (request.wants_charges) result.charged.push_back(stretch);
+        PayerRecords payer = finder.records(stretch.payer);
+        if (is_charged && !span.resets()) {
+            // Where RawUsage=0 has taken the charge, there is nothing to correct.
+            const auto leave_out_if_reset = [](auto*& record) {
+                if (record != nullptr && !has_usage(*record->usage)) record = nullptr;
+            };
+            leave_out_if_reset(payer.association);
+            leave_out_if_reset(payer.qos);
+            leave_out_if_reset(payer.partition_qos);
+        }
+        const Time until = stretch.mark.charged_until;
+        charges.add(
+            payer.association != nullptr ? payer.association->id : 0, payer,
+            finder.tariff(stretch.payer),
+            is_charged ? span.still_owed(stretch.from, until) : span.counted(stretch.from, until));
     }
-    arrears_.reset();
-    replayed_ = std::vector<Charged>{};
 }
 
-void Ledger::collect_ended(const AccountingRequest& request, const CycleSpan& span, Dues& dues,
-                           Accounting& result) {
-    record_news(/*charges=*/false);
-    for (const Ended& ended : std::exchange(ended_, {})) {
-        if (request.wants_charges) result.charged.push_back(Charged::of(ended.stretch));
-        add_ended(dues, ended, span);
+void Ledger::add_policy_backlog(const UsageRequest& request, UsageResult& result) {
+    std::optional<Runs> runs = std::exchange(runs_since_journal_, std::nullopt);
+    const std::vector<state::Stretch> replayed = std::exchange(replayed_, {});
+    if (!request.wants_charges) return;
+    if (runs) {
+        // They cover all that this cycle has charged, and more.
+        result.charged.clear();
+        runs->refresh(result.now, [&](const Run& run, const job_record_t&) {
+            result.charged.push_back(run.stretch(run.mark.charged_until, result.now));
+        });
+        for (state::Stretch& stretch : runs->take_news()) {
+            if (!stretch.goes_on) result.charged.push_back(std::move(stretch));
+        }
     }
+    result.charged.insert(result.charged.begin(), replayed.begin(), replayed.end());
 }
 
-void Ledger::follow_saved_clock(Time wall, Accounting& result) {
+void Ledger::follow_saved_clock(Time wall, UsageResult& result) {
     if (result.now == wall) return;
     log_info(fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
     shift({.size = wall - result.now, .earliest = wall});
     result.now = wall;
 }
 
-void Ledger::save(const AccountingRequest& request, const Associations& associations,
-                  Accounting& result) {
-    result.tick.stamp = {result.now, last_reset_};
-    result.tick.totals = watch_.totals();
+void Ledger::describe_for_saving(const UsageRequest& request, const Associations& associations,
+                                 UsageResult& result) {
+    result.cycle.stamp = {result.now, clock_.last_reset};
+    result.cycle.totals = watch_.totals();
     result.journal = std::exchange(journal_, {});
     result.was_stepped = std::exchange(was_stepped_, false);
     if (!result.was_edited && !result.was_stepped && !request.wants_checkpoint) return;
@@ -323,39 +373,29 @@ void Ledger::save(const AccountingRequest& request, const Associations& associat
     checkpoint.runs = runs_.saved();
 }
 
-Accounting Ledger::advance(const AccountingRequest& request) {
+UsageResult Ledger::advance(const UsageRequest& request) {
     discover_runs();
     std::optional<ControllerLock> jobs{std::in_place, jobs_for_charging()};
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
     const Time wall = follow_clock();
-    Accounting result{.now = first_cycle_done_ ? wall : std::max(wall, decayed_to_)};
-    result.was_edited = watch_.sees_edit();
-    result.tick.previous_totals = watch_.totals();
-    prepare_usage();
+    UsageResult result{.now = first_cycle_done_ ? wall : std::max(wall, clock_.decayed_to)};
 
-    const CycleSpan span = begin_span(request, result.now);
-    result.tick.decay = {span.half_life.length, decay_.exempt_qos};
-    result.tick.reset_at = span.reset_at;
-    Dues dues{runs_.size(), choose_counting(request, result.now)};
-    collect_running(request, span, dues, result);
-    collect_ended(request, span, dues, result);
-    collect_past(request, result);
+    const CycleSpan span = begin_cycle(request, result);
+    Charges charges{choose_counting(request, result.now), runs_.size()};
+    charge_running(request, span, charges, result);
+    charge_ended(request, span, charges, result);
+    add_policy_backlog(request, result);
     runs_.forget_step();
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
-    Associations associations = settle(dues, span, trail_);
+    Associations associations = charges.settle(span);
     if (watch_.accept(associations, span.kept())) result.was_edited = true;
     follow_saved_clock(wall, result);
     first_cycle_done_ = true;
-    save(request, associations, result);
-
-    result.tree = associations.take_tree();
-    result.standings = fair_share(result.tree, request.settings);
-    associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
-    result.associations = associations.rated(result.standings);
-    if (request.wants_names) result.names = associations.names();
+    describe_for_saving(request, associations, result);
+    publish_fair_share(request, associations, result);
     return result;
 }
 

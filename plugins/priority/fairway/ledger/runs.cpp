@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "ledger/usage.hpp"
 #include "records/job_reader.hpp"
+#include "slurm/compat/settings.hpp"
+#include "usage/payers.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -15,7 +16,7 @@ BillingRate billed_rate(const job_record_t& job) {
     if (job.billable_tres != NO_VAL) return job.billable_tres;
     if (job.part_ptr == nullptr || job.part_ptr->billing_weights == nullptr) return job.total_cpus;
     return assoc_mgr_tres_weighted(job.tres_alloc_cnt, job.part_ptr->billing_weights,
-                                   slurm_conf.priority_flags, /*locked=*/true);
+                                   slurm::priority_bits(slurm_conf), /*locked=*/true);
 }
 
 std::uint32_t id_of(const slurmdb_qos_rec_t* qos) {
@@ -56,7 +57,7 @@ state::Payer payer_of(const job_record_t& job) {
     if (job.assoc_ptr != nullptr && job.assoc_ptr->usage->parent_assoc_ptr != nullptr) {
         payer.account = job.assoc_ptr->usage->parent_assoc_ptr->id;
     }
-    const auto tres = bill_of(job, 0).tres;
+    const auto tres = held_tres(job);
     for (std::size_t at = 0; at < tres.size() && at < g_tres_count; ++at) {
         const std::uint64_t count = limited_count(tres, at);
         if (count != 0) payer.tres.push_back({assoc_mgr_tres_array[at]->id, count});

@@ -40,17 +40,10 @@ struct Run {
     /// Where its job was when last seen: for prefetching, never to be followed.
     const void* last_record = nullptr;
     const void* last_tres = nullptr;
-};
 
-/// Running time that a cycle has charged, for a policy that keeps usage of its own.
-struct Charged {
-    std::uint32_t job = 0;
-    state::Payer payer;
-    Time from = no_time;
-    Time until = no_time;
-
-    [[nodiscard]] static Charged of(const state::Stretch& stretch) {
-        return {stretch.mark.job, stretch.payer, stretch.from, stretch.mark.charged_until};
+    /// A part of it, at its present price.
+    [[nodiscard]] state::Stretch stretch(Time from, Time until) const {
+        return {{mark.job, mark.start, until}, from, payer};
     }
 };
 

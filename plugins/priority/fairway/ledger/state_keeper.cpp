@@ -51,45 +51,44 @@ void StateKeeper::save_journal(const std::string& records) {
     attempt([&] { store_.flush(); });
 }
 
-void StateKeeper::save_pulse(const state::Pulse& pulse) {
+void StateKeeper::save_heartbeat(const state::Heartbeat& heartbeat) {
     // After a failure, records may be waiting that must not be lost with the machine.
     if (!is_whole_) return;
-    store_.note(state::encode(pulse));
+    store_.note(state::encode(heartbeat));
     attempt([&] { store_.flush(state::Sync::no); });
 }
 
-void StateKeeper::record_cycle(const Accounting& accounting) {
-    const auto known_files = std::exchange(tick_, accounting.tick).files;
-    tick_.previous_stamp = stamp_on_disk_;
-    tick_.files = known_files;
+void StateKeeper::record_cycle(const UsageResult& usage) {
+    const auto known_files = std::exchange(cycle_, usage.cycle).files;
+    cycle_.previous_stamp = stamp_on_disk_;
+    cycle_.files = known_files;
     ++cycles_since_checkpoint_;
-    lacks_edit_ = lacks_edit_ || accounting.was_edited;
+    lacks_edit_ = lacks_edit_ || usage.was_edited;
 
-    state::Tick journalled = tick_;
+    state::CycleRecord journalled = cycle_;
     if (lacks_edit_) {
         // The journal must not vouch for a file with an edit that a replay would undo.
         journalled.previous_totals = journalled.totals = state::unknown_totals;
     } else {
-        attempt([&] { journalled.files = tick_.files = store_.usage_files(); });
+        attempt([&] { journalled.files = cycle_.files = store_.usage_files(); });
     }
-    store_.note(accounting.journal);
-    if (!accounting.was_stepped) store_.note(state::encode(journalled));
+    store_.note(usage.journal);
+    if (!usage.was_stepped) store_.note(state::encode(journalled));
     attempt([&] { store_.flush(); });
-    if (accounting.was_stepped) store_.close_journal();
+    if (usage.was_stepped) store_.close_journal();
 }
 
-void StateKeeper::save_checkpoint(Accounting& accounting, const PolicyHost& policy,
-                                  bool at_shutdown) {
-    auto checkpoint = std::exchange(accounting.checkpoint, std::nullopt);
+void StateKeeper::save_checkpoint(UsageResult& usage, const PolicyHost& policy, bool at_shutdown) {
+    auto checkpoint = std::exchange(usage.checkpoint, std::nullopt);
     if (!checkpoint) return;
     checkpoint->policy = policy.saved();
     attempt([&] {
-        checkpoint->tick = tick_;
-        const auto files = checkpoint->tick.files = store_.usage_files();
+        checkpoint->cycle = cycle_;
+        const auto files = checkpoint->cycle.files = store_.usage_files();
         // If slurmctld's last save failed, the next start must treat this as a crash.
-        checkpoint->at_shutdown = at_shutdown && files.associations.written >= accounting.now;
+        checkpoint->at_shutdown = at_shutdown && files.associations.written >= usage.now;
         store_.save(*checkpoint);
-        tick_.files = files;
+        cycle_.files = files;
         last_checkpoint_ = uptime();
         cycles_since_checkpoint_ = 0;
         is_asked_for_ = lacks_edit_ = false;
@@ -100,8 +99,8 @@ void StateKeeper::save_checkpoint(Accounting& accounting, const PolicyHost& poli
 void StateKeeper::save_stamp() {
     // Stock's file goes last: a time in it that is not in ours means that stock has run.
     attempt([&] {
-        store_.save(tick_.stamp);
-        stamp_on_disk_ = tick_.stamp;
+        store_.save(cycle_.stamp);
+        stamp_on_disk_ = cycle_.stamp;
     });
     if (is_whole_ && !failure_.empty()) {
         log_info("state is being saved again");

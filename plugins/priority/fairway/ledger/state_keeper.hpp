@@ -24,14 +24,14 @@ public:
     void ask_for_checkpoint() { is_asked_for_ = true; }
 
     void save_journal(const std::string& records);
-    void save_pulse(const state::Pulse& pulse);
+    void save_heartbeat(const state::Heartbeat& heartbeat);
 
     /// Journals a cycle. It comes straight after it, since its usage can already be seen.
-    void record_cycle(const Accounting& accounting);
+    void record_cycle(const UsageResult& usage);
 
     /// Saves a recorded cycle's checkpoint, if it has one. `policy` must have been given the
     /// cycle's charges, if it keeps usage.
-    void save_checkpoint(Accounting& accounting, const PolicyHost& policy, bool at_shutdown);
+    void save_checkpoint(UsageResult& usage, const PolicyHost& policy, bool at_shutdown);
 
     /// Writes stock's file, which ends a cycle.
     void save_stamp();
@@ -42,7 +42,7 @@ private:
 
     state::Store store_;
     /// The cycle that was last recorded.
-    state::Tick tick_;
+    state::CycleRecord cycle_;
     state::DecayStamp stamp_on_disk_;
     /// There has been an edit that no checkpoint has yet.
     bool lacks_edit_ = false;

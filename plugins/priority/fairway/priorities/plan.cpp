@@ -31,26 +31,25 @@ void StoredScore::write_factors(job_record_t& job) const {
     factors.priority_site = job.site_factor;
 }
 
-Plan::Plan(const Rules& rules, const Standings& standings, const Queue& queue)
+Plan::Plan(const PriorityBasis& basis, const Ranker& ranker, const Queue& queue)
     : positions_(queue.jobs.size()) {
-    const ClusterCopy& copy = *rules.copy;
-    const JobContexts context_of{copy.cluster, standings};
+    const ClusterCopy& copy = *basis.copy;
     entries_.reserve(queue.jobs.size());
     std::vector<std::uint32_t> eligible;
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         const Job& job = queue.jobs[at];
         if (job.state == JobState::running) continue;
-        JobContext context = context_of(job);
+        JobContext context = ranker.context(job);
         if (job.partition != no_index) context.partition = copy.partition_ratings[job.partition];
         if (job.qos != no_index) context.qos = copy.qos_ratings[job.qos];
-        const Score score = rules.ranking->score(job, context, rules.ranked_at);
+        const Score score = basis.ranking->score(job, context, basis.ranked_at);
         positions_.set(job.id, static_cast<Index>(entries_.size()));
-        entries_.push_back({job.id, queue.priorities[at], {score, context, rules.settings}});
+        entries_.push_back({job.id, queue.priorities[at], {score, context, basis.settings}});
         if (job.state == JobState::eligible) eligible.push_back(score.priority);
     }
     find_head(std::move(eligible));
     // The copy has no ratings of associations that are sure to be Slurm's.
-    if (rules.settings.weights.association > 0) entries_.clear();
+    if (basis.settings.weights.association > 0) entries_.clear();
 }
 
 void Plan::find_head(std::vector<std::uint32_t> best) {

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "priorities/rules.hpp"
+#include "engine/cycle.hpp"
+#include "priorities/basis.hpp"
 #include "records/cluster_reader.hpp"
 
 namespace fairway::plugin {
@@ -31,7 +32,7 @@ class Plan {
 public:
     /// For a policy that reads no queue.
     Plan() = default;
-    Plan(const Rules& rules, const Standings& standings, const Queue& queue);
+    Plan(const PriorityBasis& basis, const Ranker& ranker, const Queue& queue);
 
     /// The jobs that were or will be at the head of the queue, and whose priority changes.
     [[nodiscard]] const std::vector<std::uint32_t>& head() const { return head_; }

@@ -16,7 +16,7 @@
 namespace fairway::plugin {
 
 void PolicyHost::configure(Settings settings, const std::string& path) {
-    if (policy_) good_ = saved();
+    if (ranker_) good_ = saved();
     groups_.clear();
     const std::string wanted = settings.parameters.policy;
     try {
@@ -56,35 +56,32 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
 
 void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {
     Cluster base{.settings = std::move(settings), .tables = parse_policy_file(tables, path)};
-    auto policy = make_policy(base);
-    if (policy->traits().keeps_usage && !good_.usage.empty()) {
-        contain("restoring the policy's usage", [&] { policy->restore(good_.usage); });
-    }
+    auto ranker = std::make_unique<Ranker>(base);
+    contain("restoring the policy's usage", [&] { ranker->restore(good_.usage); });
     good_.id = policy_named(base.settings.parameters.policy).state_id;
     good_.tables = tables;
     base_ = std::move(base);
-    policy_ = std::move(policy);
+    ranker_ = std::move(ranker);
 }
 
 state::GoodPolicy PolicyHost::saved() const {
     state::GoodPolicy good = good_;
     // Under another policy the usage is carried along, in case the site goes back.
-    if (traits().keeps_usage) good.usage = policy_->save();
+    if (traits().keeps_usage) good.usage = ranker_->policy().save();
     return good;
 }
 
-Rules PolicyHost::first_rules() const {
+PriorityBasis PolicyHost::first_basis() {
     auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
     copy->cluster.tree = {Association{}};
     copy->cluster.names = {{.account = "root"}};
     const Time now = wall_time();
-    auto ranking =
-        policy_->rank({copy->cluster, fair_share(copy->cluster.tree, settings()), {}, now});
+    ranker_->rank({copy->cluster, fair_share(copy->cluster.tree, settings()), {}, now});
     return {.settings = settings(),
             .traits = traits(),
             .ranked_at = now,
             .copy = traits().reads_queue ? copy : nullptr,
-            .ranking = std::move(ranking)};
+            .ranking = ranker_->ranking()};
 }
 
 void PolicyHost::name_group(std::uint32_t id) {
@@ -102,32 +99,33 @@ void PolicyHost::name_group(std::uint32_t id) {
     entry->second = found != nullptr ? found->gr_name : std::to_string(id);
 }
 
-PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
-    Ranked result{.rules = {.settings = settings(),
+PolicyHost::Ranked PolicyHost::rank(UsageResult& usage) {
+    Ranked result{.basis = {.settings = settings(),
                             .traits = traits(),
-                            .ranked_at = accounting.now,
-                            .associations = accounting.associations}};
+                            .ranked_at = usage.now,
+                            .associations = usage.associations}};
     if (!traits().reads_queue) {
-        result.rules.ranking = policy_->rank({base_, accounting.standings, {}, accounting.now});
+        ranker_->rank({base_, usage.standings, {}, usage.now});
+        result.basis.ranking = ranker_->ranking();
         return result;
     }
 
     auto copy = std::make_shared<ClusterCopy>(ClusterCopy{base_});
-    copy->cluster.tree = std::move(accounting.tree);
-    copy->cluster.names = std::move(accounting.names);
+    copy->cluster.tree = std::move(usage.tree);
+    copy->cluster.names = std::move(usage.names);
     complete_copy(*copy);
-    result.rules.copy = copy;
-    const Queue queue = copy_queue(result.rules);
+    result.basis.copy = copy;
+    const Queue queue = copy_queue(result.basis);
     if (traits().reads_group_names) {
         for (const Job& job : queue.jobs) name_group(job.group_id);
-        for (const Charged& charged : accounting.charged) name_group(charged.payer.group_id);
+        for (const state::Stretch& charged : usage.charged) name_group(charged.payer.group_id);
         copy->cluster.groups = groups_;
     }
 
-    for (const auto& [id, payer, from, until] : accounting.charged) {
-        if (until <= from) continue;
-        const Job job{.id = id,
-                      .association = accounting.associations->find(payer.association).position,
+    for (const state::Stretch& charged : usage.charged) {
+        const state::Payer& payer = charged.payer;
+        const Job job{.id = charged.mark.job,
+                      .association = usage.associations->find(payer.association).position,
                       .partition = copy->partition_at(payer.partition),
                       .qos = copy->qos.find(payer.qos),
                       .user_id = payer.user_id,
@@ -138,11 +136,11 @@ PolicyHost::Ranked PolicyHost::rank(Accounting& accounting) {
                       .billing = payer.rate * payer.usage_factor,
                       .memory_mb = payer.memory_mb,
                       .disk_mb = payer.disk_mb};
-        policy_->charge(copy->cluster, job, from, until);
+        ranker_->charge(copy->cluster, job, charged.from, charged.mark.charged_until);
     }
-    result.rules.ranking =
-        policy_->rank({copy->cluster, accounting.standings, queue.jobs, accounting.now});
-    result.plan = Plan{result.rules, accounting.standings, queue};
+    ranker_->rank({copy->cluster, usage.standings, queue.jobs, usage.now});
+    result.basis.ranking = ranker_->ranking();
+    result.plan = Plan{result.basis, *ranker_, queue};
     return result;
 }
 

@@ -3,12 +3,12 @@
 
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 
+#include "engine/cycle.hpp"
 #include "ledger/ledger.hpp"
+#include "priorities/basis.hpp"
 #include "priorities/plan.hpp"
-#include "priorities/rules.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::plugin {
@@ -23,18 +23,18 @@ public:
     void configure(Settings settings, const std::string& path);
 
     [[nodiscard]] const Settings& settings() const { return base_.settings; }
-    [[nodiscard]] Traits traits() const { return policy_->traits(); }
+    [[nodiscard]] Traits traits() const { return ranker_->traits(); }
 
-    /// Rules that know of no job, to serve until the first cycle.
-    [[nodiscard]] Rules first_rules() const;
+    /// It knows of no job, and serves until the first cycle.
+    [[nodiscard]] PriorityBasis first_basis();
 
     struct Ranked {
-        Rules rules;
+        PriorityBasis basis;
         Plan plan;
     };
     /// Hands the policy a cycle's charges and, if it reads one, the queue. It takes the tree and
-    /// names out of `accounting`, and takes Slurm's locks itself.
-    [[nodiscard]] Ranked rank(Accounting& accounting);
+    /// names out of `usage`, and takes Slurm's locks itself.
+    [[nodiscard]] Ranked rank(UsageResult& usage);
 
     [[nodiscard]] state::GoodPolicy saved() const;
 
@@ -43,9 +43,9 @@ private:
     void name_group(std::uint32_t id);
 
     state::GoodPolicy good_;
-    /// The settings and tables of `policy_`.
+    /// The settings and tables of `ranker_`.
     Cluster base_;
-    std::unique_ptr<Policy> policy_;
+    std::unique_ptr<Ranker> ranker_;
     std::map<std::uint32_t, std::string> groups_;
 };
 

@@ -14,7 +14,7 @@ void mark_if_changed(const Scorer& scorer) {
     if (scorer.changed()) last_job_update = time(nullptr);
 }
 
-void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
+void write_head(const PriorityBasis& basis, const std::vector<std::uint32_t>& head) {
     if (head.empty()) return;
     std::vector<job_record_t*> records;
     records.reserve(head.size());
@@ -23,7 +23,7 @@ void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
     for (const std::uint32_t id : head) {
         if (job_record_t* const job = find_job_record(id)) records.push_back(job);
     }
-    Scorer scorer{rules, rules.ranked_at};
+    Scorer scorer{basis, basis.ranked_at};
     Plan none;
     scorer.update(records, none);
     mark_if_changed(scorer);
@@ -32,7 +32,7 @@ void write_head(const Rules& rules, const std::vector<std::uint32_t>& head) {
 }  // namespace
 
 void Scorer::assign(std::uint32_t& priority, std::uint32_t value) {
-    if (value == priority || (value < priority && rules_.settings.flags.increase_only)) return;
+    if (value == priority || (value < priority && basis_.settings.flags.increase_only)) return;
     priority = value;
     changed_ = true;
 }
@@ -63,8 +63,8 @@ std::uint32_t Scorer::score(job_record_t& job, Partitions partitions) {
     }
 
     reader_.read(job);
-    const Score own = rules_.ranking->score(reader_.job(), reader_.context(), now_);
-    StoredScore{own, reader_.context(), rules_.settings}.write_factors(job);
+    const Score own = basis_.ranking->score(reader_.job(), reader_.context(), now_);
+    StoredScore{own, reader_.context(), basis_.settings}.write_factors(job);
     factors.nice = job.details->nice;
 
     if (slurm::has_choices(job)) {
@@ -77,7 +77,7 @@ std::uint32_t Scorer::score(job_record_t& job, Partitions partitions) {
 
 void Scorer::score_choices(job_record_t& job, Partitions partitions, const Score& own) {
     const auto rescore = [&] {
-        return rules_.ranking->rescore(own, reader_.job(), reader_.context(), now_);
+        return basis_.ranking->rescore(own, reader_.job(), reader_.context(), now_);
     };
     qos_.clear();
     slurm::for_each<slurmdb_qos_rec_t>(slurm::qos_choices(job),
@@ -92,7 +92,7 @@ void Scorer::score_choices(job_record_t& job, Partitions partitions, const Score
         reader_.choose(partition);
         if (qos_.empty()) assign(*priority++, rescore());
         for (const slurmdb_qos_rec_t* const qos : qos_) {
-            choose_listed_qos(reader_, rules_, job, *qos);
+            choose_listed_qos(reader_, basis_, job, *qos);
             assign(*priority++, rescore());
         }
     }
@@ -110,12 +110,12 @@ void Scorer::update(JobSlice jobs, Plan& plan) {
         std::size_t partitions_end;
     };
     // A list's lock stalls the processor, so the lists are read apart from the arithmetic.
-    std::array<Due, prefetch_batch> dues;  // NOLINT(*-member-init): filled up to `count`.
+    std::array<Due, prefetch_batch> dues;
     std::size_t count = 0;
     partitions_.clear();
     for (job_record_t* const job : jobs) {
         // Priority 0 is a hold.
-        if (!is_scored(*job, rules_.settings) || job->priority == 0 || IS_JOB_POWER_UP_NODE(job))
+        if (!is_scored(*job, basis_.settings) || job->priority == 0 || IS_JOB_POWER_UP_NODE(job))
             continue;
         read_partitions(*job);
         dues[count++] = {job, partitions_.size()};
@@ -133,21 +133,21 @@ void Scorer::update(JobSlice jobs, Plan& plan) {
     }
 }
 
-void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t& job,
+void choose_listed_qos(JobReader& reader, const PriorityBasis& basis, const job_record_t& job,
                        const slurmdb_qos_rec_t& qos) {
     // As under stock, a listed QOS of priority 0 has the term of the job's own.
-    reader.choose(qos.priority == 0 && rules.traits.adds_factors ? job.qos_ptr : &qos);
+    reader.choose(qos.priority == 0 && basis.traits.adds_factors ? job.qos_ptr : &qos);
 }
 
-void write_priorities(const Rules& rules, Plan plan) {
-    if (rules.traits.follows_queue) write_head(rules, plan.head());
+void write_priorities(const PriorityBasis& basis, Plan plan) {
+    if (basis.traits.follows_queue) write_head(basis, plan.head());
     // The list is in order of submission, so jobs that have started come in long runs.
     bool is_among_due = true;
     const auto prefetch = [&](const job_record_t* job) {
         is_among_due ? prefetch_record(job) : prefetch_state(job);
     };
-    const auto is_due = [&](const job_record_t& job) { return is_scored(job, rules.settings); };
-    const auto prefetch_rest = [&, all = prefetch_parts(rules)](const JobParts& job) {
+    const auto is_due = [&](const job_record_t& job) { return is_scored(job, basis.settings); };
+    const auto prefetch_rest = [&, all = prefetch_parts(basis)](const JobParts& job) {
         plan.empty() || job.partitions != nullptr ? all(job) : prefetch_factors(job);
     };
     walk_jobs(write_jobs, prefetch, is_due, prefetch_rest, [&](JobSlice jobs) {
@@ -155,7 +155,7 @@ void write_priorities(const Rules& rules, Plan plan) {
             std::any_of(jobs.begin(), jobs.end(), [&](auto* job) { return is_due(*job); });
         if (!is_among_due || shutting_down()) return;
         const AccountsLock accounts{read_accounts};
-        Scorer scorer{rules, rules.ranked_at};
+        Scorer scorer{basis, basis.ranked_at};
         scorer.update(jobs, plan);
         mark_if_changed(scorer);
     });

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "priorities/basis.hpp"
 #include "priorities/plan.hpp"
-#include "priorities/rules.hpp"
 #include "records/job_reader.hpp"
 #include "records/job_walk.hpp"
 
@@ -21,7 +21,7 @@ namespace fairway::plugin {
 /// write lock and `read_accounts`.
 class Scorer {
 public:
-    Scorer(const Rules& rules, Time now) : rules_(rules), now_(now), reader_(rules, now) {}
+    Scorer(const PriorityBasis& basis, Time now) : basis_(basis), now_(now), reader_(basis, now) {}
 
     /// Fills the job's factors and its priorities by partition and QOS, and returns its priority.
     [[nodiscard]] std::uint32_t score(job_record_t& job);
@@ -43,7 +43,7 @@ private:
     void score_choices(job_record_t& job, Partitions partitions, const Score& own);
     void assign(std::uint32_t& priority, std::uint32_t value);
 
-    const Rules& rules_;
+    const PriorityBasis& basis_;
     Time now_;
     JobReader reader_;
     std::vector<part_record_t*> partitions_;
@@ -52,13 +52,13 @@ private:
 };
 
 /// Puts the job that `reader` has read under one QOS of its list.
-void choose_listed_qos(JobReader& reader, const Rules& rules, const job_record_t& job,
+void choose_listed_qos(JobReader& reader, const PriorityBasis& basis, const job_record_t& job,
                        const slurmdb_qos_rec_t& qos);
 
 /// Updates every job. It gives up if slurmctld is stopping.
 ///
 /// The plan's head goes first, in one hold, so that the scheduler sees only new ranks there while
 /// the rest is worked through.
-void write_priorities(const Rules& rules, Plan plan);
+void write_priorities(const PriorityBasis& basis, Plan plan);
 
 }  // namespace fairway::plugin

@@ -51,15 +51,15 @@ bool may_see(uid_t viewer, const job_record_t& job) {
 
 class RowMaker {
 public:
-    RowMaker(const Rules& rules, const char* partitions)
-        : rules_(rules), reader_(rules, rules.ranked_at) {
+    RowMaker(const PriorityBasis& basis, const char* partitions)
+        : basis_(basis), reader_(basis, basis.ranked_at) {
         if (partitions != nullptr) partitions_ = split(partitions, ',');
     }
 
     void add_job(job_record_t& job) {
         // The stored factors serve as they are in the commonest case.
-        is_read_ = slurm::has_choices(job) || rules_.traits.reads_queue ||
-                   !rules_.settings.weights.tres.empty();
+        is_read_ = slurm::has_choices(job) || basis_.traits.reads_queue ||
+                   !basis_.settings.weights.tres.empty();
         if (is_read_) reader_.read_without_association(job);
         const auto add_partition = [&](const part_record_t& partition) {
             if (partitions_ && std::find(partitions_->begin(), partitions_->end(),
@@ -69,7 +69,7 @@ public:
             if (is_read_) reader_.choose(&partition);
             if (slurm::qos_choices(job) == nullptr) add_row(job, partition, job.qos_ptr);
             slurm::for_each<slurmdb_qos_rec_t>(slurm::qos_choices(job), [&](const auto& qos) {
-                choose_listed_qos(reader_, rules_, job, qos);
+                choose_listed_qos(reader_, basis_, job, qos);
                 add_row(job, partition, &qos);
             });
         };
@@ -83,14 +83,14 @@ private:
     void add_row(const job_record_t& job, const part_record_t& partition,
                  const slurmdb_qos_rec_t* qos) {
         const Score score =
-            is_read_ ? rules_.ranking->score(reader_.job(), reader_.context(), rules_.ranked_at)
+            is_read_ ? basis_.ranking->score(reader_.job(), reader_.context(), basis_.ranked_at)
                      : Score{};
         const bool by_hand = job.direct_set_prio != 0;
         const bool is_direct =
             by_hand && (job.part_ptr_list == nullptr || slurm::shows_direct_priority_of_choices);
 
-        const auto& weights = rules_.settings.weights.tres;
-        const std::size_t tres = rules_.traits.adds_factors && !by_hand
+        const auto& weights = basis_.settings.weights.tres;
+        const std::size_t tres = basis_.traits.adds_factors && !by_hand
                                      ? std::min(weights.size(), slurm::tres_count())
                                      : 0;
         const std::size_t size = sizeof(slurm::SprioRow) + 2 * tres * sizeof(double);
@@ -103,7 +103,7 @@ private:
             job, name_size > 0 ? memory + size : partition.name, qos, is_direct ? job.priority : 0);
         if (factors == nullptr || !is_read_) return;
 
-        if (!rules_.traits.adds_factors && !by_hand) {
+        if (!basis_.traits.adds_factors && !by_hand) {
             // sprio adds up its columns, and none is meant for such a policy. One holds it all.
             factors->priority_assoc = score.priority;
             factors->priority_fs = 0;
@@ -112,7 +112,7 @@ private:
         }
         if (job.part_ptr_list != nullptr) factors->priority_part = score.terms.partition;
         if (slurm::qos_choices(job) != nullptr) factors->priority_qos = score.terms.qos;
-        if (rules_.traits.reads_queue && !by_hand) factors->priority_fs = score.terms.fair_share;
+        if (basis_.traits.reads_queue && !by_hand) factors->priority_fs = score.terms.fair_share;
         if (tres == 0) return;
         factors->tres_cnt = static_cast<std::uint32_t>(tres);
         factors->priority_tres = reinterpret_cast<double*>(row + 1);
@@ -121,11 +121,11 @@ private:
             if (weights[at] == 0) continue;
             factors->tres_weights[at] = weights[at];
             factors->priority_tres[at] =
-                weights[at] * tres_factor(reader_.job(), reader_.context(), rules_.settings, at);
+                weights[at] * tres_factor(reader_.job(), reader_.context(), basis_.settings, at);
         }
     }
 
-    const Rules& rules_;
+    const PriorityBasis& basis_;
     JobReader reader_;
     bool is_read_ = false;
     std::optional<std::vector<std::string_view>> partitions_;
@@ -134,7 +134,7 @@ private:
 
 }  // namespace
 
-slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter, uid_t viewer) {
+slurm::OwnedList sprio_rows(const PriorityBasis& basis, const SprioFilter& filter, uid_t viewer) {
     const Time now = wall_time();
     const IdFilter job_ids{filter.job_ids};
     const IdFilter user_ids{filter.user_ids};
@@ -143,15 +143,15 @@ slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter, uid_t
 
     const auto is_unwanted = [&](const job_record_t* job) {
         return !job_ids.passes(job->job_id) || !user_ids.passes(job->user_id) ||
-               !is_listed(*job, rules.settings, now) || !(sees_all || may_see(viewer, *job));
+               !is_listed(*job, basis.settings, now) || !(sees_all || may_see(viewer, *job));
     };
 
-    RowMaker rows{rules, filter.partitions};
-    const bool reads_all = rules.traits.reads_queue || !rules.settings.weights.tres.empty();
+    RowMaker rows{basis, filter.partitions};
+    const bool reads_all = basis.traits.reads_queue || !basis.settings.weights.tres.empty();
     const auto prefetch = [&](const job_record_t* job) {
         reads_all ? prefetch_record(job) : prefetch_listed_record(job);
     };
-    const auto prefetch_rest = prefetch_parts(rules);
+    const auto prefetch_rest = prefetch_parts(basis);
     std::array<job_record_t*, prefetch_batch> buffer{};
     slurm::Cursor<job_record_t> cursor{job_list};
     while (const std::size_t size = cursor.next(buffer, prefetch)) {

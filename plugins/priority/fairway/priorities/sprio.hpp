@@ -16,7 +16,7 @@ struct SprioFilter {
 
 /// The rows that `viewer` may see; null if there are none. Needs the locks `read_queue`, and
 /// `read_qos` just where `slurm::locks_for_sprio`.
-[[nodiscard]] slurm::OwnedList sprio_rows(const Rules& rules, const SprioFilter& filter,
+[[nodiscard]] slurm::OwnedList sprio_rows(const PriorityBasis& basis, const SprioFilter& filter,
                                           uid_t viewer);
 
 }  // namespace fairway::plugin

@@ -10,11 +10,15 @@
 #include "core/classic.hpp"
 #include "core/levels.hpp"
 #include "hints/prefetch.hpp"
-#include "ledger/usage.hpp"
 #include "records/locks.hpp"
+#include "usage/figures.hpp"
 
 namespace fairway::plugin {
 namespace {
+
+/// Guards `rate_provisionally`'s writes, which come under a read lock, against its like and
+/// readers.
+constinit std::mutex provisional_figures;
 
 /// Slurm's mark for a figure that has not been worked out, which sshare prints as a blank.
 constexpr long double unset_figure = NO_VAL;
@@ -26,31 +30,23 @@ Usage usage_of(const slurmdb_assoc_usage_t& usage) {
 
 }  // namespace
 
-Associations::Associations(std::vector<const void*>& trail,
-                           const std::function<void(AssociationBatch)>& update) {
+Associations::Associations(const std::function<void(AssociationBatch)>& update) {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
     usages_.reserve(count);
     ids_.reserve(count);
     tree_.reserve(count);
-    trail.resize(count);
 
     const slurmdb_assoc_rec_t* parent = nullptr;
     Index parent_at = no_index;
     bool ordered = true;
     slurm::Cursor<slurmdb_assoc_rec_t> cursor{assoc_mgr_assoc_list};
-    std::size_t step = 0;
-    const auto on_record = [&](const slurmdb_assoc_rec_t* record) {
-        prefetch_association(record);
-        if (step + prefetch_batch < count) prefetch_at<0>(trail[step + prefetch_batch]);
-        if (step < count) trail[step++] = cursor.next_node();
-    };
     std::array<slurmdb_assoc_rec_t*, prefetch_batch> next{};
-    for (std::size_t next_size = cursor.next(next, on_record); next_size > 0;) {
+    for (std::size_t next_size = cursor.next(next, prefetch_association); next_size > 0;) {
         const auto current = next;
         const AssociationBatch batch{current.data(), next_size};
-        next_size = cursor.next(next, on_record);
+        next_size = cursor.next(next, prefetch_association);
         update(batch);
         for (std::size_t at = 0; at < batch.size(); ++at) {
             if (at < next_size) prefetch_usage(next[at]->usage);
@@ -104,13 +100,13 @@ void Associations::put_parents_first() {
     for (auto& [account, at] : accounts_) at = moved_to[at];
 }
 
-std::vector<slurmdb_assoc_rec_t*> Associations::heirs() const {
-    std::vector<slurmdb_assoc_rec_t*> heirs;
+std::vector<slurmdb_assoc_rec_t*> Associations::holders_of_deleted() const {
+    std::vector<slurmdb_assoc_rec_t*> holders;
     for (const auto& [account, at] : accounts_) {
-        if (at != no_index && account->leaf_usage != nullptr) heirs.push_back(records_[at]);
+        if (at != no_index && account->leaf_usage != nullptr) holders.push_back(records_[at]);
     }
-    std::sort(heirs.begin(), heirs.end(), [](auto* a, auto* b) { return a->id < b->id; });
-    return heirs;
+    std::sort(holders.begin(), holders.end(), [](auto* a, auto* b) { return a->id < b->id; });
+    return holders;
 }
 
 ShareTree Associations::take_tree() {
@@ -174,13 +170,13 @@ double job_fair_share(const slurmdb_assoc_rec_t& association, const Settings& se
         association.shares_raw == parent_shares && association.usage->fs_assoc_ptr != nullptr;
     const slurmdb_assoc_usage_t& usage =
         inherits ? *association.usage->fs_assoc_ptr->usage : *association.usage;
+    const OwnLock lock{provisional_figures};
     return classic_factor(static_cast<double>(usage.usage_efctv), usage.shares_norm,
                           settings.dampening);
 }
 
 void rate_provisionally(slurmdb_assoc_rec_t& association) {
-    static std::mutex writing;
-    const OwnLock lock{writing};
+    const OwnLock lock{provisional_figures};
     slurmdb_assoc_usage_t& usage = *association.usage;
     usage.usage_norm = normalised_usage(static_cast<Usage>(usage.usage_raw), total_usage());
     usage.usage_efctv = usage.usage_norm;

@@ -22,16 +22,15 @@ using AssociationBatch = std::span<slurmdb_assoc_rec_t* const>;
 class Associations {
 public:
     /// Calls `update` for each batch of records while it is in the cache, and then reads its users'
-    /// usage. `trail` is kept from one walk to the next, to fetch the list's nodes ahead.
-    explicit Associations(
-        std::vector<const void*>& trail,
-        const std::function<void(AssociationBatch)>& update = [](AssociationBatch) {});
+    /// usage.
+    explicit Associations(const std::function<void(AssociationBatch)>& update =
+                              [](AssociationBatch) {});
 
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
 
     /// The accounts that hold usage of deleted children, by id.
-    [[nodiscard]] std::vector<slurmdb_assoc_rec_t*> heirs() const;
+    [[nodiscard]] std::vector<slurmdb_assoc_rec_t*> holders_of_deleted() const;
 
     /// Calls `visit(state::Link)` for all but the root. Call it before `take_tree`.
     template <typename Visit>

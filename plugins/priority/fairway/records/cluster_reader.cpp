@@ -96,13 +96,13 @@ void complete_copy(ClusterCopy& copy) {
     });
 }
 
-Queue copy_queue(const Rules& rules) {
+Queue copy_queue(const PriorityBasis& basis) {
     // Filling the memory first keeps its page faults out of the lock.
     const auto expected = static_cast<std::size_t>(list_count(job_list));
     Queue queue{std::vector<Job>(expected), std::vector<std::uint32_t>(expected)};
     queue.jobs.clear();
     queue.priorities.clear();
-    const std::size_t width = rules.settings.weights.tres.size();
+    const std::size_t width = basis.settings.weights.tres.size();
     queue.tres.reserve(expected * width);
 
     const auto is_queued = [](const job_record_t& job) {
@@ -111,7 +111,7 @@ Queue copy_queue(const Rules& rules) {
     };
     const auto copy = [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
-        JobReader reader{rules, rules.ranked_at};
+        JobReader reader{basis, basis.ranked_at};
         for (job_record_t* const record : slice) {
             if (!is_queued(*record)) continue;
             reader.read(*record);
@@ -123,7 +123,7 @@ Queue copy_queue(const Rules& rules) {
             }
         }
     };
-    walk_jobs(read_queue, prefetch_queued_record, is_queued, prefetch_queued_parts(rules), copy);
+    walk_jobs(read_queue, prefetch_queued_record, is_queued, prefetch_queued_parts(basis), copy);
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         queue.jobs[at].tres = std::span{queue.tres}.subspan(at * width, width);
     }

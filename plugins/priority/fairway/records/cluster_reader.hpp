@@ -26,6 +26,6 @@ struct Queue {
 };
 
 /// The pending and running jobs.
-[[nodiscard]] Queue copy_queue(const Rules& rules);
+[[nodiscard]] Queue copy_queue(const PriorityBasis& basis);
 
 }  // namespace fairway::plugin

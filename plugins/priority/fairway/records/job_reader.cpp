@@ -38,10 +38,10 @@ std::uint32_t startable_tasks(const job_record_t& record) {
 
 }  // namespace
 
-JobReader::JobReader(const Rules& rules, Time now)
-    : settings_(rules.settings),
-      associations_(*rules.associations),
-      copy_(rules.copy.get()),
+JobReader::JobReader(const PriorityBasis& basis, Time now)
+    : settings_(basis.settings),
+      associations_(*basis.associations),
+      copy_(basis.copy.get()),
       now_(now),
       context_{.cluster_nodes = slurm::node_count(), .cluster_cpus = cluster_cpus} {}
 

@@ -8,7 +8,7 @@
 
 #include "core/job_context.hpp"
 #include "model/job.hpp"
-#include "priorities/rules.hpp"
+#include "priorities/basis.hpp"
 #include "slurm/compat/controller.hpp"
 
 namespace fairway::plugin {
@@ -34,8 +34,8 @@ namespace fairway::plugin {
 /// Reads one job after another within one hold of the locks, reusing its memory.
 class JobReader {
 public:
-    /// Where `rules` have no copy of the cluster, it reads only what Slurm's factors need.
-    JobReader(const Rules& rules, Time now);
+    /// Where `basis` has no copy of the cluster, it reads only what Slurm's factors need.
+    JobReader(const PriorityBasis& basis, Time now);
 
     /// Reads a job that has details, under its own partition and QOS.
     void read(job_record_t& record);

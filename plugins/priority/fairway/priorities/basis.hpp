@@ -39,7 +39,7 @@ struct ClusterCopy {
 };
 
 /// What the last cycle left for slurmctld's threads to score jobs with. It never changes.
-struct Rules {
+struct PriorityBasis {
     Settings settings;
     Traits traits;
     Time ranked_at = no_time;

@@ -5,9 +5,9 @@ namespace fairway::plugin {
 
 /// A global that is never destroyed: slurmctld can exit while threads are in the plugin.
 template <typename T>
-union Immortal {
-    constexpr Immortal() : value() {}
-    ~Immortal() {}  // NOLINT(modernize-use-equals-default): that would delete it.
+union NeverDestroyed {
+    constexpr NeverDestroyed() : value() {}
+    ~NeverDestroyed() {}  // NOLINT(modernize-use-equals-default): that would delete it.
 
     T* operator->() { return &value; }
 

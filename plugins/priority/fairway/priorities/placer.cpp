@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "priorities/placement.hpp"
+#include "priorities/placer.hpp"
 
 #include "hints/prefetch.hpp"
 #include "ledger/clock.hpp"
@@ -8,19 +8,19 @@
 
 namespace fairway::plugin {
 
-void Placement::publish(std::shared_ptr<const Rules> rules) {
+void Placer::publish(std::shared_ptr<const PriorityBasis> basis) {
     const OwnLock lock{mutex_};
-    rules_.swap(rules);
+    basis_.swap(basis);
 }
 
-std::shared_ptr<const Rules> Placement::rules() const {
+std::shared_ptr<const PriorityBasis> Placer::basis() const {
     const OwnLock lock{mutex_};
-    return rules_;
+    return basis_;
 }
 
-std::uint32_t Placement::place(job_record_t& job) {
+std::uint32_t Placer::place(job_record_t& job) {
     queue_changed = true;
-    const auto current = rules();
+    const auto current = basis();
     if (current == nullptr) return lowest_priority;
     // Asked for together, they arrive together.
     prefetch_at<0, 64>(current->ranking.get());

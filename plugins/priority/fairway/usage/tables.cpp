@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "ledger/usage_tables.hpp"
+#include "usage/tables.hpp"
 
 #include <algorithm>
 
-#include "ledger/usage.hpp"
+#include "usage/figures.hpp"
+#include "usage/payers.hpp"
 
 namespace fairway::plugin {
 namespace {
@@ -75,8 +76,9 @@ void add_usage(const state::UsageTable& table,
 }
 
 void add_qos_usage(const state::UsageTable& table) {
-    add_rows(table, [](std::uint32_t id) {
-        slurmdb_qos_rec_t* const qos = find_qos(id);
+    PayerFinder finder;
+    add_rows(table, [&](std::uint32_t id) {
+        slurmdb_qos_rec_t* const qos = finder.qos(id);
         return qos != nullptr ? qos->usage : nullptr;
     });
 }
