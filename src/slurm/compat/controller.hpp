@@ -24,10 +24,6 @@ extern "C" {
 #include "src/common/site_factor.h"
 #include "src/common/slurm_mcs.h"
 #endif
-#if __has_include("src/common/job_state_reason.h")
-#include "src/common/job_state_reason.h"
-#pragma weak job_state_reason_check
-#endif
 #undef operator
 }
 
@@ -58,7 +54,6 @@ extern "C" {
 // NOLINTBEGIN(readability-inconsistent-declaration-*)
 extern "C" {
 [[gnu::weak]] extern int active_node_record_count;
-[[gnu::weak]] bool acct_policy_job_runnable_state(job_record_t*);
 [[gnu::weak]] char* part_list_to_xstr(fairway::slurm::RawList*);
 [[gnu::weak]] int site_factor_g_fini();
 [[gnu::weak]] int site_factor_g_init();
@@ -120,15 +115,6 @@ template <typename Name>
     } else {
         return assoc_mgr_is_user_acct_coord(acct_db_conn, user, account, /*is_locked=*/false);
     }
-}
-
-/// Whether the scheduler last passed over a job for a limit of its association or QOS.
-[[nodiscard]] inline bool waits_for_limit(job_record_t& job) {
-#ifdef JSR_QOS_ASSOC
-    return job_state_reason_check(static_cast<job_state_reason>(job.state_reason), JSR_QOS_ASSOC);
-#else
-    return !acct_policy_job_runnable_state(&job);
-#endif
 }
 
 }  // namespace fairway::slurm

@@ -26,8 +26,8 @@ namespace fairway::slurm {
 
 /// The word that squeue prints, without the free text that it may put in its place.
 template <typename Reason = job_state_reason>
-[[nodiscard]] const char* reason_word(const slurm_job_info_t& job) {
-    const auto reason = static_cast<Reason>(job.state_reason);
+[[nodiscard]] const char* reason_word(std::uint32_t code) {
+    const auto reason = static_cast<Reason>(code);
     if constexpr (requires { job_state_reason_string(reason); }) {
         return job_state_reason_string(reason);
     } else {

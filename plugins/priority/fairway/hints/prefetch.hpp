@@ -153,9 +153,10 @@ inline constexpr auto prefetch_factors = [](const JobParts& job) {
     return [&associations = *basis.associations](const JobParts& job) {
         prefetch_at<0>(associations.home_of(job.association));
         prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, begin_time),
-                    offsetof(JobDetails, max_cpus), offsetof(JobDetails, max_nodes),
-                    offsetof(JobDetails, nice), offsetof(JobDetails, pn_min_tmp_disk),
-                    offsetof(JobDetails, submit_time)>(job.details);
+                    offsetof(JobDetails, dependency), offsetof(JobDetails, max_cpus),
+                    offsetof(JobDetails, max_nodes), offsetof(JobDetails, nice),
+                    offsetof(JobDetails, pn_min_tmp_disk), offsetof(JobDetails, submit_time)>(
+            job.details);
         prefetch_at<0>(job.tres);
     };
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "records/job_reader.hpp"
 
-#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/billing.hpp"
 #include "ledger/runs.hpp"
 #include "records/associations.hpp"
+#include "rules/eligibility.hpp"
+#include "slurm/compat/job_replies.hpp"
 #include "slurm/compat/record_size.hpp"
 
 namespace fairway::plugin {
@@ -17,23 +19,35 @@ std::int32_t without_offset(std::uint32_t stored) {
     return static_cast<std::int32_t>(std::int64_t{stored} - NICE_OFFSET);
 }
 
-JobState state_of(job_record_t& record, Time now) {
-    if (is_running(record)) return JobState::running;
-    const bool waits = record.priority == 0 || record.direct_set_prio != 0 ||
-                       from_epoch(record.details->begin_time) > now ||
-                       record.state_reason == WAIT_DEPENDENCY ||
-                       record.state_reason == WAIT_DEP_INVALID || slurm::waits_for_limit(record);
-    return waits ? JobState::blocked : JobState::eligible;
+WaitKind kind_of_code(std::uint32_t reason) {
+    static const auto known = [] {
+        std::array<WaitKind, 256> kinds{};
+        for (std::uint32_t code = 0; code < kinds.size(); ++code) {
+            kinds[code] = kind_of_reason(slurm::reason_word(code));
+        }
+        return kinds;
+    }();
+    return reason < known.size() ? known[reason] : kind_of_reason(slurm::reason_word(reason));
 }
 
-/// How many tasks of a pending array may start before one of them ends.
-std::uint32_t startable_tasks(const job_record_t& record) {
+/// Sets the job's state and tasks.
+void read_state(const job_record_t& record, Time now, Job& job) {
+    job.state = JobState::running;
+    job.tasks = 1;
+    if (is_running(record)) return;
+    const auto& details = *record.details;
+    // To a policy, a priority that an administrator has set is as good as a hold.
+    const WaitKind wait = wait_kind(
+        WaitFacts{.held = record.priority == 0 || record.direct_set_prio != 0,
+                  .dependent = details.dependency != nullptr && *details.dependency != '\0',
+                  .begin = from_epoch(details.begin_time),
+                  .reason = kind_of_code(record.state_reason)},
+        now);
     const auto* const array = record.array_recs;
     slurm::check_size("job array", array);
-    if (array == nullptr || array->task_cnt == 0) return 1;
-    if (array->max_run_tasks == 0) return array->task_cnt;
-    return std::min(array->task_cnt,
-                    array->max_run_tasks - std::min(array->max_run_tasks, array->tot_run_tasks));
+    if (array == nullptr || array->task_cnt == 0) return set_eligibility(job, wait);
+    job.tasks = array->task_cnt;
+    set_eligibility(job, wait, array->max_run_tasks, array->tot_run_tasks);
 }
 
 }  // namespace
@@ -100,13 +114,8 @@ void JobReader::read_for_queue(job_record_t& record) {
     job_.id = record.job_id;
     job_.user_id = record.user_id;
     job_.group_id = record.group_id;
-    job_.state = state_of(record, now_);
+    read_state(record, now_, job_);
     job_.nodes_requested = details.max_nodes != 0;
-    job_.tasks = startable_tasks(record);
-    if (job_.tasks == 0) {
-        job_.tasks = 1;
-        if (job_.state == JobState::eligible) job_.state = JobState::blocked;
-    }
     job_.submit = from_epoch(details.submit_time);
     job_.eligible = from_epoch(details.begin_time);
     job_.memory_mb = job_.tres.empty() ? 0 : job_.tres[tres_index::memory];

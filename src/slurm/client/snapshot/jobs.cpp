@@ -154,7 +154,7 @@ private:
 
     void copy_waiting(const slurm_job_info_t& info, JobRecord& record) {
         pending_.emplace(record.job.id, &record);
-        record.reason = slurm::reason_word(info);
+        record.reason = slurm::reason_word(info.state_reason);
         record.dependency = text_of(info.dependency);
         record.expedited = slurm::is_expedited(info);
         if (info.priority == 0) {
