@@ -2,92 +2,69 @@
 #include "simulator/priorities.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "core/decay.hpp"
 #include "core/fair_share.hpp"
-#include "core/reset.hpp"
+#include "rules/eligibility.hpp"
 
 namespace fairway::simulator {
 
-Priorities::Priorities(Cluster& cluster, Floor& floor)
+Priorities::Priorities(Cluster& cluster, SchedulerState& state)
     : cluster_(cluster),
-      floor_(floor),
-      policy_(make_policy(cluster)),
-      traits_(policy_->traits()),
-      contexts_(cluster, standings_) {}
-
-void Priorities::note_end(const LiveJob& job) {
-    ended_.push_back({job.job, job.claim, job.charged, floor_.now});
-}
-
-Tick Priorities::decay() {
-    const double remaining =
-        remaining_after(Seconds{floor_.now - last_cycle_}, {cluster_.settings.half_life});
-    const auto today = std::chrono::floor<std::chrono::days>(floor_.time_at(floor_.now));
-    const auto began = period_start(cluster_.settings.reset_period,
-                                    std::chrono::local_days{today.time_since_epoch()});
-    const Tick reset = began ? ticks(Time{began->time_since_epoch()} - floor_.time_at(0)) : 0;
-    const bool resets = reset > last_cycle_;
-    floor_.limits.decay(remaining);
-    if (resets) floor_.limits.reset();
-    for (Association& association : cluster_.tree) association.usage *= resets ? 0 : remaining;
-    return std::max(reset, last_cycle_);
-}
+      state_(state),
+      ranker_(cluster),
+      clock_{state.time_at(0), state.time_at(0)},
+      book_(cluster.tree.size()) {}
 
 void Priorities::cycle() {
-    const Tick counts_from = decay();
-    const Tick now = floor_.now;
-    const auto decayed = [&](Tick from, Tick until) {
-        return accrued(1, floor_.time_at(from), floor_.time_at(until), floor_.time_at(now),
-                       {cluster_.settings.half_life});
+    const Settings& settings = cluster_.settings;
+    const Tick now = state_.now;
+    const CycleSpan span =
+        clock_.advance(state_.time_at(now), {settings.half_life}, settings.reset_period);
+    state_.limits.decay(span);
+    const auto charge = [&](const Job& job, const LimitRequest& limited, Tick from, Tick until) {
+        ranker_.charge(cluster_, job, state_.time_at(from), state_.time_at(until));
+        const RunTime time = span.counted(state_.time_at(from), state_.time_at(until));
+        book_.charge(job.association, {.rate = job.billing}, time.decayed);
+        state_.limits.charge(limited, time);
     };
-    const double whole_period = decayed(counts_from, now);
-    const auto charge = [&](const Job& job, const Claim& claim, Tick from, Tick until) {
-        if (traits_.keeps_usage && until > from) {
-            policy_->charge(cluster_, job, floor_.time_at(from), floor_.time_at(until));
-        }
-        from = std::max(from, counts_from);
-        if (until <= from) return;
-        const double counted =
-            from == counts_from && until == now ? whole_period : decayed(from, until);
-        add_usage(cluster_.tree, job.association, job.billing * counted);
-        floor_.limits.charge(claim, until - from, counted);
-    };
-    for (const Run& run : ended_) charge(run.job, run.claim, run.from, run.until);
+    for (const Uncharged& run : ended_) charge(run.job, run.limited, run.from, run.until);
     ended_.clear();
-    for (const Index slot : floor_.running) {
-        LiveJob& live = floor_.jobs[slot];
-        charge(live.job, live.claim, std::exchange(live.charged, now), now);
+    for (const Index slot : state_.running) {
+        LiveJob& live = state_.jobs[slot];
+        charge(live.job, live.limited, std::exchange(live.charged, now), now);
     }
-    last_cycle_ = now;
-    standings_ = fair_share(cluster_.tree, cluster_.settings);
+    book_.settle(cluster_.tree, span);
+    standings_ = fair_share(cluster_.tree, settings);
     rank();
 }
 
 void Priorities::rank() {
     ranked_jobs_.clear();
-    if (traits_.reads_queue) {
-        for (const Waiting& waiting : floor_.queue) {
-            Job& job = floor_.jobs[waiting.slot].job;
-            job.state = floor_.allowed(waiting) ? JobState::eligible : JobState::blocked;
+    if (ranker_.traits().reads_queue) {
+        for (const QueuePlace& waiting : state_.queue) {
+            Job& job = state_.jobs[waiting.slot].job;
+            set_eligibility(job, state_.allowed(waiting) ? WaitKind::turn : WaitKind::limit);
             ranked_jobs_.push_back(job);
         }
-        for (const Index slot : floor_.running) ranked_jobs_.push_back(floor_.jobs[slot].job);
+        for (const Index slot : state_.running) ranked_jobs_.push_back(state_.jobs[slot].job);
     }
-    ranking_ = policy_->rank({cluster_, standings_, ranked_jobs_, floor_.time_at(floor_.now)});
+    ranker_.rank({cluster_, standings_, ranked_jobs_, state_.time_at(state_.now)});
 
     const bool only_rises = cluster_.settings.flags.increase_only;
-    for (Waiting& waiting : floor_.queue) {
-        const std::uint32_t priority = place(floor_.jobs[waiting.slot].job);
+    for (QueuePlace& waiting : state_.queue) {
+        LiveJob& live = state_.jobs[waiting.slot];
+        if (live.job.accrue == no_time) state_.offer_accrual(live);
+        const std::uint32_t priority = place(live.job);
         waiting.priority = only_rises ? std::max(priority, waiting.priority) : priority;
     }
-    if (!std::is_sorted(floor_.queue.begin(), floor_.queue.end())) {
-        std::stable_sort(floor_.queue.begin(), floor_.queue.end());
+    if (!std::is_sorted(state_.queue.begin(), state_.queue.end())) {
+        std::stable_sort(state_.queue.begin(), state_.queue.end());
     }
 }
 
 std::uint32_t Priorities::place(const Job& job) const {
-    return ranking_->score(job, contexts_(job), floor_.time_at(floor_.now)).priority;
+    return ranker_.score(job, state_.time_at(state_.now)).priority;
 }
 
 }  // namespace fairway::simulator

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <memory>
-#include <optional>
 #include <vector>
 
-#include "engine/policy.hpp"
-#include "simulator/floor.hpp"
+#include "engine/cycle.hpp"
+#include "simulator/scheduling/state.hpp"
 
 namespace fairway::simulator {
 
@@ -14,9 +12,9 @@ namespace fairway::simulator {
 class Priorities {
 public:
     /// Both must outlive it. It keeps the usage in `cluster.tree`. Throws as `make_policy` does.
-    Priorities(Cluster& cluster, Floor& floor);
+    Priorities(Cluster& cluster, SchedulerState& state);
 
-    [[nodiscard]] bool follows_queue() const { return traits_.follows_queue; }
+    [[nodiscard]] bool follows_queue() const { return ranker_.traits().follows_queue; }
 
     /// Decays and charges usage up to now, works out fair share, and ranks.
     void cycle();
@@ -25,30 +23,28 @@ public:
     [[nodiscard]] std::uint32_t place(const Job& job) const;
 
     /// Keeps the rest of a job that ends now for the next cycle to charge.
-    void note_end(const LiveJob& job);
+    void note_end(const LiveJob& live) {
+        ended_.push_back({live.job, live.limited, live.charged, state_.now});
+    }
 
 private:
-    struct Run {
+    struct Uncharged {
         Job job;
-        Claim claim;
+        LimitRequest limited;
         Tick from;
         Tick until;
     };
 
-    /// Returns the tick from which running time counts: the last cycle, or a reset since.
-    Tick decay();
     /// Gives every waiting job a new priority, and sorts the queue.
     void rank();
 
     Cluster& cluster_;
-    Floor& floor_;
-    std::unique_ptr<Policy> policy_;
-    Traits traits_;
+    SchedulerState& state_;
+    Ranker ranker_;
+    CycleClock clock_;
+    UsageBook book_;
     Standings standings_;
-    JobContexts contexts_;
-    std::shared_ptr<const Ranking> ranking_;
-    Tick last_cycle_ = 0;
-    std::vector<Run> ended_;
+    std::vector<Uncharged> ended_;
     std::vector<Job> ranked_jobs_;
 };
 

@@ -2,13 +2,16 @@
 #include "simulator/replay.hpp"
 
 #include <algorithm>
+#include <array>
+#include <deque>
+#include <map>
 #include <numeric>
 #include <stdexcept>
 
 #include "core/billing.hpp"
-#include "simulator/backfill.hpp"
-#include "simulator/main_scheduler.hpp"
 #include "simulator/priorities.hpp"
+#include "simulator/scheduling/backfill.hpp"
+#include "simulator/scheduling/main_scheduler.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -47,23 +50,25 @@ public:
           origin_(trace.jobs[arrivals_.front()].eligible),
           period_(
               ticks(std::clamp(scenario.cluster.settings.period(), Seconds{1}, longest_planned))),
-          floor_(scenario, workload, origin_),
-          priorities_(scenario.cluster, floor_),
-          main_(scenario, floor_),
-          backfill_(scenario, workload, floor_) {}
+          state_(scenario, workload, origin_),
+          priorities_(scenario.cluster, state_),
+          main_(scenario, state_),
+          backfill_(scenario, workload, state_) {}
 
     void run() {
         while (!finished()) {
-            floor_.now = std::min({next_arrival(), floor_.next_end(), next_cycle_, next_rank_,
+            state_.now = std::min({next_arrival(), state_.next_end(), next_cycle_, next_rank_,
                                    next_full_pass_, next_backfill_});
-            if (floor_.now > ticks(longest_replay)) {
+            if (state_.now > ticks(longest_replay)) {
                 throw std::runtime_error(
                     "these nodes would need more than 55 years for the trace; is it the right "
                     "slurm.conf?");
             }
             step();
         }
-        if (!floor_.queue.empty()) result_.skipped["stopped by a limit"] += floor_.queue.size();
+        std::size_t stopped = state_.queue.size();
+        for (const auto& [position, jobs] : refused_) stopped += jobs.size();
+        if (stopped > 0) result_.skipped["stopped by a limit"] += stopped;
     }
 
 private:
@@ -75,30 +80,31 @@ private:
 
     /// A budget that is used up may free its jobs by decay or a reset; they get a year for that.
     [[nodiscard]] bool finished() const {
-        if (arrived_ < arrivals_.size() || !floor_.running.empty()) return false;
-        return floor_.queue.empty() || floor_.now - last_event_ > ticks(std::chrono::days{367});
+        if (arrived_ < arrivals_.size() || !state_.running.empty()) return false;
+        return state_.queue.empty() || state_.now - last_event_ > ticks(std::chrono::days{367});
     }
 
     [[nodiscard]] bool due(Tick& timer) const {
-        if (timer > floor_.now) return false;
+        if (timer > state_.now) return false;
         timer = never;
         return true;
     }
 
     void set(Tick& timer, Seconds interval, Tick not_before) const {
-        if (floor_.queue.empty()) return;
+        if (state_.queue.empty()) return;
         timer = std::min(timer, rounded_up(not_before, ticks(interval)));
     }
 
     void step() {
-        const Tick now = floor_.now;
+        const Tick now = state_.now;
         const SchedulerSettings& settings = scenario_.scheduler;
         const bool ended = end_jobs();
         const bool reranked = rank_if_due();
+        if (ended) submit_again();
         const bool event = admit_jobs() || ended;
         if (event) {
             last_event_ = now;
-            if (priorities_.follows_queue() && !floor_.queue.empty()) {
+            if (priorities_.follows_queue() && !state_.queue.empty()) {
                 next_rank_ = std::min(next_rank_, std::max(now + 1, last_cycle_ + follow_gap));
             }
         }
@@ -109,7 +115,7 @@ private:
         } else if (event && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
             set(next_full_pass_, settings.sched_interval, now + 1);
         }
-        const bool started = floor_.sweep() > 0;
+        const bool started = state_.sweep() > 0;
 
         if (!settings.backfill) return;
         if (event || reranked || started) {
@@ -118,7 +124,7 @@ private:
         if (due(next_backfill_)) {
             last_backfill_ = now;
             backfill_.pass();
-            if (floor_.sweep() > 0) set(next_backfill_, settings.bf_interval, now + 1);
+            if (state_.sweep() > 0) set(next_backfill_, settings.bf_interval, now + 1);
         }
     }
 
@@ -127,22 +133,22 @@ private:
         const bool regular = due(next_cycle_);
         if (!follows && !regular) return false;
         priorities_.cycle();
-        last_cycle_ = floor_.now;
+        last_cycle_ = state_.now;
         if (regular) {
             // While no job waits, only the last cycle before the next one is ever read.
-            const Tick needed = floor_.queue.empty() ? next_arrival() / period_ * period_ : 0;
-            next_cycle_ = std::max(floor_.now + period_, needed);
+            const Tick needed = state_.queue.empty() ? next_arrival() / period_ * period_ : 0;
+            next_cycle_ = std::max(state_.now + period_, needed);
         }
         return true;
     }
 
     bool end_jobs() {
         bool any = false;
-        for (; floor_.next_end() == floor_.now; any = true) {
-            const LiveJob& live = floor_.end_next();
+        for (; state_.next_end() == state_.now; any = true) {
+            const LiveJob& live = state_.end_next();
             priorities_.note_end(live);
             Outcome& outcome = result_.jobs[live.row];
-            outcome.wait = floor_.time_at(live.start) - trace_.jobs[live.row].eligible;
+            outcome.wait = state_.time_at(live.start) - trace_.jobs[live.row].eligible;
             outcome.billing = live.job.billing;
             outcome.cpus = live.job.cpus;
             if (observer_) observer_(live.row, live.nodes);
@@ -152,7 +158,7 @@ private:
 
     bool admit_jobs() {
         bool any = false;
-        for (; next_arrival() == floor_.now; any = true) admit(arrivals_[arrived_++]);
+        for (; next_arrival() == state_.now; any = true) admit(arrivals_[arrived_++]);
         return any;
     }
 
@@ -176,7 +182,7 @@ private:
                 .nodes_requested = request.nodes_requested,
                 .submit = submit,
                 .eligible = eligible,
-                .accrue = cluster.settings.flags.accrue_always ? submit : eligible,
+                .accrue = cluster.settings.flags.accrue_always ? submit : no_time,
                 .time_limit = traced.time_limit,
                 .billing = billing_rate(cluster, partition, binding.qos, request.tres),
                 .memory_mb = request.tres[tres_index::memory],
@@ -186,33 +192,53 @@ private:
     void admit(Index row) {
         LiveJob live{.job = job_at(row), .row = row, .request = workload_.jobs[row].request};
         Job& job = live.job;
-        const Partition& partition = scenario_.cluster.partitions[job.partition];
-        const Seconds run_time = trace_.jobs[row].run_time;
-        const Index rules = floor_.limits.rules_for(job);
-        const Seconds max_wall = floor_.limits.max_wall(rules);
-        if (job.time_limit == Seconds{0}) {
-            const bool has_default = partition.default_time > Seconds{0};
-            job.time_limit =
-                std::min(has_default ? partition.default_time : partition.max_time, max_wall);
-        }
+        const Cluster& cluster = scenario_.cluster;
+        const Partition& partition = cluster.partitions[job.partition];
+        const AssociationName& name = cluster.names[job.association];
+        live.limited = state_.limits.request_of(job, name.user, name.account);
+        job.time_limit = live.limited.time_limit;
         // The trace says how long the job ran, even where that was past its limit.
-        const Seconds length =
-            std::max({std::min(job.time_limit, longest_planned), run_time, Seconds{1}});
+        const Seconds run_time = trace_.jobs[row].run_time;
         live.run_time = ticks(run_time);
-        live.claim = {.rules = rules, .tres = job.tres, .length = ticks(length)};
+        live.length =
+            ticks(std::max({std::min(job.time_limit, longest_planned), run_time, Seconds{1}}));
         result_.jobs[row].association = job.association;
 
         if (job.nodes == 0) {
             ++result_.skipped["fit no node"];
         } else if (!partition.up) {
             ++result_.skipped["partition not up"];
-        } else if (job.time_limit > partition.max_time) {
+        } else if (job.time_limit > partition.max_time && !cluster.qos[job.qos].lifts_max_time) {
             ++result_.skipped["over the partition's MaxTime"];
-        } else if (job.time_limit > max_wall || !floor_.limits.ever_allows(live.claim)) {
+        } else if (!state_.limits.ever_allows(live.limited)) {
             ++result_.skipped["stopped by a limit"];
-        } else {
-            const std::uint32_t priority = priorities_.place(job);
-            floor_.enqueue(std::move(live), priority);
+        } else if (!submit(live)) {
+            refused_[{job.association, job.partition, job.qos}].push_back(std::move(live));
+        }
+    }
+
+    /// Moves the job into the queue, unless a submit limit refuses it.
+    bool submit(LiveJob& live) {
+        if (state_.limits.first_breach(live.limited, LimitStage::submitted,
+                                       state_.time_at(state_.now)))
+            return false;
+        state_.offer_accrual(live);
+        const std::uint32_t priority = priorities_.place(live.job);
+        state_.enqueue(std::move(live), priority);
+        return true;
+    }
+
+    /// The trace has only jobs that Slurm took in the end, so one that is refused is sent again.
+    void submit_again() {
+        for (auto entry = refused_.begin(); entry != refused_.end();) {
+            std::deque<LiveJob>& jobs = entry->second;
+            for (; !jobs.empty(); jobs.pop_front()) {
+                Job& job = jobs.front().job;
+                job.submit = job.eligible = state_.time_at(state_.now);
+                if (job.accrue != no_time) job.accrue = job.submit;
+                if (!submit(jobs.front())) break;
+            }
+            entry = jobs.empty() ? refused_.erase(entry) : std::next(entry);
         }
     }
 
@@ -225,10 +251,12 @@ private:
     std::size_t arrived_ = 0;
     Time origin_;
     Tick period_;
-    Floor floor_;
+    SchedulerState state_;
     Priorities priorities_;
     MainScheduler main_;
     Backfill backfill_;
+    /// By association, partition and QOS, in the order of their arrival.
+    std::map<std::array<Index, 3>, std::deque<LiveJob>> refused_;
     Tick next_cycle_ = 0;
     Tick next_rank_ = never;
     Tick next_full_pass_ = never;

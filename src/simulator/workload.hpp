@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "model/trace.hpp"
-#include "simulator/node_pool.hpp"
 #include "simulator/scenario.hpp"
+#include "simulator/scheduling/node_pool.hpp"
 
 namespace fairway::simulator {
 

@@ -9,6 +9,8 @@
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
 #include "core/billing.hpp"
+#include "rules/limits.hpp"
+#include "rules/time_limit.hpp"
 
 namespace fairway::forecast {
 namespace {
@@ -70,19 +72,8 @@ bool add_gres(const Cluster& cluster, std::string_view entry, std::uint32_t node
     return tracked;
 }
 
-Seconds limit_or_default(const Cluster& cluster, const Job& job, Bill& bill) {
-    const auto finite = [](Seconds time) { return time > Seconds{0} && time < unlimited_time; };
-    if (finite(job.time_limit)) return job.time_limit;
-    if (job.partition != no_index && job.time_limit == Seconds{0}) {
-        const Partition& partition = cluster.partitions[job.partition];
-        if (finite(partition.default_time)) return partition.default_time;
-        if (finite(partition.max_time)) return partition.max_time;
-    }
-    bill.notes.emplace_back("The job has no time limit, and is taken to run for a day.");
-    return std::chrono::days{1};
-}
-
-Bill priced(const Cluster& cluster, const Job& job, Bill bill) {
+Bill priced(const Snapshot& snapshot, const Job& job, Bill bill) {
+    const Cluster& cluster = snapshot.cluster;
     if (job.partition != no_index) bill.partition = cluster.partitions[job.partition].name;
     if (job.qos != no_index) {
         bill.qos = cluster.qos[job.qos].name;
@@ -93,20 +84,29 @@ Bill priced(const Cluster& cluster, const Job& job, Bill bill) {
         bill.tres += fmt::format("{}{}={}{}", bill.tres.empty() ? "" : ",", cluster.tres[at],
                                  job.tres[at], at == tres_index::memory ? "M" : "");
     }
-    bill.time = limit_or_default(cluster, job, bill);
+    LimitBook limits{snapshot, enforcement_of(snapshot.setting("AccountingStorageEnforce"))};
+    const Seconds limit = limits.request_of(job, {}, {}).time_limit;
+    bill.time = bounded_or(limit, std::chrono::days{1});
+    if (bill.time != limit)
+        bill.notes.emplace_back("The job has no time limit, and is taken to run for a day.");
     bill.rate = billing_rate(cluster, job.partition, job.qos, job.tres);
     return bill;
 }
 
 }  // namespace
 
-Bill bill_for(const Snapshot& snapshot, const JobRequest& request) {
+Index partition_for(const Cluster& cluster, const JobRequest& request) {
+    return request.partition.empty()
+               ? default_partition(cluster)
+               : position_required(cluster.partitions, request.partition, "partition");
+}
+
+Bill bill_for(const Snapshot& snapshot, const JobRequest& request, Index association) {
     const Cluster& cluster = snapshot.cluster;
     Bill bill;
-    Job job{.time_limit = request.time.value_or(Seconds{0})};
-    job.partition = request.partition.empty()
-                        ? default_partition(cluster)
-                        : position_required(cluster.partitions, request.partition, "partition");
+    Job job{.association = association,
+            .partition = partition_for(cluster, request),
+            .time_limit = request.time.value_or(Seconds{0})};
     job.qos = request.qos.empty() ? position_named(cluster.qos, "normal")
                                   : position_required(cluster.qos, request.qos, "QOS");
     if (job.partition == no_index) {
@@ -127,11 +127,11 @@ Bill bill_for(const Snapshot& snapshot, const JobRequest& request) {
             fmt::format("The source has no TRES for '{}', so it adds nothing to the bill.", entry));
     }
     job.tres = tres;
-    return priced(cluster, job, std::move(bill));
+    return priced(snapshot, job, std::move(bill));
 }
 
 Bill bill_for(const Snapshot& snapshot, const JobRecord& record) {
-    return priced(snapshot.cluster, record.view(), {});
+    return priced(snapshot, record.view(), {});
 }
 
 }  // namespace fairway::forecast

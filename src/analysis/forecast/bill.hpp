@@ -41,8 +41,12 @@ struct Bill {
     [[nodiscard]] Usage total() const { return rate * in_seconds(time); }
 };
 
-/// Throws `std::runtime_error` for a partition or QOS that the cluster lacks, or a malformed GRES.
-[[nodiscard]] Bill bill_for(const Snapshot& snapshot, const JobRequest& request);
+/// `no_index` if the cluster has none. Throws `std::runtime_error` for one that it lacks.
+[[nodiscard]] Index partition_for(const Cluster& cluster, const JobRequest& request);
+
+/// `association` may be `no_index`; its limits can set the default time. Throws as `partition_for`
+/// does, also for a QOS or a malformed GRES.
+[[nodiscard]] Bill bill_for(const Snapshot& snapshot, const JobRequest& request, Index association);
 
 /// For a pending job, under its first partition and QOS.
 [[nodiscard]] Bill bill_for(const Snapshot& snapshot, const JobRecord& record);

@@ -45,12 +45,12 @@ public:
                         .users = snapshot_.whole_tree ? present_.users : 0};
         result.others =
             question_.others.value_or(future_.has_average() ? Conduct::average : Conduct::running);
-        std::vector<Run> others;
+        std::vector<BilledTime> others;
         for (Index at = 0; at < tree_.size(); ++at) {
             if (tree_[at].is_user && at != user_) future_.add_runs(at, result.others, others);
         }
-        std::vector<Run> stopping = others;
-        std::vector<Run> going = std::move(others);
+        std::vector<BilledTime> stopping = others;
+        std::vector<BilledTime> going = std::move(others);
         future_.add_runs(user_, Conduct::finish, stopping);
         future_.add_runs(user_, Conduct::keep_going, going);
 
@@ -104,7 +104,8 @@ private:
                 .account_level = account_ > 0 && level_agrees(account_)};
     }
 
-    [[nodiscard]] std::vector<Point> follow(std::span<const Run> runs, bool new_shares) const {
+    [[nodiscard]] std::vector<Point> follow(std::span<const BilledTime> runs,
+                                            bool new_shares) const {
         std::vector<Point> points;
         for (int step = 0; step <= steps; ++step) {
             const Seconds after = question_.span * step / steps;
@@ -153,6 +154,18 @@ private:
 };
 
 }  // namespace
+
+Seconds longest_span(const Settings& settings) {
+    constexpr Seconds ten_years = std::chrono::days{3650};
+    // Beyond 900 half-lives, old usage is too small for a double.
+    return settings.half_life > Seconds{0} ? std::min(ten_years, settings.half_life * 900)
+                                           : ten_years;
+}
+
+Seconds usual_span(const Settings& settings) {
+    if (settings.half_life == Seconds{0}) return std::chrono::days{14};
+    return std::min(settings.half_life * 2, longest_span(settings));
+}
 
 Forecast look_ahead(const Snapshot& snapshot, const Question& question) {
     return Forecaster{snapshot, question}.run();

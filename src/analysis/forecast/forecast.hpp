@@ -63,6 +63,10 @@ struct Forecast {
     std::vector<std::string> assumptions;
 };
 
+/// How far a forecast can look, and how far it looks unless told.
+[[nodiscard]] Seconds longest_span(const Settings& settings);
+[[nodiscard]] Seconds usual_span(const Settings& settings);
+
 /// The snapshot must have usage.
 [[nodiscard]] Forecast look_ahead(const Snapshot& snapshot, const Question& question);
 

@@ -24,7 +24,7 @@ enum class Conduct : std::uint8_t {
 };
 
 /// A stretch of time in which an association is billed at one rate.
-struct Run {
+struct BilledTime {
     Index association = no_index;
     BillingRate rate = 0;
     Time from;
@@ -44,16 +44,13 @@ public:
     [[nodiscard]] BillingRate average_rate(Index user) const;
     [[nodiscard]] BillingRate running_rate(Index user) const;
 
-    void add_runs(Index user, Conduct conduct, std::vector<Run>& runs) const;
-
-    /// The last reset up to `moment`; `no_time` if usage is never reset.
-    [[nodiscard]] Time last_reset(Time moment) const;
+    void add_runs(Index user, Conduct conduct, std::vector<BilledTime>& runs) const;
 
     /// The tree at `moment`, after `runs`.
-    [[nodiscard]] ShareTree at(Time moment, std::span<const Run> runs) const;
+    [[nodiscard]] ShareTree at(Time moment, std::span<const BilledTime> runs) const;
 
 private:
-    [[nodiscard]] std::span<const Run> jobs_of(Index user) const;
+    [[nodiscard]] std::span<const BilledTime> jobs_of(Index user) const;
 
     ShareTree tree_;
     Time now_;
@@ -62,7 +59,7 @@ private:
     /// The usage that a rate of 1 would have left by now.
     Usage history_ = 0;
     /// By association, and then the last to end first.
-    std::vector<Run> jobs_;
+    std::vector<BilledTime> jobs_;
 };
 
 }  // namespace fairway::forecast

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/duration.hpp"
+#include "engine/cycle.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway::forecast {
@@ -107,7 +108,8 @@ std::vector<std::string> assumptions_in_words(const Snapshot& snapshot, const Qu
     if (!future.has_average()) {
         sentences.emplace_back("Usage that never fades shows no recent average; it counts as 0.");
     }
-    if (future.last_reset(question.now + question.span) > question.now) {
+    if (reset_boundary(snapshot.cluster.settings.reset_period, question.now + question.span) >
+        question.now) {
         sentences.emplace_back("PriorityUsageResetPeriod clears all usage within this time.");
     }
     sentences.emplace_back("No association is added, removed or changed.");

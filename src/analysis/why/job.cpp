@@ -155,7 +155,7 @@ JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueE
         answer.breakdown.priority = job.priority;
         return answer;
     }
-    if (entry->wait != WaitKind::turn) explain_obstacle(inquiry.snapshot, *entry, answer);
+    explain_obstacle(inquiry.snapshot, *entry, answer);
     if (entry->position > 0) explain_position(inquiry, *entry, answer);
     answer.breakdown = break_down(inquiry, *entry, Causes::wanted);
     return answer;

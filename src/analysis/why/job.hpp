@@ -17,7 +17,7 @@ struct JobAnswer : Answer {
     const QueueEntry* entry = nullptr;
     /// The jobs before it that could want the same nodes, and that only wait their turn.
     std::uint32_t ahead = 0;
-    std::optional<LimitReached> limit;
+    std::optional<Breach> limit;
     Breakdown breakdown;
 };
 

@@ -3,30 +3,34 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "rules/limits.hpp"
 #include "rules/queue_order.hpp"
 
 namespace fairway::why {
 
-/// A limit that a job has run into. Times are in minutes, and memory is in MB.
-struct LimitReached {
-    /// Such as "account lab1", "ana in lab1" or "QOS normal".
-    std::string owner;
-    /// sacctmgr's name for it, such as "GrpTRES".
-    std::string name;
-    /// Empty for a limit on jobs or on time.
-    std::string tres;
-    double limit = 0;
-    /// Empty for a limit on each single job.
-    std::optional<double> used;
-    double asked = 0;
+/// The limits of a snapshot, which must outlive it.
+class LimitFinder {
+public:
+    explicit LimitFinder(const Snapshot& snapshot);
+
+    /// The limit that keeps an entry from starting now, whatever reason Slurm last recorded. Empty
+    /// if none that can be seen does, or if the scheduler does not consider the job.
+    [[nodiscard]] std::optional<Breach> operator()(const QueueEntry& entry);
+
+private:
+    LimitBook book_;
+    Time now_;
 };
 
-/// The limit behind the job's reason; empty if none that can be seen fits.
-[[nodiscard]] std::optional<LimitReached> find_limit(const Snapshot& snapshot,
-                                                     const QueueEntry& entry);
+/// Such as "account lab1", "ana in lab1" or "QOS normal".
+[[nodiscard]] std::string owner_of(const Cluster& cluster, const Breach& breach);
 
-/// As a clause: "account lab1 has GrpTRES cpu=100, 96 are in use, and the job needs 8".
-[[nodiscard]] std::string describe(const LimitReached& limit);
+/// sacctmgr's name for the limit, such as "GrpTRES".
+[[nodiscard]] std::string_view name_of(const Breach& breach);
+
+/// As a clause: "account lab1 has GrpTRES cpu=100, with 96 taken, and the job needs 8".
+[[nodiscard]] std::string describe(const Cluster& cluster, const Breach& breach);
 
 }  // namespace fairway::why

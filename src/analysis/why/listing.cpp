@@ -52,10 +52,11 @@ std::vector<QueueRow> list_queue(const Inquiry& inquiry, const QueueFilter& filt
     for (const QueueEntry& entry : queue.entries()) lowest_tier = std::min(lowest_tier, entry.tier);
 
     std::vector<QueueRow> rows;
+    LimitFinder find_limit{inquiry.snapshot};
     for (const QueueEntry& entry : queue.entries()) {
         if (!passes_filter(inquiry.cluster, entry, filter)) continue;
-        QueueRow& row = rows.emplace_back(
-            QueueRow{&entry, {}, break_down(inquiry, entry, Causes::left_out).terms});
+        QueueRow& row = rows.emplace_back(QueueRow{
+            &entry, {}, break_down(inquiry, entry, Causes::left_out).terms, find_limit(entry)});
         std::stable_sort(row.terms.begin(), row.terms.end(), [](const Term& a, const Term& b) {
             return std::abs(a.points) > std::abs(b.points);
         });

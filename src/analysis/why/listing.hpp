@@ -30,6 +30,7 @@ struct QueueRow {
     std::vector<std::string> advantages;
     /// Largest first, and without their causes.
     std::vector<Term> terms;
+    std::optional<Breach> limit;
 };
 
 /// Positions stay those of the whole queue. Throws `std::runtime_error`, with a suggestion, for a

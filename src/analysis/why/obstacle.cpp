@@ -76,13 +76,15 @@ void explain_dependency(const JobRecord& job, JobAnswer& answer) {
 }
 
 void explain_limit(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer& answer) {
-    answer.limit = find_limit(snapshot, entry);
+    const Cluster& cluster = snapshot.cluster;
     answer.verdict = fmt::format(
         "Job {} is held back by a limit: {}.", job_label(*entry.job),
-        answer.limit ? fmt::format("{} ({})", describe(*answer.limit), entry.job->reason)
-                     : reason_clause(snapshot.cluster, entry));
-    if (answer.limit && answer.limit->asked > answer.limit->limit) {
-        answer.details.emplace_back("The job alone is over that limit, so waiting will not help.");
+        answer.limit ? fmt::format("{} ({})", describe(cluster, *answer.limit), entry.job->reason)
+                     : reason_clause(cluster, entry));
+    if (answer.limit && answer.limit->permanent) {
+        const bool is_least = answer.limit->kind->measure == LimitMeasure::least_tres;
+        answer.details.push_back(fmt::format("The job {} that limit, so waiting will not help.",
+                                             is_least ? "is under" : "alone is over"));
     } else if (!answer.limit && !snapshot.whole_tree && entry.job->reason.starts_with("Assoc")) {
         answer.details.emplace_back("The limit may be that of an account that you cannot see.");
     }
@@ -94,6 +96,11 @@ void explain_limit(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer&
 void explain_obstacle(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer& answer) {
     const JobRecord& job = *entry.job;
     const std::string label = job_label(job);
+    answer.limit = LimitFinder{snapshot}(entry);
+    if (answer.limit && entry.wait != WaitKind::limit) {
+        answer.details.push_back(fmt::format("A limit would also hold it back now: {}.",
+                                             describe(snapshot.cluster, *answer.limit)));
+    }
     switch (entry.wait) {
         case WaitKind::held: return explain_hold(snapshot.cluster, entry, answer);
         case WaitKind::dependency: return explain_dependency(job, answer);
@@ -112,8 +119,8 @@ void explain_obstacle(const Snapshot& snapshot, const QueueEntry& entry, JobAnsw
             answer.verdict = fmt::format("Job {} cannot start as it is: {}.", label,
                                          reason_clause(snapshot.cluster, entry));
             return;
+        case WaitKind::turn: return;
         case WaitKind::circumstance:
-        case WaitKind::turn:
             answer.verdict = fmt::format("Job {} cannot start now: {}.", label,
                                          reason_clause(snapshot.cluster, entry));
             return;

@@ -5,7 +5,7 @@
 
 namespace fairway::why {
 
-/// Writes the verdict on a pending job that something other than its turn keeps waiting.
+/// Finds the limit that stops a pending job, and writes the verdict unless it only waits its turn.
 void explain_obstacle(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer& answer);
 
 }  // namespace fairway::why

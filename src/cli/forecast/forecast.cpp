@@ -2,14 +2,13 @@
 #include "analysis/forecast/forecast.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <tuple>
+#include <cmath>
 
-#include "base/closest_name.hpp"
+#include "analysis/forecast/subject.hpp"
 #include "base/duration.hpp"
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
@@ -20,10 +19,6 @@
 namespace fairway::cli {
 namespace forecast_command {
 namespace {
-
-constexpr std::chrono::days longest_span{3650};
-/// Beyond this many half-lives, old usage is too small for a double.
-constexpr int most_half_lives = 900;
 
 Seconds time_given(const char* option, const std::string& text) {
     if (const auto time = parse_slurm_time(text)) return *time;
@@ -41,8 +36,9 @@ std::string caller_of(const Snapshot& snapshot) {
 class ForecastCommand final : public Command {
 public:
     void declare(CLI::App& app) override {
-        app.add_option("-u,--user", user_, "Whose fair share; by default yours")->type_name("USER");
-        app.add_option("-A,--account", account_,
+        app.add_option("-u,--user", choice_.user, "Whose fair share; by default yours")
+            ->type_name("USER");
+        app.add_option("-A,--account", choice_.account,
                        "In which account; by default the one that the user has used most")
             ->type_name("ACCOUNT");
         add_number(app, "--days", days_, "How far to look; by default two half-lives");
@@ -53,7 +49,7 @@ public:
         add_number(app, "--shares", question_.shares, "What if the user had these RawShares");
         add_number(app, "--account-shares", question_.account_shares,
                    "What if the account had these RawShares");
-        add_number(app, "-j,--job", job_id_, "What if this pending job started now")
+        add_number(app, "-j,--job", choice_.job_id, "What if this pending job started now")
             ->type_name("ID");
         add_number(app, "-c,--cpus", request_.cpus, "Or a job with this many CPUs in all");
         add_number(app, "-N,--nodes", nodes_, "Its nodes");
@@ -77,18 +73,14 @@ public:
             if (snapshot_.has_settings) throw UsageError("the source has a half-life of its own");
             snapshot_.cluster.settings.half_life = time_given("--half-life", *half_life_);
         }
-        if (job_id_) take_pending_job(*job_id_);
-        if (describes_job()) report_.bill = forecast::bill_for(snapshot_, request_);
-        if (report_.bill) report_.notes = report_.bill->notes;
-
-        const bool has_users = std::ranges::any_of(snapshot_.cluster.tree, &Association::is_user);
-        if (has_users && snapshot_.has_usage) {
-            look_ahead();
-        } else if (!report_.bill) {
-            throw std::runtime_error(
-                "the source shows no user's usage; a forecast needs a cluster with slurmdbd, its "
-                "snapshot, or the output of sshare -a");
+        if (choice_.user.empty() && !choice_.job_id && forecast::shows_usage(snapshot_)) {
+            choice_.user = caller_of(snapshot_);
+            choice_.is_caller = true;
         }
+        forecast::Subject subject = forecast::find_subject(snapshot_, choice_);
+        report_.bill = std::move(subject.bill);
+        report_.notes = std::move(subject.notes);
+        if (subject.association != no_index) look_ahead(subject.association);
         (json_ ? print_forecast_json : print_forecast)(report_);
         return exit_fine;
     }
@@ -100,7 +92,8 @@ private:
     }
 
     void read_options() {
-        if (job_id_ && (describes_job() || !user_.empty() || !account_.empty())) {
+        if (choice_.job_id &&
+            (describes_job() || !choice_.user.empty() || !choice_.account.empty())) {
             throw UsageError("--job gives the user, the account and the job; leave the others out");
         }
         if (days_ && span_) throw UsageError("give --days or --for, not both");
@@ -111,6 +104,7 @@ private:
         request_.nodes = nodes_.value_or(1);
         if (time_) request_.time = time_given("--time", *time_);
         if (memory_) request_.memory_mb = memory_given(*memory_);
+        if (describes_job()) choice_.job = request_;
         if (others_ == "average") question_.others = forecast::Conduct::average;
         if (others_ == "running") question_.others = forecast::Conduct::running;
         if (others_ == "stop") question_.others = forecast::Conduct::stop;
@@ -129,28 +123,10 @@ private:
         throw UsageError("--mem takes the memory on each node, from 1M to 4095T");
     }
 
-    void take_pending_job(std::uint32_t id) {
-        const auto record = std::ranges::find_if(
-            snapshot_.jobs, [&](const JobRecord& candidate) { return candidate.job.id == id; });
-        if (record == snapshot_.jobs.end()) {
-            throw std::runtime_error(fmt::format("the source shows no job {} in the queue", id));
-        }
-        if (!record->pending()) {
-            throw std::runtime_error(fmt::format(
-                "job {} is running, so it is part of 'stop' already; give --user {} instead", id,
-                record->user));
-        }
-        report_.bill = forecast::bill_for(snapshot_, *record);
-        user_ = record->user;
-        account_ = record->account;
-    }
-
     [[nodiscard]] Seconds span() const {
-        const Seconds half_life = snapshot_.cluster.settings.half_life;
-        const bool decays = half_life > Seconds{0};
-        const Seconds most =
-            decays ? std::min<Seconds>(longest_span, half_life * most_half_lives) : longest_span;
-        if (!days_ && !span_) return decays ? std::min(half_life * 2, most) : std::chrono::days{14};
+        const Settings& settings = snapshot_.cluster.settings;
+        if (!days_ && !span_) return forecast::usual_span(settings);
+        const Seconds most = forecast::longest_span(settings);
         const double seconds =
             span_ ? in_seconds(time_given("--for", *span_)) : days_.value_or(0) * 86400;
         if (seconds < 1 || seconds > in_seconds(most)) {
@@ -159,81 +135,31 @@ private:
         return Seconds{std::llround(seconds)};
     }
 
-    /// The user's associations, the one to forecast first.
-    [[nodiscard]] std::vector<Index> associations(const std::string& user) const {
-        const Cluster& cluster = snapshot_.cluster;
-        std::vector<Index> own;
-        std::vector<std::string> users;
-        for (Index at = 0; at < cluster.tree.size(); ++at) {
-            if (!cluster.tree[at].is_user) continue;
-            users.push_back(cluster.names[at].user);
-            if (equal_ignoring_case(users.back(), user)) own.push_back(at);
-        }
-        if (own.empty()) {
-            throw std::runtime_error(fmt::format(
-                "no association of user '{}' is {}{}", user,
-                snapshot_.whole_tree ? "known" : "in sight",
-                user_.empty() ? "; name another with --user" : did_you_mean(user, users)));
-        }
-        const auto fitness = [&](Index at) {
-            const AssociationName& name = cluster.names[at];
-            const bool other_partition = report_.bill && !name.partition.empty() &&
-                                         name.partition != report_.bill->partition;
-            return std::tuple{equal_ignoring_case(name.account, account_), !other_partition,
-                              report_.bill && !name.partition.empty(), cluster.tree[at].usage};
-        };
-        std::ranges::stable_sort(own, std::greater{}, fitness);
-        return own;
-    }
-
-    void choose_association() {
-        const std::vector<Index> own = associations(user_.empty() ? caller_of(snapshot_) : user_);
-        const std::vector<AssociationName>& names = snapshot_.cluster.names;
-        const AssociationName& who = report_.who = names[question_.association = own.front()];
-        std::vector<std::string> accounts;
-        for (const Index at : own) {
-            if (std::ranges::count(accounts, names[at].account) > 0) continue;
-            accounts.push_back(names[at].account);
-        }
-        if (!account_.empty() && !equal_ignoring_case(who.account, account_)) {
-            throw std::runtime_error(fmt::format("{} is in {}, not in '{}'{}", who.user,
-                                                 fmt::join(accounts, ", "), account_,
-                                                 did_you_mean(account_, accounts)));
-        }
-        if (question_.account_shares && snapshot_.cluster.tree[own.front()].parent == 0) {
+    void look_ahead(Index association) {
+        if (question_.account_shares && snapshot_.cluster.tree[association].parent == 0) {
             throw UsageError("the root account has no shares; leave out --account-shares");
         }
-        if (own.size() == 1) return;
-        report_.notes.push_back(fmt::format(
-            "{} has {} associations, in {}. The others count with everyone else; --account and "
-            "--partition choose among them.",
-            who.user, own.size(), fmt::join(accounts, ", ")));
-    }
-
-    void look_ahead() {
-        choose_association();
+        report_.who = snapshot_.cluster.names[association];
+        question_.association = association;
         question_.job = report_.bill;
         question_.span = span();
         question_.now = snapshot_.taken != no_time
                             ? snapshot_.taken
                             : std::chrono::floor<Seconds>(std::chrono::system_clock::now());
         report_.forecast = forecast::look_ahead(snapshot_, question_);
-        report_.notes.insert(report_.notes.end(), snapshot_.unseen.begin(), snapshot_.unseen.end());
     }
 
     Source source_;
-    std::string user_;
-    std::string account_;
     std::optional<double> days_;
     std::optional<std::string> span_;
     std::optional<std::string> others_;
     std::optional<std::string> half_life_;
-    std::optional<std::uint32_t> job_id_;
     std::optional<std::uint32_t> nodes_;
     std::optional<std::string> memory_;
     std::optional<std::string> time_;
     bool json_ = false;
 
+    forecast::Choice choice_;
     forecast::JobRequest request_;
     forecast::Question question_;
     Snapshot snapshot_;

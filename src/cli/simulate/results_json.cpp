@@ -5,7 +5,7 @@
 
 #include "base/input_error.hpp"
 #include "cli/json.hpp"
-#include "simulator/comparison.hpp"
+#include "simulator/results/comparison.hpp"
 
 namespace fairway::cli::simulate {
 namespace {

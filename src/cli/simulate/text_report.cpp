@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "cli/table.hpp"
-#include "simulator/comparison.hpp"
+#include "simulator/results/comparison.hpp"
 
 namespace fairway::cli::simulate {
 namespace {

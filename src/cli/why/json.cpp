@@ -49,15 +49,21 @@ Json place_json(const Cluster& cluster, const JobRecord& job, const QueueEntry* 
     return place;
 }
 
+Json limit_json(const Cluster& cluster, const std::optional<Breach>& breach) {
+    if (!breach) return nullptr;
+    const bool is_shared = breach->kind->scope != LimitScope::job;
+    return {{"owner", why::owner_of(cluster, *breach)},
+            {"name", why::name_of(*breach)},
+            {"tres", breach->tres == no_index ? "" : cluster.tres[breach->tres]},
+            {"limit", breach->limit},
+            {"used", is_shared ? Json(breach->spent + breach->held) : Json()},
+            {"asked", breach->asked}};
+}
+
 Json job_json(const Cluster& cluster, const why::JobAnswer& answer) {
     Json job = place_json(cluster, *answer.job, answer.entry);
     job["jobs_ahead"] = answer.ahead;
-    job["limit"] = nullptr;
-    if (const auto& limit = answer.limit) {
-        job["limit"] = {{"owner", limit->owner},        {"name", limit->name},
-                        {"tres", limit->tres},          {"limit", limit->limit},
-                        {"used", or_null(limit->used)}, {"asked", limit->asked}};
-    }
+    job["limit"] = limit_json(cluster, answer.limit);
     job["terms"] = terms_json(answer.breakdown.terms, Causes::wanted);
     for (const auto& [name, figure] : answer.breakdown.figures) job[name] = figure;
     job["notes"] = answer.breakdown.notes;
@@ -174,9 +180,10 @@ void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>
     report["notes"] = why::queue_notes(inquiry);
     report["length"] = inquiry.queue.length();
     Json& jobs = report["jobs"] = Json::array();
-    for (const auto& [entry, advantages, terms] : rows) {
+    for (const auto& [entry, advantages, terms, limit] : rows) {
         Json& job = jobs.emplace_back(why_json::place_json(inquiry.cluster, *entry->job, entry));
         job["before_priority"] = advantages;
+        if (limit) job["limit"] = why_json::limit_json(inquiry.cluster, limit);
         job["terms"] = why_json::terms_json(terms, Causes::left_out);
     }
     print_json(std::move(report));

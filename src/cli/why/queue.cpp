@@ -73,7 +73,7 @@ private:
         const auto or_dash = [](std::string_view text) {
             return std::string{text.empty() ? "-" : text};
         };
-        for (const auto& [entry, advantages, terms] : rows) {
+        for (const auto& [entry, advantages, terms, limit] : rows) {
             const JobRecord& job = *entry->job;
             std::vector<std::string> cells{
                 entry->position > 0 ? std::to_string(entry->position) : "-",

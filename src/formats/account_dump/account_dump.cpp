@@ -12,7 +12,7 @@
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"
 #include "formats/account_dump/line.hpp"
-#include "model/limits.hpp"
+#include "model/limit_kinds.hpp"
 
 namespace fairway {
 namespace {
@@ -35,12 +35,6 @@ std::optional<double> dumped_factor(const DumpOption& option) {
     const auto factor = parse_number<double>(option.value);
     if (!factor) throw std::invalid_argument(excerpt(option.value) + " is not a number, as 0.5 is");
     return *factor < 0 ? std::nullopt : factor;
-}
-
-Limits inherited_limits(const Limits& parent) {
-    return {.max_jobs = parent.max_jobs,
-            .max_wall = parent.max_wall,
-            .max_tres_per_job = parent.max_tres_per_job};
 }
 
 class DumpReader {
@@ -118,12 +112,14 @@ private:
             if (option.key == "priority") qos.priority = dump_number(option).value_or(0);
             if (option.key == "usagefactor") qos.usage_factor = dumped_factor(option).value_or(1);
             if (option.key == "usagethreshold") qos.usage_threshold = dumped_factor(option);
+            if (option.key == "limitfactor") qos.limit_factor = dumped_factor(option);
             if (option.key == "flags") {
-                qos.no_decay = list_has(option.value, "NoDecay");
-                qos.over_partition_qos = list_has(option.value, "OverPartQOS");
+                for (const QosFlag& flag : qos_flags())
+                    qos.*flag.member = list_has(option.value, flag.name);
             }
-            if (option.key == "preemptmode" && list_has(option.value, "within")) {
-                dump_.preempt_within.push_back(position);
+            if (option.key == "preemptmode") {
+                if (list_has(option.value, "within")) dump_.preempt_within.push_back(position);
+                qos.preempts_by_priority = list_has(option.value, "priority");
             }
             if (option.key == "preempt") {
                 for (const auto other : list_entries(option.value)) {
@@ -162,8 +158,6 @@ private:
             .figures = {.parent = parent_, .is_user = is_user, .priority = parent.figures.priority},
             .name = std::move(name),
             .default_qos = parent.default_qos};
-        if (parent.limits)
-            child.limits = std::make_unique<Limits>(inherited_limits(*parent.limits));
         associations_.push_back(std::move(child));
         return static_cast<Index>(associations_.size() - 1);
     }

@@ -18,8 +18,8 @@ inline constexpr std::size_t most_dumped_qos = 10'000;
 
 /// What `sacctmgr dump` writes, and `sacctmgr load` takes.
 struct AccountDump {
-    /// Its name, tree (with no usage), names, limits and QOS. Priority and the Max… limits are
-    /// inherited as in Slurm. A QOS with no line of its own has nothing set.
+    /// Its name, tree (with no usage), names, limits and QOS. Priority is inherited as in Slurm,
+    /// and a limit stays where it is written. A QOS with no line of its own has nothing set.
     Cluster cluster;
     /// Indexed like the tree, and inherited: positions in `cluster.qos`, or `no_index`.
     std::vector<Index> default_qos;

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"
+#include "model/limit_kinds.hpp"
 
 namespace fairway {
 namespace {
@@ -72,7 +73,6 @@ std::string_view take_dump_value(std::string_view& rest) {
 }
 
 void set_tres_limit(std::string_view name, std::string_view amount, TresLimits& limits) {
-    // Users inherit these tables, so their size multiplies.
     constexpr std::size_t most_limits = 64;
     if (amount == "-1") {
         limits.erase(lower_case(name));
@@ -84,8 +84,8 @@ void set_tres_limit(std::string_view name, std::string_view amount, TresLimits& 
     }
 }
 
-void set_tres_limits(std::string_view list, TresLimits& limits) {
-    for (const std::string_view entry : list_entries(list)) {
+void read_limit(const DumpOption& option, TresLimits& limits) {
+    for (const std::string_view entry : list_entries(option.value)) {
         const auto equals = entry.find('=');
         if (equals == std::string_view::npos) {
             throw std::invalid_argument(excerpt(entry) + " is not NAME=AMOUNT, as in cpu=100");
@@ -94,35 +94,41 @@ void set_tres_limits(std::string_view list, TresLimits& limits) {
     }
 }
 
-struct TresLimitOption {
+/// The options from before TRES, which limit one.
+struct SingleTresOption {
     std::string_view key;
     TresLimits Limits::*limits;
-    /// For the keys from before TRES, which limit one.
     std::string_view tres;
 };
 
-constexpr std::array<TresLimitOption, 16> tres_limit_options{{
-    {"grptres", &Limits::grp_tres},
-    {"grptresmins", &Limits::grp_tres_mins},
-    {"grptresrunmins", &Limits::grp_tres_run_mins},
-    {"maxtresperjob", &Limits::max_tres_per_job},
-    {"maxtrespj", &Limits::max_tres_per_job},
-    {"maxtresperuser", &Limits::max_tres_per_user},
-    {"maxtrespu", &Limits::max_tres_per_user},
-    {"maxtresperaccount", &Limits::max_tres_per_account},
-    {"maxtrespa", &Limits::max_tres_per_account},
+constexpr std::array<SingleTresOption, 8> single_tres_options{{
     {"grpcpus", &Limits::grp_tres, "cpu"},
     {"grpmemory", &Limits::grp_tres, "mem"},
     {"grpnodes", &Limits::grp_tres, "node"},
     {"grpcpumins", &Limits::grp_tres_mins, "cpu"},
     {"grpcpurunmins", &Limits::grp_tres_run_mins, "cpu"},
     {"maxcpusperjob", &Limits::max_tres_per_job, "cpu"},
+    {"maxcpuminsperjob", &Limits::max_tres_mins_per_job, "cpu"},
     {"maxnodesperjob", &Limits::max_tres_per_job, "node"},
 }};
 
-std::optional<Seconds> dump_time(const DumpOption& option) {
-    const Seconds span = slurm_minutes(option.value);
-    return span == unlimited_time ? std::nullopt : std::optional{span};
+/// As `limit_kinds` names it, but for letter case: "maxjobspu" is "maxjobsperuser".
+std::string limit_name(const std::string& key) {
+    if (key == "maxwalldurationperjob") return "maxwall";
+    for (const std::string_view unit : {"user", "account", "job", "node"}) {
+        if (key.ends_with(std::string{'p', unit.front()}))
+            return key.substr(0, key.size() - 1).append("er").append(unit);
+    }
+    return key;
+}
+
+void read_limit(const DumpOption& option, std::optional<std::uint32_t>& count) {
+    count = dump_number(option);
+}
+
+void read_limit(const DumpOption& option, std::optional<Seconds>& time) {
+    time = slurm_minutes(option.value);
+    if (time == unlimited_time) time.reset();
 }
 
 }  // namespace
@@ -188,24 +194,15 @@ std::optional<std::uint32_t> dump_number(const DumpOption& option) {
 }
 
 void apply_dump_limit(const DumpOption& option, Limits& limits) {
-    const std::string& key = option.key;
-    if (key == "grpjobs") limits.grp_jobs = dump_number(option);
-    if (key == "minpriothreshold") limits.min_priority = dump_number(option);
-    if (key == "grpwall") limits.grp_wall = dump_time(option);
-    if (key == "maxwalldurationperjob") limits.max_wall = dump_time(option);
-    if (key == "maxjobs" || key == "maxjobspu" || key == "maxjobsperuser") {
-        limits.max_jobs = dump_number(option);
-    }
-    if (key == "maxjobspa" || key == "maxjobsperaccount") {
-        limits.max_jobs_per_account = dump_number(option);
-    }
-    for (const TresLimitOption& kind : tres_limit_options) {
-        if (kind.key != key) continue;
-        if (kind.tres.empty()) {
-            set_tres_limits(option.value, limits.*kind.limits);
-        } else {
-            set_tres_limit(kind.tres, option.value, limits.*kind.limits);
+    const std::string name = limit_name(option.key);
+    for (const LimitKind& kind : limit_kinds()) {
+        if (equal_ignoring_case(name, kind.association_name) ||
+            equal_ignoring_case(name, kind.qos_name)) {
+            std::visit([&](auto member) { read_limit(option, limits.*member); }, kind.member);
         }
+    }
+    for (const auto& [key, table, tres] : single_tres_options) {
+        if (key == option.key) set_tres_limit(tres, option.value, limits.*table);
     }
 }
 

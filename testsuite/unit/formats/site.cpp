@@ -60,7 +60,7 @@ SCENARIO(a_dump_gives_a_tree_with_inherited_limits) {
     expect_text(cluster.names[3].partition, "b");
     expect_text(cluster.names[4].account, "other");
     ck_assert_uint_eq(cluster.limits.at(1).grp_tres.at("mem"), 2048);
-    ck_assert(cluster.limits.at(3).max_jobs == 4U && cluster.limits.at(3).grp_tres.empty());
+    ck_assert(cluster.limits.at(1).max_jobs == 4U && cluster.limits.size() == 1);
     ck_assert(cluster.qos.size() == 1 && cluster.qos[0].no_decay);
 }
 

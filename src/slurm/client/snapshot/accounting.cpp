@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
-#include "model/limits.hpp"
+#include "model/limit_kinds.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/enforced_limits.hpp"
 #include "slurm/compat/list.hpp"
 
 namespace fairway::client {
@@ -36,7 +38,10 @@ Limits common_limits(const auto& record, const std::vector<std::string>& tres) {
             .grp_tres = tres_limits(record.grp_tres_ctld, tres),
             .grp_tres_mins = tres_limits(record.grp_tres_mins_ctld, tres),
             .grp_tres_run_mins = tres_limits(record.grp_tres_run_mins_ctld, tres),
+            .grp_submit_jobs = count_limit(record.grp_submit_jobs),
+            .grp_jobs_accrue = count_limit(record.grp_jobs_accrue),
             .max_wall = time_limit(record.max_wall_pj),
+            .max_tres_per_node = tres_limits(record.max_tres_pn_ctld, tres),
             .min_priority =
                 record.min_prio_thresh > 0 ? count_limit(record.min_prio_thresh) : std::nullopt};
 }
@@ -69,21 +74,46 @@ void record_use(const auto& usage, std::uint32_t jobs, std::size_t tres, Index a
     }
 }
 
+Limits qos_limits(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres) {
+    Limits limits = common_limits(record, tres);
+    limits.max_jobs = count_limit(record.max_jobs_pu);
+    limits.max_jobs_per_account = count_limit(record.max_jobs_pa);
+    limits.max_submit_jobs = count_limit(record.max_submit_jobs_pu);
+    limits.max_submit_jobs_per_account = count_limit(record.max_submit_jobs_pa);
+    limits.max_jobs_accrue = count_limit(record.max_jobs_accrue_pu);
+    limits.max_jobs_accrue_per_account = count_limit(record.max_jobs_accrue_pa);
+    limits.max_tres_per_job = tres_limits(record.max_tres_pj_ctld, tres);
+    limits.max_tres_mins_per_job = tres_limits(record.max_tres_mins_pj_ctld, tres);
+    limits.min_tres_per_job = tres_limits(record.min_tres_pj_ctld, tres);
+    limits.max_tres_per_user = tres_limits(record.max_tres_pu_ctld, tres);
+    limits.max_tres_per_account = tres_limits(record.max_tres_pa_ctld, tres);
+    if (slurm::enforces_run_minutes_per_member<>) {
+        limits.max_tres_run_mins_per_user = tres_limits(record.max_tres_run_mins_pu_ctld, tres);
+        limits.max_tres_run_mins_per_account = tres_limits(record.max_tres_run_mins_pa_ctld, tres);
+    }
+    return limits;
+}
+
 Qos as_qos(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres) {
     Qos qos{.name = std::string{text_of(record.name)},
             .priority = count_limit(record.priority).value_or(0),
             .usage_factor = record.usage_factor < NO_VAL ? record.usage_factor : 1,
-            .no_decay = (record.flags & QOS_FLAG_NO_DECAY) != 0,
-            .over_partition_qos = (record.flags & QOS_FLAG_OVER_PART_QOS) != 0,
-            .limits = common_limits(record, tres)};
+            .limits = qos_limits(record, tres)};
     if (record.usage_thres > 0 && record.usage_thres < NO_VAL) {
         qos.usage_threshold = record.usage_thres;
     }
-    qos.limits.max_jobs = count_limit(record.max_jobs_pu);
-    qos.limits.max_tres_per_job = tres_limits(record.max_tres_pj_ctld, tres);
-    qos.limits.max_jobs_per_account = count_limit(record.max_jobs_pa);
-    qos.limits.max_tres_per_user = tres_limits(record.max_tres_pu_ctld, tres);
-    qos.limits.max_tres_per_account = tres_limits(record.max_tres_pa_ctld, tres);
+    if (record.limit_factor >= 0 && record.limit_factor < NO_VAL)
+        qos.limit_factor = record.limit_factor;
+    const std::unique_ptr<char, slurm::Xfree> flags{slurmdb_qos_flags_str(record.flags)};
+    for (const std::string_view name : split(text_of(flags.get()), ',')) {
+        for (const QosFlag& flag : qos_flags()) qos.*flag.member |= flag.name == name;
+    }
+    // The reply has amounts in place of percentages.
+    qos.relative = false;
+#ifdef PREEMPT_MODE_PRIORITY
+    qos.preempts_by_priority =
+        record.preempt_mode != NO_VAL16 && (record.preempt_mode & PREEMPT_MODE_PRIORITY) != 0;
+#endif
     return qos;
 }
 
@@ -122,7 +152,10 @@ void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& 
                              std::string{text_of(record.partition)}});
     Limits limits = common_limits(record, cluster.tres);
     limits.max_jobs = count_limit(record.max_jobs);
+    limits.max_submit_jobs = count_limit(record.max_submit_jobs);
+    limits.max_jobs_accrue = count_limit(record.max_jobs_accrue);
     limits.max_tres_per_job = tres_limits(record.max_tres_ctld, cluster.tres);
+    limits.max_tres_mins_per_job = tres_limits(record.max_tres_mins_ctld, cluster.tres);
     if (limits_anything(limits)) {
         cluster.limits.emplace_hint(cluster.limits.end(), at, std::move(limits));
     }
@@ -130,14 +163,14 @@ void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& 
                snapshot.association_use);
 }
 
-/// A node of the tree before it is ordered. One that PrivateData hid has only a name.
-struct Node {
+/// A row of the tree before it is ordered. One that PrivateData hid has only a name.
+struct TreeRow {
     const slurmdb_assoc_rec_t* record = nullptr;
     std::string_view account;
 };
 
 void copy_tree(const AssociationRecords& records, Snapshot& snapshot) {
-    std::vector<Node> nodes;
+    std::vector<TreeRow> nodes;
     std::unordered_map<std::string_view, Index> accounts;
     for (const slurmdb_assoc_rec_t* record : records) {
         if (record->user == nullptr)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/contest.hpp"
+#include "simulator/results/contested_time.hpp"
 
 #include <algorithm>
 
 namespace fairway::simulator {
 
-Contest::Contest(std::span<const Run> runs, std::span<const Index> rivals) {
+ContestedTime::ContestedTime(std::span<const FinishedJob> runs, std::span<const Index> rivals) {
     struct Change {
         Tick time;
         Index rival;
@@ -41,7 +41,7 @@ Contest::Contest(std::span<const Run> runs, std::span<const Index> rivals) {
     }
 }
 
-Tick Contest::seconds_before(Tick time) const {
+Tick ContestedTime::seconds_before(Tick time) const {
     const auto after = std::partition_point(stretches_.begin(), stretches_.end(),
                                             [&](const Stretch& each) { return each.from <= time; });
     if (after == stretches_.begin()) return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/node_pool.hpp"
+#include "simulator/scheduling/node_pool.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,24 +7,24 @@
 namespace fairway::simulator {
 namespace {
 
-constexpr unsigned forecast_bits = 9;
+constexpr unsigned cache_bits = 9;
 
-std::size_t forecast_place(const Shape& shape) {
+std::size_t cache_place(const Shape& shape) {
     constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     std::uint64_t hash = shape.each.memory_mb;
     for (const std::uint32_t part : {shape.each.cpus, shape.each.gpus, shape.partition}) {
         hash = (std::rotl(hash, 23) + part) * golden_ratio;
     }
-    return hash >> (64 - forecast_bits);
+    return hash >> (64 - cache_bits);
 }
 
 }  // namespace
 
 NodePool::NodePool(const Scenario& scenario)
     : scenario_(scenario),
-      tenants_(scenario.nodes.size()),
+      allocations_(scenario.nodes.size()),
       changes_(std::bit_ceil(scenario.nodes.size())),
-      forecasts_(std::size_t{1} << forecast_bits) {
+      cache_(std::size_t{1} << cache_bits) {
     for (const Node& node : scenario.nodes) {
         free_.push_back(node.size);
         free_cpus_ += node.size.cpus;
@@ -41,31 +41,31 @@ Tick NodePool::ready_time(Index node, const Shape& shape) const {
     const Amount& need = shape.whole_nodes ? size : shape.each;
     Amount room = free_[node];
     Tick ready = 0;
-    for (auto tenant = tenants_[node].begin(); !room.holds(need); ++tenant) {
-        room += tenant->held;
-        ready = tenant->until;
+    for (auto allocation = allocations_[node].begin(); !room.holds(need); ++allocation) {
+        room += allocation->held;
+        ready = allocation->until;
     }
     return ready;
 }
 
 std::span<const Tick> NodePool::ready_times(const Shape& shape) {
-    Forecast& forecast = forecasts_[forecast_place(shape)];
-    if (forecast.partition == shape.partition && forecast.each == shape.each &&
-        change_count_ - forecast.changes_seen <= free_.size()) {
-        for (std::size_t at = forecast.changes_seen; at < change_count_; ++at) {
+    ReadyTimes& known = cache_[cache_place(shape)];
+    if (known.partition == shape.partition && known.each == shape.each &&
+        change_count_ - known.changes_seen <= free_.size()) {
+        for (std::size_t at = known.changes_seen; at < change_count_; ++at) {
             const Index node = changes_[at & (changes_.size() - 1)];
-            forecast.ready[node] = ready_time(node, shape);
+            known.ready[node] = ready_time(node, shape);
         }
     } else {
-        forecast.partition = shape.partition;
-        forecast.each = shape.each;
-        forecast.ready.resize(free_.size());
+        known.partition = shape.partition;
+        known.each = shape.each;
+        known.ready.resize(free_.size());
         for (Index node = 0; node < free_.size(); ++node) {
-            forecast.ready[node] = ready_time(node, shape);
+            known.ready[node] = ready_time(node, shape);
         }
     }
-    forecast.changes_seen = change_count_;
-    return forecast.ready;
+    known.changes_seen = change_count_;
+    return known.ready;
 }
 
 bool NodePool::fits(const Shape& shape, std::span<const Tick> closing, Tick until) {
@@ -103,9 +103,9 @@ std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint3
     candidates_.clear();
     for (const Index node : nodes) {
         std::uint32_t cpus = free_[node].cpus;
-        for (const Tenant& tenant : tenants_[node]) {
-            if (tenant.until > time) break;
-            cpus += tenant.held.cpus;
+        for (const Allocation& allocation : allocations_[node]) {
+            if (allocation.until > time) break;
+            cpus += allocation.held.cpus;
         }
         candidates_.push_back({node, scenario_.nodes[node].weight, cpus});
     }
@@ -130,23 +130,25 @@ void NodePool::occupy(Index job, const Shape& shape, std::span<const Tick> closi
         if (shape.whole_nodes) held = free_[node];
         free_[node] -= held;
         free_cpus_ -= held.cpus;
-        auto& tenants = tenants_[node];
-        const auto later = std::find_if(tenants.begin(), tenants.end(),
-                                        [&](const Tenant& other) { return other.until > until; });
-        tenants.insert(later, {until, job, held});
+        auto& allocations = allocations_[node];
+        const auto later =
+            std::find_if(allocations.begin(), allocations.end(),
+                         [&](const Allocation& other) { return other.until > until; });
+        allocations.insert(later, {until, job, held});
         note_change(node);
     }
 }
 
 void NodePool::release(Index job, std::span<const Index> nodes) {
     for (const Index node : nodes) {
-        auto& tenants = tenants_[node];
-        const auto tenant = std::find_if(tenants.begin(), tenants.end(),
-                                         [&](const Tenant& other) { return other.job == job; });
-        if (node == nodes.front()) limits_.erase(limits_.find({tenant->until, node}));
-        free_[node] += tenant->held;
-        free_cpus_ += tenant->held.cpus;
-        tenants.erase(tenant);
+        auto& allocations = allocations_[node];
+        const auto allocation =
+            std::find_if(allocations.begin(), allocations.end(),
+                         [&](const Allocation& other) { return other.job == job; });
+        if (node == nodes.front()) limits_.erase(limits_.find({allocation->until, node}));
+        free_[node] += allocation->held;
+        free_cpus_ += allocation->held.cpus;
+        allocations.erase(allocation);
         note_change(node);
     }
 }

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "simulator/backfill_plan.hpp"
-#include "simulator/floor.hpp"
+#include "simulator/scheduling/backfill_plan.hpp"
+#include "simulator/scheduling/state.hpp"
 
 namespace fairway::simulator {
 
@@ -15,8 +15,8 @@ namespace fairway::simulator {
 /// put off until some later job looks able to start. The same jobs start either way.
 class Backfill {
 public:
-    /// `scenario` and `floor` must outlive it.
-    Backfill(const Scenario& scenario, const Workload& workload, Floor& floor);
+    /// `scenario` and `state` must outlive it.
+    Backfill(const Scenario& scenario, const Workload& workload, SchedulerState& state);
 
     void pass();
 
@@ -30,9 +30,9 @@ private:
     };
 
     /// Counts the jobs of each user, association or partition in a pass.
-    class Quota {
+    class TestCount {
     public:
-        explicit Quota(std::uint32_t most) : most_(most) {}
+        explicit TestCount(std::uint32_t most) : most_(most) {}
         [[nodiscard]] bool spent(Index who) const {
             return who < counts_.size() && counts_[who] >= most_;
         }
@@ -44,24 +44,24 @@ private:
         std::vector<std::uint32_t> counts_;
     };
 
-    [[nodiscard]] bool within_quotas(const Waiting& place);
-    [[nodiscard]] Refusals& refusals_of(const Waiting& place);
-    [[nodiscard]] bool could_start(const Waiting& place);
+    [[nodiscard]] bool within_counts(const QueuePlace& place);
+    [[nodiscard]] Refusals& refusals_of(const QueuePlace& place);
+    [[nodiscard]] bool could_start(const QueuePlace& place);
     /// False if it cannot start within `bf_window`.
-    [[nodiscard]] bool reserve(const Waiting& place);
-    [[nodiscard]] bool survives_reservations(const Waiting& place);
+    [[nodiscard]] bool reserve(const QueuePlace& place);
+    [[nodiscard]] bool survives_reservations(const QueuePlace& place);
 
     const SchedulerSettings& settings_;
-    Floor& floor_;
+    SchedulerState& state_;
     BackfillPlan plan_;
-    Quota users_;
-    Quota associations_;
-    Quota partitions_;
-    bool has_quotas_;
+    TestCount users_;
+    TestCount associations_;
+    TestCount partitions_;
+    bool has_counts_;
     std::uint64_t pass_ = 0;
     std::vector<Refusals> refusals_;
     /// The jobs that are owed a reservation, of which the first `planned_` have had their turn.
-    std::vector<const Waiting*> owed_;
+    std::vector<const QueuePlace*> owed_;
     std::size_t planned_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "simulator/floor.hpp"
+#include "simulator/scheduling/state.hpp"
 
 namespace fairway::simulator {
 
@@ -15,7 +15,7 @@ public:
     enum class Depth : std::uint8_t { default_queue_depth, whole_queue };
 
     /// Both must outlive it.
-    MainScheduler(const Scenario& scenario, Floor& floor);
+    MainScheduler(const Scenario& scenario, SchedulerState& state);
 
     /// False if it stopped at the depth while later jobs might have started.
     bool pass(Depth depth);
@@ -24,7 +24,7 @@ private:
     void close_blocked_nodes();
 
     const Scenario& scenario_;
-    Floor& floor_;
+    SchedulerState& state_;
     /// By node: 0 if closed, else `never`.
     std::vector<Tick> closing_;
     /// By partition.

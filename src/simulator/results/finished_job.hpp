@@ -8,7 +8,7 @@
 namespace fairway::simulator {
 
 /// A job that ran, as the summary needs it.
-struct Run {
+struct FinishedJob {
     BillingRate billing = 0;
     Index association = no_index;
     std::uint32_t cpus = 0;

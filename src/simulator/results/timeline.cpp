@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/timeline.hpp"
+#include "simulator/results/timeline.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace fairway::simulator {
 
-Timeline make_timeline(std::span<const Run> runs, Seconds span, std::uint32_t cpus,
+Timeline make_timeline(std::span<const FinishedJob> runs, Seconds span, std::uint32_t cpus,
                        std::span<const Index> line_of, std::size_t lines) {
     constexpr Tick most_steps = 120;
     const Tick length = std::max(ticks(span), 1);
@@ -23,7 +23,7 @@ Timeline make_timeline(std::span<const Run> runs, Seconds span, std::uint32_t cp
 
     Timeline timeline{Seconds{step}, zeros, zeros, std::vector(lines, zeros)};
     std::vector<double> usage = zeros;
-    for (const Run& run : runs) {
+    for (const FinishedJob& run : runs) {
         add(timeline.waiting, run.arrival, run.start, 1);
         add(timeline.utilisation, run.start, run.end, fraction(run.cpus, cpus));
         add(usage, run.start, run.end, run.billing);

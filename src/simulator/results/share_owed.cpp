@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/share_owed.hpp"
+#include "simulator/results/share_owed.hpp"
 
 #include <numeric>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/summary.hpp"
+#include "simulator/results/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -9,9 +9,9 @@
 #include <numeric>
 
 #include "core/levels.hpp"
-#include "simulator/contest.hpp"
-#include "simulator/share_owed.hpp"
-#include "simulator/timeline.hpp"
+#include "simulator/results/contested_time.hpp"
+#include "simulator/results/share_owed.hpp"
+#include "simulator/results/timeline.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -41,13 +41,13 @@ struct Division {
     std::vector<double> owed;
 };
 
-Division by_name(const std::vector<Run>& runs, const Cluster& cluster,
+Division by_name(const std::vector<FinishedJob>& runs, const Cluster& cluster,
                  const std::vector<double>& owed, std::string AssociationName::*name) {
     Division division;
     std::map<std::string, Index> positions;
     std::vector<Index> by_association(cluster.tree.size(), no_index);
     division.part_of.reserve(runs.size());
-    for (const Run& run : runs) {
+    for (const FinishedJob& run : runs) {
         Index& part = by_association[run.association];
         if (part == no_index) {
             const auto [entry, is_new] = positions.try_emplace(
@@ -63,10 +63,10 @@ Division by_name(const std::vector<Run>& runs, const Cluster& cluster,
 }
 
 /// 1 CPU, 2-4, 5-16, 17-64 and so on.
-Division by_size(const std::vector<Run>& runs) {
+Division by_size(const std::vector<FinishedJob>& runs) {
     Division division{.names = {"1"}};
     division.part_of.reserve(runs.size());
-    for (const Run& run : runs) {
+    for (const FinishedJob& run : runs) {
         const auto part = static_cast<Index>((std::bit_width(std::max(run.cpus, 1U) - 1) + 1) / 2);
         while (division.names.size() <= part) {
             const std::uint64_t most = std::uint64_t{1} << (2 * division.names.size());
@@ -78,8 +78,8 @@ Division by_size(const std::vector<Run>& runs) {
 }
 
 /// `runs` come shortest wait first. The result is indexed like `division.names`.
-std::vector<Figures> figures_of(const std::vector<Run>& runs, const Division& division,
-                                const Contest& contest, double cpu_seconds) {
+std::vector<Figures> figures_of(const std::vector<FinishedJob>& runs, const Division& division,
+                                const ContestedTime& contested_time, double cpu_seconds) {
     struct Sums {
         std::vector<double> waits;
         double slowdown = 0;
@@ -91,7 +91,7 @@ std::vector<Figures> figures_of(const std::vector<Run>& runs, const Division& di
     std::vector<Sums> parts(division.names.size());
     Sums all;
     for (std::size_t at = 0; at < runs.size(); ++at) {
-        const Run& run = runs[at];
+        const FinishedJob& run = runs[at];
         Sums& sums = parts[division.part_of[at]];
         const double wait = run.start - run.arrival;
         const double length = run.end - run.start;
@@ -99,7 +99,7 @@ std::vector<Figures> figures_of(const std::vector<Run>& runs, const Division& di
         sums.slowdown += std::max(1.0, (wait + length) / std::max(length, shortest_run));
         sums.cpu_seconds += run.cpus * length;
         sums.usage += run.billing * length;
-        sums.contested += run.billing * contest.seconds_between(run.start, run.end);
+        sums.contested += run.billing * contested_time.seconds_between(run.start, run.end);
     }
     for (const Sums& sums : parts) {
         all.usage += sums.usage;
@@ -129,8 +129,8 @@ void sort_by_usage(std::vector<Figures>& rows) {
 }
 
 /// The jobs that ran, shortest wait first. Sets the summary's times and recorded waits.
-std::vector<Run> collect_runs(const Trace& trace, const Replay& replay, Summary& summary) {
-    std::vector<Run> runs;
+std::vector<FinishedJob> collect_runs(const Trace& trace, const Replay& replay, Summary& summary) {
+    std::vector<FinishedJob> runs;
     std::vector<double> recorded;
     summary.begin = Time::max();
     for (std::size_t at = 0; at < trace.jobs.size(); ++at) {
@@ -152,16 +152,17 @@ std::vector<Run> collect_runs(const Trace& trace, const Replay& replay, Summary&
     if (runs.empty()) summary.begin = summary.end = no_time;
     std::sort(recorded.begin(), recorded.end());
     if (!recorded.empty()) summary.recorded = waits_of(recorded);
-    std::stable_sort(runs.begin(), runs.end(), [](const Run& left, const Run& right) {
-        return left.start - left.arrival < right.start - right.arrival;
-    });
+    std::stable_sort(runs.begin(), runs.end(),
+                     [](const FinishedJob& left, const FinishedJob& right) {
+                         return left.start - left.arrival < right.start - right.arrival;
+                     });
     return runs;
 }
 
-std::vector<double> wait_percentiles(const std::vector<Run>& runs) {
+std::vector<double> wait_percentiles(const std::vector<FinishedJob>& runs) {
     std::vector<double> waits;
     waits.reserve(runs.size());
-    for (const Run& run : runs) waits.push_back(run.start - run.arrival);
+    for (const FinishedJob& run : runs) waits.push_back(run.start - run.arrival);
     std::vector<double> result;
     for (int percent = 0; percent <= 100; ++percent) {
         result.push_back(quantile(waits, percent / 100.0));
@@ -174,21 +175,22 @@ std::vector<double> wait_percentiles(const std::vector<Run>& runs) {
 Summary summarise(const Trace& trace, const Replay& replay) {
     Summary summary;
     const Cluster& cluster = replay.cluster;
-    const std::vector<Run> runs = collect_runs(trace, replay, summary);
+    const std::vector<FinishedJob> runs = collect_runs(trace, replay, summary);
     const Seconds span = summary.end - summary.begin;
     const double cpu_seconds = cluster.capacity.usable_cpus * in_seconds(span);
 
     std::vector<bool> active(cluster.tree.size());
-    for (const Run& run : runs) active[run.association] = true;
+    for (const FinishedJob& run : runs) active[run.association] = true;
     const std::vector<double> owed = shares_owed(cluster.tree, active);
     const Division users = by_name(runs, cluster, owed, &AssociationName::user);
     const Division accounts = by_name(runs, cluster, owed, &AssociationName::account);
     const Division whole{.names = {"all"}, .part_of = std::vector<Index>(runs.size()), .owed = {1}};
-    const Contest among_users{runs, users.part_of};
+    const ContestedTime among_users{runs, users.part_of};
 
     summary.overall = figures_of(runs, whole, among_users, cpu_seconds).front();
     summary.users = figures_of(runs, users, among_users, cpu_seconds);
-    summary.accounts = figures_of(runs, accounts, Contest{runs, accounts.part_of}, cpu_seconds);
+    summary.accounts =
+        figures_of(runs, accounts, ContestedTime{runs, accounts.part_of}, cpu_seconds);
     summary.sizes = figures_of(runs, by_size(runs), among_users, cpu_seconds);
     std::erase_if(summary.sizes, [](const Figures& size) { return size.jobs == 0; });
     sort_by_usage(summary.users);

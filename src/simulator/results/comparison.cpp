@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/comparison.hpp"
+#include "simulator/results/comparison.hpp"
 
 #include <algorithm>
 #include <map>

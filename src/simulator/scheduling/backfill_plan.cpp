@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/backfill_plan.hpp"
+#include "simulator/scheduling/backfill_plan.hpp"
 
 #include <algorithm>
 

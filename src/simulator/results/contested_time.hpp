@@ -4,15 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "simulator/run.hpp"
+#include "simulator/results/finished_job.hpp"
 
 namespace fairway::simulator {
 
 /// The times at which a policy had a choice: two or more rivals had jobs waiting.
-class Contest {
+class ContestedTime {
 public:
     /// `rivals` gives each run's user or account, as a small number.
-    Contest(std::span<const Run> runs, std::span<const Index> rivals);
+    ContestedTime(std::span<const FinishedJob> runs, std::span<const Index> rivals);
 
     [[nodiscard]] Tick seconds_between(Tick from, Tick until) const {
         return seconds_before(until) - seconds_before(from);

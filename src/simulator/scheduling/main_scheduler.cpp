@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/main_scheduler.hpp"
+#include "simulator/scheduling/main_scheduler.hpp"
 
 #include <algorithm>
 
 namespace fairway::simulator {
 
-MainScheduler::MainScheduler(const Scenario& scenario, Floor& floor)
-    : scenario_(scenario), floor_(floor), closing_(scenario.nodes.size(), never) {}
+MainScheduler::MainScheduler(const Scenario& scenario, SchedulerState& state)
+    : scenario_(scenario), state_(state), closing_(scenario.nodes.size(), never) {}
 
 void MainScheduler::close_blocked_nodes() {
     for (const Index partition : to_close_) {
@@ -23,11 +23,11 @@ bool MainScheduler::pass(Depth depth) {
     blocked_.assign(scenario_.partitions.size(), false);
     tested_.assign(scenario_.partitions.size(), 0);
 
-    std::size_t hopeful = floor_.queue.size();
+    std::size_t hopeful = state_.queue.size();
     std::uint32_t tested = 0;
-    for (Waiting& place : floor_.queue) {
-        if (hopeful == 0 || floor_.pool.free_cpus() == 0) break;
-        const Index partition = floor_.shape_of(place).partition;
+    for (QueuePlace& place : state_.queue) {
+        if (hopeful == 0 || state_.pool.free_cpus() == 0) break;
+        const Index partition = state_.shape_of(place).partition;
         if (settings.partition_job_depth > 0 &&
             tested_[partition]++ >= settings.partition_job_depth) {
             continue;
@@ -35,16 +35,16 @@ bool MainScheduler::pass(Depth depth) {
         if (depth == Depth::default_queue_depth && tested++ > settings.default_queue_depth) {
             return false;
         }
-        if (blocked_[partition] || !floor_.allowed(place)) continue;
+        if (blocked_[partition] || !state_.allowed(place)) continue;
 
         close_blocked_nodes();
-        if (floor_.fits(place, closing_)) {
-            floor_.start(place, closing_);
+        if (state_.fits(place, closing_)) {
+            state_.start(place, closing_);
             --hopeful;
-        } else if (floor_.holds_its_place(place)) {
+        } else if (state_.holds_its_place(place)) {
             blocked_[partition] = true;
             to_close_.push_back(partition);
-            hopeful -= floor_.waiting_in[partition];
+            hopeful -= state_.waiting_in[partition];
         }
     }
     return true;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/summary.hpp"
+#include "simulator/results/summary.hpp"
 
 namespace fairway::simulator {
 

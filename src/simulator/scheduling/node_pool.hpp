@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "simulator/node_chooser.hpp"
 #include "simulator/scenario.hpp"
+#include "simulator/scheduling/node_chooser.hpp"
 #include "simulator/tick.hpp"
 
 namespace fairway::simulator {
@@ -54,13 +54,13 @@ public:
     void release(Index job, std::span<const Index> nodes);
 
 private:
-    struct Tenant {
+    struct Allocation {
         Tick until;
         Index job;
         Amount held;
     };
     /// The ready times for one need, good up to a point in `changes_`.
-    struct Forecast {
+    struct ReadyTimes {
         Index partition = no_index;
         Amount each;
         std::size_t changes_seen = 0;
@@ -74,14 +74,14 @@ private:
     std::vector<Amount> free_;
     std::uint64_t free_cpus_ = 0;
     /// By node, soonest limit first.
-    std::vector<std::vector<Tenant>> tenants_;
+    std::vector<std::vector<Allocation>> allocations_;
     /// By partition and node.
     std::vector<std::vector<bool>> members_;
     /// A ring of the nodes that changed last; its size is a power of two.
     std::vector<Index> changes_;
     std::size_t change_count_ = 0;
     /// A cache, addressed by a hash of the need.
-    std::vector<Forecast> forecasts_;
+    std::vector<ReadyTimes> cache_;
     /// Each running job's limit, and its first node.
     std::multiset<std::pair<Tick, Index>> limits_;
     std::vector<Index> choices_;

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/forecast/bill.hpp"
+
+namespace fairway::forecast {
+
+/// Whom and what to forecast, as a user names them.
+struct Choice {
+    std::string user;
+    /// `user` was not typed: it is whoever runs the program.
+    bool is_caller = false;
+    /// Empty for the one that the user has used most.
+    std::string account;
+    /// A pending job, which then gives the user and the account too; or one not yet submitted.
+    std::optional<std::uint32_t> job_id;
+    std::optional<JobRequest> job;
+};
+
+struct Subject {
+    /// `no_index` unless the source `shows_usage`.
+    Index association = no_index;
+    std::optional<Bill> bill;
+    std::vector<std::string> notes;
+};
+
+/// Whether any user's usage is known.
+[[nodiscard]] bool shows_usage(const Snapshot& snapshot);
+
+/// Throws `std::runtime_error` for what the source lacks, or if it leaves nothing to say.
+[[nodiscard]] Subject find_subject(const Snapshot& snapshot, Choice choice);
+
+}  // namespace fairway::forecast
