@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "core/fair_share.hpp"
 
-#include "core/classic.hpp"
-#include "core/fair_tree.hpp"
+#include "core/algorithms/classic.hpp"
+#include "core/algorithms/fair_tree.hpp"
 
 namespace fairway {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
+#include "core/algorithms/fair_tree.hpp"
 #include "core/fair_share.hpp"
-#include "core/fair_tree.hpp"
 #include "core/levels.hpp"
 
 namespace fairway {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 #include "core/fair_share.hpp"
 #include "core/levels.hpp"
 #include "core/stand_ins.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "controller.hpp"
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 #include "log.hpp"
 #include "never_destroyed.hpp"
 #include "priorities/placer.hpp"

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/share/names.hpp"
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 
 namespace fairway::cli::share {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 #include "core/levels.hpp"
 
 namespace fairway::simulator {

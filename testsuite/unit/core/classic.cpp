@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 
 #include <array>
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 #include "core/levels.hpp"
 #include "hints/prefetch.hpp"
 #include "records/locks.hpp"

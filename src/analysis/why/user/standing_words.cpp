@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/wording.hpp"
-#include "core/fair_tree.hpp"
+#include "core/algorithms/fair_tree.hpp"
 
 namespace fairway::why {
 

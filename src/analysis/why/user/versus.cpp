@@ -9,7 +9,7 @@
 #include "analysis/why/user/standing_words.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
-#include "core/fair_tree.hpp"
+#include "core/algorithms/fair_tree.hpp"
 
 namespace fairway::why {
 namespace {

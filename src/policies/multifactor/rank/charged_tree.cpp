@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/classic.hpp"
+#include "core/algorithms/classic.hpp"
 #include "core/levels.hpp"
 
 namespace fairway::multifactor {

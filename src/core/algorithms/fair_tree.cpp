@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "core/fair_tree.hpp"
+#include "core/algorithms/fair_tree.hpp"
 
 #include <algorithm>
 #include <array>
