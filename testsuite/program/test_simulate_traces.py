@@ -97,7 +97,7 @@ def test_a_wait_counts_from_when_the_job_was_eligible(simulate):
 
 
 def test_skipped_rows_are_counted_by_cause(simulate):
-    trace = CLEAN + FIRST + (
+    trace = CLEAN + FIRST + "|||||||\n" + (
         f"8.batch||lab|{DAY}02:00:30|{DAY}02:00:30|{DAY}02:30:30||cpu=2,node=1\n"
         f"9|ben|lab|{DAY}03:00:00|None|{DAY}03:05:00|10:00|\n"
         f"10|ben|lab|{DAY}03:00:00|{DAY}03:05:00|{DAY}03:05:00|10:00|\n"

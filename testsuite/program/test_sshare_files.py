@@ -108,6 +108,7 @@ def test_its_own_json_is_read_back(program):
     saved = share(program, BARS, "--json").stdout
     assert json.loads(saved)["shares"]["shares"][1]["fairshare"]["level"]["infinite"]
     assert share(program, saved).stdout == ALIGNED
+    assert share(program, f"$ sshare -a --json\n{saved}$ \n").stdout == ALIGNED
 
 
 @pytest.mark.parametrize("kept", [(0, 1, 2, 3, 4, 6, 7), (0, 1, 2, 3, 4, 5, 6, 7)])

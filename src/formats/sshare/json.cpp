@@ -117,6 +117,10 @@ private:
 
 }  // namespace
 
+bool is_json(std::string_view text) {
+    return text.find("\"total_shares\"") != std::string_view::npos;
+}
+
 std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
     const JsonTables tables{.keys = {"shares"},
                             .depth = 2,

@@ -213,7 +213,7 @@ private:
 }  // namespace sshare
 
 Snapshot read_sshare_output(std::string_view text, const std::string& file) {
-    const std::vector<sshare::Row> rows = trimmed(text).starts_with('{')
+    const std::vector<sshare::Row> rows = sshare::is_json(text)
                                               ? sshare::read_json_rows(text, file)
                                               : sshare::read_table_rows(text, file);
     if (rows.empty()) {

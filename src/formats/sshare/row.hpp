@@ -50,6 +50,9 @@ struct Row {
 /// Whether two names can be the same, given that sshare cuts a long one and ends it with '+'.
 [[nodiscard]] bool may_be_same_name(std::string_view left, std::string_view right);
 
+/// Whether `text` holds what `sshare --json` writes, which a prompt or a code fence may precede.
+[[nodiscard]] bool is_json(std::string_view text);
+
 /// These two give the rows in the file's order, and throw `InputError`.
 [[nodiscard]] std::vector<Row> read_table_rows(std::string_view text, const std::string& file);
 [[nodiscard]] std::vector<Row> read_json_rows(std::string_view text, const std::string& file);

@@ -132,7 +132,8 @@ std::vector<Row> read_table_rows(std::string_view text, const std::string& file)
 }  // namespace sshare
 
 bool looks_like_sshare_output(std::string_view text) {
-    if (trimmed(text).starts_with('{')) return text.find("\"total_shares\"") != std::string::npos;
+    if (sshare::is_json(text)) return true;
+    if (trimmed(text).starts_with('{')) return false;
     while (!text.empty()) {
         const std::string_view line = sshare::take_line(text);
         if (line.size() <= sshare_line_limit && sshare::Layout::from_header(line)) return true;

@@ -85,7 +85,9 @@ public:
 
     Trace read() && {
         while (const auto line = lines_.next()) {
-            if (*line == header_ || line->starts_with('#')) continue;
+            // A spreadsheet saves an empty row as separators alone.
+            const bool empty = line->find_first_not_of(separator_) == std::string_view::npos;
+            if (empty || *line == header_ || line->starts_with('#')) continue;
             split_row(*line);
             read_job();
         }
