@@ -12,8 +12,11 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/cli SYMBOLIC)
 target_include_directories(fairway_cli PRIVATE ${headers})
 target_compile_definitions(fairway_cli PRIVATE FAIRWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
-  fairway_cli PRIVATE fairway_sources fairway_analysis fairway_simulator
-                  CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  fairway_cli PRIVATE fairway_sweep fairway_analysis
+                  CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(FAIRWAY_WITH_SLURM)
+  add_dependencies(fairway_cli fairway_client)
+endif()
 
 # What one subcommand alone needs of the build.
 file(GLOB extras CONFIGURE_DEPENDS */extra.cmake)

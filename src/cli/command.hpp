@@ -2,9 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 #include <string_view>
 #include <vector>
+
+#include "base/usage_error.hpp"
 
 namespace CLI {
 class App;
@@ -20,15 +21,10 @@ class App;
 namespace fairway::cli {
 
 inline constexpr int exit_fine = 0;
+/// An exception ends the program with this, and a `UsageError` with `exit_usage`. Its message goes
+/// to standard error, made safe for a terminal.
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
-
-/// Ends the program with `exit_usage`; every other exception ends it with `exit_failure`. Either
-/// way the message goes to standard error, made safe for a terminal.
-class UsageError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 class Command {
 public:

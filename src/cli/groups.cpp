@@ -2,15 +2,16 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "base/closest_name.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/options.hpp"
-#include "cli/source.hpp"
 #include "cli/table.hpp"
+#include "cli/terminal.hpp"
 #include "config/policy_file.hpp"
 #include "report/policy_report.hpp"
+#include "sources/source.hpp"
 
 namespace fairway::cli::groups {
 namespace {
@@ -123,12 +124,12 @@ public:
         app.add_flag("--quotas", quotas_, "List no users");
         app.add_option("--policy", policy_, "Show what this fairway.conf would give")
             ->type_name("FILE");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
-        Snapshot snapshot = load_snapshot(source_, Jobs::wanted);
+        Snapshot snapshot = load_snapshot(source_, {.jobs = true});
         auto report_groups = report_traits(snapshot.cluster.settings).groups;
         if (!policy_.empty()) {
             snapshot.cluster.tables = parse_policy_file(

@@ -110,7 +110,7 @@ int main(int argc, char** argv) {
         const int status = cli::dispatch(argc, argv, called);
         cli::finish_output();
         return status;
-    } catch (const cli::UsageError& failure) {
+    } catch (const fairway::UsageError& failure) {
         cli::print_message(failure.what());
         cli::print_message("see '" + called + " --help'");
         return cli::exit_usage;

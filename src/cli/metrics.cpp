@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "analysis/metrics/gauges.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/options.hpp"
-#include "cli/source.hpp"
 #include "cli/terminal.hpp"
+#include "sources/source.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -73,12 +73,12 @@ public:
         app.add_flag("--no-users", no_users_, "Leave out every series that names a user");
         app.add_flag("--no-jobs", no_jobs_, "Do not ask the controller for its jobs");
         app.add_flag("--include-private", include_private_, "Include what PrivateData hides");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
-        Snapshot snapshot = load_snapshot(source_, no_jobs_ ? Jobs::left_out : Jobs::wanted);
+        Snapshot snapshot = load_snapshot(source_, {.jobs = !no_jobs_});
         if (no_jobs_) {
             snapshot.jobs.clear();
             snapshot.has_jobs = false;

@@ -8,8 +8,9 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "sources/source.hpp"
 
-// The two kinds of value that CLI11 would read otherwise than Slurm's commands do.
+// What several subcommands declare, and values that CLI11 would read otherwise than Slurm does.
 
 namespace fairway::cli {
 
@@ -40,6 +41,16 @@ inline CLI::Option* add_list(CLI::App& app, const std::string& names,
         }
     };
     return app.add_option(names)->description(help)->take_all()->each(take);
+}
+
+inline void add_source(CLI::App& app, Source& source) {
+    app.add_option("--from", source.from,
+                   "Read a snapshot or saved sshare output (- for standard input)")
+        ->type_name("FILE");
+    app.add_option("--config", source.config, "The slurm.conf that goes with saved sshare output")
+        ->type_name("FILE");
+    app.add_option("-M,--clusters", source.cluster, "Ask another cluster of the same slurmdbd")
+        ->type_name("NAME");
 }
 
 }  // namespace fairway::cli

@@ -2,10 +2,10 @@
 #include "analysis/anonymise/anonymise.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
-#include "cli/source.hpp"
 #include "cli/terminal.hpp"
 #include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
+#include "sources/source.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -15,12 +15,12 @@ public:
     void declare(CLI::App& app) override {
         app.add_flag("--anonymise,--anonymize", anonymise_, "Replace names, for a bug report");
         app.add_flag("--no-jobs", no_jobs_, "Leave the jobs out");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Has no effect: a snapshot is always JSON");
     }
 
     int run() override {
-        Snapshot snapshot = load_snapshot(source_, no_jobs_ ? Jobs::left_out : Jobs::wanted);
+        Snapshot snapshot = load_snapshot(source_, {.jobs = !no_jobs_, .resources = true});
         if (no_jobs_) {
             snapshot.jobs.clear();
             snapshot.has_jobs = false;

@@ -10,7 +10,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cwchar>
+#include <nlohmann/json.hpp>
 #include <system_error>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -48,6 +50,14 @@ void for_each_character(std::string_view text, Visit visit) {
 
 void print(std::string_view text) {
     if (!text.empty() && std::fwrite(text.data(), text.size(), 1, stdout) != 1) fail_output();
+}
+
+void print_json(Json report) {
+    Json whole = {{"schema", 1}};
+    for (const auto& member : report.items()) whole[member.key()] = std::move(member.value());
+    // Escaping all but ASCII also keeps 8-bit control characters from a terminal.
+    print(whole.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
+    print("\n");
 }
 
 void finish_output() {

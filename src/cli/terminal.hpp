@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,13 @@ namespace fairway::cli {
 
 /// Writes to standard output as it is. Throws `std::system_error` if that fails.
 void print(std::string_view text);
+
+/// Keeps an object's members in the order in which they were added.
+using Json = nlohmann::ordered_json;
+
+/// Prints the object `report` with `"schema": 1` first. Infinity and NaN become null, and bytes
+/// that are not UTF-8 become U+FFFD.
+void print_json(Json report);
 
 /// Flushes standard output. Throws `std::system_error` if any write to it has failed.
 void finish_output();

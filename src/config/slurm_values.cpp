@@ -112,6 +112,32 @@ PriorityFlags parse_priority_flags(std::string_view text) {
     return flags;
 }
 
+std::vector<GresEntry> parse_gres(std::string_view list) {
+    std::string plain;
+    bool in_brackets = false;
+    for (const char letter : lower_case(list)) {
+        if (!in_brackets && letter != '(') plain += letter;
+        in_brackets = letter == '(' || (in_brackets && letter != ')');
+    }
+    std::vector<GresEntry> entries;
+    for (const std::string_view text : list_entries(plain)) {
+        auto fields = split(text, ':');
+        GresEntry entry{{.name = std::string{fields.front()}, .count = 1}};
+        const std::string_view last = fields.back();
+        const auto digits = std::min(last.find_first_not_of("0123456789"), last.size());
+        // A type may begin with digits too, as 2080ti and 1g.5gb do.
+        if (fields.size() > 1 && digits > 0 && digits + 1 >= last.size()) {
+            entry.gres.count = slurm_amount(last, SizeUnit::one);
+            fields.pop_back();
+        }
+        entry.consumable = fields.size() == 1 || fields.back() != "no_consume";
+        if (!entry.consumable) fields.pop_back();
+        if (fields.size() > 1) entry.gres.type = fields[1];
+        entries.push_back(std::move(entry));
+    }
+    return entries;
+}
+
 Index find_or_add_tres(std::vector<std::string>& tres, std::string_view name) {
     const auto found = std::find_if(tres.begin(), tres.end(), [&](const std::string& known) {
         return equal_ignoring_case(known, name);

@@ -10,6 +10,7 @@
 
 #include "base/size.hpp"
 #include "model/cluster.hpp"
+#include "model/resources/node.hpp"
 
 // The values of slurm.conf, read as Slurm reads them. A function that cannot use its text throws
 // `std::invalid_argument`, with a cause and cure that lack the key, file and line.
@@ -42,6 +43,17 @@ inline constexpr std::size_t most_tres = 256;
 
 /// Like Slurm, it looks for each flag anywhere in the text and ignores the rest.
 [[nodiscard]] PriorityFlags parse_priority_flags(std::string_view text);
+
+struct GresEntry {
+    /// Its name and type are in lower case.
+    Gres gres;
+    /// False for `no_consume`: jobs can ask for it, and never use it up.
+    bool consumable = true;
+};
+
+/// A node's `Gres=` or `GresUsed=`: entries of NAME[:TYPE][:no_consume][:COUNT]. What Slurm adds in
+/// brackets, as in "gpu:2(IDX:0,3)", is skipped.
+[[nodiscard]] std::vector<GresEntry> parse_gres(std::string_view list);
 
 /// The position of `name` in `tres`, in any letter case; it is added if it is not there.
 Index find_or_add_tres(std::vector<std::string>& tres, std::string_view name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdarg>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -11,8 +12,9 @@
 #include "model/snapshot.hpp"
 
 // The entry points of the module that talks to Slurm (src/slurm/client). The program looks them
-// up by name, through cli/client.hpp. They have C names but are C++ functions, built together with
-// the program: they take its types, and throw `std::runtime_error` with a message for the user.
+// up by name, through sources/module.hpp. They have C names but are C++ functions, built together
+// with the program: they take its types, and throw `std::runtime_error` with a message for the
+// user.
 
 #define FAIRWAY_CLIENT_ENTRY extern "C" [[gnu::visibility("default")]]
 
@@ -52,19 +54,54 @@ FAIRWAY_CLIENT_ENTRY void fairway_select_cluster(const std::string& name);
 
 FAIRWAY_CLIENT_ENTRY void fairway_list_shares(const ShareQuery& query, ShareSink& sink);
 
-/// What the controller's replies hold as they are. Whatever takes a parser or a formula is left to
-/// the program: PriorityParameters, TRES weights, billing, and priorities in further partitions.
+/// What to ask the controller for beside settings and accounts. Each part makes it work.
+struct Wanted {
+    bool jobs = false;
+    /// Nodes, reservations and licences.
+    bool resources = false;
+};
+
+struct LiveNode {
+    /// Without its GRES and partitions. Unless resources were wanted, it has only what
+    /// `Cluster::capacity` needs. It has no name if the controller hides it.
+    Node node;
+    /// As in "gpu:a100:4(S:0-1)".
+    std::string gres;
+    std::string gres_used;
+};
+
+/// Positions in `LiveReading::nodes`, both included.
+struct NodeRange {
+    Index first = 0;
+    Index last = 0;
+};
+
+/// What a `Partition` has no place for, or has only once it is parsed.
+struct LivePartition {
+    std::string billing_weights;
+    /// In rising order.
+    std::vector<NodeRange> nodes;
+    std::uint32_t total_nodes = 0;
+    std::uint32_t total_cpus = 0;
+};
+
+/// The controller's replies as they are. Whatever takes a parser or one of Slurm's rules is left to
+/// sources/live.hpp, so that another way to ask the controller has only this to fill.
 struct LiveReading {
     Snapshot snapshot;
-    /// TRESBillingWeights as written, by partition.
-    std::vector<std::string> billing_weights;
+    /// These two are unset if PrivateData hides them.
+    std::optional<std::vector<LiveNode>> nodes;
+    /// Indexed like `Cluster::partitions`, to which a job may have added names.
+    std::optional<std::vector<LivePartition>> partitions;
     /// The local slurm.conf; empty if it describes another cluster.
     std::string slurm_conf;
     /// Whether the controller shows that Fairway is its priority plugin, under whatever name.
     bool shows_fairway = false;
+    /// PreemptMode has WITHIN, which its text does not show beside GANG.
+    bool preempts_within = false;
 };
 
-FAIRWAY_CLIENT_ENTRY void fairway_read_cluster(bool with_jobs, LiveReading& reading);
+FAIRWAY_CLIENT_ENTRY void fairway_read_cluster(Wanted wanted, LiveReading& reading);
 
 /// Whether this release allows spaces around the names of `-A` and `-o`.
 FAIRWAY_CLIENT_ENTRY bool fairway_trims_names();

@@ -38,9 +38,11 @@ struct Partition {
     std::vector<double> billing_weights;
     /// OverSubscribe=EXCLUSIVE: its jobs get whole nodes.
     bool exclusive = false;
+    /// Its own PreemptMode has PRIORITY: its jobs preempt only those of lower priority.
+    bool preempts_by_priority = false;
 };
 
-/// The sums over all nodes.
+/// The sums over all nodes; `add_node` of rules/capacity.hpp says which count.
 struct Capacity {
     std::uint32_t nodes = 0;
     std::uint32_t cpus = 0;

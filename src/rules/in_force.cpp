@@ -5,20 +5,44 @@
 
 namespace fairway {
 
-bool has_database(const SiteView& site) {
-    const std::string_view storage = site.snapshot.setting("AccountingStorageType");
-    if (storage.empty()) return !site.snapshot.has_settings || !site.whole_config;
-    return storage.ends_with("slurmdbd");
+bool runs_basic(const Snapshot& snapshot) {
+    return snapshot.plugin == "priority/basic";
 }
 
 bool runs_basic(const SiteView& site) {
-    return site.snapshot.plugin == "priority/basic";
+    return runs_basic(site.snapshot);
+}
+
+bool has_room_for_stand_in(const Snapshot& snapshot) {
+    return snapshot.plugin == "priority/multifactor" &&
+           snapshot.setting("PluginDir").find(':') != std::string_view::npos;
+}
+
+bool runs_fairway(const Snapshot& snapshot, StandIn stand_in) {
+    if (stand_in == StandIn::absent) return snapshot.plugin == "priority/fairway";
+    if (stand_in == StandIn::unknown && snapshot.plugin == "priority/multifactor") {
+        return has_room_for_stand_in(snapshot);
+    }
+    return !runs_basic(snapshot);
+}
+
+bool has_database(const Snapshot& snapshot, bool whole_config) {
+    const std::string_view storage = snapshot.setting("AccountingStorageType");
+    if (storage.empty()) return !snapshot.has_settings || !whole_config;
+    return storage.ends_with("slurmdbd");
+}
+
+bool has_database(const SiteView& site) {
+    return has_database(site.snapshot, site.whole_config);
+}
+
+Weights weights_in_force(Weights configured, bool with_database) {
+    if (!with_database) configured.age = configured.fair_share = 0;
+    return configured;
 }
 
 Weights weights_in_force(const SiteView& site) {
-    Weights result = site.snapshot.cluster.settings.weights;
-    if (!has_database(site)) result.age = result.fair_share = 0;
-    return result;
+    return weights_in_force(site.snapshot.cluster.settings.weights, has_database(site));
 }
 
 std::uint32_t ranked_users(const SiteView& site) {

@@ -5,15 +5,35 @@
 
 #include "model/site_view.hpp"
 
+// Which of a site's settings have an effect.
+
 namespace fairway {
 
-/// False only if the site is known to have no slurmdbd.
-[[nodiscard]] bool has_database(const SiteView& site);
+/// Whether slurmctld has loaded Fairway under the name of another plugin.
+enum class StandIn : std::uint8_t {
+    absent,
+    present,
+    /// As for a file. It is taken to have, wherever the settings allow that.
+    unknown,
+};
 
 /// Whether PriorityType is priority/basic, which orders jobs by submission alone.
+[[nodiscard]] bool runs_basic(const Snapshot& snapshot);
 [[nodiscard]] bool runs_basic(const SiteView& site);
 
+/// Whether PriorityType is stock's plugin, and PluginDir has a further folder to put Fairway in.
+[[nodiscard]] bool has_room_for_stand_in(const Snapshot& snapshot);
+
+/// Whether Fairway is the priority plugin, so that PriorityParameters counts.
+[[nodiscard]] bool runs_fairway(const Snapshot& snapshot, StandIn stand_in);
+
+/// False only if the site is known to have no slurmdbd. Without `whole_config`, the setting may be
+/// in the part that was not seen.
+[[nodiscard]] bool has_database(const Snapshot& snapshot, bool whole_config);
+[[nodiscard]] bool has_database(const SiteView& site);
+
 /// The weights that count: age and fair share do not without slurmdbd.
+[[nodiscard]] Weights weights_in_force(Weights configured, bool with_database);
 [[nodiscard]] Weights weights_in_force(const SiteView& site);
 
 /// The number of ranks under Fair Tree; 0 if it is not known.

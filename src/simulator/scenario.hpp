@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cluster.hpp"
+#include "rules/limits.hpp"
 
 namespace fairway::simulator {
 
@@ -33,7 +34,8 @@ struct Amount {
     friend bool operator==(const Amount&, const Amount&) = default;
 };
 
-struct Node {
+/// What a replay needs of a node that is up.
+struct UsableNode {
     Amount size;
     /// Nodes of lower weight are used first.
     std::uint32_t weight = 1;
@@ -72,9 +74,7 @@ struct SchedulerSettings {
     bool whole_nodes = false;
     /// Whether jobs on one node share out its memory.
     bool counts_memory = true;
-    /// AccountingStorageEnforce=limits and safe.
-    bool enforces_limits = false;
-    bool safe_limits = false;
+    Enforcement enforcement = Enforcement::none;
 };
 
 /// A cluster and its configuration: everything about a replay except the jobs.
@@ -87,7 +87,7 @@ struct Scenario {
     /// `cluster.qos`.
     std::map<Index, LimitUsage> association_use;
     std::map<Index, LimitUsage> qos_use;
-    std::vector<Node> nodes;
+    std::vector<UsableNode> nodes;
     /// Indexed like `cluster.partitions`.
     std::vector<PartitionNodes> partitions;
     SchedulerSettings scheduler;

@@ -95,10 +95,7 @@ public:
         } else if (key == "selecttypeparameters") {
             read_select_parameters(setting, value);
         } else if (key == "accountingstorageenforce") {
-            for (const auto entry : split(value, ',')) {
-                settings.enforces_limits |= among(trimmed(entry), "limits safe all 2");
-                settings.safe_limits |= among(trimmed(entry), "safe all");
-            }
+            settings.enforcement = enforcement_of(value);
         } else if (key == "schedulertype") {
             if (value == "sched/builtin") settings.backfill = false;
             if (!among(value, "sched/builtin sched/backfill")) ignore(setting, setting.value);

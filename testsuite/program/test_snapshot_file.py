@@ -41,7 +41,7 @@ def test_no_member_of_schema_1_is_lost(program):
 TRES = [8, 4096, 0, 1, 8]
 #: Members that the first release did not write, each with a value other than its default.
 LATER = {
-    "partitions": [{"name": "batch", "exclusive": True}],
+    "partitions": [{"name": "batch", "exclusive": True, "preempts_by_priority": True}],
     "whole_reservations": False,
     "nodes": [{
         "name": "n1", "state": "drained", "reason": "fan", "responding": False,

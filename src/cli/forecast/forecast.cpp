@@ -13,8 +13,8 @@
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
 #include "cli/options.hpp"
-#include "cli/source.hpp"
 #include "config/slurm_values.hpp"
+#include "sources/source.hpp"
 
 namespace fairway::cli {
 namespace forecast_command {
@@ -62,13 +62,13 @@ public:
         app.add_option("--half-life", half_life_,
                        "PriorityDecayHalfLife, for a file that does not give it")
             ->type_name("TIME");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
         read_options();
-        snapshot_ = load_snapshot(source_, Jobs::wanted);
+        snapshot_ = load_snapshot(source_, {.jobs = true});
         if (half_life_) {
             if (snapshot_.has_settings) throw UsageError("the source has a half-life of its own");
             snapshot_.cluster.settings.half_life = time_given("--half-life", *half_life_);

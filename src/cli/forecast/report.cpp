@@ -5,12 +5,13 @@
 
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "analysis/forecast/words.hpp"
 #include "base/duration.hpp"
 #include "cli/forecast/chart.hpp"
-#include "cli/json.hpp"
 #include "cli/table.hpp"
+#include "cli/terminal.hpp"
 
 namespace fairway::cli {
 namespace forecast_report {

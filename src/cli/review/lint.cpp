@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "analysis/lint/lint.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/review/switches.hpp"
 #include "cli/table.hpp"
-#include "formats/slurm_conf/site.hpp"
+#include "cli/terminal.hpp"
+#include "sources/files.hpp"
 
 namespace fairway::cli::review {
 namespace {

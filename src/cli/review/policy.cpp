@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <nlohmann/json.hpp>
+
 #include "analysis/page/page.hpp"
 #include "cli/command.hpp"
-#include "cli/json.hpp"
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"

@@ -1,41 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "base/input_error.hpp"
-#include "cli/command.hpp"
-#include "cli/source.hpp"
-#include "model/site_view.hpp"
+#include "cli/options.hpp"
+#include "sources/site_reading.hpp"
 
 namespace fairway::cli::review {
 
-/// Something that was read, and cannot be used.
-struct Flaw {
-    /// The rule of lint that it breaks.
-    std::string_view rule;
-    InputError error;
-};
-
-struct SiteReading {
-    SiteView view;
-    /// Each has left a default or a gap in `view`.
-    std::vector<Flaw> flaws;
-    /// The text of each file that has lines of its own in `view`, by the name that messages use.
-    std::map<std::string, std::string> texts;
-};
-
-/// Where `lint` and `policy` learn of a site: from files of any kind, told apart by content and
-/// put together, or else from the controller and the slurm.conf on this host.
+/// The arguments by which `lint` and `policy` learn of a site.
 class SiteFiles {
 public:
-    void declare(CLI::App& app);
+    void declare(CLI::App& app) {
+        app.add_option("FILE", files_,
+                       "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
+                       "config', 'sacctmgr dump' or sshare; - for standard input")
+            ->type_name("");
+        add_source(app, source_);
+    }
 
-    /// Throws `UsageError`, and `InputError` for a file that cannot be opened or is of no known
-    /// kind.
-    [[nodiscard]] SiteReading read() const;
+    [[nodiscard]] SiteReading read() const { return read_site(files_, source_); }
 
 private:
     std::vector<std::string> files_;

@@ -8,11 +8,11 @@
 #include <array>
 #include <iterator>
 
-#include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/share/names.hpp"
 #include "cli/terminal.hpp"
 #include "model/share_listing.hpp"
+#include "sources/module.hpp"
 
 namespace fairway::cli::share {
 namespace {

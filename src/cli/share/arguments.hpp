@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/source.hpp"
 #include "model/client_module.hpp"
+#include "sources/source.hpp"
 
 namespace fairway::cli::share {
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/text.hpp"
-#include "cli/json.hpp"
 #include "cli/share/columns.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"

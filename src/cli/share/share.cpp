@@ -10,7 +10,6 @@
 
 #include "analysis/shares/listing.hpp"
 #include "base/text.hpp"
-#include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/share/arguments.hpp"
 #include "cli/share/columns.hpp"
@@ -18,6 +17,7 @@
 #include "cli/share/suggestions.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
+#include "sources/module.hpp"
 
 namespace fairway::cli::share {
 namespace {
@@ -94,7 +94,7 @@ private:
         if (arguments_.connection.clusters) throw std::runtime_error("give --from or -M, not both");
         Snapshot snapshot;
         try {
-            snapshot = load_snapshot(arguments_.source, Jobs::left_out);
+            snapshot = load_snapshot(arguments_.source, {});
         } catch (const UsageError& failure) {
             // sshare has one status for all that goes wrong.
             throw std::runtime_error(failure.what());

@@ -23,5 +23,3 @@ namespace fairway::cli::simulate {
 inline constexpr char page_before_results[] = R"page(@page@)page";
 }
 ]])
-
-target_link_libraries(fairway_cli PRIVATE Threads::Threads)

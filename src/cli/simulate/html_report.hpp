@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "cli/simulate/results.hpp"
+#include "sweep/results.hpp"
 
 namespace fairway::cli::simulate {
 
 /// One page that holds its data and scripts, and loads nothing.
-[[nodiscard]] std::string html_report(const Results& results);
+[[nodiscard]] std::string html_report(const sweep::Results& results);
 
 }  // namespace fairway::cli::simulate

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "cli/terminal.hpp"
 
 namespace fairway::cli::simulate {
@@ -21,13 +19,6 @@ std::string csv_cell(std::string_view text) {
 }
 
 }  // namespace
-
-std::string jobs_path(const std::string& path, std::size_t number, std::size_t runs) {
-    if (runs == 1) return path;
-    std::filesystem::path numbered{path};
-    return numbered.replace_filename(
-        fmt::format("{}-{}{}", numbered.stem().string(), number, numbered.extension().string()));
-}
 
 void write_jobs(OutputFile& file, const Trace& trace, const simulator::Replay& replay) {
     std::vector<std::string> owners;

@@ -3,21 +3,25 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "base/input_error.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/simulate/html_report.hpp"
-#include "cli/simulate/job_array.hpp"
 #include "cli/simulate/jobs_csv.hpp"
-#include "cli/simulate/runner.hpp"
+#include "cli/simulate/progress.hpp"
 #include "cli/simulate/text_report.hpp"
 #include "cli/terminal.hpp"
 #include "formats/trace/trace_file.hpp"
+#include "sweep/job_array.hpp"
+#include "sweep/runner.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
+
+using namespace sweep;
 
 class SimulateCommand final : public Command {
 public:
@@ -67,7 +71,7 @@ public:
             page->finish();
         }
         if (json_) {
-            print_results_json(results);
+            print_json(results_report(results));
         } else {
             print(text_report(results, top_));
         }
@@ -123,11 +127,14 @@ private:
     }
 
     [[nodiscard]] Experiment load() const {
-        Experiment experiment{.sweep = {configs_, varies_}, .jobs_out = jobs_out_};
+        Experiment experiment{.sweep = {configs_, varies_},
+                              .trace_file = input_name(trace_),
+                              .jobs_out = jobs_out_,
+                              .write_jobs = write_jobs};
         for (std::size_t run = 1; !jobs_out_.empty() && run <= experiment.sweep.size(); ++run) {
             refuse_to_overwrite(jobs_path(jobs_out_, run, experiment.sweep.size()));
         }
-        if (!accounts_.empty()) experiment.accounts = read_accounts(accounts_, keep_usage_);
+        if (!accounts_.empty()) experiment.accounts = load_accounts(accounts_, keep_usage_);
         experiment.trace = read_trace(trace_);
         if (experiment.trace.jobs.empty()) {
             std::string cause = "it has no job that ran and ended";
@@ -143,12 +150,8 @@ private:
     /// Every `step`-th run of the sweep.
     [[nodiscard]] Results replay(const Experiment& experiment, std::size_t first,
                                  std::size_t step) const {
-        std::vector<std::size_t> positions;
-        for (std::size_t at = first; at < experiment.sweep.size(); at += step) {
-            positions.push_back(at);
-        }
-        return {{input_name(trace_), experiment.trace.jobs.size(), experiment.trace.skipped},
-                run_sweep(experiment, positions, threads_)};
+        ProgressBar bar;
+        return run_sweep(experiment, first, step, threads_, [&](double part) { bar.show(part); });
     }
 
     void run_as_array(const Experiment& experiment) const {
@@ -166,7 +169,10 @@ private:
         if (keep_usage_) arguments.emplace_back("--keep-usage");
         if (!jobs_out_.empty()) arguments.push_back("--jobs-out=" + jobs_out_);
         arguments.push_back(trace_.starts_with('-') ? "./" + trace_ : trace_);
-        write_job_array(array_, runs, tasks, arguments);
+        const std::vector<std::string> commands = write_job_array(array_, tasks, arguments);
+        print(fmt::format("Runs: {}. Tasks: {}. Submit them, then merge their results:\n", runs,
+                          tasks));
+        for (const std::string& command : commands) print("  " + printable(command) + '\n');
     }
 
     std::string trace_;

@@ -16,6 +16,8 @@ namespace {
 using Cells = std::vector<std::string>;
 using simulator::Figures;
 using simulator::WaitChange;
+using sweep::Results;
+using sweep::RunResult;
 
 /// More runs than this get one line each, and no tables of their own.
 constexpr std::size_t most_detailed_runs = 4;

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <string>
 
-#include "cli/simulate/results.hpp"
+#include "sweep/results.hpp"
 
 namespace fairway::cli::simulate {
 
 /// Tables for a terminal, with `top` accounts and users in each; 0 means all.
-[[nodiscard]] std::string text_report(const Results& results, std::size_t top);
+[[nodiscard]] std::string text_report(const sweep::Results& results, std::size_t top);
 
 }  // namespace fairway::cli::simulate

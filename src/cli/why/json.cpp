@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/json.hpp"
-
 #include <array>
+#include <nlohmann/json.hpp>
 
+#include "cli/terminal.hpp"
 #include "cli/why/report.hpp"
 
 namespace fairway::cli {

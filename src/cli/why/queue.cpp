@@ -27,7 +27,7 @@ public:
         add_list(app, "-R,--reservation", filter_.reservations, "Only in these reservations")
             ->type_name("NAMES");
         app.add_flag("--noheader", no_header_, "Leave out the headings");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 

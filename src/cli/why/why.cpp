@@ -18,7 +18,7 @@ public:
         app.add_option("--versus", versus_, "Compare it with another person's")->type_name("NAME");
         add_list(app, "-A,--account", accounts_, "Take each person in these accounts")
             ->type_name("NAMES");
-        source_.declare(app);
+        add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 
@@ -58,10 +58,10 @@ private:
     }
 
     void explain_people() const {
-        Snapshot snapshot = load_snapshot(source_, Jobs::left_out);
+        Snapshot snapshot = load_snapshot(source_, {});
         // Only the other policies work out a person's standing from the jobs.
         if (source_.from.empty() && snapshot.cluster.settings.parameters.policy != default_policy) {
-            snapshot = load_snapshot(source_, Jobs::wanted);
+            snapshot = load_snapshot(source_, {.jobs = true});
         }
         const why::Inquiry inquiry{snapshot};
         const auto standings = [&](const std::string& user) {

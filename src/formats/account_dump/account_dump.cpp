@@ -254,16 +254,4 @@ AccountDump read_account_dump(const std::string& path) {
     return parse_account_dump(read_text_file(path, account_dump_size_limit), input_name(path));
 }
 
-void adopt_accounts(Cluster& cluster, const Cluster& accounts) {
-    const std::vector<Qos> named_by_partitions = std::exchange(cluster.qos, accounts.qos);
-    for (Partition& partition : cluster.partitions) {
-        if (partition.qos == no_index) continue;
-        partition.qos = find_or_add_qos(cluster.qos, named_by_partitions[partition.qos].name);
-    }
-    cluster.tree = accounts.tree;
-    cluster.names = accounts.names;
-    cluster.limits = accounts.limits;
-    if (cluster.name.empty()) cluster.name = accounts.name;
-}
-
 }  // namespace fairway

@@ -40,8 +40,4 @@ struct AccountDump {
 /// The same for the file at `path`, or standard input for "-".
 [[nodiscard]] AccountDump read_account_dump(const std::string& path);
 
-/// Gives `cluster` the tree, names, limits and QOS of `accounts`, whose positions all stay valid.
-/// Its partitions keep their QOS, by name.
-void adopt_accounts(Cluster& cluster, const Cluster& accounts);
-
 }  // namespace fairway

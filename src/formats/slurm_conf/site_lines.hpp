@@ -52,7 +52,7 @@ private:
     std::map<std::string, const Written*> current_;
 };
 
-/// Fills the nodes, their kinds and the capacity.
+/// Fills the nodes.
 void read_nodes(const SlurmConf& conf, Site& site);
 
 /// Fills the partitions, once the nodes are there.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <limits>
 #include <unordered_set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "config/assignments.hpp"
@@ -26,60 +28,55 @@ std::uint64_t node_cpus(SiteLines& lines) {
     return count("cpus", count("procs", std::min(threads, largest_node_count)));
 }
 
-/// One entry of Gres=, which is NAME[:TYPE][:no_consume][:COUNT].
-void add_node_gres(std::string_view entry, std::vector<std::string>& names, NodeKind& kind) {
-    auto fields = split(entry.substr(0, entry.find('(')), ':');
-    std::uint64_t count = 1;
-    const std::string_view last = fields.back();
-    const auto digits = std::min(last.find_first_not_of("0123456789"), last.size());
-    // A type may begin with digits too, as 2080ti and 1g.5gb do.
-    if (fields.size() > 1 && digits > 0 && digits + 1 >= last.size()) {
-        count = std::min(slurm_amount(last, SizeUnit::one), largest_node_amount);
-        fields.pop_back();
-    }
-    if (fields.size() > 1 && equal_ignoring_case(fields.back(), "no_consume")) return;
-
-    const std::string name = "gres/" + lower_case(fields.front());
+void add_gres(GresEntry entry, std::vector<std::string>& tres, Node& node) {
+    const Gres& gres = node.gres.emplace_back(std::move(entry.gres));
+    if (!entry.consumable) return;
     const auto add = [&](Index position) {
-        kind.tres.resize(names.size());
-        kind.tres[position] += count;
+        node.tres.resize(tres.size());
+        node.tres[position] += std::min(gres.count, largest_node_amount);
     };
-    add(find_or_add_tres(names, name));
-    if (fields.size() < 2) return;
-    const std::string typed = name + ':' + lower_case(fields[1]);
-    if (std::find(names.begin(), names.end(), typed) != names.end()) {
-        add(find_or_add_tres(names, typed));
-    }
+    add(find_or_add_tres(tres, "gres/" + gres.name));
+    const std::string typed = "gres/" + gres.name + ':' + gres.type;
+    if (std::find(tres.begin(), tres.end(), typed) != tres.end())
+        add(find_or_add_tres(tres, typed));
 }
 
-NodeKind node_kind(SiteLines& lines, std::vector<std::string>& tres) {
-    NodeKind kind;
-    kind.tres.resize(tres_index::billing + 1);
-    kind.tres[tres_index::cpu] = node_cpus(lines);
-    kind.tres[tres_index::memory] = lines.number("realmemory", 1, largest_node_amount);
-    kind.tres[tres_index::node] = 1;
-    lines.read("gres", [&](std::string_view list) {
-        for (const std::string_view entry : list_entries(list)) add_node_gres(entry, tres, kind);
+NodeState configured_state(const std::string& word) {
+    if (word == "future") return NodeState::future;
+    if (word == "down") return NodeState::down;
+    if (word.starts_with("fail")) return NodeState::failing;
+    return word.starts_with("drain") ? NodeState::drained : NodeState::up;
+}
+
+/// What the nodes of the current line have in common.
+Node node_of_line(SiteLines& lines, std::vector<std::string>& tres) {
+    using Text = std::string_view;
+    Node node;
+    node.tres.resize(tres_index::billing + 1);
+    node.tres[tres_index::cpu] = node_cpus(lines);
+    node.tres[tres_index::memory] = lines.number("realmemory", 1, largest_node_amount);
+    node.tres[tres_index::node] = 1;
+    node.disk_mb = lines.number("tmpdisk", 0, 0xffffffff);
+    node.weight = static_cast<std::uint32_t>(lines.number("weight", 1, 0xffffffff));
+    lines.read("state", [&](Text text) { node.state = configured_state(lower_case(text)); });
+    lines.read("reason", [&](Text text) { node.reason = text; });
+    lines.read("gres", [&](Text list) {
+        for (GresEntry& entry : parse_gres(list)) add_gres(std::move(entry), tres, node);
     });
     for (const char* const key : {"feature", "features"}) {
-        lines.read(key, [&](std::string_view list) {
-            for (const std::string_view name : list_entries(list)) kind.features.emplace_back(name);
+        lines.read(key, [&](Text list) {
+            for (const Text name : list_entries(list)) node.features.emplace_back(name);
         });
     }
-    return kind;
+    return node;
 }
 
-void add_to_capacity(const ConfiguredNode& node, const NodeKind& kind, std::uint64_t disk_mb,
-                     Capacity& capacity) {
-    const std::uint64_t cpus = kind.tres[tres_index::cpu];
-    if (capacity.cpus + cpus > std::numeric_limits<std::uint32_t>::max()) {
-        throw std::invalid_argument("the cluster has more CPUs than Slurm can count");
-    }
-    ++capacity.nodes;
-    capacity.cpus += static_cast<std::uint32_t>(cpus);
-    capacity.usable_cpus += node.usable ? static_cast<std::uint32_t>(cpus) : 0;
-    capacity.memory_mb += kind.tres[tres_index::memory];
-    capacity.disk_mb += disk_mb;
+/// The memory that each copy of `node` takes for its lists and its reason.
+std::size_t text_size(const Node& node) {
+    std::size_t size = node.reason.size();
+    for (const std::string& feature : node.features) size += sizeof(std::string) + feature.size();
+    for (const Gres& gres : node.gres) size += sizeof(Gres) + gres.name.size() + gres.type.size();
+    return size;
 }
 
 }  // namespace
@@ -87,26 +84,29 @@ void add_to_capacity(const ConfiguredNode& node, const NodeKind& kind, std::uint
 void read_nodes(const SlurmConf& conf, Site& site) {
     SiteLines lines{site.errors};
     std::unordered_set<std::string> seen;
+    std::uint64_t cpus = 0;
+    std::uint64_t text = 0;
     for (const SiteLine& line : conf.nodes) {
         if (!lines.enter(line)) continue;
-        std::string state;
-        lines.read("state", [&](std::string_view text) { state = lower_case(text); });
-        if (state == "future") continue;
-        const bool usable =
-            state != "down" && !state.starts_with("drain") && !state.starts_with("fail");
-        const auto kind = static_cast<Index>(site.node_kinds.size());
-        site.node_kinds.push_back(node_kind(lines, site.cluster.tres));
-        const std::uint64_t disk_mb = lines.number("tmpdisk", 0, 0xffffffff);
-
+        const Node model = node_of_line(lines, site.cluster.tres);
         const std::size_t earlier_errors = site.errors.size();
         lines.read("nodename", [&](std::string_view list) {
-            for (std::string& name : expand_hostlist(list, most_nodes - site.nodes.size())) {
+            std::vector<std::string> names = expand_hostlist(list, most_nodes - site.nodes.size());
+            cpus += names.size() * model.tres[tres_index::cpu];
+            text += names.size() * text_size(model);
+            if (cpus > std::numeric_limits<std::uint32_t>::max()) {
+                throw std::invalid_argument("the cluster has more CPUs than Slurm can count");
+            }
+            if (text > node_text_limit) {
+                throw std::invalid_argument(
+                    "the nodes' features, GRES and reasons pass the limit of 256 MiB in all; "
+                    "shorten them");
+            }
+            for (std::string& name : names) {
                 if (!seen.insert(name).second) {
                     throw std::invalid_argument(excerpt(name) + " is defined twice; remove one");
                 }
-                site.nodes.push_back({std::move(name), kind, usable});
-                add_to_capacity(site.nodes.back(), site.node_kinds.back(), disk_mb,
-                                site.cluster.capacity);
+                site.nodes.emplace_back(model).name = std::move(name);
             }
         });
         // A refused list has cost its whole expansion, which must not be repeated without end.

@@ -46,7 +46,7 @@ public:
         lines.read("nodes", [&](std::string_view list) { nodes = listed(list); });
         lines.read("feature", [&](std::string_view feature) {
             for (const Index node : all()) {
-                const auto& features = site_->node_kinds[site_->nodes[node].kind].features;
+                const auto& features = site_->nodes[node].features;
                 if (std::find(features.begin(), features.end(), feature) == features.end())
                     continue;
                 nodes.push_back(node);
@@ -96,6 +96,11 @@ Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& 
     lines.read("default", [&](Text text) { partition.is_default = slurm_boolean(text); });
     // A draining partition takes no new job, but starts those that it has.
     lines.read("state", [&](Text text) { partition.up = list_has("up,drain", text); });
+    for (const char* const key : {"shared", "oversubscribe"}) {
+        lines.read(key, [&](Text text) { partition.exclusive = list_has(text, "exclusive"); });
+    }
+    lines.read("preemptmode",
+               [&](Text text) { partition.preempts_by_priority = list_has(text, "priority"); });
     lines.read("qos", [&](Text text) { partition.qos = find_or_add_qos(cluster.qos, text); });
     lines.read("tresbillingweights", [&](Text text) {
         partition.billing_weights = parse_tres_weights(text, cluster.tres);
@@ -103,13 +108,19 @@ Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& 
     return partition;
 }
 
-std::vector<std::uint64_t> tres_of_nodes(const std::vector<Index>& nodes, const Site& site) {
-    std::vector<std::uint64_t> sum(site.cluster.tres.size());
-    for (const Index node : nodes) {
-        const auto& held = site.node_kinds[site.nodes[node].kind].tres;
-        std::transform(held.begin(), held.end(), sum.begin(), sum.begin(), std::plus{});
+void add_partition(Partition partition, const std::vector<Index>& nodes, Site& site) {
+    std::vector<Partition>& partitions = site.cluster.partitions;
+    std::vector<std::uint64_t>& sum = partition.tres;
+    sum.resize(site.cluster.tres.size());
+    for (const Index at : nodes) {
+        Node& node = site.nodes[at];
+        node.partitions.push_back(static_cast<Index>(partitions.size()));
+        std::transform(node.tres.begin(), node.tres.end(), sum.begin(), sum.begin(), std::plus{});
     }
-    return sum;
+    if (partition.is_default) {
+        for (Partition& earlier : partitions) earlier.is_default = false;
+    }
+    partitions.push_back(std::move(partition));
 }
 
 std::vector<Written> settings_of_partition(const SiteLine& line, const SiteLines& lines) {
@@ -146,14 +157,9 @@ void read_partitions(const SlurmConf& conf, Site& site) {
                                      key + ": " + excerpt(name) + " is defined twice; remove one");
             continue;
         }
-        std::vector<Index>& nodes = site.partition_nodes.emplace_back();
+        std::vector<Index> nodes;
         lines.read("nodes", [&](std::string_view list) { nodes = finder.listed(list); });
-        Partition partition = partition_of_line(name, lines, site.cluster);
-        partition.tres = tres_of_nodes(nodes, site);
-        if (partition.is_default) {
-            for (Partition& earlier : site.cluster.partitions) earlier.is_default = false;
-        }
-        site.cluster.partitions.push_back(std::move(partition));
+        add_partition(partition_of_line(name, lines, site.cluster), nodes, site);
     }
 }
 

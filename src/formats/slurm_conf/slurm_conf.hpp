@@ -10,7 +10,7 @@
 #include "base/text_file.hpp"
 #include "model/origins.hpp"
 
-// slurm.conf as written. `formats/site.hpp` gives it meaning.
+// slurm.conf as written. site.hpp gives it meaning.
 
 namespace fairway {
 

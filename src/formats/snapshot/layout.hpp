@@ -93,7 +93,7 @@ FAIRWAY_FIELDS(QueueRules, preemption, preempt_within, het_priority, shared_node
 
 FAIRWAY_FIELDS(Capacity, nodes, cpus, usable_cpus, memory_mb, disk_mb)
 FAIRWAY_FIELDS(Partition, name, job_factor, tier, qos, default_time, max_time, up, is_default, tres,
-               billing_weights, exclusive)
+               billing_weights, exclusive, preempts_by_priority)
 FAIRWAY_FIELDS(Gres, name, type, count, allocated)
 FAIRWAY_FIELDS(Node, name, state, reason, responding, powered_down, reserved, in_maintenance,
                weight, disk_mb, tres, allocated, features, gres, partitions)

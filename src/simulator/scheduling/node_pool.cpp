@@ -25,7 +25,7 @@ NodePool::NodePool(const Scenario& scenario)
       allocations_(scenario.nodes.size()),
       changes_(std::bit_ceil(scenario.nodes.size())),
       cache_(std::size_t{1} << cache_bits) {
-    for (const Node& node : scenario.nodes) {
+    for (const UsableNode& node : scenario.nodes) {
         free_.push_back(node.size);
         free_cpus_ += node.size.cpus;
     }

@@ -8,10 +8,7 @@ namespace fairway::simulator {
 SchedulerState::SchedulerState(const Scenario& scenario, const Workload& workload, Time origin)
     : pool(scenario),
       limits(scenario.cluster, scenario.association_use, scenario.qos_use,
-             scenario.scheduler.safe_limits       ? Enforcement::safe
-             : scenario.scheduler.enforces_limits ? Enforcement::limits
-                                                  : Enforcement::none,
-             origin),
+             scenario.scheduler.enforcement, origin),
       waiting_in(scenario.partitions.size()),
       scenario_(scenario),
       origin_(origin) {

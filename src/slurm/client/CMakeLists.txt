@@ -9,7 +9,7 @@ set(headers ${PROJECT_BINARY_DIR}/include/client)
 file(MAKE_DIRECTORY ${headers}/slurm)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/slurm/client SYMBOLIC)
 target_include_directories(fairway_client PRIVATE ${headers})
-target_link_libraries(fairway_client PRIVATE fairway_rules fairway_compat Slurm::full
+target_link_libraries(fairway_client PRIVATE fairway_model fairway_compat Slurm::full
                                              Threads::Threads ${CMAKE_DL_LIBS})
 # A library that lacks a function then fails the load, where the program can explain it.
 target_link_options(fairway_client PRIVATE LINKER:-z,now)

@@ -5,8 +5,7 @@
 #include "base/text.hpp"
 #include "config/policy_file.hpp"
 #include "engine/policy.hpp"
-#include "formats/account_dump/account_dump.hpp"
-#include "formats/slurm_conf/site.hpp"
+#include "sources/files.hpp"
 #include "target.hpp"
 
 // Form feeds divide the input into slurm.conf, a dump and fairway.conf.
@@ -16,11 +15,12 @@ FUZZ_TARGET(lint) {
     Site site = describe_site(parse_slurm_conf(files[0], "input", [](const auto&) { return ""; }),
                               policy_names());
     SiteView view{.origins = site.origins, .has_limits = true, .has_qos = true};
-    view.snapshot = as_snapshot(std::move(site));
+    view.snapshot.whole_tree = false;
     if (files.size() > 1) {
-        adopt_accounts(view.snapshot.cluster, parse_account_dump(files[1], "input").cluster);
-        view.snapshot.whole_tree = true;
+        AccountDump dump = parse_account_dump(files[1], "input");
+        view.snapshot = snapshot_of_dump(dump);
     }
+    add_settings(view.snapshot, snapshot_of_site(std::move(site), StandIn::unknown));
     if (files.size() > 2) {
         view.snapshot.cluster.tables = parse_policy_file(files[2], "input");
         view.snapshot.has_tables = true;

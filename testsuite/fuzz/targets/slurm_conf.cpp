@@ -2,7 +2,7 @@
 #include "formats/slurm_conf/slurm_conf.hpp"
 
 #include "engine/policy.hpp"
-#include "formats/slurm_conf/site.hpp"
+#include "sources/files.hpp"
 #include "target.hpp"
 
 // What follows a form feed is the text of every included file, so that no real one is opened.
@@ -10,9 +10,9 @@ FUZZ_TARGET(slurm_conf) {
     const std::string text = text_of(bytes);
     const auto cut = std::min(text.find('\f'), text.size());
     const auto include = [&](const std::string& /*path*/) { return text.substr(cut); };
-    const Site site =
-        describe_site(parse_slurm_conf(text.substr(0, cut), "input", include), policy_names());
-    require(site.partition_nodes.size() == site.cluster.partitions.size(), "nodes per partition");
+    const Snapshot site = snapshot_of_site(
+        describe_site(parse_slurm_conf(text.substr(0, cut), "input", include), policy_names()),
+        StandIn::unknown);
     for (const Partition& partition : site.cluster.partitions) {
         require(partition.tres.size() == site.cluster.tres.size(), "a count for each TRES");
     }

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/slurm_conf/site.hpp"
-
 #include "formats/account_dump/account_dump.hpp"
 #include "model/resources/hostlist.hpp"
 #include "support/check.hpp"
@@ -11,35 +9,6 @@ SCENARIO(host_lists_keep_their_zeros_and_their_order) {
     const std::vector<std::string> expected{"r1n09", "r1n10", "r2n09", "r2n10", "head"};
     ck_assert(expand_hostlist("r[1-2]n[09-10],head", 5) == expected);
     expect_contains(failure_of([] { return expand_hostlist("r[1-2]n[09-10],head", 4); }), "limit");
-}
-
-SCENARIO(nodes_and_partitions_take_their_defaults) {
-    const Site site =
-        load_site(parse_slurm_conf("NodeName=DEFAULT Sockets=2 CoresPerSocket=8 RealMemory=1000\n"
-                                   "NodeName=n[1-3]\n"
-                                   "NodeName=g1 CPUs=4 Gres=gpu:a100:2 Feature=fast State=DRAIN\n"
-                                   "NodeName=later State=FUTURE\n"
-                                   "NodeSet=quick Feature=fast\n"
-                                   "PartitionName=DEFAULT MaxTime=1-0 Priority=7\n"
-                                   "PartitionName=mixed Nodes=quick,n1\n",
-                                   "slurm.conf"),
-                  {&default_policy, 1});
-    ck_assert_uint_eq(site.cluster.capacity.nodes, 4);
-    ck_assert_uint_eq(site.cluster.capacity.cpus, 52);
-    ck_assert_uint_eq(site.cluster.capacity.usable_cpus, 48);
-    const Partition& mixed = site.cluster.partitions.at(0);
-    ck_assert_uint_eq(mixed.tres[tres_index::cpu], 20);
-    ck_assert_uint_eq(mixed.tres.back(), 2);
-    ck_assert_uint_eq(mixed.tier, 7);
-    ck_assert_int_eq(mixed.max_time.count(), 86400);
-}
-
-SCENARIO(the_last_of_a_repeated_setting_counts) {
-    const Snapshot snapshot = as_snapshot(
-        load_site(parse_slurm_conf("PriorityWeightAge=1\npriorityweightage=2\n", "slurm.conf"),
-                  {&default_policy, 1}));
-    ck_assert_uint_eq(snapshot.cluster.settings.weights.age, 2);
-    expect_text(snapshot.setting("PriorityWeightAge"), "2");
 }
 
 SCENARIO(a_dump_gives_a_tree_with_inherited_limits) {

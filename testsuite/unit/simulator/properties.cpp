@@ -148,7 +148,7 @@ PROPERTY(a_group_limit_is_never_passed_and_loses_no_job) {
     Played played;
     const SkipCounts unlimited = played.result.skipped;
     Scenario& scenario = played.scenario;
-    scenario.scheduler.enforces_limits = true;
+    scenario.scheduler.enforcement = Enforcement::limits;
     scenario.cluster.tree.emplace_back();
     scenario.cluster.names = {{.account = "root"}};
     const std::uint32_t most_jobs = any(1, 4);

@@ -36,9 +36,9 @@ double share_by_weight(std::span<Claim> claims, double surplus) {
     return surplus;
 }
 
-class SurplusAllocation {
+class SurplusDealer {
 public:
-    SurplusAllocation(const Config& config, std::span<GroupFigures> groups)
+    SurplusDealer(const Config& config, std::span<GroupFigures> groups)
         : config_(config), groups_(groups), unmet_(groups.size()) {}
 
     /// Children come first, so siblings are served before cousins.
@@ -135,7 +135,7 @@ std::vector<GroupFigures> assign_quotas(const Config& config, double cpus) {
 }
 
 void allocate(const Config& config, std::span<GroupFigures> groups) {
-    SurplusAllocation{config, groups}.run();
+    SurplusDealer{config, groups}.run();
 }
 
 double whole_cpus(double cpus) {

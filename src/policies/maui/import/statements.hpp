@@ -33,7 +33,7 @@ struct Word {
     std::size_t line = 0;
 };
 
-struct CfgStatement {
+struct Statement {
     std::string file;
     std::size_t line = 0;
     bool indented = false;
@@ -49,14 +49,13 @@ struct Inclusion {
     bool found = false;
 };
 
-struct CfgStatements {
+struct Statements {
     /// An included file's come after those of all files that were named before it.
-    std::vector<CfgStatement> all;
+    std::vector<Statement> all;
     std::vector<Inclusion> inclusions;
 };
 
 /// Throws `InputError` past a limit, or if a file is included twice.
-[[nodiscard]] CfgStatements read_statements(const SourceFile& first,
-                                            const FindInclude& find_include);
+[[nodiscard]] Statements read_statements(const SourceFile& first, const FindInclude& find_include);
 
 }  // namespace fairway::maui

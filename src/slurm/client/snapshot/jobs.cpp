@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <algorithm>
+#include <span>
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "rules/eligibility.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/job_replies.hpp"
@@ -49,11 +48,6 @@ public:
     }
 
     void copy_jobs(std::span<const slurm_job_info_t> jobs) {
-        for (const slurm_job_info_t& info : jobs) {
-            if (info.array_job_id != 0 && is_active(info) && !is_pending(info)) {
-                ++running_tasks_[info.array_job_id];
-            }
-        }
         snapshot_.jobs.reserve(jobs.size());
         pending_.reserve(jobs.size());
         for (const slurm_job_info_t& info : jobs) {
@@ -83,7 +77,7 @@ private:
     void copy_job(const slurm_job_info_t& info, JobRecord& record) {
         Job& job = record.job;
         job.id = slurm::reply_job_id(info);
-        job.state = JobState::running;
+        job.state = is_pending(info) ? JobState::eligible : JobState::running;
         job.nice = unshifted(info.nice);
         job.site = unshifted(info.site_factor);
         job.submit = from_epoch(info.submit_time);
@@ -94,6 +88,13 @@ private:
         record.name = text_of(info.name);
         record.priority = info.priority;
         record.reservation = text_of(info.resv_name);
+        record.licences = text_of(info.licenses);
+        record.features = text_of(info.features);
+        // A requeued job still names the nodes of its last run.
+        if (!is_pending(info)) record.nodes = text_of(info.nodes);
+        record.required_nodes = text_of(info.req_nodes);
+        record.excluded_nodes = text_of(info.exc_nodes);
+        record.array_throttle = info.array_max_tasks;
         record.array_id = info.array_job_id;
         record.array_tasks = info.array_task_id != NO_VAL ? std::to_string(info.array_task_id)
                                                           : text_of(info.array_task_str);
@@ -155,20 +156,15 @@ private:
     void copy_waiting(const slurm_job_info_t& info, JobRecord& record) {
         pending_.emplace(record.job.id, &record);
         record.reason = slurm::reason_word(info.state_reason);
+        record.reason_text = text_of(info.state_desc);
         record.dependency = text_of(info.dependency);
         record.expedited = slurm::is_expedited(info);
         if (info.priority == 0) {
             record.hold = info.state_reason == WAIT_HELD_USER ? Hold::user : Hold::administrator;
         }
-        const WaitKind wait = wait_kind(record, snapshot_.taken);
-        const bool may_start = wait == WaitKind::turn || wait == WaitKind::circumstance;
-        record.job.state = may_start ? JobState::eligible : JobState::blocked;
-        if (info.array_bitmap == nullptr) return;
-        record.job.tasks = static_cast<std::uint32_t>(bit_set_count(info.array_bitmap));
-        if (info.array_max_tasks == 0) return;
-        const std::uint32_t running = running_tasks_[info.array_job_id];
-        const std::uint32_t room = info.array_max_tasks - std::min(info.array_max_tasks, running);
-        record.job.tasks = std::min(record.job.tasks, std::max(room, 1U));
+        if (info.array_bitmap != nullptr) {
+            record.job.tasks = static_cast<std::uint32_t>(bit_set_count(info.array_bitmap));
+        }
     }
 
     /// What PrivateData hid, or what is newer than the table, is added by name alone.
@@ -187,7 +183,6 @@ private:
     NameIndex qos_;
     std::unordered_map<std::uint32_t, Index> associations_;
     std::unordered_map<std::uint32_t, std::string> users_;
-    std::unordered_map<std::uint32_t, std::uint32_t> running_tasks_;
     std::unordered_map<std::uint32_t, JobRecord*> pending_;
     /// Its keys are in the reply, so it is of use only while `copy_jobs` runs.
     std::unordered_map<std::string_view, std::vector<std::uint64_t>> tres_;
@@ -208,8 +203,6 @@ void read_jobs(Snapshot& snapshot) {
         copier.copy_jobs({info->job_array, info->record_count});
     }
     snapshot.has_jobs = true;
-    auto& shared = snapshot.queue_rules.shared_nodes;
-    if (!shared.empty()) shared.resize(snapshot.cluster.partitions.size());
     if (!copier.has_pending() || snapshot.plugin == "priority/basic") return;
 
     priority_factors_response_msg_t* factors = nullptr;

@@ -17,8 +17,11 @@ namespace fairway::client {
 
 /// TRES, QOS and associations, with their limits and usage.
 void read_accounting(Snapshot& snapshot, bool may_be_refused);
-void read_nodes(Snapshot& snapshot);
+/// Every report needs the cluster's size, for which Slurm has no smaller request.
+void read_nodes(bool in_detail, LiveReading& reading);
 void read_partitions(LiveReading& reading);
+void read_reservations(Snapshot& snapshot);
+void read_licences(Snapshot& snapshot);
 void read_jobs(Snapshot& snapshot);
 
 /// Whether the accounting database makes this user an operator or an administrator.

@@ -27,29 +27,10 @@ void copy_configuration(slurm_conf_t& conf, Snapshot& snapshot) {
     });
 }
 
-Preemption preemption_of(const slurm_conf_t& conf) {
-    if (conf.preempt_mode == PREEMPT_MODE_OFF) return Preemption::none;
-    const std::string_view type = text_of(conf.preempt_type);
-    if (type.ends_with("qos")) return Preemption::qos;
-    return type.ends_with("partition_prio") ? Preemption::partition_tier : Preemption::none;
-}
-
-HetPriority het_priority_of(const slurm_conf_t& conf) {
-    const std::string parameters = lower_case(text_of(conf.sched_params));
-    const auto has = [&](std::string_view word) {
-        return parameters.find(word) < parameters.size();
-    };
-    if (!text_of(conf.schedtype).ends_with("backfill")) return HetPriority::own;
-    if (has("bf_hetjob_prio=max")) return HetPriority::highest;
-    if (has("bf_hetjob_prio=avg")) return HetPriority::average;
-    if (has("bf_hetjob_prio=min") || has("bf_hetjob_immediate")) return HetPriority::lowest;
-    return HetPriority::own;
-}
-
 }  // namespace
 }  // namespace client
 
-void fairway_read_cluster(bool with_jobs, LiveReading& reading) {
+void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
     using namespace client;
     const WaitNotice notice;
     slurm_conf_t* conf = nullptr;
@@ -63,34 +44,29 @@ void fairway_read_cluster(bool with_jobs, LiveReading& reading) {
     if (working_cluster_rec == nullptr) reading.slurm_conf = text_of(slurm_conf.slurm_conf);
     copy_configuration(*conf, snapshot);
     reading.shows_fairway = slurm::shows_presence(*conf);
-    snapshot.queue_rules.preemption = preemption_of(*conf);
-    snapshot.queue_rules.het_priority = het_priority_of(*conf);
+    reading.preempts_within = (conf->preempt_mode & PREEMPT_MODE_WITHIN) != 0;
 
     const bool has_database = text_of(conf->accounting_storage_type).ends_with("slurmdbd");
     const bool privileged = getuid() == 0 || getuid() == conf->slurm_user_id;
-    const auto hides = [&](int kind) { return !privileged && (conf->private_data & kind) != 0; };
-    if (has_database) {
-        read_accounting(snapshot, hides(PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS));
-    } else {
-        snapshot.unseen.emplace_back(
-            "This cluster has no slurmdbd, so it has no accounts, QOS or fair share.");
-    }
-    if ((conf->preempt_mode & PREEMPT_MODE_WITHIN) != 0) {
-        auto& within = snapshot.queue_rules.preempt_within;
-        within.clear();
-        for (Index at = 0; at < snapshot.cluster.qos.size(); ++at) within.push_back(at);
-    }
-    read_nodes(snapshot);
+    const auto is_private = [&](int kind) {
+        return !privileged && (conf->private_data & kind) != 0;
+    };
+    // The controller leaves such records out without saying so.
+    const auto hides = [&](int kind) {
+        return is_private(kind) && !(has_database && is_operator(snapshot.caller));
+    };
+    if (has_database)
+        read_accounting(snapshot, is_private(PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS));
+    read_nodes(wanted.resources, reading);
     read_partitions(reading);
-    if (!with_jobs) return;
-
-    read_jobs(snapshot);
-    reading.billing_weights.resize(snapshot.cluster.partitions.size());
-    if (hides(PRIVATE_DATA_JOBS) && !(has_database && is_operator(snapshot.caller))) {
-        snapshot.whole_queue = false;
-        snapshot.unseen.emplace_back(
-            "PrivateData hides other people's jobs, so positions count only the jobs that you "
-            "may see.");
+    if (wanted.resources) {
+        read_reservations(snapshot);
+        snapshot.whole_reservations = !hides(PRIVATE_DATA_RESERVATIONS);
+        read_licences(snapshot);
+    }
+    if (wanted.jobs) {
+        read_jobs(snapshot);
+        snapshot.whole_queue = !hides(PRIVATE_DATA_JOBS);
     }
 }
 

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <cerrno>
+#include <span>
+#include <utility>
+
+#include "slurm/client/connection.hpp"
+#include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/nodes.hpp"
+
+namespace fairway::client {
+namespace {
+
+std::vector<std::string> names_in(const char* list) {
+    std::vector<std::string> names;
+    for (const std::string_view name : split(text_of(list), ',')) {
+        if (!name.empty()) names.emplace_back(name);
+    }
+    return names;
+}
+
+void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode& live) {
+    const auto has = [&](auto flag) { return (info.node_state & flag) != 0; };
+    Node& node = live.node;
+    node.reason = text_of(info.reason);
+    node.responding = !has(NODE_STATE_NO_RESPOND);
+    node.powered_down = has(NODE_STATE_POWERED_DOWN);
+    node.reserved = has(NODE_STATE_RES);
+    node.in_maintenance = has(NODE_STATE_MAINT);
+    node.weight = info.weight;
+    node.tres = tres_counts(text_of(info.tres_fmt_str), cluster.tres);
+    if (const std::string held = slurm::allocated_tres(info); !held.empty()) {
+        node.allocated = tres_counts(held, cluster.tres);
+    }
+    node.features = names_in(info.features);
+    live.gres = text_of(info.gres);
+    live.gres_used = text_of(info.gres_used);
+}
+
+Partition as_partition(const partition_info_t& info, const Cluster& cluster, const NameIndex& qos) {
+    return {.name = std::string{text_of(info.name)},
+            .job_factor = info.priority_job_factor,
+            .tier = info.priority_tier,
+            .qos = qos(text_of(info.qos_char)),
+            .default_time = from_minutes(info.default_time),
+            .max_time = from_minutes(info.max_time),
+            .up = (info.state_up & PARTITION_SCHED) != 0,
+            .is_default = (info.flags & PART_FLAG_DEFAULT) != 0,
+            .tres = tres_counts(text_of(info.tres_fmt_str), cluster.tres),
+            .exclusive = (info.max_share & ~SHARED_FORCE) == 0,
+            .preempts_by_priority = slurm::has_priority_preemption(info.preempt_mode)};
+}
+
+/// `node_inx` holds the first and last position of each range, and then -1.
+std::vector<NodeRange> node_ranges(const std::int32_t* bounds) {
+    std::vector<NodeRange> ranges;
+    for (; bounds != nullptr && bounds[0] >= 0; bounds += 2) {
+        ranges.push_back({static_cast<Index>(bounds[0]), static_cast<Index>(bounds[1])});
+    }
+    return ranges;
+}
+
+Reservation as_reservation(const reserve_info_t& info, const Cluster& cluster,
+                           const NameIndex& partitions) {
+    const auto has = [&](std::uint64_t flag) { return (info.flags & flag) != 0; };
+    return {.name = std::string{text_of(info.name)},
+            .start = from_epoch(info.start_time),
+            .end = from_epoch(info.end_time),
+            .repeats = has(RESERVE_FLAG_HOURLY)    ? Recurrence::hourly
+                       : has(RESERVE_FLAG_DAILY)   ? Recurrence::daily
+                       : has(RESERVE_FLAG_WEEKDAY) ? Recurrence::weekday
+                       : has(RESERVE_FLAG_WEEKEND) ? Recurrence::weekend
+                       : has(RESERVE_FLAG_WEEKLY)  ? Recurrence::weekly
+                                                   : Recurrence::none,
+            .nodes = std::string{text_of(info.node_list)},
+            .whole_nodes = info.core_spec_cnt == 0,
+            .tres = tres_counts(text_of(info.tres_str), cluster.tres),
+            .licences = std::string{text_of(info.licenses)},
+            .partition = partitions(text_of(info.partition)),
+            .users = names_in(info.users),
+            .accounts = names_in(info.accounts),
+            .groups = names_in(info.groups),
+            .maintenance = has(RESERVE_FLAG_MAINT),
+            .flexible = has(RESERVE_FLAG_FLEX),
+            .magnetic = has(RESERVE_FLAG_MAGNETIC),
+            .any_nodes = has(RESERVE_FLAG_ANY_NODES),
+            .floating = has(RESERVE_FLAG_TIME_FLOAT)};
+}
+
+}  // namespace
+
+void read_nodes(bool in_detail, LiveReading& reading) {
+    // SHOW_DETAIL has the controller write out each node's GRES in use, which is slow.
+    const auto shown = static_cast<std::uint16_t>(SHOW_ALL | SHOW_FUTURE | SHOW_LOCAL |
+                                                  (in_detail ? SHOW_DETAIL : 0));
+    node_info_msg_t* info = nullptr;
+    if (slurm_load_node(0, &info, shown) != SLURM_SUCCESS) {
+        if (errno != ESLURM_ACCESS_DENIED) throw_controller_error("the nodes");
+        return;
+    }
+    const auto reply = owned(info, slurm_free_node_info_msg);
+    const Cluster& cluster = reading.snapshot.cluster;
+    std::vector<LiveNode>& nodes = reading.nodes.emplace(info->record_count);
+    for (std::size_t at = 0; at < nodes.size(); ++at) {
+        const node_info_t& record = info->node_array[at];
+        if (text_of(record.name).empty()) continue;
+        if (in_detail) copy_node_details(record, cluster, nodes[at]);
+        Node& node = nodes[at].node;
+        node.name = record.name;
+        node.state = slurm::node_state(record.node_state);
+        node.disk_mb = record.tmp_disk;
+        node.tres.resize(cluster.tres.size());
+        node.tres[tres_index::cpu] = record.cpus_efctv;
+        node.tres[tres_index::memory] = record.real_memory;
+        node.tres[tres_index::node] = 1;
+    }
+}
+
+void read_partitions(LiveReading& reading) {
+    partition_info_msg_t* info = nullptr;
+    if (slurm_load_partitions(0, &info, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) {
+        if (errno != ESLURM_ACCESS_DENIED) throw_controller_error("the partitions");
+        return;
+    }
+    const auto reply = owned(info, slurm_free_partition_info_msg);
+    Cluster& cluster = reading.snapshot.cluster;
+    const NameIndex qos{cluster.qos};
+    std::vector<LivePartition>& partitions = reading.partitions.emplace();
+    for (const partition_info_t& record : std::span{info->partition_array, info->record_count}) {
+        cluster.partitions.push_back(as_partition(record, cluster, qos));
+        partitions.push_back({std::string{text_of(record.billing_weights_str)},
+                              node_ranges(record.node_inx), record.total_nodes, record.total_cpus});
+    }
+}
+
+void read_reservations(Snapshot& snapshot) {
+    reserve_info_msg_t* info = nullptr;
+    if (slurm_load_reservations(0, &info) != SLURM_SUCCESS) {
+        throw_controller_error("the reservations");
+    }
+    const auto reply = owned(info, slurm_free_reservation_info_msg);
+    const NameIndex partitions{snapshot.cluster.partitions};
+    std::vector<Reservation>& reservations = snapshot.reservations.emplace();
+    for (const reserve_info_t& record : std::span{info->reservation_array, info->record_count}) {
+        reservations.push_back(as_reservation(record, snapshot.cluster, partitions));
+    }
+}
+
+void read_licences(Snapshot& snapshot) {
+    license_info_msg_t* info = nullptr;
+    if (slurm_load_licenses(0, &info, SHOW_ALL) != SLURM_SUCCESS) {
+        throw_controller_error("the licences");
+    }
+    const auto reply = owned(info, slurm_free_license_info_msg);
+    std::vector<Licence>& licences = snapshot.licences.emplace();
+    for (const slurm_license_info_t& record : std::span{info->lic_array, info->num_lic}) {
+        licences.push_back(
+            {std::string{text_of(record.name)}, record.total, record.in_use, record.reserved});
+    }
+}
+
+}  // namespace fairway::client

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/text.hpp"
+#include "model/resources/node.hpp"
+#include "slurm/compat/list.hpp"
+
+namespace fairway::slurm {
+
+/// Of a `node_state`, in the controller's record or in its reply.
+[[nodiscard]] inline NodeState node_state(std::uint32_t bits) {
+    if ((bits & NODE_STATE_BASE) == NODE_STATE_FUTURE) return NodeState::future;
+    if ((bits & NODE_STATE_BASE) == NODE_STATE_DOWN) return NodeState::down;
+    if ((bits & NODE_STATE_FAIL) != 0) return NodeState::failing;
+    return (bits & NODE_STATE_DRAIN) != 0 ? NodeState::drained : NodeState::up;
+}
+
+/// Becomes the enumerator when it is passed, so that a release without it still compiles.
+struct AllocatedTresQuery {
+    template <typename Enumeration>
+    operator Enumeration() const {
+        return Enumeration::SELECT_NODEDATA_TRES_ALLOC_FMT_STR;
+    }
+};
+
+/// scontrol's AllocTRES for a `node_info_t`. Before 25.05 only the select plugin could read it.
+[[nodiscard]] std::string allocated_tres(const auto& node) {
+    if constexpr (requires { node.alloc_tres_fmt_str; }) {
+        return std::string{text_of(node.alloc_tres_fmt_str)};
+    } else {
+        char* text = nullptr;
+        slurm_get_select_nodeinfo(node.select_nodeinfo, AllocatedTresQuery{}, NODE_STATE_ALLOCATED,
+                                  static_cast<void*>(&text));
+        return std::string{text_of(Owned<char>{text}.get())};
+    }
+}
+
+/// Of a partition's `preempt_mode`, which is NO_VAL16 if it has none of its own.
+[[nodiscard]] inline bool has_priority_preemption([[maybe_unused]] std::uint16_t mode) {
+#ifdef PREEMPT_MODE_PRIORITY
+    return mode != NO_VAL16 && (mode & PREEMPT_MODE_PRIORITY) != 0;
+#else
+    return false;
+#endif
+}
+
+}  // namespace fairway::slurm

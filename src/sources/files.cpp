@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sources/files.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "config/policy_file.hpp"
+#include "config/slurm_values.hpp"
+#include "engine/policy.hpp"
+#include "formats/snapshot/json.hpp"
+#include "formats/sshare/output.hpp"
+#include "model/credentials.hpp"
+#include "rules/capacity.hpp"
+#include "sources/saved_output.hpp"
+
+namespace fairway {
+namespace {
+
+std::vector<Assignment> last_of_each(std::vector<Assignment> config) {
+    std::unordered_map<std::string, std::size_t> positions;
+    std::vector<Assignment> kept;
+    for (Assignment& setting : config) {
+        const auto [found, is_new] = positions.emplace(lower_case(setting.key), kept.size());
+        (is_new ? kept.emplace_back() : kept[found->second]) = std::move(setting);
+    }
+    return kept;
+}
+
+/// Gives the tables that come from slurm.conf a place for each TRES that was added after them.
+void widen_tres_tables(Snapshot& snapshot) {
+    Cluster& cluster = snapshot.cluster;
+    const auto widen = [&](auto& by_tres) {
+        if (!by_tres.empty()) by_tres.resize(cluster.tres.size());
+    };
+    widen(cluster.settings.weights.tres);
+    for (Partition& partition : cluster.partitions) {
+        widen(partition.tres);
+        widen(partition.billing_weights);
+    }
+    if (!snapshot.nodes) return;
+    for (Node& node : *snapshot.nodes) widen(node.tres);
+}
+
+/// Puts what counts against limits into the order of `tres`, which gains the names that it lacks.
+void reorder_use(Snapshot& snapshot, std::vector<std::string>& tres) {
+    std::vector<Index> positions;
+    positions.reserve(snapshot.cluster.tres.size());
+    for (const std::string& name : snapshot.cluster.tres) {
+        positions.push_back(find_or_add_tres(tres, name));
+    }
+    const auto reorder = [&](std::vector<std::uint64_t>& counts) {
+        std::vector<std::uint64_t> reordered(counts.empty() ? 0 : tres.size());
+        for (std::size_t at = 0; at < counts.size(); ++at) reordered[positions[at]] = counts[at];
+        counts = std::move(reordered);
+    };
+    for (auto* const table : {&snapshot.association_use, &snapshot.qos_use}) {
+        for (auto& [owner, use] : *table) {
+            for (auto* const each : {&use.tres, &use.tres_mins, &use.tres_run_mins}) reorder(*each);
+        }
+    }
+}
+
+}  // namespace
+
+bool names_its_cluster(const SlurmConf& conf) {
+    return std::ranges::any_of(conf.settings, [](const Written& setting) {
+        return list_has("ClusterName,SlurmctldHost,ControlMachine", setting.key);
+    });
+}
+
+Snapshot snapshot_of_site(Site site, StandIn stand_in) {
+    Snapshot snapshot;
+    snapshot.cluster = std::move(site.cluster);
+    snapshot.config = last_of_each(std::move(site.config));
+    snapshot.plugin = snapshot.setting("PriorityType");
+    snapshot.slurm_version = snapshot.setting("SLURM_VERSION");
+    snapshot.whole_tree = false;
+    for (const Node& node : site.nodes) add_node(snapshot.cluster.capacity, node);
+    if (!site.nodes.empty()) snapshot.nodes = std::move(site.nodes);
+    widen_tres_tables(snapshot);
+
+    Parameters& parameters = snapshot.cluster.settings.parameters;
+    if (!runs_fairway(snapshot, stand_in)) parameters = {};
+    snapshot.has_tables = parameters.policy == default_policy;
+    if (stand_in == StandIn::unknown && has_room_for_stand_in(snapshot) &&
+        (parameters.interleave || parameters.policy != default_policy)) {
+        snapshot.unseen.emplace_back(stand_in_is_assumed);
+    }
+    return snapshot;
+}
+
+Snapshot load_settings(const SlurmConf& conf, StandIn stand_in) {
+    Site site = describe_site(conf, policy_names());
+    if (!site.errors.empty()) throw InputError{site.errors.front()};
+    Snapshot snapshot = snapshot_of_site(std::move(site), stand_in);
+    if (!snapshot.has_tables) {
+        snapshot.cluster.tables = read_policy_file(policy_file_beside(conf.file));
+        snapshot.has_tables = !snapshot.cluster.tables.records.empty();
+    }
+    return snapshot;
+}
+
+Snapshot snapshot_of_dump(AccountDump& dump) {
+    Snapshot snapshot;
+    snapshot.cluster = std::move(dump.cluster);
+    snapshot.queue_rules.preempt_within = std::move(dump.preempt_within);
+    snapshot.has_usage = snapshot.has_settings = false;
+    return snapshot;
+}
+
+Snapshot snapshot_of_json(std::string_view text, const std::string& file) {
+    Snapshot snapshot = parse_snapshot(text, file);
+    const std::string& policy = snapshot.cluster.settings.parameters.policy;
+    if (std::ranges::count(policy_names(), policy) > 0) return snapshot;
+    throw InputError(file, 0,
+                     "its policy is " + excerpt(policy) +
+                         ", which this release does not have; read it with the Fairway that "
+                         "wrote it, or a newer one");
+}
+
+Snapshot snapshot_of_shares(std::string_view text, const std::string& file) {
+    Snapshot snapshot = read_sshare_output(text, file);
+    infer_from_figures(snapshot);
+    return snapshot;
+}
+
+void add_settings(Snapshot& snapshot, Snapshot site) {
+    Cluster& accounts = snapshot.cluster;
+    Cluster& cluster = site.cluster;
+    reorder_use(snapshot, cluster.tres);
+    widen_tres_tables(site);
+    for (Partition& partition : cluster.partitions) {
+        if (partition.qos == no_index) continue;
+        partition.qos = find_or_add_qos(accounts.qos, cluster.qos[partition.qos].name);
+    }
+    cluster.qos = std::move(accounts.qos);
+    cluster.tree = std::move(accounts.tree);
+    cluster.names = std::move(accounts.names);
+    cluster.limits = std::move(accounts.limits);
+    if (cluster.name.empty()) cluster.name = accounts.name;
+    snapshot.cluster = std::move(cluster);
+
+    // What was private when the accounts were saved stays so under other settings.
+    if (const std::string_view was = snapshot.setting("PrivateData"); !was.empty()) {
+        std::string both = std::string{was} + ',' + std::string{site.setting("PrivateData")};
+        site.config.insert(site.config.begin(), {"PrivateData", std::move(both)});
+    }
+    snapshot.config = std::move(site.config);
+    snapshot.plugin = std::move(site.plugin);
+    snapshot.nodes = std::move(site.nodes);
+    std::ranges::move(site.unseen, std::back_inserter(snapshot.unseen));
+    snapshot.has_tables = site.has_tables;
+    snapshot.has_settings = true;
+
+    snapshot.jobs.clear();
+    snapshot.has_jobs = false;
+    snapshot.reservations.reset();
+    snapshot.queue_rules.shared_nodes.clear();
+}
+
+SavedAccounts load_accounts(const std::string& path, bool keep_usage) {
+    const std::string text = read_text_file(path, snapshot_size_limit);
+    const std::string file = input_name(path);
+    if (!looks_like_snapshot(text)) {
+        if (!looks_like_account_dump(text) || text.size() > account_dump_size_limit) {
+            throw InputError(file, 0,
+                             "give a file of 'fairway snapshot', or one of 'sacctmgr dump' of up "
+                             "to 64 MiB");
+        }
+        if (keep_usage) throw InputError(file, 0, "a dump has no usage to keep; give a snapshot");
+        AccountDump dump = parse_account_dump(text, file);
+        return {snapshot_of_dump(dump), std::move(dump.default_qos),
+                std::move(dump.unknown_options)};
+    }
+    Snapshot snapshot = snapshot_of_json(text, file);
+    snapshot.jobs = std::vector<JobRecord>{};
+    snapshot.nodes.reset();
+    for (auto* const table : {&snapshot.association_use, &snapshot.qos_use}) {
+        if (!keep_usage) table->clear();
+        for (auto& [owner, use] : *table) use = {.wall = use.wall, .tres_mins = use.tres_mins};
+    }
+    if (!keep_usage) {
+        for (Association& association : snapshot.cluster.tree) association.usage = 0;
+    }
+    return {std::move(snapshot)};
+}
+
+}  // namespace fairway

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include "model/client_module.hpp"
+#include "model/snapshot.hpp"
+
+namespace fairway {
+
+using ListShares = void (*)(const ShareQuery& query, ShareSink& sink);
+
+/// Works out all that the controller's replies leave unsaid. It calls `list_shares` for sshare's
+/// figures, if the cluster has any.
+[[nodiscard]] Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted,
+                                              ListShares list_shares);
+
+}  // namespace fairway

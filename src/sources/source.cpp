@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sources/source.hpp"
+
+#include <utility>
+
+#include "base/usage_error.hpp"
+#include "formats/file_kind.hpp"
+#include "formats/snapshot/json.hpp"
+#include "sources/files.hpp"
+#include "sources/live.hpp"
+#include "sources/module.hpp"
+
+namespace fairway {
+namespace {
+
+/// Later calls must name the same cluster, because Slurm's library can be set up only once.
+Snapshot ask_controller(const std::string& cluster, Wanted wanted) {
+    Connection connection;
+    if (!cluster.empty()) connection.clusters = cluster;
+    static const std::size_t clusters = connect_to_slurm(connection).size();
+    if (clusters > 1) throw UsageError("-M names several clusters, and this report is about one");
+    LiveReading reading;
+    FAIRWAY_CLIENT(fairway_read_cluster)(wanted, reading);
+    return snapshot_of_controller(std::move(reading), wanted, FAIRWAY_CLIENT(fairway_list_shares));
+}
+
+Snapshot snapshot_of_file(const std::string& path) {
+    const std::string text = read_text_file(path, snapshot_size_limit);
+    const std::string file = input_name(path);
+    const std::string advice =
+        "--from takes a file of 'fairway snapshot', the output of sshare with its header line, a "
+        "slurm.conf or a dump of sacctmgr";
+    switch (kind_of_file(text, file, advice)) {
+        case FileKind::snapshot: return snapshot_of_json(text, file);
+        case FileKind::shares: return snapshot_of_shares(text, file);
+        case FileKind::settings:
+            return load_settings(parse_slurm_conf(text, file), StandIn::unknown);
+        case FileKind::accounts: {
+            AccountDump dump = parse_account_dump(text, file);
+            Snapshot snapshot = snapshot_of_dump(dump);
+            snapshot.unseen.emplace_back(
+                "A dump of sacctmgr has no usage, so everyone counts as idle.");
+            return snapshot;
+        }
+        case FileKind::policy: break;
+    }
+    throw InputError(file, 0, "is a fairway.conf; " + advice);
+}
+
+}  // namespace
+
+Snapshot load_snapshot(const Source& source, Wanted wanted) {
+    if (source.from.empty()) {
+        if (!source.config.empty()) {
+            throw UsageError("--config goes with --from; a live cluster has its own settings");
+        }
+        return ask_controller(source.cluster, wanted);
+    }
+    if (!source.cluster.empty()) throw UsageError("give --from or -M, not both");
+    Snapshot snapshot = snapshot_of_file(source.from);
+    if (source.config.empty()) return snapshot;
+    if (snapshot.has_settings || snapshot.has_jobs) {
+        throw UsageError(input_name(source.from) + " has its own settings; leave out --config");
+    }
+    add_settings(snapshot, load_settings(read_slurm_conf(source.config), StandIn::unknown));
+    return snapshot;
+}
+
+}  // namespace fairway

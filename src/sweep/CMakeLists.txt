@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+fairway_library(sweep fairway_sources fairway_simulator Threads::Threads)

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sweep/runner.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <future>
+#include <optional>
+#include <thread>
+
+#include "core/levels.hpp"
+#include "engine/policy.hpp"
+#include "sweep/setup.hpp"
+
+namespace fairway::sweep {
+namespace {
+
+unsigned usable_cpus() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+        return std::max(std::thread::hardware_concurrency(), 1U);
+    }
+    return static_cast<unsigned>(CPU_COUNT(&allowed));
+}
+
+/// Adds the trace's jobs to `jobs_done` as they end.
+RunResult run_one(const Experiment& experiment, std::size_t position,
+                  std::atomic<std::size_t>& jobs_done) {
+    const Trace& trace = experiment.trace;
+    Variant variant = experiment.sweep[position];
+    RunResult result{.number = position + 1,
+                     .name = std::move(variant.name),
+                     .config = variant.conf.file,
+                     .varied = std::move(variant.varied)};
+    Setup setup = set_up(std::move(variant.conf), experiment.accounts, trace);
+    std::optional<OutputFile> jobs_file;
+    if (!experiment.jobs_out.empty()) {
+        jobs_file.emplace(jobs_path(experiment.jobs_out, result.number, experiment.sweep.size()));
+    }
+
+    constexpr std::size_t batch = 256;
+    std::size_t ended = 0;
+    const simulator::Replay replay =
+        simulator::replay(trace, std::move(setup.scenario), [&](Index, std::span<const Index>) {
+            if (++ended % batch == 0) jobs_done += batch;
+        });
+    jobs_done += trace.jobs.size() - ended / batch * batch;
+
+    if (jobs_file) experiment.write_jobs(*jobs_file, trace, replay);
+    result.policy = std::move(setup.policy);
+    result.skipped = replay.skipped;
+    result.not_modelled = std::move(setup.not_modelled);
+    result.notes = std::move(setup.notes);
+    result.notes.insert(result.notes.end(), replay.notes.begin(), replay.notes.end());
+    result.summary = simulator::summarise(trace, replay);
+    return result;
+}
+
+}  // namespace
+
+std::string jobs_path(const std::string& path, std::size_t number, std::size_t runs) {
+    if (runs == 1) return path;
+    std::filesystem::path numbered{path};
+    return numbered.replace_filename(
+        fmt::format("{}-{}{}", numbered.stem().string(), number, numbered.extension().string()));
+}
+
+void check_sweep(const Experiment& experiment) {
+    for (const std::size_t position : experiment.sweep.samples()) {
+        const Setup setup =
+            set_up(experiment.sweep[position].conf, experiment.accounts, experiment.trace);
+        static_cast<void>(make_policy(setup.scenario.cluster));
+    }
+}
+
+Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t step,
+                  unsigned threads, const std::function<void(double)>& show_progress) {
+    std::vector<std::size_t> positions;
+    for (std::size_t at = first; at < experiment.sweep.size(); at += step) positions.push_back(at);
+    std::vector<RunResult> results(positions.size());
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> jobs_done = 0;
+    const auto work = [&] {
+        try {
+            for (std::size_t at = next++; at < positions.size(); at = next++) {
+                results[at] = run_one(experiment, positions[at], jobs_done);
+            }
+        } catch (...) {
+            next = positions.size();
+            throw;
+        }
+    };
+    std::vector<std::future<void>> workers(
+        std::min<std::size_t>(threads > 0 ? threads : usable_cpus(), positions.size()));
+    for (auto& worker : workers) worker = std::async(std::launch::async, work);
+
+    const auto all_jobs = static_cast<double>(experiment.trace.jobs.size() * positions.size());
+    for (auto& worker : workers) {
+        while (worker.wait_for(std::chrono::milliseconds{500}) != std::future_status::ready) {
+            show_progress(fraction(static_cast<double>(jobs_done), all_jobs));
+        }
+        worker.get();
+    }
+    return {{experiment.trace_file, experiment.trace.jobs.size(), experiment.trace.skipped},
+            std::move(results)};
+}
+
+}  // namespace fairway::sweep
