@@ -30,6 +30,7 @@ PrivateData private_data_of(const Snapshot& snapshot) {
             .jobs = has("job"),
             .nodes = has("node"),
             .partitions = has("partition"),
+            .reservations = has("reservation"),
             .usage = has("usage"),
             .users = has("user")};
 }

@@ -15,6 +15,7 @@ struct PrivateData {
     bool jobs = false;
     bool nodes = false;
     bool partitions = false;
+    bool reservations = false;
     bool usage = false;
     bool users = false;
 

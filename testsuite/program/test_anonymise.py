@@ -171,3 +171,45 @@ def test_mauis_names_keep_their_meaning(program):
     anonymous = Asker(program, text)
     assert figures(anonymous.json("why", 1)) == figures(named.json("why", 1))
     assert 'fairway_maui_used_ratio{cluster="cluster",kind="account"' in anonymous.text("metrics")
+
+
+def test_nodes_reservations_and_licences_keep_their_links_and_no_name(program):
+    site = json.loads(secret_site("multifactor"))
+    site["tres"] = ["cpu", "mem", "energy", "node", "billing", "gres/gpu", "license/secretlab"]
+    site["config"] += [{"key": "AccountingStorageTRES", "value": "gres/gpu,license/secretlab"},
+                       {"key": "PriorityWeightTRES", "value": "cpu=1,License/SecretLab=5"}]
+    site["associations"][1]["limits"] = {"grp_tres": {"cpu": 4, "license/secretlab": 3}}
+    site["qos"][0]["limits"] = {"max_tres_per_user": {"license/secretlab": 2}}
+    site["nodes"] = [
+        {"name": f"secret{number:02}", "state": "drained", "reason": "ask secretana, 424242",
+         "features": ["secretfast", "424242"], "partitions": [0],
+         "gres": [{"name": "gpu", "type": "secret100", "count": 4}, {"name": "secretfpga"}]}
+        for number in range(1, 6)
+    ]
+    site["licences"] = [{"name": "secretlab", "total": 9}, {"name": "secret@secretdb"}]
+    site["reservations"] = [{
+        "name": "secret2", "nodes": "secret[02-04]", "licences": "secretlab:2",
+        "users": ["-secretana"], "accounts": ["secret.cms"], "groups": ["secretgroup"],
+    }]
+    site["jobs"][0] |= {
+        "nodes": "secret05", "required_nodes": "secret[01-02,05],secretgone",
+        "excluded_nodes": "secret[", "features": "[secretfast*2&424242]|secretrare",
+        "licences": "secret@secretdb:3,secretlab", "reason_text": "UnavailableNodes:secret01",
+        "dependency": "afterok:7(unfulfilled),secret",
+    }
+    text = Asker(program, json.dumps(site)).text("snapshot", "--anonymise")
+    assert "secr" not in text.lower() and "424242" not in text
+
+    after = json.loads(text)
+    (job,), (reservation,), node = after["jobs"], after["reservations"], after["nodes"][1]
+    assert (node["name"], node["state"]) == ("node2", "drained")
+    assert node["features"] == ["feature1", "feature2"]
+    assert node["gres"][0] == {"name": "gpu", "type": "type1", "count": 4}
+    assert (job["nodes"], job["required_nodes"]) == ("node5", "node[1-2,5-6]")
+    assert job["features"] == "[feature1*2&feature2]|feature3"
+    assert [each["name"] for each in after["licences"]] == ["licence1", "licence2"]
+    assert (job["licences"], after["tres"][-1]) == ("licence2:3,licence1", "license/licence1")
+    assert after["associations"][1]["limits"]["grp_tres"] == {"cpu": 4, "license/licence1": 3}
+    assert job["reservation"].split(",")[1] == reservation["name"]
+    assert (reservation["nodes"], reservation["licences"]) == ("node[2-4]", "licence1:2")
+    assert (reservation["users"], reservation["accounts"]) == (["-" + job["user"]], [job["account"]])

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "analysis/anonymise/resources.hpp"
 #include "analysis/anonymise/vocabulary.hpp"
 #include "base/input_error.hpp"
 #include "config/reported_settings.hpp"
@@ -36,6 +37,7 @@ public:
         }
         cluster_.groups = std::move(groups);
         names_.users.replace(snapshot_.caller);
+        rename_resources(snapshot_, names_);
         reword_settings();
         restate_unseen();
     }
@@ -75,11 +77,6 @@ private:
         job.name.clear();
         names_.users.replace(job.user);
         names_.accounts.replace(job.account);
-        std::string reservations;
-        for (const std::string_view name : list_entries(job.reservation)) {
-            reservations += (reservations.empty() ? "" : ",") + reservations_(name);
-        }
-        job.reservation = std::move(reservations);
         // A million jobs have a dozen reasons.
         const auto [reason, is_new] = reasons_.try_emplace(job.reason);
         if (is_new) reason->second = with_known_words(job.reason);
@@ -112,6 +109,7 @@ private:
         if (was_private) snapshot_.unseen.emplace_back("PrivateData hid a part of the cluster.");
         const std::array gaps{std::pair{snapshot_.whole_tree, "some associations"},
                               std::pair{snapshot_.whole_queue, "some jobs"},
+                              std::pair{snapshot_.whole_reservations, "some reservations"},
                               std::pair{snapshot_.has_tables, "fairway.conf"}};
         for (const auto& [present, part] : gaps) {
             if (!present)
@@ -122,7 +120,6 @@ private:
     Snapshot& snapshot_;
     Cluster& cluster_;
     SiteAliases names_;
-    Aliases reservations_{"reservation", LetterCase::counts};
     std::unordered_map<std::string, std::string> reasons_;
     std::map<std::uint32_t, std::uint32_t> user_ids_;
     std::map<std::uint32_t, std::uint32_t> group_ids_;
