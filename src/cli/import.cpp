@@ -8,37 +8,36 @@
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
+#include "report/import/import.hpp"
 #include "report/import/import_files.hpp"
-#include "report/import/importer.hpp"
 
 namespace fairway::cli {
 namespace {
 
 struct FateHeading {
     Fate fate;
+    /// As JSON spells it.
+    const char* name;
     std::string_view title;
     Style style;
 };
 
+/// In the order of `Fate`.
 constexpr std::array fate_headings{
-    FateHeading{Fate::mapped, "Mapped", Style::green},
-    FateHeading{Fate::approximated, "Approximated", Style::yellow},
-    FateHeading{Fate::not_mappable, "Not mappable", Style::red},
-    FateHeading{Fate::no_effect, "Without effect in the original", Style::magenta},
+    FateHeading{Fate::mapped, "mapped", "Mapped", Style::green},
+    FateHeading{Fate::approximated, "approximated", "Approximated", Style::yellow},
+    FateHeading{Fate::not_mappable, "not_mappable", "Not mappable", Style::red},
+    FateHeading{Fate::no_effect, "no_effect", "Without effect in the original", Style::magenta},
 };
-
-std::ptrdiff_t count_with_fate(const Import& import, Fate fate) {
-    return std::count_if(import.settings.begin(), import.settings.end(),
-                         [fate](const ImportedSetting& setting) { return setting.fate == fate; });
-}
 
 std::string import_place(const std::string& file, std::size_t line) {
     return printable(line > 0 ? fmt::format("{}:{}", file, line) : file);
 }
 
 void print_import_report(const Import& import, const std::vector<std::string>& written) {
-    for (const auto& [fate, title, style] : fate_headings) {
-        const std::ptrdiff_t count = count_with_fate(import, fate);
+    for (const auto& [fate, name, title, style] : fate_headings) {
+        const std::ptrdiff_t count =
+            std::ranges::count(import.settings, fate, &ImportedSetting::fate);
         if (count == 0) continue;
         print(styled(fmt::format("{} ({})", title, count), style) + '\n');
         for (const ImportedSetting& setting : import.settings) {
@@ -65,8 +64,8 @@ void print_import_report(const Import& import, const std::vector<std::string>& w
 void print_import_json(const Import& import, const std::vector<std::string>& written) {
     Json report{{"scheduler", import.scheduler}, {"files", written}};
     for (const FateHeading& heading : fate_headings) {
-        report["counts"][std::string{name_of(heading.fate)}] =
-            count_with_fate(import, heading.fate);
+        report["counts"][heading.name] =
+            std::ranges::count(import.settings, heading.fate, &ImportedSetting::fate);
     }
     Json& settings = report["settings"] = Json::array();
     for (const ImportedSetting& setting : import.settings) {
@@ -74,7 +73,7 @@ void print_import_json(const Import& import, const std::vector<std::string>& wri
                             {"line", setting.line},
                             {"name", setting.name},
                             {"value", setting.value},
-                            {"fate", name_of(setting.fate)},
+                            {"fate", fate_headings.at(static_cast<std::size_t>(setting.fate)).name},
                             {"note", setting.note}});
     }
     Json& warnings = report["warnings"] = Json::array();

@@ -22,13 +22,10 @@ std::span<const PolicyKind> policy_kinds() {
 }
 
 PolicyNames policy_names() {
-    // Never freed: slurmctld can exit while a thread is in the plugin.
-    static const auto& names = *[] {
-        auto* const all = new std::vector<std::string_view>;
-        for (const PolicyKind& kind : policy_kinds()) all->push_back(kind.name);
-        return all;
-    }();
-    return names;
+#define POLICY(name, state_id) #name,
+    static constexpr std::string_view all[] = {FAIRWAY_POLICIES};
+#undef POLICY
+    return all;
 }
 
 const PolicyKind& policy_named(std::string_view name) {

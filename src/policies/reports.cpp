@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <array>
 
-#include "report/import/importer.hpp"
+#include "report/import/import.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway {

@@ -31,7 +31,7 @@ void PageWriter::table(const PageRow& headings, const std::vector<PageRow>& rows
     std::vector<std::string> lines(shown + 2, "|");
     for (std::size_t column = 0; column < headings.size(); ++column) {
         const auto filled = [column](const PageRow& row) { return !row[column].empty(); };
-        if (std::none_of(rows.begin(), rows.end(), filled)) continue;
+        if (std::ranges::none_of(rows, filled)) continue;
         lines[0] += " " + headings[column] + " |";
         lines[1] += "---|";
         for (std::size_t at = 0; at < shown; ++at) lines[at + 2] += " " + rows[at][column] + " |";

@@ -6,6 +6,9 @@ import math
 
 import pytest
 
+from harness import Account, Tree, User
+from snapshots import Asker, associations, pending, snapshot
+
 #: Ten CPUs held for long, at a half-life of a day.
 USAGE = round(10 * 86400 / math.log(2))
 
@@ -63,3 +66,16 @@ def test_a_policy_can_be_tried_where_another_is_in_force(groups, tmp_path):
     assert refused.returncode == 1 and "--policy FILE" in refused.stderr
     tried = groups("--json", "--policy", "-", stdin="Group=atlas Quota=7")
     assert json.loads(tried.stdout)["groups"][1]["quota"] == 7
+
+
+def test_a_job_with_a_fixed_priority_is_no_demand_in_groups_or_metrics(program):
+    """The plugin gives such a job to its policy as blocked."""
+    tree = Tree([Account("lab")], [User("ana", "lab")])
+    ask = Asker(program, snapshot(
+        settings={"parameters": {"policy": "htcondor"}}, associations=associations(tree),
+        jobs=[pending(1, 5, cpus=10, association=3),
+              pending(2, 9, cpus=10, association=3, fixed_priority=True)],
+    ))
+    assert ask.json("groups")["groups"][0]["requested"] == 10
+    [demand] = ask.json("metrics")["metrics"]["fairway_htcondor_demand_cpus"]["samples"]
+    assert demand["value"] == 10

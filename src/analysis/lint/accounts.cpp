@@ -71,9 +71,8 @@ void check_budgets(Review& review) {
     review.for_each_limits([&](const Limits& limits, const std::string& owner, const Origin& origin,
                                const Qos* qos) {
         // A limit of 0 shuts a resource off, and nothing refills it.
-        const bool has_minutes =
-            std::any_of(limits.grp_tres_mins.begin(), limits.grp_tres_mins.end(),
-                        [](const auto& limit) { return limit.second > 0; });
+        const bool has_minutes = std::ranges::any_of(
+            limits.grp_tres_mins, [](const auto& limit) { return limit.second > 0; });
         const bool has_wall = limits.grp_wall.value_or(Seconds{0}) > Seconds{0};
         if ((!has_minutes && !has_wall) || (qos != nullptr && qos->no_decay)) return;
         Finding& finding = review.report(

@@ -98,8 +98,7 @@ void check_gpus(Review& review, const Partition& partition) {
 void check_untracked_gpus(Review& review) {
     const std::vector<std::string>& tres = review.cluster.tres;
     if (review.site.has_node_lines || !review.knows("AccountingStorageTRES") ||
-        !list_has(review.value("GresTypes"), "gpu") ||
-        std::any_of(tres.begin(), tres.end(), is_gpu)) {
+        !list_has(review.value("GresTypes"), "gpu") || std::ranges::any_of(tres, is_gpu)) {
         return;
     }
     review.report("free-gpus", review.at("GresTypes"),

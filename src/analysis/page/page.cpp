@@ -24,9 +24,8 @@ SiteView without_private_data(SiteView site, const PrivateData& hidden) {
 
 void describe_order(PageWriter& out) {
     const std::vector<Partition>& partitions = out.cluster.partitions;
-    const bool tiered = std::any_of(partitions.begin(), partitions.end(), [&](const auto& one) {
-        return one.tier != partitions.front().tier;
-    });
+    const bool tiered = std::ranges::any_of(
+        partitions, [&](const auto& one) { return one.tier != partitions.front().tier; });
     const std::string_view scheduler = out.site.snapshot.setting("SchedulerType");
     out.say("{}. A job in a reservation, or one that may preempt another, is looked at first{}.{}",
             runs_basic(out.site)
@@ -68,7 +67,7 @@ void note_gaps(PageWriter& out) {
 
 /// Plain text, which may quote a file, with nothing left in it that Markdown would act on.
 std::string as_prose(std::string_view text) {
-    const bool plain = std::none_of(text.begin(), text.end(), [](char letter) {
+    const bool plain = std::ranges::none_of(text, [](char letter) {
         return static_cast<unsigned char>(letter) < ' ' ||
                std::string_view{"`*_[]<>|\\&{}#~$@/"}.find(letter) != std::string_view::npos;
     });

@@ -36,9 +36,9 @@ void list_qos(PageWriter& out) {
     const std::vector<Qos>& all = out.cluster.qos;
     if (!out.site.has_qos || all.size() < 2) return;
 
-    const bool priced =
-        usage_counts(out.site) &&
-        std::any_of(all.begin(), all.end(), [](const Qos& qos) { return qos.usage_factor != 1; });
+    const bool priced = usage_counts(out.site) && std::ranges::any_of(all, [](const Qos& qos) {
+                            return qos.usage_factor != 1;
+                        });
     std::vector<Index> order;
     for (Index at = 0; at < all.size(); ++at) order.push_back(at);
     std::stable_sort(order.begin(), order.end(),
@@ -72,8 +72,8 @@ void list_partitions(PageWriter& out) {
     const std::vector<Partition>& all = out.cluster.partitions;
     if (all.empty()) return;
 
-    const bool tiered = std::any_of(all.begin(), all.end(),
-                                    [&](const Partition& one) { return one.tier != all[0].tier; });
+    const bool tiered =
+        std::ranges::any_of(all, [&](const Partition& one) { return one.tier != all[0].tier; });
     std::vector<PageRow> rows;
     for (std::size_t at = 0; at < all.size(); ++at) {
         const Partition& partition = all[at];

@@ -96,9 +96,8 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
                           Answer& answer) {
     const Index better = leader.job->job.association;
     const Index worse = follower.job->job.association;
-    const bool counts = std::any_of(differences.begin(), differences.end(), [](auto& d) {
-        return d.name == "fair share" && d.lead() >= 1;
-    });
+    const bool counts = std::ranges::any_of(
+        differences, [](auto& d) { return d.name == "fair share" && d.lead() >= 1; });
     if (!counts || !inquiry.traits().adds_factors) return;
     if (inquiry.settings.parameters.interleave) {
         answer.details.emplace_back(

@@ -7,14 +7,52 @@
 
 namespace fairway {
 
-std::string_view name_of(Fate fate) {
-    switch (fate) {
-        case Fate::mapped: return "mapped";
-        case Fate::approximated: return "approximated";
-        case Fate::not_mappable: return "not_mappable";
-        case Fate::no_effect: break;
+ImportReport::Id ImportReport::list(ImportedSetting setting) {
+    settings.push_back(std::move(setting));
+    return settings.size();
+}
+
+void ImportReport::settle(Id id, Fate fate, std::string note) {
+    settings[id - 1].fate = fate;
+    settings[id - 1].note = std::move(note);
+}
+
+void ImportReport::carry_over(Id id, const std::string& result, std::string_view remark) {
+    if (remark.empty()) return settle(id, Fate::mapped, result);
+    settle(id, Fate::approximated, result + "; " + std::string{remark});
+}
+
+void ImportReport::warn(std::string warning, Id id, std::string text) {
+    const ImportedSetting& place = setting(std::max<Id>(id, 1));
+    warnings.push_back({std::move(warning), place.file, id == 0 ? 0 : place.line, std::move(text)});
+}
+
+void Import::set_in_slurm(std::string key, std::string value, std::string comment, bool suggested) {
+    slurm.push_back({{{std::move(key), std::move(value)}}, std::move(comment), suggested});
+}
+
+void Import::add_commands(std::vector<AccountCommand> commands, std::string comment) {
+    if (commands.empty()) return;
+    commands.front().comment = std::move(comment);
+    accounts.insert(accounts.end(), commands.begin(), commands.end());
+}
+
+PolicyTables Import::tables(std::string file) const {
+    PolicyTables result{std::move(file), {}};
+    for (const ConfLine& line : policy) {
+        if (!line.assignments.empty()) result.records.push_back(line.assignments);
     }
-    return "no_effect";
+    return result;
+}
+
+std::vector<std::string_view> list_items(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> items;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of(separators), text.size());
+        if (end > 0) items.push_back(text.substr(0, end));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return items;
 }
 
 void drop_credentials(Import& import) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +26,6 @@ enum class Fate : std::uint8_t {
     /// It did nothing in the original either.
     no_effect,
 };
-
-/// As JSON spells it, such as "not_mappable".
-[[nodiscard]] std::string_view name_of(Fate fate);
 
 struct ImportedSetting {
     std::string file;
@@ -68,12 +67,29 @@ struct AccountCommand {
     std::string comment;
 };
 
-struct Import {
-    /// "HTCondor" or "Maui".
-    std::string scheduler;
+/// The original's settings, with what became of each.
+struct ImportReport {
+    /// A position in `settings`, plus 1.
+    using Id = std::size_t;
+
     /// In the order of the files.
     std::vector<ImportedSetting> settings;
     std::vector<ImportWarning> warnings;
+
+    Id list(ImportedSetting setting);
+    [[nodiscard]] const ImportedSetting& setting(Id id) const { return settings[id - 1]; }
+
+    /// Replaces any earlier fate.
+    void settle(Id id, Fate fate, std::string note);
+    /// The setting became `result`: exactly, or else with the difference that `remark` tells.
+    void carry_over(Id id, const std::string& result, std::string_view remark = "");
+    /// With id 0, about the file as a whole.
+    void warn(std::string warning, Id id, std::string text);
+};
+
+struct Import : ImportReport {
+    /// Its name for people.
+    std::string scheduler;
     /// fairway.conf; its `Version=` line is added for you.
     std::vector<ConfLine> policy;
     /// slurm.conf.inc, with `PriorityType` and `PriorityParameters`.
@@ -82,13 +98,44 @@ struct Import {
     std::vector<AccountCommand> accounts;
     /// The cluster that accounts.sh changes; empty for the one that it is run on.
     std::string cluster;
+
+    void set_in_slurm(std::string key, std::string value, std::string comment = "",
+                      bool suggested = false);
+    /// Adds commands under one comment.
+    void add_commands(std::vector<AccountCommand> commands, std::string comment);
+    /// `policy` as the plugin will read it.
+    [[nodiscard]] PolicyTables tables(std::string file) const;
 };
 
 /// Takes credentials out of the settings that are listed only for the record.
 void drop_credentials(Import& import);
 
+/// The pieces of `text` between any of `separators`, without the empty ones.
+[[nodiscard]] std::vector<std::string_view> list_items(std::string_view text,
+                                                       std::string_view separators = ", \t\n");
+
 /// Whether sacctmgr and slurm.conf take `name` as one name and nothing more. Quoting cannot help
 /// the others: sacctmgr splits at commas, and drops quotes, after the shell has done its part.
 [[nodiscard]] bool is_slurm_name(std::string_view name);
+
+/// An option of `fairway import` that only one importer takes.
+struct ImportOption {
+    const char* name;
+    /// Such as "FILE"; null for a flag.
+    const char* value_name;
+    const char* help;
+};
+
+/// The options that were given, by name.
+using ImportArguments = std::map<std::string, std::string, std::less<>>;
+
+struct Importer {
+    std::vector<ImportOption> options;
+    /// `path` may be "-". Throws `InputError`, or `std::invalid_argument` for a bad argument.
+    Import (*read)(const std::string& path, const ImportArguments& arguments) = nullptr;
+};
+
+/// By the name of the policy. src/policies defines it.
+[[nodiscard]] const std::map<std::string_view, Importer>& importers();
 
 }  // namespace fairway

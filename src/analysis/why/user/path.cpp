@@ -72,7 +72,7 @@ Path PathFinder::path_to(Index association) const {
     }
     const bool outweighs_the_rest = fair_tree && 2 * largest > 1 - rows[association].fair_share;
     if (largest > 0 && (all_seen || outweighs_the_rest)) path[deciding].decides = true;
-    std::reverse(path.begin(), path.end());
+    std::ranges::reverse(path);
     return path;
 }
 

@@ -67,8 +67,8 @@ void add_classic_details(const Inquiry& inquiry, StandingAnswer& answer) {
 
 void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
     const Cluster& cluster = inquiry.cluster;
-    const auto step = std::find_if(answer.path.begin(), answer.path.end(),
-                                   [](const PathStep& s) { return s.decides; });
+    const auto step =
+        std::ranges::find_if(answer.path, [](const PathStep& s) { return s.decides; });
     const Index deciding = step != answer.path.end() ? step->association : answer.association;
     const bool by_account = deciding != answer.association;
     answer.weighing_account = by_account ? deciding : inquiry.levels.owner(deciding);

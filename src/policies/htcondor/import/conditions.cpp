@@ -34,7 +34,7 @@ std::optional<bool> condition_holds(std::string_view text, const Macros& macros)
                parse_number<double>(rest).has_value();
     }
     if (const auto truth = truth_word(text)) return truth;
-    if (const auto number = macros.arithmetic()(text)) return *number != 0;
+    if (const auto number = classad_number(text)) return *number != 0;
     return std::nullopt;
 }
 

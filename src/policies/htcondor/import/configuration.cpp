@@ -14,6 +14,7 @@
 #include "config/assignments.hpp"
 #include "policies/htcondor/import/conditions.hpp"
 #include "policies/htcondor/import/lines.hpp"
+#include "policies/htcondor/rank/config.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -49,8 +50,7 @@ bool is_passed_over(std::string_view name) {
     const auto endings = {"~",       ".pl",       ".py",        ".sh",     ".rpmsave",
                           ".rpmnew", ".dpkg-old", ".dpkg-dist", ".cfsaved"};
     return name.starts_with('.') || name.starts_with('#') ||
-           std::any_of(endings.begin(), endings.end(),
-                       [&](const char* end) { return name.ends_with(end); });
+           std::ranges::any_of(endings, [&](const char* end) { return name.ends_with(end); });
 }
 
 /// The output of condor_config_val already has what the local files set.
@@ -62,9 +62,17 @@ bool is_dump(std::string_view text) {
 
 class ConfigurationReader {
 public:
-    ConfigurationReader(const std::string& path, const ConfigFiles& files, Macros macros)
-        : files_(files), home_(Path{path}.parent_path()), macros_(std::move(macros)) {
+    ConfigurationReader(const std::string& path, const ConfigFiles& files)
+        : files_(files), home_(Path{path}.parent_path()) {
         macros_.preset("CONFIG_ROOT", home_.empty() ? "." : home_.string());
+        // Defaults that a value may build on, as in `GROUP_SORT_EXPR = 1 + $(GROUP_SORT_EXPR)`.
+        std::string sort = fmt::format("({})", default_sort_expression);
+        std::ranges::replace(sort, '\'', '"');
+        macros_.preset("GROUP_SORT_EXPR", std::move(sort));
+        macros_.preset("DEFAULT_PRIO_FACTOR", fmt::to_string(Config{}.default_factor));
+        macros_.preset("PRIORITY_HALFLIFE", "86400");
+        macros_.preset("GROUP_ACCEPT_SURPLUS", "false");
+        macros_.preset("GROUP_AUTOREGROUP", "false");
         macros_.preset("DOLLAR", "$");
         macros_.preset("SUBSYSTEM", "NEGOTIATOR");
         macros_.preset("IsNegotiator", "true");
@@ -185,11 +193,11 @@ private:
         if (statement.kind == Statement::Kind::assignment) {
             const Macros::Id id = macros_.assign(std::move(listed));
             if (!statement.interrupted) return;
-            return macros_.warn("comment-in-value", id,
-                                "A comment inside this continued value does not end in a "
-                                "backslash. HTCondor cuts the value "
-                                "short there and garbles it; the import passes over the comment. "
-                                "Check the value in this report.");
+            return macros_.warn(
+                "comment-in-value", id,
+                "A comment inside this continued value does not end in a backslash. HTCondor cuts "
+                "the value short there and garbles it; the import passes over the comment. Check "
+                "the value in this report.");
         }
         const Macros::Id id = macros_.list(std::move(listed));
         if (statement.kind == Statement::Kind::include) return include(statement, id, depth);
@@ -205,10 +213,9 @@ private:
             return macros_.settle(id, Fate::not_mappable, "it does not concern priorities");
         }
         macros_.settle(id, Fate::not_mappable, "it stands for text that is built into HTCondor");
-        macros_.warn(
-            "template-not-read", id,
-            "What this template sets is missing. If it concerns groups or priorities, import the "
-            "output of condor_config_val -negotiator -summary.");
+        macros_.warn("template-not-read", id,
+                     "What this template sets is missing. If it concerns groups or priorities, "
+                     "import the output of condor_config_val -negotiator -summary.");
     }
 
     void include(const Statement& statement, Macros::Id id, int depth) {
@@ -220,9 +227,9 @@ private:
                          fmt::format("includes form a loop or more than {} levels; correct them",
                                      include_depth_limit));
         }
-        const auto path =
-            locate(macros_.expand(statement.value, id), Path{macros_[id].file}.parent_path(), id,
-                   words.find("ifexist") == std::string::npos);
+        const auto path = locate(macros_.expand(statement.value, id),
+                                 Path{macros_.setting(id).file}.parent_path(), id,
+                                 words.find("ifexist") == std::string::npos);
         if (!path) return;
         if (!files_.is_file(*path)) macros_.fail(id, "it names a folder; name a file");
         macros_.settle(id, Fate::mapped, "what it names was read");
@@ -247,8 +254,8 @@ const ConfigFiles& files_on_disk() {
     return files;
 }
 
-Macros read_configuration(const std::string& path, const ConfigFiles& files, Macros presets) {
-    return ConfigurationReader{path, files, std::move(presets)}.take();
+Macros read_configuration(const std::string& path, const ConfigFiles& files) {
+    return ConfigurationReader{path, files}.take();
 }
 
 }  // namespace fairway::htcondor

@@ -33,7 +33,6 @@ public:
 
 /// Reads the file or the folder at `path` as the negotiator would: with its includes, and then
 /// LOCAL_CONFIG_DIR and LOCAL_CONFIG_FILE. It runs nothing. Throws `InputError`.
-[[nodiscard]] Macros read_configuration(const std::string& path, const ConfigFiles& files,
-                                        Macros presets);
+[[nodiscard]] Macros read_configuration(const std::string& path, const ConfigFiles& files);
 
 }  // namespace fairway::htcondor

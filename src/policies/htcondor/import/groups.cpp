@@ -18,7 +18,7 @@ namespace {
 bool has_settings(const Macros& macros, std::string_view group) {
     const auto settings = {"QUOTA", "QUOTA_DYNAMIC", "ACCEPT_SURPLUS", "AUTOREGROUP",
                            "PRIO_FACTOR"};
-    return std::any_of(settings.begin(), settings.end(), [&](const char* setting) {
+    return std::ranges::any_of(settings, [&](const char* setting) {
         return macros.defined(fmt::format("GROUP_{}_{}", setting, group));
     });
 }
@@ -33,10 +33,10 @@ std::vector<std::string> usable_groups(Macros& macros, const Macros::Value& name
         listed.emplace(lower_case(name), name);
     }
     if (in_comment) {
-        macros.warn("comment-after-value", names.statement,
-                    "HTCondor takes a # after a value as part of it, so the words after it are "
-                    "groups there. "
-                    "The import keeps those that have settings. Give the comment its own line.");
+        macros.warn(
+            "comment-after-value", names.statement,
+            "HTCondor takes a # after a value as part of it, so the words after it are groups "
+            "there. The import keeps those that have settings. Give the comment its own line.");
     }
     std::vector<std::string> groups;
     std::set<std::string> kept;
@@ -107,9 +107,8 @@ void warn_of_misreadings(Translation& work, Macros::Id names) {
         if (config.oversubscription && !group.children.empty() && group.quota > 0) {
             work.macros.warn("oversubscription", names,
                              "Oversubscription is on, as by default: a group keeps the quota that "
-                             "it also gives to its "
-                             "subgroups, so allocations can add up to more than the pool. Write "
-                             "Oversubscription=no for strict parts.");
+                             "it also gives to its subgroups, so allocations can add up to more "
+                             "than the pool. Write Oversubscription=no for strict parts.");
         }
         if (!group.factor) continue;
         const Macros::Id where =
@@ -119,8 +118,8 @@ void warn_of_misreadings(Translation& work, Macros::Id names) {
                              "A factor compares users, and never makes their group go sooner. "
                              "Groups go by quota and GroupSortExpr.");
         }
-        if (std::any_of(group.children.begin(), group.children.end(),
-                        [&](Index child) { return !config.groups[child].factor; })) {
+        if (std::ranges::any_of(group.children,
+                                [&](Index child) { return !config.groups[child].factor; })) {
             work.macros.warn("factor-not-inherited", where,
                              "Subgroups do not inherit this factor, so their users have the "
                              "default. Give each its own.");
@@ -143,12 +142,8 @@ void Translation::add_groups() {
     for (const std::string& name : groups)
         import.policy.push_back({.assignments = group_line(*this, name)});
 
-    PolicyTables tables;
-    for (const ConfLine& line : import.policy) {
-        if (!line.assignments.empty()) tables.records.push_back(line.assignments);
-    }
     try {
-        config = parse_config(tables);
+        config = parse_config(import.tables(""));
     } catch (const InputError& failure) {
         macros.fail(names.value().statement, failure.cause());
     }
@@ -168,6 +163,7 @@ void Translation::add_accounts() {
             regroups[at] = regroups[config.groups[at].parent] = true;
     }
 
+    std::vector<AccountCommand> accounts;
     std::vector<AccountCommand> limits;
     std::vector<std::string> stopped;
     for (Index at = 1; at < config.groups.size(); ++at) {
@@ -175,20 +171,14 @@ void Translation::add_accounts() {
         const std::string account = lower_case(group.name);
         const std::string parent =
             group.parent == 0 ? "root" : lower_case(config.groups[group.parent].name);
-        import.accounts.push_back({.words = {
-            "add",
-            "account",
-            "name=" + account,
-            "parent=" + parent
-        }});
+        accounts.push_back({{"add", "account", "name=" + account, "parent=" + parent}});
         if (group.accepts_surplus || regroups[at]) continue;
         const bool known = quotas[at].subtree_quota == others[at].subtree_quota;
         if (!facts.cpus && !(known && config.oversubscription)) {
             macros.warn("pool-size-unknown", names,
                         "A group that accepts no surplus needs a GrpTRES limit, and some of these "
-                        "depend on the "
-                        "size of the pool. Import again with --cpus, or such groups can take CPUs "
-                        "that would stay idle.");
+                        "depend on the size of the pool. Import again with --cpus, or such groups "
+                        "can take CPUs that would stay idle.");
         }
         if (!known) continue;
         const double cpus = whole_cpus(quotas[at].subtree_quota);
@@ -197,18 +187,14 @@ void Translation::add_accounts() {
                                     "GrpTRES=cpu=" + number_text(cpus)}});
     }
     if (!stopped.empty()) {
-        macros.warn(
-            "group-never-runs", names,
-            fmt::format(
-                "With no whole CPU of quota and no surplus, these run nothing, as in HTCondor: {}. "
-                "Give them a quota or AcceptSurplus.",
-                fmt::join(stopped, ", ")));
+        macros.warn("group-never-runs", names,
+                    fmt::format("With no whole CPU of quota and no surplus, these run nothing, as "
+                                "in HTCondor: {}. Give them a quota or AcceptSurplus.",
+                                fmt::join(stopped, ", ")));
     }
-    import.accounts.front().comment = "An account for each group.";
-    if (limits.empty()) return;
-    sets_limits = true;
-    limits.front().comment = "These accept no surplus, and only a limit can keep a CPU idle.";
-    import.accounts.insert(import.accounts.end(), limits.begin(), limits.end());
+    import.add_commands(accounts, "An account for each group.");
+    import.add_commands(limits, "These accept no surplus, and only a limit can keep a CPU idle.");
+    sets_limits = !limits.empty();
 }
 
 }  // namespace fairway::htcondor

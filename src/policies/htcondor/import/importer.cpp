@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/import/importer.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "policies/htcondor/import/translation.hpp"
+#include "report/import/import.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -137,16 +137,6 @@ std::vector<Statement> split_statements(std::string_view text, const std::string
     return StatementSplitter{text, file}.split();
 }
 
-std::vector<std::string_view> list_items(std::string_view text) {
-    std::vector<std::string_view> items;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of(", \t\n"), text.size());
-        if (end > 0) items.push_back(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return items;
-}
-
 std::optional<bool> truth_word(std::string_view word) {
     const std::string plain = lower_case(word);
     if (plain == "true" || plain == "yes" || plain == "t") return true;

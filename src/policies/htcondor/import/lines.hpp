@@ -26,9 +26,6 @@ struct Statement {
 [[nodiscard]] std::vector<Statement> split_statements(std::string_view text,
                                                       const std::string& file);
 
-/// The items of a list that commas or white space separate.
-[[nodiscard]] std::vector<std::string_view> list_items(std::string_view text);
-
 /// True, false, yes, no, t or f, in any letter case.
 [[nodiscard]] std::optional<bool> truth_word(std::string_view word);
 

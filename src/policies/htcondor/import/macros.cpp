@@ -10,6 +10,8 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "config/assignments.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
+#include "policies/htcondor/rank/classad/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -59,9 +61,20 @@ std::pair<std::string_view, std::optional<std::string_view>> name_and_default(
 
 }  // namespace
 
-Macros::Id Macros::list(ImportedSetting statement) {
-    statements_.push_back(std::move(statement));
-    return statements_.size() - 1;
+std::optional<double> classad_number(std::string_view text) {
+    if (const auto plain = parse_number<double>(text)) return plain;
+    try {
+        const std::vector<Token> tokens = tokenise(text);
+        const auto reads_group = [](const Token& token) {
+            return find_attribute(token.spelling).has_value();
+        };
+        if (std::ranges::any_of(tokens, reads_group)) return std::nullopt;
+        std::size_t work = 0;
+        const auto number = as_number(Expression{text}.for_group("", work).evaluate({}));
+        return number && std::isfinite(*number) ? number : std::nullopt;
+    } catch (const ExpressionError&) {
+        return std::nullopt;
+    }
 }
 
 void Macros::preset(std::string_view name, std::string value) {
@@ -83,7 +96,7 @@ Macros::Id Macros::assign(ImportedSetting statement) {
 void Macros::extend(Macro& macro, const std::string& name, Id statement) {
     // The pieces of the new value; an empty one stands for the old value.
     std::vector<std::optional<std::string_view>> pieces;
-    std::string_view rest = statements_[statement].value;
+    std::string_view rest = setting(statement).value;
     while (const auto found = next_reference(rest)) {
         const auto [mentioned, otherwise] = name_and_default(found->inside);
         const bool own = found->function.empty() && without_prefix(lower_case(mentioned)) == name;
@@ -104,9 +117,9 @@ void Macros::extend(Macro& macro, const std::string& name, Id statement) {
     macro.value = std::move(value);
     if (mentions == 0) {
         for (const Id old : std::exchange(macro.statements, {})) {
-            settle(old, Fate::no_effect,
-                   fmt::format("{}:{} replaces it", statements_[statement].file,
-                               statements_[statement].line));
+            settle(
+                old, Fate::no_effect,
+                fmt::format("{}:{} replaces it", setting(statement).file, setting(statement).line));
         }
     }
     macro.statements.push_back(statement);
@@ -191,39 +204,32 @@ std::string Macros::call(std::string_view function, std::string_view inside, Id 
     if (function == "ENV") {
         const auto [name, otherwise] = name_and_default(argument);
         warn("environment", where,
-             fmt::format("The variable {} was taken from this command's "
-                         "environment. See that the negotiator had the same value.",
+             fmt::format("The variable {} was taken from this command's environment. See that the "
+                         "negotiator had the same value.",
                          excerpt(name)));
         const char* const value = std::getenv(std::string{name}.c_str());
         return value != nullptr ? value : std::string{otherwise.value_or("")};
     }
     if (function != "INT" && function != "REAL" && function != "EVAL") {
-        fail(where,
-             fmt::format("only $(), $INT(), $REAL(), $EVAL() and $ENV() can be worked out, not {}; "
-                         "write the value that condor_config_val gives",
-                         excerpt(function)));
+        fail(where, fmt::format("only $(), $INT(), $REAL(), $EVAL() and $ENV() can be worked out, "
+                                "not {}; write the value that condor_config_val gives",
+                                excerpt(function)));
     }
     // What follows a comma is a printf format, which does not change the number.
     argument.erase(std::min(argument.find(",%"), argument.size()));
     if (defined(argument)) substitute(argument, std::exchange(argument, {}), where, depth);
-    const std::optional<double> number = arithmetic_(argument);
+    const std::optional<double> number = classad_number(argument);
     if (!number) fail(where, fmt::format("{} is no number; correct it", excerpt(argument)));
     return fmt::format("{}", function == "INT" ? std::trunc(*number) : *number);
 }
 
-void Macros::settle(Id statement, Fate fate, std::string note) {
-    statements_[statement].fate = fate;
-    statements_[statement].note = std::move(note);
-}
-
 void Macros::warn(std::string id, Id statement, std::string text) {
     if (!warned_.emplace(statement, id).second) return;
-    warnings_.push_back(
-        {std::move(id), statements_[statement].file, statements_[statement].line, std::move(text)});
+    ImportReport::warn(std::move(id), statement, std::move(text));
 }
 
 void Macros::fail(Id statement, std::string_view cause) const {
-    const ImportedSetting& where = statements_[statement];
+    const ImportedSetting& where = setting(statement);
     throw InputError(where.file, where.line, fmt::format("{}: {}", excerpt(where.name), cause));
 }
 
@@ -232,35 +238,31 @@ std::vector<std::pair<std::string, Macros::Id>> Macros::unsettled() const {
     for (const auto& [name, macro] : macros_) {
         if (macro.statements.empty() || in_force(name) != &macro) continue;
         const Id last = macro.statements.back();
-        if (statements_[last].note.empty() && !used_by_.contains(last))
+        if (setting(last).note.empty() && !used_by_.contains(last))
             result.emplace_back(without_prefix(name), last);
     }
     return result;
 }
 
-void Macros::finish(Import& import) && {
+ImportReport Macros::finish() && {
     for (const auto& [part, whole] : used_by_) {
-        if (!statements_[part].note.empty()) continue;
-        settle(part, statements_[whole].fate,
-               fmt::format("a macro that {} uses", statements_[whole].name));
+        if (!setting(part).note.empty()) continue;
+        settle(part, setting(whole).fate, fmt::format("a macro that {} uses", setting(whole).name));
     }
     for (const auto& [name, macro] : macros_) {
         if (macro.statements.empty() || in_force(name) != &macro) continue;
-        const ImportedSetting& last = statements_[macro.statements.back()];
+        const ImportedSetting& last = setting(macro.statements.back());
         for (const Id part : macro.statements) {
-            if (!statements_[part].note.empty()) continue;
+            if (!setting(part).note.empty()) continue;
             settle(part, last.fate, fmt::format("{}:{} adds to it", last.file, last.line));
         }
     }
-    for (Id id = 0; id < statements_.size(); ++id) {
-        if (statements_[id].note.empty())
+    for (Id id = 1; id <= settings.size(); ++id) {
+        if (setting(id).note.empty())
             settle(id, Fate::no_effect, "the same name after NEGOTIATOR. overrides it");
+        std::ranges::replace(settings[id - 1].value, '\n', ' ');
     }
-    for (ImportedSetting& statement : statements_) {
-        std::replace(statement.value.begin(), statement.value.end(), '\n', ' ');
-    }
-    import.settings = std::move(statements_);
-    import.warnings = std::move(warnings_);
+    return {std::move(settings), std::move(warnings)};
 }
 
 }  // namespace fairway::htcondor

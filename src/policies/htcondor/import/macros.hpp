@@ -22,20 +22,12 @@ inline constexpr std::size_t macro_size_limit = std::size_t{4} << 20;
 inline constexpr std::size_t expansion_limit = std::size_t{256} << 20;
 
 /// Works out ClassAd arithmetic; empty if the result is no number.
-using Arithmetic = std::function<std::optional<double>(std::string_view)>;
+[[nodiscard]] std::optional<double> classad_number(std::string_view text);
 
 /// The statements of an HTCondor configuration, as the negotiator sees them. Each is a line of the
 /// import's report, whose fate stays open until somebody settles it.
-class Macros {
+class Macros : public ImportReport {
 public:
-    /// A position in `statements`.
-    using Id = std::size_t;
-
-    explicit Macros(Arithmetic arithmetic) : arithmetic_(std::move(arithmetic)) {}
-
-    /// Lists a statement that assigns nothing.
-    Id list(ImportedSetting statement);
-
     /// `NAME = value`. A mention of NAME in the value stands for what it was until now.
     Id assign(ImportedSetting statement);
 
@@ -57,19 +49,15 @@ public:
     /// As `if defined NAME` asks.
     [[nodiscard]] bool defined(std::string_view name) const;
 
-    /// Replaces any earlier verdict.
-    void settle(Id statement, Fate fate, std::string note);
+    /// No statement gets one kind of warning twice.
     void warn(std::string id, Id statement, std::string text);
     [[noreturn]] void fail(Id statement, std::string_view cause) const;
-
-    [[nodiscard]] const ImportedSetting& operator[](Id id) const { return statements_[id]; }
-    [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
 
     /// The statements in force that have no fate yet, by name in lower case without `NEGOTIATOR.`.
     [[nodiscard]] std::vector<std::pair<std::string, Id>> unsettled() const;
 
-    /// Moves the statements and warnings into `import`.
-    void finish(Import& import) &&;
+    /// Settles the statements that only served others.
+    [[nodiscard]] ImportReport finish() &&;
 
 private:
     struct Macro {
@@ -86,14 +74,13 @@ private:
     std::string call(std::string_view function, std::string_view inside, Id where, int depth);
     void append(std::string& result, std::string_view text, Id where);
 
-    Arithmetic arithmetic_;
     std::map<std::string, Macro, std::less<>> macros_;
-    std::vector<ImportedSetting> statements_;
+
     /// By statement, the one whose value it went into.
     std::map<Id, Id> used_by_;
-    /// So that no statement gets a kind of warning twice.
+
     std::set<std::pair<Id, std::string>> warned_;
-    std::vector<ImportWarning> warnings_;
+
     std::size_t work_ = 0;
 };
 

@@ -24,58 +24,48 @@ constexpr std::string_view preemption_cure =
     "Slurm preempts by QOS or partition, not by an expression; see PreemptType";
 constexpr std::string_view placement_cure =
     "Slurm chooses nodes by their Weight, and admits jobs by partition and feature";
-constexpr std::string_view weight_cure =
-    "quotas count CPUs; TRESBillingWeights can make user priority count more";
+constexpr std::string_view pool_cure = "write the number of CPUs as PoolSize in fairway.conf";
+constexpr std::string_view flock_cure = "Slurm has no flocking; a federation comes closest";
 
-constexpr std::array other_settings{
-    OtherSetting{"slot_weight", "cpus", Fate::not_mappable, weight_cure},
-    OtherSetting{"negotiator_use_slot_weights", "true", Fate::approximated,
-                 "quotas count CPUs, not slots"},
-    OtherSetting{"negotiator_use_weighted_demand", "true", Fate::approximated,
-                 "demand counts CPUs, not jobs"},
-    OtherSetting{"negotiator_strict_enforce_quota", "true", Fate::not_mappable,
-                 "a group that accepts no surplus always caps its subgroups"},
-    OtherSetting{"negotiator_slot_poolsize_constraint", "true", Fate::not_mappable,
-                 "write the number of CPUs as PoolSize in fairway.conf"},
-    OtherSetting{"group_dynamic_mach_constraint", "true", Fate::not_mappable,
-                 "write the number of CPUs as PoolSize in fairway.conf"},
-    OtherSetting{"group_quota_round_robin_rate", "", Fate::approximated,
-                 "groups take turns after every job"},
-    OtherSetting{"group_quota_max_allocation_rounds", "", Fate::approximated,
-                 "CPUs that a group cannot use always go to those that accept surplus"},
-    OtherSetting{"negotiator_ignore_user_priorities", "false", Fate::not_mappable,
-                 "user priority always counts"},
-    OtherSetting{"nice_user_prio_factor", "", Fate::not_mappable,
-                 "Slurm has no nice users; make an account for such jobs, with a Group line that "
-                 "has no quota"},
-    OtherSetting{"remote_prio_factor", "", Fate::not_mappable,
-                 "Slurm's users have no domain; give such users a Factor in fairway.conf"},
-    OtherSetting{"accountant_local_domain", "", Fate::not_mappable, "Slurm's users have no domain"},
-    OtherSetting{"claim_worklife", "0", Fate::not_mappable,
-                 "Slurm reuses no claim: every freed CPU goes to the best job"},
-    OtherSetting{"negotiator_consider_preemption", "false", Fate::not_mappable, preemption_cure},
-    OtherSetting{"preemption_requirements", "false", Fate::not_mappable, preemption_cure},
-    OtherSetting{"preemption_rank", "", Fate::not_mappable, preemption_cure},
-    OtherSetting{"preempt", "false", Fate::not_mappable, preemption_cure},
-    OtherSetting{"maxjobretirementtime", "", Fate::not_mappable,
-                 "PreemptExemptTime and GraceTime come closest"},
-    OtherSetting{
-        "rank", "0", Fate::not_mappable,
-        "a node prefers no jobs; give their owners a partition with a higher PriorityTier"},
-    OtherSetting{"start", "true", Fate::not_mappable, placement_cure},
-    OtherSetting{"negotiator_pre_job_rank", "", Fate::not_mappable, placement_cure},
-    OtherSetting{"negotiator_post_job_rank", "", Fate::not_mappable, placement_cure},
-    OtherSetting{"negotiator_depth_first", "", Fate::not_mappable, placement_cure},
-    OtherSetting{"flock_to", "", Fate::not_mappable,
-                 "Slurm has no flocking; a federation comes closest"},
-    OtherSetting{"flock_from", "", Fate::not_mappable,
-                 "Slurm has no flocking; a federation comes closest"},
-    OtherSetting{"use_global_job_prios", "true", Fate::approximated,
-                 "a user's jobs are in one queue, in order of --nice"},
-    OtherSetting{"max_jobs_per_owner", "", Fate::not_mappable, "set MaxSubmitJobs with sacctmgr"},
-    OtherSetting{"concurrency_limit_default", "", Fate::not_mappable,
-                 "each licence must be named in Licenses"},
-};
+constexpr auto other_settings = std::to_array<OtherSetting>({
+    {"slot_weight", "cpus", Fate::not_mappable,
+     "quotas count CPUs; TRESBillingWeights can make user priority count more"},
+    {"negotiator_use_slot_weights", "true", Fate::approximated, "quotas count CPUs, not slots"},
+    {"negotiator_use_weighted_demand", "true", Fate::approximated, "demand counts CPUs, not jobs"},
+    {"negotiator_strict_enforce_quota", "true", Fate::not_mappable,
+     "a group that accepts no surplus always caps its subgroups"},
+    {"negotiator_slot_poolsize_constraint", "true", Fate::not_mappable, pool_cure},
+    {"group_dynamic_mach_constraint", "true", Fate::not_mappable, pool_cure},
+    {"group_quota_round_robin_rate", "", Fate::approximated, "groups take turns after every job"},
+    {"group_quota_max_allocation_rounds", "", Fate::approximated,
+     "CPUs that a group cannot use always go to those that accept surplus"},
+    {"negotiator_ignore_user_priorities", "false", Fate::not_mappable,
+     "user priority always counts"},
+    {"nice_user_prio_factor", "", Fate::not_mappable, nice_user_cure},
+    {"remote_prio_factor", "", Fate::not_mappable,
+     "Slurm's users have no domain; give such users a Factor in fairway.conf"},
+    {"accountant_local_domain", "", Fate::not_mappable, "Slurm's users have no domain"},
+    {"claim_worklife", "0", Fate::not_mappable,
+     "Slurm reuses no claim: every freed CPU goes to the best job"},
+    {"negotiator_consider_preemption", "false", Fate::not_mappable, preemption_cure},
+    {"preemption_requirements", "false", Fate::not_mappable, preemption_cure},
+    {"preemption_rank", "", Fate::not_mappable, preemption_cure},
+    {"preempt", "false", Fate::not_mappable, preemption_cure},
+    {"maxjobretirementtime", "", Fate::not_mappable,
+     "PreemptExemptTime and GraceTime come closest"},
+    {"rank", "0", Fate::not_mappable,
+     "a node prefers no jobs; give their owners a partition with a higher PriorityTier"},
+    {"start", "true", Fate::not_mappable, placement_cure},
+    {"negotiator_pre_job_rank", "", Fate::not_mappable, placement_cure},
+    {"negotiator_post_job_rank", "", Fate::not_mappable, placement_cure},
+    {"negotiator_depth_first", "", Fate::not_mappable, placement_cure},
+    {"flock_to", "", Fate::not_mappable, flock_cure},
+    {"flock_from", "", Fate::not_mappable, flock_cure},
+    {"use_global_job_prios", "true", Fate::approximated,
+     "a user's jobs are in one queue, in order of --nice"},
+    {"max_jobs_per_owner", "", Fate::not_mappable, "set MaxSubmitJobs with sacctmgr"},
+    {"concurrency_limit_default", "", Fate::not_mappable, "each licence must be named in Licenses"},
+});
 
 /// Why a GROUP_ setting that no step has read did nothing; empty if it is no such setting.
 std::string_view why_idle(std::string_view name) {
@@ -108,10 +98,8 @@ void Translation::settle_the_rest() {
     std::string licences;
     const auto considered = boolean("NEGOTIATOR_CONSIDER_PREEMPTION");
     for (const auto& [name, id] : macros.unsettled()) {
-        const std::string& written = macros[id].value;
-        const auto* const known =
-            std::find_if(other_settings.begin(), other_settings.end(),
-                         [&name = name](const OtherSetting& one) { return one.name == name; });
+        const std::string& written = macros.setting(id).value;
+        const auto* const known = std::ranges::find(other_settings, name, &OtherSetting::name);
         constexpr std::string_view limit = "_limit";
         const std::string licence =
             name.substr(0, name.size() - std::min(name.size(), limit.size()));
@@ -138,11 +126,9 @@ void Translation::settle_the_rest() {
         }
     }
     if (licences.empty()) return;
-    import.slurm.push_back(
-        {{{ "Licenses",
-            licences }},
-         "Keep those that are concurrency limits. Jobs ask for them with --licenses.",
-         true});
+    import.set_in_slurm(
+        "Licenses", licences,
+        "Keep those that are concurrency limits. Jobs ask for them with --licenses.", true);
 }
 
 }  // namespace fairway::htcondor

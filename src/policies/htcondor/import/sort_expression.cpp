@@ -56,13 +56,11 @@ void Translation::add_sort_expression() {
         {.comment = "Of the groups below their allocations, the lowest goes first."});
     map(given->statement, import.policy.back().assignments, "GroupSortExpr", text);
     if (!unknown.empty()) {
-        macros.warn(
-            "sort-attribute-undefined", given->statement,
-            fmt::format(
-                "{} is undefined here, in HTCondor too, and a group whose key depends on it goes "
-                "last. Use only "
-                "AccountingGroup, GroupQuota, GroupResourcesInUse and GroupResourcesAllocated.",
-                excerpt(unknown)));
+        macros.warn("sort-attribute-undefined", given->statement,
+                    fmt::format("{} is undefined here, in HTCondor too, and a group whose key "
+                                "depends on it goes last. Use only AccountingGroup, GroupQuota, "
+                                "GroupResourcesInUse and GroupResourcesAllocated.",
+                                excerpt(unknown)));
     }
     if (config.groups[0].autoregroup) {
         macros.warn("regroup-ignores-sort", given->statement,

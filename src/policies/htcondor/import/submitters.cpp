@@ -11,15 +11,15 @@
 namespace fairway::htcondor {
 namespace {
 
-struct Member {
+struct UserInGroup {
     std::string user;
     Index group = 0;
 };
 
 /// Users' names can hold dots too, so the group is the longest known start of the name.
-Member member_named(const Config& config, std::string_view submitter) {
+UserInGroup member_named(const Config& config, std::string_view submitter) {
     const std::string_view name = submitter.substr(0, submitter.rfind('@'));
-    Member member{std::string{name}};
+    UserInGroup member{std::string{name}};
     for (std::size_t dot = name.find('.'); dot <= group_name_limit; dot = name.find('.', dot + 1)) {
         const auto found = config.group_by_account.find(lower_case(name.substr(0, dot)));
         if (found != config.group_by_account.end())
@@ -44,9 +44,9 @@ Record stored_settings(const StoredSubmitter& stored, double usual_factor) {
 
 std::vector<ImportedSetting> Translation::add_submitters() {
     if (facts.userprio_file.empty()) {
-        import.accounts.push_back({.comment =
-                                       "Add each user with: sacctmgr add user NAME account=GROUP "
-                                       "cluster=CLUSTER. Or import again with --userprio."});
+        import.accounts.push_back(
+            {.comment = "Add each user with: sacctmgr add user NAME account=GROUP cluster=CLUSTER. "
+                        "Or import again with --userprio."});
         return {};
     }
     import.accounts.push_back(
@@ -60,9 +60,7 @@ std::vector<ImportedSetting> Translation::add_submitters() {
             ImportedSetting{facts.userprio_file, stored.line, stored.name, "", Fate::not_mappable});
         const auto [user, group] = member_named(config, stored.name);
         if (stored.name.starts_with("nice-user.")) {
-            setting.note =
-                "Slurm has no nice users; make an account for such jobs, with a Group line that "
-                "has no quota";
+            setting.note = nice_user_cure;
         } else if (!is_slurm_name(user) || equal_ignoring_case(user, "default")) {
             setting.note = "this cannot be the name of a Slurm user";
         } else if (!seen.emplace(lower_case(user), group).second) {
@@ -71,12 +69,8 @@ std::vector<ImportedSetting> Translation::add_submitters() {
         if (!setting.note.empty()) continue;
 
         const std::string account = group == 0 ? "root" : lower_case(config.groups[group].name);
-        import.accounts.push_back({.words = {
-            "add",
-            "user",
-            "name=" + user,
-            "account=" + account
-        }});
+        const AccountCommand add{{"add", "user", "name=" + user, "account=" + account}};
+        import.accounts.push_back(add);
         setting.fate = Fate::mapped;
         setting.note = fmt::format("the user {} in the account {}", user, account);
         Record line =
@@ -86,15 +80,10 @@ std::vector<ImportedSetting> Translation::add_submitters() {
             setting.note += fmt::format(", {}={}", pair.key, pair.value);
         if (stored.ceiling) {
             sets_limits = true;
-            import.accounts.push_back({.words = {
-                "modify",
-                "user",
-                "where",
-                "name=" + user,
-                "account=" + account,
-                "set",
-                "GrpTRES=cpu=" + line.back().value
-            }});
+            const AccountCommand limit{{"modify", "user", "where", "name=" + user,
+                                        "account=" + account, "set",
+                                        "GrpTRES=cpu=" + line.back().value}};
+            import.accounts.push_back(limit);
         }
         line.insert(line.begin(), {{"User", user}, {"Account", account}});
         import.policy.push_back({std::move(line), std::exchange(comment, {})});

@@ -10,39 +10,9 @@
 #include "config/assignments.hpp"
 #include "policies/htcondor/import/lines.hpp"
 #include "policies/htcondor/import/translation.hpp"
-#include "policies/htcondor/rank/classad/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {
-
-std::optional<double> classad_number(std::string_view text) {
-    if (const auto plain = parse_number<double>(text)) return plain;
-    try {
-        const std::vector<Token> tokens = tokenise(text);
-        const auto reads_group = [](const Token& token) {
-            return find_attribute(token.spelling).has_value();
-        };
-        if (std::any_of(tokens.begin(), tokens.end(), reads_group)) return std::nullopt;
-        std::size_t work = 0;
-        const auto number = as_number(Expression{text}.for_group("", work).evaluate({}));
-        return number && std::isfinite(*number) ? number : std::nullopt;
-    } catch (const ExpressionError&) {
-        return std::nullopt;
-    }
-}
-
-/// The defaults that a value may build on, as in `GROUP_SORT_EXPR = 1 + $(GROUP_SORT_EXPR)`.
-Macros built_in_macros() {
-    Macros macros{classad_number};
-    macros.preset("DEFAULT_PRIO_FACTOR", number_text(Config{}.default_factor));
-    macros.preset("PRIORITY_HALFLIFE", "86400");
-    macros.preset("GROUP_ACCEPT_SURPLUS", "false");
-    macros.preset("GROUP_AUTOREGROUP", "false");
-    std::string sort = fmt::format("({})", default_sort_expression);
-    std::replace(sort.begin(), sort.end(), '\'', '"');
-    macros.preset("GROUP_SORT_EXPR", std::move(sort));
-    return macros;
-}
 
 [[noreturn]] void refuse_value(const Macros& macros, const Macros::Value& given,
                                std::string_view wanted) {
@@ -111,9 +81,8 @@ void Translation::add_slurm_settings() {
     const std::string period =
         fmt::format("calc_period={:.0f}", interval ? std::max(interval->value, 1.0) : 60);
     if (interval) {
-        macros.settle(
-            interval->statement, Fate::approximated,
-            period + "; jobs are also ranked within seconds of a submission or a job's end");
+        macros.carry_over(interval->statement, period,
+                          "jobs are also ranked within seconds of a submission or a job's end");
     }
     const auto half_life = number("PRIORITY_HALFLIFE", 20'000 * day);
     const double seconds = half_life ? half_life->value : day;
@@ -122,36 +91,27 @@ void Translation::add_slurm_settings() {
         fmt::format("{}-{:02}:{:02}:00", minutes / 1440, minutes / 60 % 24, minutes % 60);
     if (half_life) {
         const bool exact = static_cast<double>(minutes * 60) == seconds;
-        macros.settle(
-            half_life->statement, exact ? Fate::mapped : Fate::approximated,
-            "PriorityDecayHalfLife=" + span + (exact ? "" : "; Slurm counts whole minutes"));
+        macros.carry_over(half_life->statement, "PriorityDecayHalfLife=" + span,
+                          exact ? "" : "Slurm counts whole minutes");
     }
-    import.slurm = {
-        {.assignments =
-         { { "PriorityType",
-             "priority/fairway" } }},
-        {.assignments =
-         { { "PriorityParameters",
-             "policy=htcondor," + period } }},
-        {.assignments =
-         { { "PriorityDecayHalfLife",
-             span } }},
-        {{{ "AccountingStorageEnforce",
-            "associations,limits" }},
-         sets_limits
-             ? "The limits of accounts.sh need this. Users then need an association to submit."
-             : "This keeps users to their own groups. They then need an association to submit.",
-         !sets_limits},
-        {{{ "SchedulerParameters",
-            "bf_continue" }},
-         "Add this to your own SchedulerParameters, or each new ranking ends a backfill pass.",
-         true},
-    };
+    import.set_in_slurm("PriorityType", "priority/fairway");
+    import.set_in_slurm("PriorityParameters", "policy=htcondor," + period);
+    import.set_in_slurm("PriorityDecayHalfLife", span);
+    import.set_in_slurm(
+        "AccountingStorageEnforce", "associations,limits",
+        sets_limits
+            ? "The limits of accounts.sh need this. Users then need an association to submit."
+            : "This keeps users to their own groups. They then need an association to submit.",
+        !sets_limits);
+    import.set_in_slurm(
+        "SchedulerParameters", "bf_continue",
+        "Add this to your own SchedulerParameters, or each new ranking ends a backfill pass.",
+        true);
 }
 
 Import translate(const std::string& path, const ConfigFiles& files, const PoolFacts& facts) {
-    Translation work{
-        read_configuration(path, files, built_in_macros()), facts, {.scheduler = "HTCondor"}};
+    Translation work{read_configuration(path, files), facts};
+    work.import.scheduler = "HTCondor";
     work.add_pool_settings();
     work.add_groups();
     work.add_sort_expression();
@@ -159,7 +119,7 @@ Import translate(const std::string& path, const ConfigFiles& files, const PoolFa
     const std::vector<ImportedSetting> stored = work.add_submitters();
     work.add_slurm_settings();
     work.settle_the_rest();
-    std::move(work.macros).finish(work.import);
+    static_cast<ImportReport&>(work.import) = std::move(work.macros).finish();
     work.drop_unrelated_values();
     work.import.settings.insert(work.import.settings.end(), stored.begin(), stored.end());
     if (work.import.settings.empty()) {

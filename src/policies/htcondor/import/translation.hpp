@@ -19,6 +19,9 @@ struct PoolFacts {
 [[nodiscard]] Import translate(const std::string& path, const ConfigFiles& files,
                                const PoolFacts& facts);
 
+inline constexpr std::string_view nice_user_cure =
+    "Slurm has no nice users; make an account for such jobs, with a Group line that has no quota";
+
 template <typename Kind>
 struct Given {
     Kind value{};

@@ -3,13 +3,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 #include <span>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "model/credentials.hpp"
+#include "engine/field.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -51,11 +50,7 @@ private:
     }
 
     [[noreturn]] void fail(const Assignment& given, std::string_view cause) const {
-        constexpr std::size_t shown = 40;
-        const std::string value =
-            given.value.size() > shown ? "..." : without_credentials(given.key, given.value);
-        throw InputError(tables_.file, given.line,
-                         fmt::format("{}={}: {}", given.key.substr(0, shown), value, cause));
+        Field{tables_.file, given}.refuse(cause);
     }
 
     [[nodiscard]] double number(const Assignment& given, double least, double most) const {
@@ -245,32 +240,20 @@ private:
     const Assignment* sort_ = nullptr;
 };
 
-/// `no_index` unless the association is an account with a Group line of its own.
-Index own_group(const Config& config, const Cluster& cluster, Index association) {
-    if (cluster.tree[association].is_user) return no_index;
-    const auto found = config.group_by_account.find(lower_case(cluster.names[association].account));
-    return found == config.group_by_account.end() ? no_index : found->second;
-}
-
 }  // namespace
 
 Config parse_config(const PolicyTables& tables) {
     return ConfigReader{tables}.read();
 }
 
-Index group_of(const Config& config, const Cluster& cluster, Index association) {
-    for (Index at = association; at != no_index; at = cluster.tree[at].parent) {
-        if (const Index group = own_group(config, cluster, at); group != no_index) return group;
-    }
-    return 0;
-}
-
 std::vector<Index> groups_of_tree(const Config& config, const Cluster& cluster) {
     if (config.group_by_account.empty()) return {};
     std::vector<Index> groups(cluster.tree.size(), 0);
     for (Index at = 1; at < groups.size(); ++at) {
-        const Index own = own_group(config, cluster, at);
-        groups[at] = own != no_index ? own : groups[cluster.tree[at].parent];
+        groups[at] = groups[cluster.tree[at].parent];
+        if (cluster.tree[at].is_user) continue;
+        const auto own = config.group_by_account.find(lower_case(cluster.names[at].account));
+        if (own != config.group_by_account.end()) groups[at] = own->second;
     }
     return groups;
 }

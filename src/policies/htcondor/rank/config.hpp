@@ -78,10 +78,7 @@ struct Config {
 /// Throws `InputError`, naming the line and the cure. No records give HTCondor's defaults.
 [[nodiscard]] Config parse_config(const PolicyTables& tables);
 
-/// The position in `config.groups` for a user's or an account's association, or for `no_index`.
-[[nodiscard]] Index group_of(const Config& config, const Cluster& cluster, Index association);
-
-/// `group_of` each association; empty if there are no groups.
+/// For each association, its position in `config.groups`; empty if there are no groups.
 [[nodiscard]] std::vector<Index> groups_of_tree(const Config& config, const Cluster& cluster);
 
 }  // namespace fairway::htcondor

@@ -79,9 +79,10 @@ public:
 
         const Index place =
             job.association == no_index ? no_index : submitter_places_.find(job.association);
-        const Submitter submitter = place != no_index
-                                        ? pool_.submitters[place]
-                                        : submitter_of(*config_, cluster, job.association);
+        const Submitter submitter =
+            place != no_index
+                ? pool_.submitters[place]
+                : submitter_in(*config_, cluster, job.association, pool_.group_of(job.association));
         result.notes.push_back(
             group_note(config_->groups[submitter.group], pool_.groups[submitter.group]));
         result.notes.push_back(submitter_note(submitter));

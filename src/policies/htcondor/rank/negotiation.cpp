@@ -31,7 +31,7 @@ public:
     TierEnds run() {
         dry_run::Backlogs& backlogs = holdings_.backlogs;
         TierEnds ends{};
-        seat_groups();
+        line_up_groups();
         deal_by_group(Tier::allocation);
         ends[0] = backlogs.ranked();
         if (config_.groups[0].autoregroup) deal_regrouped();
@@ -40,13 +40,13 @@ public:
         ends[2] = backlogs.ranked();
         if (backlogs.all_ranked()) return ends;
         for (const Index submitter : best_first_) backlogs.rewind(submitter);
-        seat_groups();
+        line_up_groups();
         deal_by_group(Tier::capped);
         return ends;
     }
 
 private:
-    struct Seat {
+    struct WaitingGroup {
         Index group;
         Pie pie;
     };
@@ -66,7 +66,7 @@ private:
     }
 
     /// A fresh pie for each group that has jobs waiting. Ties between groups go by name.
-    void seat_groups() {
+    void line_up_groups() {
         std::vector<std::vector<Index>> members(config_.groups.size());
         for (const Index one : best_first_) members[pool_.submitters[one].group].push_back(one);
         std::vector<Index> waiting;
@@ -76,12 +76,12 @@ private:
         std::sort(waiting.begin(), waiting.end(), [&](Index a, Index b) {
             return config_.groups[a].name < config_.groups[b].name;
         });
-        seats_.clear();
-        seats_.reserve(waiting.size());
+        waiting_groups_.clear();
+        waiting_groups_.reserve(waiting.size());
         for (const Index group : waiting) {
             const GroupFigures& figures = pool_.groups[group];
             const double limit = whole_cpus(std::max(figures.allocation, figures.quota));
-            seats_.push_back(
+            waiting_groups_.push_back(
                 {group, {holdings_, std::move(members[group]), std::min(limit, pool_.size)}});
         }
     }
@@ -113,18 +113,18 @@ private:
     }
 
     /// Where a group stands in `tier`; empty if it has nothing more to deal there.
-    std::optional<double> key_of(Seat& seat, Tier tier) {
-        const Group& group = config_.groups[seat.group];
-        const GroupFigures& figures = pool_.groups[seat.group];
-        const double held = group_held_[seat.group];
+    std::optional<double> key_of(WaitingGroup& waiter, Tier tier) {
+        const Group& group = config_.groups[waiter.group];
+        const GroupFigures& figures = pool_.groups[waiter.group];
+        const double held = group_held_[waiter.group];
         if (tier == Tier::allocation) {
-            const bool goes_last = seat.group == 0 && group.autoregroup;
+            const bool goes_last = waiter.group == 0 && group.autoregroup;
             if (goes_last || held >= whole_cpus(figures.allocation)) return std::nullopt;
             return group.sort.sort_key({figures.quota, held, figures.allocation});
         }
         if (tier == Tier::overflow && (group.autoregroup || !group.accepts_surplus))
             return std::nullopt;
-        const Index next = seat.pie.next();
+        const Index next = waiter.pie.next();
         if (next == no_index) return std::nullopt;
         // Groups with no allocation come after all others, and take turns.
         constexpr double least_allocation = 1e-30;
@@ -133,25 +133,26 @@ private:
     }
 
     /// Deals one task of the group, unless limits leave it none.
-    bool deal_one(Seat& seat, Tier tier) {
+    bool deal_one(WaitingGroup& waiter, Tier tier) {
         if (tier == Tier::capped) {
-            hold(seat.group, seat.pie.deal());
+            hold(waiter.group, waiter.pie.deal());
             return true;
         }
-        const double room = room_under_quotas(seat.group);
-        if (room < 1 || next_that_fits(seat.pie, room) == no_index) return false;
-        hold(seat.group, seat.pie.deal());
+        const double room = room_under_quotas(waiter.group);
+        if (room < 1 || next_that_fits(waiter.pie, room) == no_index) return false;
+        hold(waiter.group, waiter.pie.deal());
         return true;
     }
 
     void deal_by_group(Tier tier) {
-        dry_run::Tournament order{seats_.size()};
-        for (Index at = 0; at < seats_.size(); ++at) {
-            if (const auto key = key_of(seats_[at], tier)) order.set(at, *key);
+        dry_run::Tournament order{waiting_groups_.size()};
+        for (Index at = 0; at < waiting_groups_.size(); ++at) {
+            if (const auto key = key_of(waiting_groups_[at], tier)) order.set(at, *key);
         }
         while (!order.empty() && !holdings_.backlogs.all_ranked()) {
             const Index at = order.winner();
-            const auto key = deal_one(seats_[at], tier) ? key_of(seats_[at], tier) : std::nullopt;
+            const auto key = deal_one(waiting_groups_[at], tier) ? key_of(waiting_groups_[at], tier)
+                                                                 : std::nullopt;
             if (key) {
                 order.set(at, *key);
             } else {
@@ -183,7 +184,7 @@ private:
     std::vector<double> group_held_;
     std::vector<double> subtree_held_;
     std::vector<Index> best_first_;
-    std::vector<Seat> seats_;
+    std::vector<WaitingGroup> waiting_groups_;
 };
 
 }  // namespace

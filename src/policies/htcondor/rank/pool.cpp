@@ -42,10 +42,6 @@ double real_priority(Usage usage, Seconds half_life) {
     return std::max(best_real_priority, usage * std::numbers::ln2 / in_seconds(span));
 }
 
-Submitter submitter_of(const Config& config, const Cluster& cluster, Index association) {
-    return submitter_in(config, cluster, association, group_of(config, cluster, association));
-}
-
 dry_run::Backlogs backlogs_of(std::span<const Job> jobs, dry_run::Blocked blocked) {
     return {jobs, blocked, [](const Job& job) {
                 return dry_run::Appraisal{.cost = static_cast<double>(std::max(job.cpus, 1U)),

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -37,10 +36,6 @@ struct Submitter {
 [[nodiscard]] double real_priority(Usage usage, Seconds half_life);
 
 /// Everything but `in_use` and `demand`. `association` may be `no_index`.
-[[nodiscard]] Submitter submitter_of(const Config& config, const Cluster& cluster,
-                                     Index association);
-
-/// The same, where its group is known.
 [[nodiscard]] Submitter submitter_in(const Config& config, const Cluster& cluster,
                                      Index association, Index group);
 

@@ -36,9 +36,9 @@ double share_by_weight(std::span<Claim> claims, double surplus) {
     return surplus;
 }
 
-class SurplusDealer {
+class SurplusAllocation {
 public:
-    SurplusDealer(const Config& config, std::span<GroupFigures> groups)
+    SurplusAllocation(const Config& config, std::span<GroupFigures> groups)
         : config_(config), groups_(groups), unmet_(groups.size()) {}
 
     /// Children come first, so siblings are served before cousins.
@@ -135,7 +135,7 @@ std::vector<GroupFigures> assign_quotas(const Config& config, double cpus) {
 }
 
 void allocate(const Config& config, std::span<GroupFigures> groups) {
-    SurplusDealer{config, groups}.run();
+    SurplusAllocation{config, groups}.run();
 }
 
 double whole_cpus(double cpus) {

@@ -78,7 +78,7 @@ void HtcondorReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
     }
     for (Index at = 0; gauges.names_users && snapshot.has_usage && at < cluster.tree.size(); ++at) {
         if (!cluster.tree[at].is_user) continue;
-        const Submitter user = submitter_of(config, cluster, at);
+        const Submitter user = submitter_in(config, cluster, at, pool.group_of(at));
         gauges.select(labels_of(cluster.names[at]));
         gauges.add("htcondor_real_priority", user.real_priority, "The CPUs held lately.");
         gauges.add("htcondor_effective_priority", user.effective_priority(),

@@ -16,38 +16,32 @@ namespace {
 constexpr std::string_view general_account = "users";
 
 /// The account that a user's ADEF names; empty if there is none.
-std::string own_account(Site& site, const Section* user) {
+std::string own_account(MauiSite& site, const Section* user) {
     const Item* const item = user == nullptr ? nullptr : find_item(user->items, "ADEF");
     if (item == nullptr || item->value == default_name) return {};
     const Section* const account = site.section(Kind::account, item->value, item->id);
     if (account == nullptr) return {};
-    site.judge(item->id, user->is_default() ? Fate::approximated : Fate::mapped,
-               user->is_default() ? "the users that this file names join account " + account->name
-                                  : "DefaultAccount=" + account->name);
+    site.settle(item->id, user->is_default() ? Fate::approximated : Fate::mapped,
+                user->is_default() ? "the users that this file names join account " + account->name
+                                   : "DefaultAccount=" + account->name);
     return account->name;
-}
-
-void add_group_of_commands(Site& site, std::vector<AccountCommand> commands, std::string comment) {
-    if (commands.empty()) return;
-    commands.front().comment = std::move(comment);
-    site.import.accounts.insert(site.import.accounts.end(), commands.begin(), commands.end());
 }
 
 bool is_limit(std::string_view change) {
     return change.starts_with("Grp") || change.starts_with("Max");
 }
 
-bool names_default_qos(const Site& site, Kind kind) {
+bool names_default_qos(const MauiSite& site, Kind kind) {
     const auto& sections = site.sections(kind);
-    return std::any_of(sections.begin(), sections.end(),
-                       [](const Section& one) { return !one.default_qos.empty(); });
+    return std::ranges::any_of(sections,
+                               [](const Section& one) { return !one.default_qos.empty(); });
 }
 
 /// Hands QLIST and QDEF to Slurm, where that cannot overturn Maui's choice. The plugin takes a
 /// job's Slurm QOS as the one that it asked for, so a DefaultQOS beats every QDEF.
 class AccessWriter {
 public:
-    explicit AccessWriter(Site& site) : site_(site) {}
+    explicit AccessWriter(MauiSite& site) : site_(site) {}
 
     void run() {
         const Section* const anyone = site_.find(Kind::user, "DEFAULT");
@@ -84,29 +78,29 @@ private:
             if (section.scope == Kind::group && !for_all) {
                 remark = "Slurm allows them to account " + lower_case(section.name);
             }
-            site_.judge(item->id, remark.empty() ? Fate::mapped : Fate::approximated,
-                        remark.empty() ? "QList, and " + list : "QList for priority; " + remark);
+            site_.settle(item->id, remark.empty() ? Fate::mapped : Fate::approximated,
+                         remark.empty() ? "QList, and " + list : "QList for priority; " + remark);
         }
         const Item* const item = find_item(section.items, "QDEF");
         if (item == nullptr) return;
         if (decides && !is_root) {
             const std::string change = "DefaultQOS=" + site_.slurm_qos(section.default_qos);
             modify(site_, holder, change);
-            site_.judge(item->id, Fate::mapped, "QDef, and " + change);
+            site_.settle(item->id, Fate::mapped, "QDef, and " + change);
         } else {
-            site_.judge(item->id, Fate::approximated,
-                        fmt::format("QDef={0} for priority; for that QOS's limits and preemption "
-                                    "a job needs --qos={0}",
-                                    section.default_qos));
+            site_.settle(item->id, Fate::approximated,
+                         fmt::format("QDef={0} for priority; for that QOS's limits and preemption "
+                                     "a job needs --qos={0}",
+                                     section.default_qos));
         }
     }
 
-    Site& site_;
+    MauiSite& site_;
 };
 
 }  // namespace
 
-void modify(Site& site, const Section& section, std::string change) {
+void modify(MauiSite& site, const Section& section, std::string change) {
     std::vector<std::string> words{"modify", "account", "where", "name=root"};
     if (section.scope == Kind::qos || section.scope == Kind::job_class) {
         words[1] = "qos";
@@ -120,7 +114,7 @@ void modify(Site& site, const Section& section, std::string change) {
     words.emplace_back("set");
     // Each run of sacctmgr is slow, so limits on one subject share it. QOS lists have their own,
     // since a DefaultQOS must be in the list already.
-    std::vector<AccountCommand>& commands = site.import.accounts;
+    std::vector<AccountCommand>& commands = site.accounts;
     const std::vector<std::string>& last = commands.back().words;
     const bool joins = last.size() > words.size() &&
                        std::equal(words.begin(), words.end(), last.begin()) &&
@@ -129,7 +123,7 @@ void modify(Site& site, const Section& section, std::string change) {
     commands.back().words.push_back(std::move(change));
 }
 
-void write_credentials(Site& site) {
+void write_credentials(MauiSite& site) {
     const std::string usual = own_account(site, site.find(Kind::user, "DEFAULT"));
     std::set<std::string> account_names;
     std::vector<AccountCommand> users;
@@ -166,14 +160,13 @@ void write_credentials(Site& site) {
         if (!name.empty() && name != "normal") qos.push_back({{"add", "qos", "name=" + name}});
     }
 
-    add_group_of_commands(site, qos, "QOS. Their priorities are in fairway.conf.");
-    add_group_of_commands(site, accounts, "An account for each of Maui's accounts and groups.");
-    add_group_of_commands(site, users, "The users that Maui's file names.");
-    site.import.accounts.push_back(
-        {{}, "Add all other users here, each with cluster=\"$cluster\"."});
+    site.add_commands(qos, "QOS. Their priorities are in fairway.conf.");
+    site.add_commands(accounts, "An account for each of Maui's accounts and groups.");
+    site.add_commands(users, "The users that Maui's file names.");
+    site.accounts.push_back({{}, "Add all other users here, each with cluster=\"$cluster\"."});
 }
 
-void write_qos_access(Site& site) {
+void write_qos_access(MauiSite& site) {
     AccessWriter{site}.run();
 }
 

@@ -15,51 +15,45 @@ namespace {
 constexpr double largest_target = 1e18;
 
 bool is_component_weight(std::string_view key) {
-    return std::any_of(components.begin(), components.end(),
-                       [key](const auto& one) { return key == std::string{one.key} + "Weight"; });
+    return std::ranges::any_of(
+        components, [key](const auto& one) { return key == std::string{one.key} + "Weight"; });
 }
 
 class FormulaWriter {
 public:
-    explicit FormulaWriter(Site& site) : site_(site) {}
+    explicit FormulaWriter(MauiSite& site) : site_(site) {}
 
     void run() {
         write_weights();
         write_windows();
         write_rest();
-        for (Assignment& setting : record_) site_.import.policy.push_back({{std::move(setting)}});
+        for (Assignment& setting : record_) site_.policy.push_back({{std::move(setting)}});
         // First, since a job may fall back on the earliest QOS that was defined.
         write_sections(Kind::qos);
         record_.clear();
         put_access(site_.system);
-        if (!record_.empty()) site_.import.policy.push_back({record_, "For every job"});
+        if (!record_.empty()) site_.policy.push_back({record_, "For every job"});
         for (const Kind kind : {Kind::job_class, Kind::account, Kind::group, Kind::user}) {
             write_sections(kind);
         }
     }
 
 private:
-    [[nodiscard]] const Item* parameter(std::string_view name) const {
-        return find_item(site_.parameters, name);
-    }
-
     /// With a remark, the setting counts as approximated.
     void put(const Item& item, const std::string& key, const std::string& value,
              std::string_view remark = "") {
         record_.push_back({key, value, item.id});
-        site_.judge(item.id, remark.empty() ? Fate::mapped : Fate::approximated,
-                    fmt::format("{}={}{}{}", key, value, remark.empty() ? "" : "; ", remark));
+        site_.carry_over(item.id, key + '=' + value, remark);
     }
 
     void put_integer(const Item* item, const std::string& key) {
-        if (item == nullptr) return;
-        const auto number = site_.integer(*item);
+        const auto number = site_.integer(item);
         if (!number) return;
         const std::string value = std::to_string(number->value);
         put(*item, key, value);
         if (value == item->value) return;
-        site_.judge(item->id, Fate::mapped,
-                    fmt::format("{}={}, which is how Maui reads it", key, value));
+        site_.settle(item->id, Fate::mapped,
+                     fmt::format("{}={}, which is how Maui reads it", key, value));
     }
 
     void write_weights() {
@@ -93,68 +87,67 @@ private:
             put(item, "FSPolicy", name == "DEDICATEDPES" ? "DedicatedPES" : "DedicatedPS");
         } else if (name == "UTILIZEDPS") {
             record_.push_back({"FSPolicy", "DedicatedPS", item.id});
-            site_.judge(item.id, Fate::not_mappable,
-                        "slurmctld does not know the CPU time of running jobs, so allocated time "
-                        "counts in its place: FSPolicy=DedicatedPS");
+            site_.settle(item.id, Fate::not_mappable,
+                         "slurmctld does not know the CPU time of running jobs, so allocated time "
+                         "counts in its place: FSPolicy=DedicatedPS");
         } else {
             const auto working = working_name(name);
-            site_.judge(item.id, Fate::no_effect,
-                        fmt::format("it leaves fair share off; Maui reads {}",
-                                    working.value_or("DEDICATEDPS, DEDICATEDPES or UTILIZEDPS")));
+            site_.settle(item.id, Fate::no_effect,
+                         fmt::format("it leaves fair share off; Maui reads {}",
+                                     working.value_or("DEDICATEDPS, DEDICATEDPES or UTILIZEDPS")));
             return;
         }
         if (name != item.value) record_.push_back({"FSRelative", "yes", item.id});
     }
 
     void write_windows() {
-        if (const Item* const item = parameter("FSPOLICY")) write_metric(*item);
-        if (const Item* const item = parameter("FSINTERVAL")) {
-            const Seconds interval = site_.time(*item).value_or(Seconds{0});
-            if (interval > Seconds{0}) put(*item, "FSInterval", slurm_time(interval));
+        if (const Item* const item = site_.parameter("FSPOLICY")) write_metric(*item);
+        const Item* const interval = site_.parameter("FSINTERVAL");
+        if (const auto span = site_.time(interval); span && *span > Seconds{0}) {
+            put(*interval, "FSInterval", slurm_time(*span));
         }
-        if (const Item* const item = parameter("FSDEPTH")) {
-            if (const auto depth = site_.integer(*item); depth && depth->value > 0) {
-                put(*item, "FSDepth",
-                    std::to_string(std::min<std::int64_t>(depth->value, deepest_history)));
-            }
+        const Item* const depth = site_.parameter("FSDEPTH");
+        if (const auto count = site_.integer(depth); count && count->value > 0) {
+            put(*depth, "FSDepth",
+                std::to_string(std::min<std::int64_t>(count->value, deepest_history)));
         }
-        if (const Item* const item = parameter("FSDECAY")) {
+        if (const Item* const item = site_.parameter("FSDECAY")) {
             const auto decay = leading_decimal(item->value);
             if (decay && decay->value >= 0 && decay->value <= 1 && decay->rest.empty()) {
                 put(*item, "FSDecay", fmt::format("{}", decay->value));
             } else {
-                site_.judge(item->id, Fate::not_mappable,
-                            "write a number from 0 to 1, such as 0.8");
+                site_.settle(item->id, Fate::not_mappable,
+                             "write a number from 0 to 1, such as 0.8");
             }
         }
     }
 
     void write_rest() {
-        if (const Item* const item = parameter("XFMINWCLIMIT")) {
-            if (const auto span = site_.time(*item)) put(*item, "XFMinWCLimit", slurm_time(*span));
+        if (const Item* const item = site_.parameter("XFMINWCLIMIT")) {
+            if (const auto span = site_.time(item)) put(*item, "XFMinWCLimit", slurm_time(*span));
         }
-        const Item* const rejects = parameter("REJECTNEGPRIOJOBS");
+        const Item* const rejects = site_.parameter("REJECTNEGPRIOJOBS");
         const bool rejecting = rejects != nullptr && is_true(rejects->value);
-        if (const Item* const item = parameter("ENABLENEGJOBPRIORITY")) {
+        if (const Item* const item = site_.parameter("ENABLENEGJOBPRIORITY")) {
             put(*item, "EnableNegJobPriority", rejecting || is_true(item->value) ? "yes" : "no");
         } else if (rejecting) {
             record_.push_back({"EnableNegJobPriority", "yes", rejects->id});
         }
         if (rejecting) {
-            site_.judge(rejects->id, Fate::not_mappable,
-                        "a job below zero is ranked last, but may still start");
+            site_.settle(rejects->id, Fate::not_mappable,
+                         "a job below zero is ranked last, but may still start");
         } else if (rejects != nullptr) {
-            site_.judge(rejects->id, Fate::mapped, "jobs below zero may start");
+            site_.settle(rejects->id, Fate::mapped, "jobs below zero may start");
         }
-        if (const Item* const item = parameter("JOBPRIOACCRUALPOLICY")) {
+        if (const Item* const item = site_.parameter("JOBPRIOACCRUALPOLICY")) {
             if (item->value == "ALWAYS") {
                 put(*item, "WaitFrom", "eligible", "Slurm decides when a job is eligible");
             } else if (item->value == "QUEUEPOLICY" || item->value == "FULLPOLICY") {
                 put(*item, "WaitFrom", "accrue",
                     "holds, dependencies and accrue limits stop the clock; running limits do not");
             } else {
-                site_.judge(item->id, Fate::no_effect,
-                            "Maui reads ALWAYS, QUEUEPOLICY or FULLPOLICY");
+                site_.settle(item->id, Fate::no_effect,
+                             "Maui reads ALWAYS, QUEUEPOLICY or FULLPOLICY");
             }
         }
         if (const std::string plain = site_.slurm_qos("DEFAULT"); plain != "normal") {
@@ -166,7 +159,7 @@ private:
         if (item == nullptr) return std::nullopt;
         const auto number = leading_decimal(item->value);
         if (number && number->value >= 0 && number->value <= largest_target) return number;
-        site_.judge(item->id, Fate::no_effect, "it is not a positive number");
+        site_.settle(item->id, Fate::no_effect, "it is not a positive number");
         return std::nullopt;
     }
 
@@ -176,8 +169,8 @@ private:
         const std::string_view mark = number->rest.substr(0, 1);
         if (mark == "^" || mark == "%") {
             record_.push_back({"FSTarget", "none"});
-            site_.judge(item->id, Fate::not_mappable,
-                        "a cap that stops jobs; the nearest is a GrpTRESMins limit");
+            site_.settle(item->id, Fate::not_mappable,
+                         "a cap that stops jobs; the nearest is a GrpTRESMins limit");
             return;
         }
         put(*item, "FSTarget",
@@ -191,7 +184,7 @@ private:
         if (const auto number = target(item))
             put(*item, "XFTarget", fmt::format("{}", number->value));
         item = find_item(items, "QTTARGET");
-        const auto wait = item == nullptr ? std::nullopt : site_.time(*item);
+        const auto wait = site_.time(item);
         if (!wait) return;
         put(*item, "QTTarget", slurm_time(*wait), "as Maui meant it, not as it ran");
         site_.warn("queue-time-target", item->id,
@@ -200,7 +193,7 @@ private:
                    "target. For the old order, raise this QOS's Priority.");
     }
 
-    /// These are judged with Slurm's own lists.
+    /// These are settled with Slurm's own lists.
     void put_access(const Section& section) {
         const std::vector<std::string>& names = section.allowed.names;
         if (!section.default_qos.empty()) record_.push_back({"QDef", section.default_qos});
@@ -221,17 +214,17 @@ private:
             put_service_goals(section.items);
             put_access(section);
             if (record_.size() == 1 && kind != Kind::qos) continue;
-            site_.import.policy.push_back({record_, std::exchange(comment, "")});
+            site_.policy.push_back({record_, std::exchange(comment, "")});
         }
     }
 
-    Site& site_;
+    MauiSite& site_;
     Record record_;
 };
 
 }  // namespace
 
-void write_formula(Site& site) {
+void write_formula(MauiSite& site) {
     FormulaWriter{site}.run();
 }
 

@@ -22,7 +22,7 @@ std::optional<Scope> scope_of(std::string_view name) {
 }
 
 /// Old files write QOSPRIORITY[hi] 5 for QOSCFG[hi] PRIORITY=5.
-std::optional<std::string> old_qos_attribute(const Statement& statement) {
+std::optional<std::string> old_qos_attribute(const CfgStatement& statement) {
     static const std::map<std::string_view, std::string> attributes{
         {"QOSPRIORITY", "PRIORITY"}, {"QOSFLAGS", "QFLAGS"},      {"QOSQTWEIGHT", "QTWEIGHT"},
         {"QOSXFWEIGHT", "XFWEIGHT"}, {"QOSTARGETQT", "QTTARGET"}, {"QOSTARGETXF", "XFTARGET"},
@@ -32,42 +32,42 @@ std::optional<std::string> old_qos_attribute(const Statement& statement) {
     return found->second;
 }
 
-std::string heading_of(const Statement& statement) {
+std::string heading_of(const CfgStatement& statement) {
     return statement.index.empty() ? statement.name
                                    : fmt::format("{}[{}]", statement.name, statement.index);
 }
 
-std::string value_of(const Statement& statement) {
+std::string value_of(const CfgStatement& statement) {
     std::string value;
     for (const Word& word : statement.words) value.append(value.empty() ? "" : " ") += word.text;
     return value;
 }
 
 /// Whether `statement` looks like the rest of the credential's line before it.
-bool continues(const Statement& before, const Statement& statement) {
+bool continues(const CfgStatement& before, const CfgStatement& statement) {
     const std::optional<Scope> scope = scope_of(before.name);
     return scope && before.file == statement.file && !statement.words.empty() &&
-           !parameter_verdict(statement.name) &&
-           (statement.name == "FLAGS" || attribute_verdict(*scope, statement.name));
+           !known_parameters().contains(statement.name) &&
+           (statement.name == "FLAGS" || known_attributes(*scope).contains(statement.name));
 }
 
 class Gatherer {
 public:
     explicit Gatherer(const ImportOptions& options) : options_(options) {}
 
-    Site run(const std::string& file, Statements statements) {
-        std::vector<Statement>& all = statements.all;
-        if (std::none_of(all.begin(), all.end(), [](const Statement& one) {
-                return parameter_verdict(present_name(capitals(one.name))).has_value();
+    MauiSite run(const std::string& file, CfgStatements statements) {
+        std::vector<CfgStatement>& all = statements.all;
+        if (std::ranges::none_of(all, [](const CfgStatement& one) {
+                return known_parameters().contains(present_name(capitals(one.name)));
             })) {
             throw InputError(file, 0, "no line sets a parameter of Maui's; name a maui.cfg");
         }
         // A file that is indented as a whole was pasted from somewhere.
-        pasted_ = std::all_of(all.begin(), all.end(), [](const Statement& one) {
-            return one.indented || !parameter_verdict(one.name);
+        pasted_ = std::ranges::all_of(all, [](const CfgStatement& one) {
+            return one.indented || !known_parameters().contains(one.name);
         });
         for (auto next = all.begin(); next != all.end();) {
-            Statement& statement = *next++;
+            CfgStatement& statement = *next++;
             const auto wrapped = next;
             while (next != all.end() && continues(statement, *next)) ++next;
             for (auto rest = wrapped; rest != next; ++rest) {
@@ -90,7 +90,7 @@ public:
     }
 
 private:
-    void read(const Statement& statement) {
+    void read(const CfgStatement& statement) {
         const std::optional<Scope> scope = scope_of(statement.name);
         if (scope && !statement.words.empty() && (!*scope || !statement.index.empty())) {
             read_attributes(*scope, statement);
@@ -105,35 +105,32 @@ private:
         }
     }
 
-    void take_parameter(const Statement& statement, std::size_t id) {
+    void take_parameter(const CfgStatement& statement, std::size_t id) {
         const std::string name{present_name(statement.name)};
-        const std::optional<Verdict> verdict = parameter_verdict(name);
-        if (!verdict) {
-            ignore_unknown(id, name, parameter_names);
-            return;
-        }
-        site_.judge(id, verdict->fate, std::string{verdict->note});
-        if (verdict->fate == Fate::no_effect) return;
+        if (!known_parameters().contains(name)) return ignore_unknown(id, name, known_parameters());
+        const Verdict& verdict = known_parameters().at(name);
+        site_.settle(id, verdict.fate, std::string{verdict.note});
+        if (verdict.fate == Fate::no_effect) return;
         const bool global =
             statement.index.empty() || statement.index == "0" || statement.index == "ALL";
         if (statement.words.empty()) {
-            site_.judge(id, Fate::no_effect, "it has no value");
+            site_.settle(id, Fate::no_effect, "it has no value");
         } else if (statement.indented && !pasted_ && !name.ends_with("CFG")) {
-            site_.judge(id, Fate::no_effect, "Maui skips a parameter that is indented");
+            site_.settle(id, Fate::no_effect, "Maui skips a parameter that is indented");
             site_.warn("indented", id,
                        name +
                            " is indented, so Maui skipped it. If it should count, start the "
                            "line with it and import again.");
         } else if (global && !name.ends_with("CFG")) {
             const Item item{id, statement.words[0].text};
-            if (!weighting_key(name) || site_.integer(item)) keep(site_.parameters, name, item);
+            if (!weighting_key(name) || site_.integer(&item)) keep(site_.parameters, name, item);
         } else if (weighting_key(name)) {
-            site_.judge(id, Fate::not_mappable,
-                        "it is for one of Maui's sets of nodes; here all jobs share one formula");
+            site_.settle(id, Fate::not_mappable,
+                         "it is for one of Maui's sets of nodes; here all jobs share one formula");
         }
     }
 
-    void read_attributes(Scope scope, const Statement& statement) {
+    void read_attributes(Scope scope, const CfgStatement& statement) {
         const std::vector<Word>& words = statement.words;
         for (std::size_t at = 0; at < words.size(); ++at) {
             const std::size_t line = words[at].line;
@@ -152,8 +149,8 @@ private:
             const std::size_t id =
                 site_.list({statement.file, line, heading_of(statement) + ' ' + name, value});
             if (spaced || value.empty()) {
-                site_.judge(id, Fate::no_effect,
-                            "Maui reads only ATTRIBUTE=VALUE, with no space in or between them");
+                site_.settle(id, Fate::no_effect,
+                             "Maui reads only ATTRIBUTE=VALUE, with no space in or between them");
             } else {
                 take_attribute(scope, statement.index, name, {id, std::move(value)});
             }
@@ -165,15 +162,15 @@ private:
         if (section == nullptr) return;
         if (name == "MAXJOB[USER]") name = "MAXJOBPERUSER";
         const std::string stem = name.substr(0, name.find('['));
-        const std::optional<Verdict> verdict = attribute_verdict(scope, stem);
+        const Verdicts& known = known_attributes(scope);
         if (name == "FLAGS") {
             ignore_flags(scope, item);
-        } else if (!verdict) {
-            ignore_unknown(item.id, stem, [scope] { return attribute_names(scope); });
+        } else if (!known.contains(stem)) {
+            ignore_unknown(item.id, stem, known);
         } else if (stem != name) {
-            site_.judge(item.id, Fate::not_mappable, "Slurm has no limit on such a pair");
+            site_.settle(item.id, Fate::not_mappable, "Slurm has no limit on such a pair");
         } else {
-            site_.judge(item.id, verdict->fate, std::string{verdict->note});
+            site_.settle(item.id, known.at(stem).fate, std::string{known.at(stem).note});
             keep(section->items, name, std::move(item));
         }
     }
@@ -181,29 +178,29 @@ private:
     void keep(Items& items, const std::string& name, Item item) {
         if (const Item* const earlier = find_item(items, name)) {
             const ImportedSetting& later = site_.setting(item.id);
-            site_.judge(earlier->id, Fate::no_effect,
-                        fmt::format("{}:{} sets it again", later.file, later.line));
+            site_.settle(earlier->id, Fate::no_effect,
+                         fmt::format("{}:{} sets it again", later.file, later.line));
         }
         items[name] = std::move(item);
     }
 
-    template <typename ListNames>
-    void ignore_unknown(std::size_t id, const std::string& name, ListNames list_names) {
+    void ignore_unknown(std::size_t id, const std::string& name, const Verdicts& known) {
         // Suggestions are slow, and a file with this many strangers needs none.
         constexpr std::size_t most_suggestions = 200;
         std::string note = "Maui does not know this name";
         if (++unknown_ <= most_suggestions) {
-            const std::vector<std::string> names = list_names();
             const std::string upper{present_name(capitals(name))};
             if (const auto working = working_name(upper)) {
                 note += fmt::format(", whatever its manual says; it reads {}", *working);
-            } else if (std::binary_search(names.begin(), names.end(), upper)) {
+            } else if (known.contains(upper)) {
                 note = "Maui reads names in capitals only: " + upper;
             } else {
+                std::vector<std::string> names;
+                for (const auto& [other, verdict] : known) names.emplace_back(other);
                 note += did_you_mean(name, names);
             }
         }
-        site_.judge(id, Fate::no_effect, std::move(note));
+        site_.settle(id, Fate::no_effect, std::move(note));
     }
 
     void ignore_flags(Scope scope, const Item& item) {
@@ -216,11 +213,11 @@ private:
             if (scope == Kind::qos)
                 text += fmt::format(" {} is no flag at all.", excerpt(stranger));
         }
-        site_.judge(item.id, Fate::no_effect, fmt::format("Maui reads {}=, not FLAGS=", right));
+        site_.settle(item.id, Fate::no_effect, fmt::format("Maui reads {}=, not FLAGS=", right));
         site_.warn("flags-ignored", item.id, std::move(text));
     }
 
-    void list_wrapped(const Statement& before, const Statement& rest) {
+    void list_wrapped(const CfgStatement& before, const CfgStatement& rest) {
         const std::string value = value_of(rest);
         const std::size_t id = site_.list({rest.file, rest.line, value, "", Fate::no_effect,
                                            "it is not on its credential's line"});
@@ -235,7 +232,7 @@ private:
         const std::size_t id = site_.list({inclusion.file, inclusion.line, "#INCLUDE",
                                            inclusion.path, Fate::mapped, "read last, as in Maui"});
         if (inclusion.found) return;
-        site_.judge(id, Fate::not_mappable, "there is no such file here");
+        site_.settle(id, Fate::not_mappable, "there is no such file here");
         site_.warn("include-missing", id,
                    fmt::format("{} is not here, so its settings are missing. Copy it from Maui's "
                                "host and import again.",
@@ -265,14 +262,14 @@ private:
     }
 
     const ImportOptions& options_;
-    Site site_;
+    MauiSite site_;
     bool pasted_ = false;
     std::size_t unknown_ = 0;
 };
 
 }  // namespace
 
-Site gather(const std::string& file, Statements statements, const ImportOptions& options) {
+MauiSite gather(const std::string& file, CfgStatements statements, const ImportOptions& options) {
     return Gatherer{options}.run(file, std::move(statements));
 }
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "config/assignments.hpp"
@@ -13,16 +11,6 @@
 namespace fairway::maui {
 namespace {
 
-std::vector<std::string> usage_words(std::string_view line) {
-    std::string text{line.substr(0, line.find('#'))};
-    std::replace(text.begin(), text.end(), '\t', ' ');
-    std::vector<std::string> words;
-    for (const std::string_view word : split(text, ' ')) {
-        if (!word.empty()) words.emplace_back(word);
-    }
-    return words;
-}
-
 std::optional<Kind> usage_kind(const std::string& type) {
     if (type == "acct") return Kind::account;
     for (const KindName& kind : kinds) {
@@ -31,7 +19,7 @@ std::optional<Kind> usage_kind(const std::string& type) {
     return std::nullopt;
 }
 
-void write_window(Site& site, Time start, const SourceFile& file) {
+void write_window(MauiSite& site, Time start, const SourceFile& file) {
     constexpr double largest_usage = 1e18;
     const Assignment window{"Window", std::to_string(to_epoch(start))};
     std::optional<double> total;
@@ -39,7 +27,7 @@ void write_window(Site& site, Time start, const SourceFile& file) {
     std::size_t number = 0;
     for (const std::string_view line : split(file.text, '\n')) {
         ++number;
-        const std::vector<std::string> words = usage_words(line);
+        const auto words = list_items(line.substr(0, line.find('#')), " \t");
         if (words.empty()) continue;
         const double usage = words.size() == 3 ? parse_number<double>(words[2]).value_or(-1) : -1;
         const std::string type = lower_case(words[0]);
@@ -51,13 +39,13 @@ void write_window(Site& site, Time start, const SourceFile& file) {
         if (!kind) total = usage;
         if (!kind || usage == 0 || !is_slurm_name(words[1])) continue;
         lines.push_back({{window,
-                          {std::string{kinds[*kind].key}, slurm_name(*kind, words[1])},
+                          {std::string{kinds[*kind].key}, slurm_name(*kind, std::string{words[1]})},
                           {"Usage", fmt::format("{}", usage)}}});
     }
     if (!total && !lines.empty()) {
         throw InputError(file.name, 0, "it has no 'sched' line with the total; copy it again");
     }
-    std::vector<ConfLine>& policy = site.import.policy;
+    std::vector<ConfLine>& policy = site.policy;
     policy.push_back({{window, {"Total", fmt::format("{}", total.value_or(0))}},
                       "Usage under Maui. It stops counting when it is FSDepth windows old."});
     policy.insert(policy.end(), lines.begin(), lines.end());
@@ -66,9 +54,9 @@ void write_window(Site& site, Time start, const SourceFile& file) {
 
 }  // namespace
 
-void write_history(Site& site, const std::map<Time, SourceFile>& history) {
+void write_history(MauiSite& site, const std::map<Time, SourceFile>& history) {
     for (const auto& [start, file] : history) write_window(site, start, file);
-    const Item* const metric = find_item(site.parameters, "FSPOLICY");
+    const Item* const metric = site.parameter("FSPOLICY");
     if (!history.empty() || metric == nullptr) return;
     if (site.setting(metric->id).fate == Fate::no_effect) return;
     site.warn("history-missing", metric->id,

@@ -7,8 +7,8 @@
 #include "config/policy_file.hpp"
 #include "policies/maui/import/steps.hpp"
 #include "policies/maui/report/report.hpp"
+#include "report/import/import.hpp"
 #include "report/import/import_files.hpp"
-#include "report/import/importer.hpp"
 
 namespace fairway::maui {
 namespace {
@@ -56,20 +56,11 @@ std::map<Time, SourceFile> read_history(const std::string& folder) {
 
 /// Runs the imported policy past the checks of `fairway lint`, for settings that did nothing.
 void review(Import& import, const std::string& file) {
-    PolicyTables tables{file, {}};
-    for (const ConfLine& line : import.policy) tables.records.push_back(line.assignments);
-    for (const Remark& remark : review_rules(parse_rules(tables))) {
-        ImportWarning warning{remark.id, file, 0, remark.text};
-        if (remark.line != 0) {
-            warning.file = import.settings[remark.line - 1].file;
-            warning.line = import.settings[remark.line - 1].line;
-        }
-        import.warnings.push_back(std::move(warning));
+    for (const Remark& remark : review_rules(parse_rules(import.tables(file)))) {
+        import.warn(remark.id, remark.line, remark.text);
         for (const std::size_t id : remark.idle_lines) {
-            ImportedSetting& setting = import.settings[id - 1];
-            if (setting.fate == Fate::no_effect) continue;
-            setting.fate = Fate::no_effect;
-            setting.note = remark.reason + "; it is written all the same";
+            if (import.setting(id).fate == Fate::no_effect) continue;
+            import.settle(id, Fate::no_effect, remark.reason + "; it is written all the same");
         }
     }
 }
@@ -108,8 +99,9 @@ Import read_site(const std::string& path, const ImportArguments& arguments) {
 
 }  // namespace
 
-Import import_maui(const std::string& file, Statements statements, const ImportOptions& options) {
-    Site site = gather(file, std::move(statements), options);
+Import import_maui(const std::string& file, CfgStatements statements,
+                   const ImportOptions& options) {
+    MauiSite site = gather(file, std::move(statements), options);
     write_formula(site);
     write_history(site, options.history);
     write_credentials(site);
@@ -118,7 +110,8 @@ Import import_maui(const std::string& file, Statements statements, const ImportO
     write_limits(site);
     write_scheduler(site, preempts);
     write_partitions(site);
-    return std::move(site.import);
+    site.scheduler = "Maui";
+    return std::move(static_cast<Import&>(site));
 }
 
 Importer importer() {

@@ -51,9 +51,9 @@ std::string_view limit_remark(const Section& section, const LimitName& limit) {
 }
 
 /// `section` has the item, or inherits it and so has a verdict already.
-void write_limit(Site& site, const Section& section, const LimitName& limit, const Item& item,
+void write_limit(MauiSite& site, const Section& section, const LimitName& limit, const Item& item,
                  bool inherited) {
-    const auto soft = site.integer(item);
+    const auto soft = site.integer(&item);
     if (!soft) return;
     const auto hard = soft->rest.starts_with(',') ? leading_integer(soft->rest.substr(1)) : soft;
     const std::int64_t most = std::max(soft->value, hard.value_or(*soft).value);
@@ -69,24 +69,23 @@ void write_limit(Site& site, const Section& section, const LimitName& limit, con
                        "Slurm has no soft limits");
         if (remark.empty()) remark = "the hard limit alone";
     }
-    site.judge(item.id, remark.empty() ? Fate::mapped : Fate::approximated,
-               fmt::format("{}{}{}", change, remark.empty() ? "" : "; ", remark));
+    site.carry_over(item.id, change, remark);
 }
 
-void write_section_limits(Site& site, const Section& section) {
+void write_section_limits(MauiSite& site, const Section& section) {
     const bool is_class = section.scope == Kind::job_class;
     for (const LimitName& limit : credential_limits) {
         const Item* const own = find_item(section.items, limit.maui);
         const Item* const item = is_class ? class_item(site, section, limit.maui) : own;
         if (item == nullptr || (limit.on_qos && !is_class && section.scope != Kind::qos)) continue;
         if (section.scope == Kind::group) {
-            site.judge(item->id, Fate::not_mappable,
-                       "Slurm has no limits on Unix groups; put the members in the group's "
-                       "account, and limit that");
+            site.settle(item->id, Fate::not_mappable,
+                        "Slurm has no limits on Unix groups; put the members in the group's "
+                        "account, and limit that");
         } else if (section.scope == Kind::account && section.name == "root") {
-            site.judge(item->id, Fate::not_mappable, "account root is all of a Slurm cluster");
+            site.settle(item->id, Fate::not_mappable, "account root is all of a Slurm cluster");
         } else if (item->value == "0") {
-            site.judge(item->id, Fate::no_effect, "Maui takes 0 for a limit that is not set");
+            site.settle(item->id, Fate::no_effect, "Maui takes 0 for a limit that is not set");
         } else {
             write_limit(site, section, limit, *item, own == nullptr);
         }
@@ -95,31 +94,30 @@ void write_section_limits(Site& site, const Section& section) {
 
 }  // namespace
 
-const Item* class_item(const Site& site, const Section& job_class, std::string_view name) {
+const Item* class_item(const MauiSite& site, const Section& job_class, std::string_view name) {
     if (const Item* const own = find_item(job_class.items, name)) return own;
     const Section* const fallback = site.find(Kind::job_class, "DEFAULT");
     return fallback == nullptr ? nullptr : find_item(fallback->items, name);
 }
 
-std::string partition_qos(const Site& site, const Section& job_class) {
-    const bool limited = std::any_of(
-        credential_limits.begin(), credential_limits.end(),
-        [&](const auto& limit) { return class_item(site, job_class, limit.maui) != nullptr; });
+std::string partition_qos(const MauiSite& site, const Section& job_class) {
+    const bool limited = std::ranges::any_of(credential_limits, [&](const auto& limit) {
+        return class_item(site, job_class, limit.maui) != nullptr;
+    });
     return limited && !job_class.is_default() ? "class_" + lower_case(job_class.name) : "";
 }
 
-void write_limits(Site& site) {
+void write_limits(MauiSite& site) {
     for (const LimitName& limit : system_limits) {
-        const Item* const item = find_item(site.parameters, limit.maui);
+        const Item* const item = site.parameter(limit.maui);
         if (item != nullptr) write_limit(site, site.system, limit, *item, false);
     }
-    if (const Item* const item = find_item(site.parameters, "SYSTEMMAXJOBWALLTIME")) {
-        if (const auto span = site.time(*item)) {
-            const bool unlimited = *span == Seconds{0} || *span == longest_time;
-            const std::string change = "MaxWall=" + (unlimited ? "-1" : slurm_time(*span));
-            modify(site, site.system, change);
-            site.judge(item->id, Fate::mapped, change);
-        }
+    const Item* const wall = site.parameter("SYSTEMMAXJOBWALLTIME");
+    if (const auto span = site.time(wall)) {
+        const bool unlimited = *span == Seconds{0} || *span == longest_time;
+        const std::string change = "MaxWall=" + (unlimited ? "-1" : slurm_time(*span));
+        modify(site, site.system, change);
+        site.carry_over(wall->id, change);
     }
     write_section_limits(site, site.system);
     for (const KindName& kind : kinds) {

@@ -16,12 +16,12 @@ namespace {
 /// Plain names between commas. Maui also takes patterns, which Slurm would read as ranges.
 bool is_host_list(std::string_view list) {
     const std::vector<std::string_view> names = split(list, ',');
-    return std::all_of(names.begin(), names.end(), is_slurm_name);
+    return std::ranges::all_of(names, is_slurm_name);
 }
 
 class PartitionWriter {
 public:
-    explicit PartitionWriter(Site& site) : site_(site) {
+    explicit PartitionWriter(MauiSite& site) : site_(site) {
         for (const Section& job_class : site.sections(Kind::job_class)) {
             class_qos_.insert(job_class.allowed.names.begin(), job_class.allowed.names.end());
         }
@@ -37,10 +37,10 @@ public:
     }
 
     void run() {
-        std::vector<ConfLine>& lines = site_.import.slurm;
+        std::vector<ConfLine>& lines = site_.slurm;
         // Slurm applies this line to all after it, those that the administrator adds included.
         record_ = {{"PartitionName", "DEFAULT"}};
-        put_sharing(find_item(site_.parameters, "NODEACCESSPOLICY"));
+        put_sharing(site_.parameter("NODEACCESSPOLICY"));
         if (const Section* const all = site_.find(Kind::job_class, "DEFAULT")) put_attributes(*all);
         if (record_.size() > 1) lines.push_back({record_, "For every class after this line."});
         const bool has_hosts = find_assignment(record_, "Nodes") != nullptr;
@@ -61,7 +61,7 @@ private:
     void put(const Item& item, const std::string& key, const std::string& value) {
         std::erase_if(record_, [&key](const Assignment& earlier) { return earlier.key == key; });
         record_.push_back({key, value});
-        site_.judge(item.id, Fate::mapped, key + '=' + value);
+        site_.settle(item.id, Fate::mapped, key + '=' + value);
     }
 
     void put_sharing(const Item* item) {
@@ -77,7 +77,7 @@ private:
             if (is_host_list(hosts->value)) {
                 put(*hosts, "Nodes", hosts->value);
             } else {
-                site_.judge(
+                site_.settle(
                     hosts->id, Fate::not_mappable,
                     "it is not a list of plain names; write the partition's Nodes= yourself");
             }
@@ -86,14 +86,14 @@ private:
         for (const auto& [name, key] :
              {std::pair{"MAX.WCLIMIT", "MaxTime"}, {"DEFAULT.WCLIMIT", "DefaultTime"}}) {
             const Item* const item = find_item(items, name);
-            const auto span = item == nullptr ? std::nullopt : site_.time(*item);
+            const auto span = site_.time(item);
             if (!span || *span == Seconds{0}) continue;
             put(*item, key, *span == longest_time ? "UNLIMITED" : slurm_time(*span));
         }
         for (const auto& [name, key] :
              {std::pair{"MAXNODEPERJOB", "MaxNodes"}, {"MAXPROCPERNODE", "MaxCPUsPerNode"}}) {
             const Item* const item = find_item(items, name);
-            const auto count = item == nullptr ? std::nullopt : site_.integer(*item);
+            const auto count = site_.integer(item);
             if (!count || count->value <= 0 || count->value > 1'000'000'000) continue;
             put(*item, key, std::to_string(count->value));
         }
@@ -113,7 +113,7 @@ private:
         const auto has_hosts = [this](const Section& one) {
             return class_item(site_, one, "HOSTLIST") != nullptr;
         };
-        const auto confined = std::find_if(classes.begin(), classes.end(), has_hosts);
+        const auto confined = std::ranges::find_if(classes, has_hosts);
         if (confined == classes.end()) return;
         for (const Section& open : classes) {
             if (open.is_default() || has_hosts(open)) continue;
@@ -125,7 +125,7 @@ private:
         }
     }
 
-    Site& site_;
+    MauiSite& site_;
     /// The QOS that only some classes allow.
     std::set<std::string> class_qos_;
     Record record_;
@@ -133,7 +133,7 @@ private:
 
 }  // namespace
 
-void write_partitions(Site& site) {
+void write_partitions(MauiSite& site) {
     PartitionWriter{site}.run();
 }
 

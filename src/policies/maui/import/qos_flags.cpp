@@ -87,15 +87,15 @@ std::pair<Fate, std::string> flag_verdict(const QosFlag& flag, bool preempts) {
 }
 
 /// Each flag is listed by itself.
-void write_flags(Site& site, const Section& qos, const Item& item, bool preempts) {
+void write_flags(MauiSite& site, const Section& qos, const Item& item, bool preempts) {
     std::size_t listed = 0;
     const auto list = [&](std::string_view name, Fate fate, std::string note) {
         if (listed++ > 0) {
             site.list_part(item.id, std::string{name}, fate, std::move(note));
             return;
         }
-        site.import.settings[item.id - 1].value = name;
-        site.judge(item.id, fate, std::move(note));
+        site.settings[item.id - 1].value = name;
+        site.settle(item.id, fate, std::move(note));
     };
     unsigned lifts = 0;
     for (const QosFlag& flag : qos_flags) {
@@ -116,20 +116,16 @@ void write_flags(Site& site, const Section& qos, const Item& item, bool preempts
 
 std::vector<std::string> unknown_qos_flags(std::string_view value) {
     constexpr std::size_t most = 10;
-    std::string text{value};
-    std::replace_if(
-        text.begin(), text.end(), [](char letter) { return letter == ',' || letter == ' '; }, ':');
     std::vector<std::string> strangers;
-    for (const std::string_view piece : split(text, ':')) {
-        const bool known =
-            std::any_of(qos_flags.begin(), qos_flags.end(),
-                        [piece](const auto& flag) { return holds_flag(piece, flag.name); });
-        if (!known && !piece.empty() && strangers.size() < most) strangers.emplace_back(piece);
+    for (const std::string_view piece : list_items(value, ":, ")) {
+        const bool known = std::ranges::any_of(
+            qos_flags, [piece](const auto& flag) { return holds_flag(piece, flag.name); });
+        if (!known && strangers.size() < most) strangers.emplace_back(piece);
     }
     return strangers;
 }
 
-bool write_qos_flags(Site& site) {
+bool write_qos_flags(MauiSite& site) {
     // Slurm refuses a loop, so a QOS with both flags only preempts.
     std::vector<const Section*> preemptors;
     std::vector<std::string> preemptees;

@@ -23,15 +23,15 @@ std::string slurm_name(Kind kind, const std::string& spelt) {
     return folds_case(kind) ? lower_case(spelt) : spelt;
 }
 
-const Section* Site::find(Kind kind, const std::string& name) const {
+const Section* MauiSite::find(Kind kind, const std::string& name) const {
     const auto found = positions_[kind].find(name);
     return found == positions_[kind].end() ? nullptr : &sections_[kind][found->second];
 }
 
-Section* Site::section(Kind kind, const std::string& spelt, std::size_t id) {
+Section* MauiSite::section(Kind kind, const std::string& spelt, std::size_t id) {
     if (!is_slurm_name(spelt)) {
-        judge(id, Fate::not_mappable,
-              excerpt(spelt) + " is no name for Slurm; keep to letters, digits and _ . @ -");
+        settle(id, Fate::not_mappable,
+               excerpt(spelt) + " is no name for Slurm; keep to letters, digits and _ . @ -");
         return nullptr;
     }
     const std::string name = slurm_name(kind, spelt);
@@ -53,46 +53,33 @@ Section* Site::section(Kind kind, const std::string& spelt, std::size_t id) {
     }
     Section& found = sections_[kind][position->second];
     if (found.spelt == spelt) return &found;
-    judge(id, Fate::not_mappable,
-          fmt::format("{} and {} would both be {} in Slurm; rename one", found.spelt, spelt, name));
+    settle(
+        id, Fate::not_mappable,
+        fmt::format("{} and {} would both be {} in Slurm; rename one", found.spelt, spelt, name));
     return nullptr;
 }
 
-std::string Site::slurm_qos(const std::string& name) const {
+std::string MauiSite::slurm_qos(const std::string& name) const {
     if (name != default_name) return name;
     return find(Kind::qos, "normal") == nullptr ? "normal" : "maui_default";
 }
 
-std::size_t Site::list(ImportedSetting setting) {
-    import.settings.push_back(std::move(setting));
-    return import.settings.size();
-}
-
-std::size_t Site::list_part(std::size_t id, std::string value, Fate fate, std::string note) {
+void MauiSite::list_part(Id id, std::string value, Fate fate, std::string note) {
     const ImportedSetting& whole = setting(id);
-    return list({whole.file, whole.line, whole.name, std::move(value), fate, std::move(note)});
+    list({whole.file, whole.line, whole.name, std::move(value), fate, std::move(note)});
 }
 
-void Site::judge(std::size_t id, Fate fate, std::string note) {
-    import.settings[id - 1].fate = fate;
-    import.settings[id - 1].note = std::move(note);
-}
-
-void Site::warn(std::string warning, std::size_t id, std::string text) {
-    const ImportedSetting& place = id == 0 ? import.settings.front() : setting(id);
-    import.warnings.push_back(
-        {std::move(warning), place.file, id == 0 ? 0 : place.line, std::move(text)});
-}
-
-std::optional<Leading<std::int64_t>> Site::integer(const Item& item) {
-    const auto number = leading_integer(item.value);
-    if (!number) judge(item.id, Fate::no_effect, "it is not a whole number of up to 18 digits");
+std::optional<Leading<std::int64_t>> MauiSite::integer(const Item* item) {
+    if (item == nullptr) return std::nullopt;
+    const auto number = leading_integer(item->value);
+    if (!number) settle(item->id, Fate::no_effect, "it is not a whole number of up to 18 digits");
     return number;
 }
 
-std::optional<Seconds> Site::time(const Item& item) {
-    const auto span = time_span(item.value);
-    if (!span) judge(item.id, Fate::no_effect, "it is not a time: seconds, or [DD:]HH:MM:SS");
+std::optional<Seconds> MauiSite::time(const Item* item) {
+    if (item == nullptr) return std::nullopt;
+    const auto span = time_span(item->value);
+    if (!span) settle(item->id, Fate::no_effect, "it is not a time: seconds, or [DD:]HH:MM:SS");
     return span;
 }
 

@@ -17,8 +17,7 @@ inline constexpr std::size_t most_classes = 1000;
 
 /// A parameter or attribute that Maui obeys.
 struct Item {
-    /// Its position in `Import::settings`, plus 1.
-    std::size_t id = 0;
+    ImportReport::Id id = 0;
     std::string value;
 };
 
@@ -45,9 +44,8 @@ struct Section {
 };
 
 /// What a maui.cfg sets, and the import that is being made of it.
-class Site {
+class MauiSite : public Import {
 public:
-    Import import{.scheduler = "Maui"};
     Items parameters;
     Section system;
 
@@ -57,27 +55,22 @@ public:
     [[nodiscard]] const Section* find(Kind kind, const std::string& name) const;
 
     /// The section for `spelt`, which setting `id` names; made if need be. Null, and the setting
-    /// is judged, if Slurm cannot have that name. Throws `InputError` past a limit.
+    /// is settled, if Slurm cannot have that name. Throws `InputError` past a limit.
     Section* section(Kind kind, const std::string& spelt, std::size_t id);
 
     /// The Slurm QOS that stands for the section of this name.
     [[nodiscard]] std::string slurm_qos(const std::string& name) const;
 
-    /// Adds a setting to the report, and returns its id.
-    std::size_t list(ImportedSetting setting);
-    /// Lists one part of setting `id` by itself.
-    std::size_t list_part(std::size_t id, std::string value, Fate fate, std::string note);
-
-    [[nodiscard]] const ImportedSetting& setting(std::size_t id) const {
-        return import.settings[id - 1];
+    [[nodiscard]] const Item* parameter(std::string_view name) const {
+        return find_item(parameters, name);
     }
-    void judge(std::size_t id, Fate fate, std::string note);
-    /// With id 0, about the file as a whole.
-    void warn(std::string warning, std::size_t id, std::string text);
 
-    /// These judge the item if it is not of that form.
-    std::optional<Leading<std::int64_t>> integer(const Item& item);
-    std::optional<Seconds> time(const Item& item);
+    /// Lists one part of setting `id` by itself.
+    void list_part(Id id, std::string value, Fate fate, std::string note);
+
+    /// Empty for null, and for an item that is not of that form, which they settle.
+    std::optional<Leading<std::int64_t>> integer(const Item* item);
+    std::optional<Seconds> time(const Item* item);
 
 private:
     ByKind<std::deque<Section>> sections_;

@@ -15,7 +15,7 @@ constexpr std::string_view blanks = " \t\v\f";
 
 class Scanner {
 public:
-    Scanner(const SourceFile& source, Statements& result, std::size_t& words)
+    Scanner(const SourceFile& source, CfgStatements& result, std::size_t& words)
         : file_(source.name), rest_(source.text), result_(result), words_(words) {}
 
     void run() {
@@ -57,8 +57,8 @@ private:
             fmt::format("more than the limit of {} words; is it the right file?", most_words));
     }
 
-    Statement statement(bool indented) {
-        Statement found{.file = file_, .line = line_, .indented = indented};
+    CfgStatement statement(bool indented) {
+        CfgStatement found{.file = file_, .line = line_, .indented = indented};
         found.name = take_until(" \t\v\f\n#\\=[");
         if (rest_.starts_with('[')) {
             step();
@@ -94,15 +94,15 @@ private:
 
     std::string file_;
     std::string_view rest_;
-    Statements& result_;
+    CfgStatements& result_;
     std::size_t& words_;
     std::size_t line_ = 1;
 };
 
 }  // namespace
 
-Statements read_statements(const SourceFile& first, const FindInclude& find_include) {
-    Statements result;
+CfgStatements read_statements(const SourceFile& first, const FindInclude& find_include) {
+    CfgStatements result;
     std::size_t words = 0;
     std::size_t size = first.text.size();
     std::vector<std::string> names{first.name};

@@ -33,7 +33,7 @@ struct Word {
     std::size_t line = 0;
 };
 
-struct Statement {
+struct CfgStatement {
     std::string file;
     std::size_t line = 0;
     bool indented = false;
@@ -49,13 +49,14 @@ struct Inclusion {
     bool found = false;
 };
 
-struct Statements {
+struct CfgStatements {
     /// An included file's come after those of all files that were named before it.
-    std::vector<Statement> all;
+    std::vector<CfgStatement> all;
     std::vector<Inclusion> inclusions;
 };
 
 /// Throws `InputError` past a limit, or if a file is included twice.
-[[nodiscard]] Statements read_statements(const SourceFile& first, const FindInclude& find_include);
+[[nodiscard]] CfgStatements read_statements(const SourceFile& first,
+                                            const FindInclude& find_include);
 
 }  // namespace fairway::maui

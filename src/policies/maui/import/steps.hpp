@@ -17,41 +17,41 @@ struct ImportOptions {
 ///
 /// The `line` of each assignment in `Import::policy` is the position, plus 1, of the setting that
 /// it came from; 0 if there is none.
-[[nodiscard]] Import import_maui(const std::string& file, Statements statements,
+[[nodiscard]] Import import_maui(const std::string& file, CfgStatements statements,
                                  const ImportOptions& options);
 
 // The steps of an import, in order. The first lists every setting; each later one writes its part
-// and judges the settings that it used.
+// and settles the settings that it used.
 
-[[nodiscard]] Site gather(const std::string& file, Statements statements,
-                          const ImportOptions& options);
+[[nodiscard]] MauiSite gather(const std::string& file, CfgStatements statements,
+                              const ImportOptions& options);
 
 /// fairway.conf.
-void write_formula(Site& site);
-void write_history(Site& site, const std::map<Time, SourceFile>& history);
+void write_formula(MauiSite& site);
+void write_history(MauiSite& site, const std::map<Time, SourceFile>& history);
 
 /// accounts.sh: the credentials, then what is set on them.
-void write_credentials(Site& site);
-void write_qos_access(Site& site);
+void write_credentials(MauiSite& site);
+void write_qos_access(MauiSite& site);
 /// Returns whether any QOS preempts another.
-bool write_qos_flags(Site& site);
-void write_limits(Site& site);
+bool write_qos_flags(MauiSite& site);
+void write_limits(MauiSite& site);
 
 /// slurm.conf.inc.
-void write_scheduler(Site& site, bool preempts);
-void write_partitions(Site& site);
+void write_scheduler(MauiSite& site, bool preempts);
+void write_partitions(MauiSite& site);
 
 /// The first few pieces of a QFLAGS value in which Maui finds no flag.
 [[nodiscard]] std::vector<std::string> unknown_qos_flags(std::string_view value);
 
 /// Adds the command that sets `change` on what stands for `section` in Slurm's database.
-void modify(Site& site, const Section& section, std::string change);
+void modify(MauiSite& site, const Section& section, std::string change);
 
 /// The QOS that holds a class's limits; empty if it has none.
-[[nodiscard]] std::string partition_qos(const Site& site, const Section& job_class);
+[[nodiscard]] std::string partition_qos(const MauiSite& site, const Section& job_class);
 
 /// An attribute of a class, or else of CLASSCFG[DEFAULT].
-[[nodiscard]] const Item* class_item(const Site& site, const Section& job_class,
+[[nodiscard]] const Item* class_item(const MauiSite& site, const Section& job_class,
                                      std::string_view name);
 
 }  // namespace fairway::maui

@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "report/import/import.hpp"
 
 namespace fairway::maui {
 
@@ -67,8 +68,8 @@ QosList qos_list(std::string_view text) {
     if (text.find('&') != std::string_view::npos) list.mark = "&";
     std::string names{text};
     std::erase_if(names, [](char letter) { return letter == '&' || letter == '^'; });
-    std::replace(names.begin(), names.end(), ':', ',');
-    for (const std::string_view name : split(names, ',')) {
+
+    for (const std::string_view name : list_items(names, ":,")) {
         // QOS may be numbered, from 0 to 31, and listed as a range.
         constexpr unsigned highest = 31;
         const std::vector<std::string_view> ends = split(name, '-');
@@ -78,7 +79,7 @@ QosList qos_list(std::string_view text) {
             for (unsigned number = *first; number <= std::min(*last, highest); ++number) {
                 list.names.push_back(std::to_string(number));
             }
-        } else if (!name.empty()) {
+        } else {
             list.names.emplace_back(name);
         }
     }

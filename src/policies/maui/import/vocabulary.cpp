@@ -156,26 +156,29 @@ constexpr ByKind<std::string_view> own_attributes{{
 
 using NamePair = std::pair<std::string_view, std::string_view>;
 
-constexpr std::array old_names{
-    NamePair{"UFSWEIGHT", "FSUSERWEIGHT"},
-    NamePair{"GFSWEIGHT", "FSGROUPWEIGHT"},
-    NamePair{"AFSWEIGHT", "FSACCOUNTWEIGHT"},
-    NamePair{"DIRECTSPECWEIGHT", "CREDWEIGHT"},
-    NamePair{"SERVICETARGETWEIGHT", "SERVICEWEIGHT"},
-    NamePair{"BACKFILLTYPE", "BACKFILLPOLICY"},
-};
+constexpr auto old_names = std::to_array<NamePair>({
+    {"UFSWEIGHT", "FSUSERWEIGHT"},
+    {"GFSWEIGHT", "FSGROUPWEIGHT"},
+    {"AFSWEIGHT", "FSACCOUNTWEIGHT"},
+    {"DIRECTSPECWEIGHT", "CREDWEIGHT"},
+    {"SERVICETARGETWEIGHT", "SERVICEWEIGHT"},
+    {"BACKFILLTYPE", "BACKFILLPOLICY"},
+});
 
-constexpr std::array ignored_names{
-    NamePair{"SERVWEIGHT", "SERVICEWEIGHT"}, NamePair{"TARGWEIGHT", "TARGETWEIGHT"},
-    NamePair{"RESOURCEWEIGHT", "RESWEIGHT"}, NamePair{"SERVICECAP", "SERVICEWCAP"},
-    NamePair{"SERVCAP", "SERVICEWCAP"},      NamePair{"RESOURCECAP", "RESCAP"},
-    NamePair{"PSDEDICATED", "DEDICATEDPS"},  NamePair{"PESDEDICATED", "DEDICATEDPES"},
-};
+constexpr auto ignored_names = std::to_array<NamePair>({
+    {"SERVWEIGHT", "SERVICEWEIGHT"},
+    {"TARGWEIGHT", "TARGETWEIGHT"},
+    {"RESOURCEWEIGHT", "RESWEIGHT"},
+    {"SERVICECAP", "SERVICEWCAP"},
+    {"SERVCAP", "SERVICEWCAP"},
+    {"RESOURCECAP", "RESCAP"},
+    {"PSDEDICATED", "DEDICATEDPS"},
+    {"PESDEDICATED", "DEDICATEDPES"},
+});
 
 std::optional<std::string_view> paired_with(std::span<const NamePair> pairs,
                                             std::string_view name) {
-    const auto found = std::find_if(pairs.begin(), pairs.end(),
-                                    [name](const NamePair& pair) { return pair.first == name; });
+    const auto found = std::ranges::find(pairs, name, &NamePair::first);
     return found == pairs.end() ? std::nullopt : std::optional{found->second};
 }
 
@@ -198,50 +201,13 @@ const std::map<std::string, std::string, std::less<>>& weightings() {
     return all;
 }
 
-using Verdicts = std::map<std::string_view, Verdict>;
-
 Verdicts by_name(std::span<const Family> families) {
     Verdicts verdicts;
     for (const Family& family : families) {
-        for (const std::string_view name : split(family.names, ' '))
+        for (const std::string_view name : list_items(family.names))
             verdicts[name] = family.verdict;
     }
     return verdicts;
-}
-
-const Verdicts& parameters() {
-    static const Verdicts all = [] {
-        Verdicts verdicts = by_name(parameter_families);
-        for (const auto& [name, key] : weightings()) verdicts[name] = no_counterpart;
-        return verdicts;
-    }();
-    return all;
-}
-
-const Verdicts& attributes(Scope scope) {
-    static const Verdicts common = by_name(common_attributes);
-    static const auto own = [] {
-        ByKind<Verdicts> verdicts;
-        for (const KindName& kind : kinds) {
-            verdicts[kind.id] =
-                by_name(std::array{Family{own_attributes[kind.id], no_counterpart}});
-            verdicts[kind.id].erase("");
-            verdicts[kind.id].insert(common.begin(), common.end());
-        }
-        return verdicts;
-    }();
-    return scope ? own[*scope] : common;
-}
-
-std::optional<Verdict> verdict_in(const Verdicts& verdicts, std::string_view name) {
-    const auto found = verdicts.find(name);
-    return found == verdicts.end() ? std::nullopt : std::optional{found->second};
-}
-
-std::vector<std::string> names_in(const Verdicts& verdicts) {
-    std::vector<std::string> names;
-    for (const auto& [name, verdict] : verdicts) names.emplace_back(name);
-    return names;
 }
 
 }  // namespace
@@ -267,20 +233,28 @@ std::optional<std::string> weighting_key(std::string_view name) {
     return found == weightings().end() ? std::nullopt : std::optional{found->second};
 }
 
-std::optional<Verdict> parameter_verdict(std::string_view name) {
-    return verdict_in(parameters(), name);
+const Verdicts& known_parameters() {
+    static const Verdicts all = [] {
+        Verdicts verdicts = by_name(parameter_families);
+        for (const auto& [name, key] : weightings()) verdicts[name] = no_counterpart;
+        return verdicts;
+    }();
+    return all;
 }
 
-std::optional<Verdict> attribute_verdict(Scope scope, std::string_view name) {
-    return verdict_in(attributes(scope), name);
-}
+const Verdicts& known_attributes(Scope scope) {
+    static const Verdicts common = by_name(common_attributes);
+    static const auto own = [] {
+        ByKind<Verdicts> verdicts;
+        for (const KindName& kind : kinds) {
+            verdicts[kind.id] =
+                by_name(std::array{Family{own_attributes[kind.id], no_counterpart}});
 
-std::vector<std::string> parameter_names() {
-    return names_in(parameters());
-}
-
-std::vector<std::string> attribute_names(Scope scope) {
-    return names_in(attributes(scope));
+            verdicts[kind.id].insert(common.begin(), common.end());
+        }
+        return verdicts;
+    }();
+    return scope ? own[*scope] : common;
 }
 
 }  // namespace fairway::maui

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "policies/maui/rank/terms.hpp"
 #include "report/import/import.hpp"
@@ -30,12 +29,11 @@ struct Verdict {
 /// fairway.conf's key for one of the formula's weights or caps.
 [[nodiscard]] std::optional<std::string> weighting_key(std::string_view name);
 
-/// Empty if Maui does not know the name.
-[[nodiscard]] std::optional<Verdict> parameter_verdict(std::string_view name);
-[[nodiscard]] std::optional<Verdict> attribute_verdict(Scope scope, std::string_view name);
+using Verdicts = std::map<std::string_view, Verdict>;
 
-[[nodiscard]] std::vector<std::string> parameter_names();
-[[nodiscard]] std::vector<std::string> attribute_names(Scope scope);
+/// Every name that Maui knows.
+[[nodiscard]] const Verdicts& known_parameters();
+[[nodiscard]] const Verdicts& known_attributes(Scope scope);
 
 /// The name that works, for one that Maui's manual or sample file gives and its program ignores.
 [[nodiscard]] std::optional<std::string_view> working_name(std::string_view name);

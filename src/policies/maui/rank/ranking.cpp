@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "rules/time_limit.hpp"
 
 namespace fairway::maui {
 namespace {
@@ -55,9 +56,9 @@ void FormulaRanking::look_up(const Cluster& cluster, const UsedShares& shares) {
     }
     const auto member = [&](Kind kind, std::string_view spelt) {
         const Credentials& entries = rules_->credentials[kind];
-        if (entries.entries().size() == 1 && !shared[kind]) return Member{};
+        if (entries.entries().size() == 1 && !shared[kind]) return CredentialUse{};
         const std::string name = canonical_name(kind, spelt);
-        return Member{entries.position(name), shared[kind] ? shares.percent(kind, name) : 0};
+        return CredentialUse{entries.position(name), shared[kind] ? shares.percent(kind, name) : 0};
     };
     owners_.reserve(cluster.names.size());
     for (const AssociationName& name : cluster.names) {
@@ -99,14 +100,6 @@ void FormulaRanking::count_bypasses(const RankInput& input) {
     bypasses_ = std::move(counted);
 }
 
-Seconds FormulaRanking::limit_of(const Job& job, const JobClass& job_class) const {
-    const Seconds asked = job.time_limit > Seconds{0} ? job.time_limit : job_class.default_time;
-    for (const Seconds limit : {asked, job_class.max_time}) {
-        if (limit > Seconds{0} && limit < unlimited_time) return limit;
-    }
-    return rules_->assumed_limit;
-}
-
 Seconds FormulaRanking::wait_of(const Job& job, Time now) const {
     const bool running = job.state == JobState::running;
     Time since = job.submit;
@@ -120,7 +113,7 @@ Seconds FormulaRanking::wait_of(const Job& job, Time now) const {
 
 FormulaInputs FormulaRanking::inputs_of(const Job& job, Time now) const {
     FormulaInputs facts{.has_usage = has_usage_};
-    const auto place = [&](Kind kind, Member member) {
+    const auto place = [&](Kind kind, CredentialUse member) {
         facts.entries[kind] = &rules_->credentials[kind][member.entry];
         facts.used_percent[kind] = member.used_percent;
     };
@@ -136,7 +129,9 @@ FormulaInputs FormulaRanking::inputs_of(const Job& job, Time now) const {
 
     const Running running = found_or_plain(running_, job.user_id);
     facts.wait = wait_of(job, now);
-    facts.limit = limit_of(job, job_class);
+    facts.limit =
+        bounded_or(time_limit_of(job.time_limit, job_class.default_time, job_class.max_time),
+                   bounded_or(job_class.max_time, rules_->assumed_limit));
     facts.equivalents = processor_equivalents(job, capacity_);
     facts.bypasses = found_or_plain(bypasses_.counts, job.id);
     facts.user_processors = running.processors;

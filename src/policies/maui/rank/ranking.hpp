@@ -37,17 +37,17 @@ public:
     [[nodiscard]] const Bypasses& bypasses() const { return bypasses_; }
 
 private:
-    struct Member {
+    struct CredentialUse {
         /// Position among the entries of its kind.
         Index entry = 0;
         double used_percent = 0;
     };
     struct UserInAccount {
-        Member user;
-        Member account;
+        CredentialUse user;
+        CredentialUse account;
     };
     struct JobClass {
-        Member member;
+        CredentialUse member;
         Seconds default_time{0};
         Seconds max_time = unlimited_time;
     };
@@ -58,7 +58,7 @@ private:
 
     void look_up(const Cluster& cluster, const UsedShares& shares);
     void count_bypasses(const RankInput& input);
-    [[nodiscard]] Seconds limit_of(const Job& job, const JobClass& job_class) const;
+
     [[nodiscard]] Seconds wait_of(const Job& job, Time now) const;
 
     std::shared_ptr<const Rules> rules_;
@@ -71,7 +71,7 @@ private:
     /// Indexed like the QOS entries.
     std::vector<double> qos_percent_;
     /// By group id and by user id.
-    std::unordered_map<std::uint32_t, Member> groups_;
+    std::unordered_map<std::uint32_t, CredentialUse> groups_;
     std::unordered_map<std::uint32_t, Running> running_;
     Bypasses bypasses_;
     Scale scale_;

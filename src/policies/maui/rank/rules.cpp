@@ -28,8 +28,8 @@ std::string canonical_name(Kind kind, std::string_view name) {
 
 bool Rules::weighs_usage() const {
     return windows.metric != Metric::none &&
-           std::any_of(kinds.begin(), kinds.end(),
-                       [this](const KindName& kind) { return weight(share_factor(kind.id)) != 0; });
+           std::ranges::any_of(
+               kinds, [this](const KindName& kind) { return weight(share_factor(kind.id)) != 0; });
 }
 
 }  // namespace fairway::maui

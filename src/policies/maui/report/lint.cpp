@@ -53,8 +53,8 @@ private:
         return rules_.weight(factor) != 0 ||
                (factor == Factor::job_class &&
                 rules_.components[Component::credential].weight != 0 &&
-                std::any_of(groups.begin(), groups.end(),
-                            [](const Credential& group) { return group.class_weight > 0; }));
+                std::ranges::any_of(
+                    groups, [](const Credential& group) { return group.class_weight > 0; }));
     }
 
     void check_weight(Factor factor, Kind kind, std::string_view key,
@@ -69,7 +69,7 @@ private:
                                           ? factors[factor].key
                                           : components[factors[factor].component].key;
         std::string id = fmt::format("{}-weight-missing", factors[factor].name);
-        std::replace(id.begin(), id.end(), ' ', '-');
+        std::ranges::replace(id, ' ', '-');
         const std::size_t first = *std::min_element(lines.begin(), lines.end());
         remarks_.push_back({std::move(id), first,
                             fmt::format("{0}Weight is 0, so the {1} of no {2} counts. Set "

@@ -75,7 +75,7 @@ Index ChargedTree::account_competitor(Index association, dry_run::IndexMap& know
         path_.push_back(association);
     }
     Index competitor = known.find(association);
-    std::reverse(path_.begin(), path_.end());
+    std::ranges::reverse(path_);
     for (const Index account : path_) {
         if (!tree_[account].uses_parent()) {
             competitor = add_competitor(account, competitor);

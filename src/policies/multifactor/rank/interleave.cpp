@@ -7,22 +7,16 @@
 
 #include "policies/multifactor/rank/charged_tree.hpp"
 #include "policies/multifactor/rank/multifactor.hpp"
+#include "rules/time_limit.hpp"
 
 namespace fairway::multifactor {
 namespace {
 
-bool is_limit(Seconds limit) {
-    return limit > Seconds{0} && limit < unlimited_time;
-}
-
 Seconds assumed_limit(const Job& job, const Cluster& cluster) {
-    if (job.partition != no_index) {
-        const Partition& partition = cluster.partitions[job.partition];
-        if (is_limit(partition.default_time)) return partition.default_time;
-        // Slurm's default where a partition has no DefaultTime.
-        if (is_limit(partition.max_time)) return partition.max_time;
-    }
-    return std::chrono::days{1};
+    constexpr Seconds day = std::chrono::days{1};
+    if (job.partition == no_index) return day;
+    const Partition& partition = cluster.partitions[job.partition];
+    return bounded_or(partition.default_time, bounded_or(partition.max_time, day));
 }
 
 /// An association's jobs go in the order of their other factors, and its partitions take turns.
@@ -121,7 +115,9 @@ public:
 }  // namespace
 
 Usage expected_usage(const Job& job, const Cluster& cluster, Time now) {
-    if (!is_limit(job.time_limit)) return job.billing * in_seconds(assumed_limit(job, cluster));
+    if (bounded_or(job.time_limit, Seconds{0}) == Seconds{0}) {
+        return job.billing * in_seconds(assumed_limit(job, cluster));
+    }
     const bool started = job.state == JobState::running && job.start != no_time;
     const Seconds used =
         started ? std::clamp(now - job.start, Seconds{0}, job.time_limit) : Seconds{0};

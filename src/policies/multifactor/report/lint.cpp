@@ -15,7 +15,7 @@ void check_main_weights(Review& review) {
     const SiteView& site = review.site;
     const auto& config = site.snapshot.config;
     const bool about_priorities =
-        site.whole_config || std::any_of(config.begin(), config.end(), [](const Assignment& one) {
+        site.whole_config || std::ranges::any_of(config, [](const Assignment& one) {
             return lower_case(one.key).starts_with("priority");
         });
     // Without slurmdbd these two weights are rightly 0, unless nothing else orders the jobs.
@@ -40,7 +40,7 @@ void check_main_weights(Review& review) {
 /// Reports the first of `rows` for which `is_set` holds.
 template <typename Rows, typename IsSet, typename Report>
 void report_first(const Rows& rows, IsSet is_set, Report report) {
-    const auto found = std::find_if(rows.begin(), rows.end(), is_set);
+    const auto found = std::ranges::find_if(rows, is_set);
     if (found != rows.end()) report(*found, static_cast<Index>(found - rows.begin()));
 }
 

@@ -73,8 +73,8 @@ void from_controller(const PolicyRun& run, const JobRecord& record, const Job& j
     if (causes == Causes::wanted) {
         Explanation now = run.explain(job, run.snapshot.taken);
         for (Term& term : result.terms) {
-            const auto same = std::find_if(now.terms.begin(), now.terms.end(),
-                                           [&](const Term& t) { return t.name == term.name; });
+            const auto same =
+                std::ranges::find_if(now.terms, [&](const Term& t) { return t.name == term.name; });
             if (same != now.terms.end()) term.cause = std::move(same->cause);
         }
         reword_causes(run, record, result.terms);

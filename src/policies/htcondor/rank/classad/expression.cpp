@@ -23,7 +23,7 @@ bool is_constant(const Piece& piece) {
 Piece folded(const Expression::Instruction& instruction, std::span<Piece> operands,
              std::size_t& work) {
     const Operation& operation = *instruction.operation;
-    if (std::all_of(operands.begin(), operands.end(), is_constant)) {
+    if (std::ranges::all_of(operands, is_constant)) {
         std::vector<Value> values;
         for (Piece& operand : operands) values.push_back(std::move(operand[0].constant));
         return {{.constant = operation.apply({values, work})}};

@@ -24,9 +24,7 @@ bool is(const Value& value) {
 
 /// What an operation gives for arguments of the wrong kind.
 Value refused(const Call& call) {
-    const auto any = [&](auto test) {
-        return std::any_of(call.arguments.begin(), call.arguments.end(), test);
-    };
+    const auto any = [&](auto test) { return std::ranges::any_of(call.arguments, test); };
     if (!any(is<Error>) && any(is<Undefined>)) return Undefined{};
     return Error{};
 }
@@ -189,7 +187,7 @@ Value substring(const Call& call) {
 }
 
 bool all_text(const Call& call) {
-    return std::all_of(call.arguments.begin(), call.arguments.end(), is<std::string>);
+    return std::ranges::all_of(call.arguments, is<std::string>);
 }
 
 std::string_view text_at(const Call& call, std::size_t at, std::string_view otherwise = {}) {
