@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
 #include "cli/options.hpp"
@@ -138,12 +138,7 @@ public:
             throw UsageError("--cluster needs the name of one cluster");
         }
 
-        Import import;
-        try {
-            import = chosen->second.read(file_, arguments_[chosen->first]);
-        } catch (const std::invalid_argument& failure) {
-            throw UsageError(failure.what());
-        }
+        Import import = chosen->second.read(file_, arguments_[chosen->first]);
         drop_credentials(import);
         import.cluster = lower_case(cluster_.value_or(""));
         const std::vector<std::string> written = write_import(import, folder_, force_);

@@ -265,13 +265,14 @@ void set_placement_priorities(JobRecord& job, bool adds_factors) {
 void complete_jobs(Snapshot& snapshot) {
     derive_job_states(snapshot);
     Cluster& cluster = snapshot.cluster;
+    const Traits traits = make_policy(cluster)->traits();
     for (JobRecord& record : snapshot.jobs) {
         Job& job = record.job;
         job.billing = billing_rate(cluster, job.partition, job.qos, record.tres);
-        set_placement_priorities(record, cluster.settings.parameters.policy == default_policy);
+        set_placement_priorities(record, traits.adds_factors);
     }
     // A directory service can be slow, and few policies have a use for the names.
-    if (!make_policy(cluster)->traits().reads_group_names) cluster.groups.clear();
+    if (!traits.reads_group_names) cluster.groups.clear();
     for (auto& [id, name] : cluster.groups) {
         const group* const entry = getgrgid(id);
         name = entry != nullptr ? entry->gr_name : std::to_string(id);

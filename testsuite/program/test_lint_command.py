@@ -92,7 +92,7 @@ def test_names_cannot_drive_the_terminal(program):
 
 
 @pytest.mark.parametrize("text, words", [
-    ("", "is empty"), ("Dear all,\n", "of no known kind"), ("\x1f\x8b\x00\x00", "not plain text"),
+    ("", "is empty"), ("Dear all,\n", "of no known kind"), ("\x1f\x8b\x00\x00", "not UTF-8 text"),
 ])
 def test_the_wrong_file_is_no_sound_file(program, text, words):
     done = program("lint", "-", stdin=text, check=False)

@@ -3,9 +3,9 @@
 
 #include "analysis/lint/lint.hpp"
 #include "base/duration.hpp"
-#include "config/slurm_values.hpp"
 #include "core/levels.hpp"
 #include "model/limits.hpp"
+#include "rules/limits.hpp"
 
 namespace fairway::lint {
 namespace {
@@ -88,10 +88,9 @@ void check_budgets(Review& review) {
 }
 
 void check_enforcement(Review& review) {
-    const std::string_view enforced = review.value("AccountingStorageEnforce");
-    if (!review.knows("AccountingStorageEnforce")) return;
-    for (const std::string_view word : {"limits", "safe", "all", "2"}) {
-        if (list_has(enforced, word)) return;
+    if (!review.knows("AccountingStorageEnforce") ||
+        enforcement_of(review.value("AccountingStorageEnforce")) != Enforcement::none) {
+        return;
     }
     bool reported = false;
     review.for_each_limits(

@@ -66,7 +66,8 @@ void check_policy_file(Review& review) {
 
 }  // namespace
 
-std::vector<Finding> check(const SiteView& site) {
+std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& refused,
+                           const std::map<std::string, std::string>& texts, Switches switches) {
     Review review{site, rules()};
     check_spelling(review);
     if (check_plugin(review)) {
@@ -79,15 +80,27 @@ std::vector<Finding> check(const SiteView& site) {
         check_accounts(review);
         check_policy_file(review);
     }
-    // A DEFAULT line is met once for each partition below it.
+    std::vector<Finding>& findings = review.findings;
+    const auto place = [](const Finding& one) {
+        return std::pair{one.origin.file, one.origin.line};
+    };
+    std::set<std::pair<std::string, std::size_t>> refused_lines;
+    for (const Finding& one : refused) refused_lines.insert(place(one));
     std::set<std::tuple<std::string, std::size_t, std::string>> seen;
-    std::vector<Finding> findings;
-    for (Finding& finding : review.findings) {
-        if (!seen.emplace(finding.origin.file, finding.origin.line, finding.message).second)
-            continue;
-        findings.push_back(std::move(finding));
+    std::erase_if(findings, [&](const Finding& one) {
+        // A weight that was refused is 0 only here.
+        if (one.rule.ends_with("-weight-zero") && refused_lines.contains(place(one))) return true;
+        // A DEFAULT line is met once for each partition below it.
+        return !seen.emplace(one.origin.file, one.origin.line, one.message).second;
+    });
+    findings.insert(findings.end(), refused.begin(), refused.end());
+    for (const auto& [file, text] : texts) {
+        for (Finding& slip : switches.read_comments(file, text))
+            findings.push_back(std::move(slip));
     }
-    return findings;
+    std::erase_if(findings, [&](const Finding& one) { return switches.silences(one); });
+    std::ranges::stable_sort(findings, {}, place);
+    return std::move(findings);
 }
 
 std::vector<std::string> unchecked(const SiteView& site) {

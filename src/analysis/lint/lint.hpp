@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "analysis/lint/switches.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway::lint {
@@ -11,8 +12,12 @@ namespace fairway::lint {
 /// Null if there is none.
 [[nodiscard]] const LintRule* find_rule(std::string_view name);
 
-/// Every mistake that `site` shows, each once, in no special order.
-[[nodiscard]] std::vector<Finding> check(const SiteView& site);
+/// Every mistake that `site` shows, each once, by file and line. `refused` are the lines that its
+/// reader could not use, and `texts` its files by name, whose comments can switch rules off.
+[[nodiscard]] std::vector<Finding> check(const SiteView& site,
+                                         const std::vector<Finding>& refused = {},
+                                         const std::map<std::string, std::string>& texts = {},
+                                         Switches switches = {});
 
 /// What could not be checked for want of a part of the site, as sentences.
 [[nodiscard]] std::vector<std::string> unchecked(const SiteView& site);

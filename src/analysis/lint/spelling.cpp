@@ -6,7 +6,6 @@
 #include "base/closest_name.hpp"
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"

@@ -23,15 +23,12 @@ SiteView without_private_data(SiteView site, const PrivateData& hidden) {
 }
 
 void describe_order(PageWriter& out) {
-    const std::vector<Partition>& partitions = out.cluster.partitions;
-    const bool tiered = std::ranges::any_of(
-        partitions, [&](const auto& one) { return one.tier != partitions.front().tier; });
     const std::string_view scheduler = out.site.snapshot.setting("SchedulerType");
     out.say("{}. A job in a reservation, or one that may preempt another, is looked at first{}.{}",
             runs_basic(out.site)
                 ? "Waiting jobs start in the order in which they were submitted"
                 : "Waiting jobs start in the order of their priority, highest first",
-            tiered ? ", and so is a job in a partition of a higher tier" : "",
+            has_tiers(out.cluster) ? ", and so is a job in a partition of a higher tier" : "",
             scheduler.empty() || scheduler.ends_with("backfill")
                 ? " A job further back may start early if that delays none ahead of it, so an "
                   "honest time limit helps."

@@ -13,4 +13,7 @@ namespace fairway::page {
 /// The QOS, the partitions and what a job is billed.
 void describe_resources(PageWriter& out);
 
+/// Whether the partitions differ in PriorityTier.
+[[nodiscard]] bool has_tiers(const Cluster& cluster);
+
 }  // namespace fairway::page

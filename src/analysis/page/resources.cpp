@@ -3,8 +3,8 @@
 
 #include "analysis/page/page.hpp"
 #include "base/duration.hpp"
+#include "base/size.hpp"
 #include "base/wording.hpp"
-#include "config/slurm_values.hpp"
 
 namespace fairway::page {
 namespace {
@@ -72,8 +72,7 @@ void list_partitions(PageWriter& out) {
     const std::vector<Partition>& all = out.cluster.partitions;
     if (all.empty()) return;
 
-    const bool tiered =
-        std::ranges::any_of(all, [&](const Partition& one) { return one.tier != all[0].tier; });
+    const bool tiered = has_tiers(out.cluster);
     std::vector<PageRow> rows;
     for (std::size_t at = 0; at < all.size(); ++at) {
         const Partition& partition = all[at];
@@ -94,6 +93,11 @@ void list_partitions(PageWriter& out) {
 }
 
 }  // namespace
+
+bool has_tiers(const Cluster& cluster) {
+    const std::vector<Partition>& all = cluster.partitions;
+    return std::ranges::adjacent_find(all, std::not_equal_to{}, &Partition::tier) != all.end();
+}
 
 void describe_resources(PageWriter& out) {
     list_qos(out);

@@ -133,7 +133,7 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
     add_fair_share_cause(inquiry, leader, follower, differences, answer);
 
     const Traits traits = inquiry.traits();
-    if (!inquiry.snapshot.has_tables || inquiry.snapshot.plugin == "priority/basic") return;
+    if (!inquiry.snapshot.has_tables || runs_basic(inquiry.snapshot)) return;
     if (!traits.adds_factors || !inquiry.lacks_database()) {
         answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);
     }

@@ -167,7 +167,7 @@ Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes cau
     if (priority == 0) return result;
     if (entry.job->fixed_priority) {
         result.add_remainder(priority, "fixed", "set by an administrator");
-    } else if (inquiry.snapshot.plugin == "priority/basic") {
+    } else if (runs_basic(inquiry.snapshot)) {
         result.add_remainder(priority, "arrival", "priority/basic counts down by job");
     } else {
         result =

@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "base/closest_name.hpp"
-#include "base/text.hpp"
 
 namespace fairway::why {
 namespace {

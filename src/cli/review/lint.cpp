@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "analysis/lint/lint.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
-#include "cli/review/switches.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
 #include "sources/files.hpp"
@@ -62,30 +61,6 @@ void print_findings_json(const std::vector<Finding>& findings,
     print_json({{"findings", std::move(listed)}, {"unseen", gaps}});
 }
 
-std::vector<Finding> findings_in(const SiteReading& reading, Switches switches) {
-    std::vector<Finding> findings = lint::check(reading.view);
-    std::set<std::pair<std::string, std::size_t>> refused;
-    for (const Flaw& flaw : reading.flaws) refused.emplace(flaw.error.file(), flaw.error.line());
-    // A weight that was refused is 0 only here.
-    std::erase_if(findings, [&](const Finding& finding) {
-        return finding.rule.ends_with("-weight-zero") &&
-               refused.contains({finding.origin.file, finding.origin.line});
-    });
-    for (const auto& [rule, error] : reading.flaws) {
-        findings.push_back(
-            {{error.file(), error.line()}, rule, lint::find_rule(rule)->severity, error.cause()});
-    }
-    for (const auto& [file, text] : reading.texts) {
-        for (Finding& slip : switches.read_comments(file, text))
-            findings.push_back(std::move(slip));
-    }
-    std::erase_if(findings, [&](const Finding& finding) { return switches.silences(finding); });
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        return std::tie(a.origin.file, a.origin.line) < std::tie(b.origin.file, b.origin.line);
-    });
-    return findings;
-}
-
 class LintCommand : public Command {
 public:
     void declare(CLI::App& app) override {
@@ -96,18 +71,26 @@ public:
     }
 
     int run() override {
-        Switches switches{disabled_};
+        lint::Switches switches;
+        for (const std::string& rule : disabled_) switches.disable(rule);
         if (list_rules_) {
             list_rules(json_);
             return exit_fine;
         }
         const SiteReading reading = files_.read();
-        const std::vector<Finding> findings = findings_in(reading, std::move(switches));
-        const bool unreadable =
-            std::any_of(findings.begin(), findings.end(),
-                        [](const Finding& one) { return one.rule == "syntax"; });
+        std::vector<Finding> refused;
+        refused.reserve(reading.flaws.size());
+        for (const auto& [rule, error] : reading.flaws) {
+            refused.push_back({{error.file(), error.line()},
+                               rule,
+                               lint::find_rule(rule)->severity,
+                               error.cause()});
+        }
+        const std::vector<Finding> findings =
+            lint::check(reading.view, refused, reading.texts, std::move(switches));
+
         std::vector<std::string> gaps = reading.view.snapshot.unseen;
-        if (unreadable) {
+        if (std::ranges::count(findings, std::string_view{"syntax"}, &Finding::rule) > 0) {
             gaps.emplace_back("A file is checked only once all its lines can be read.");
         } else if (json_ || !findings.empty()) {
             // What a kind of file never holds is no reason to break the silence on a sound one.
@@ -124,7 +107,7 @@ public:
         const auto fails = [](const Finding& finding) {
             return finding.severity != Severity::note;
         };
-        return std::any_of(findings.begin(), findings.end(), fails) ? exit_failure : exit_fine;
+        return std::ranges::any_of(findings, fails) ? exit_failure : exit_fine;
     }
 
 private:

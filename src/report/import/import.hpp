@@ -131,7 +131,7 @@ using ImportArguments = std::map<std::string, std::string, std::less<>>;
 
 struct Importer {
     std::vector<ImportOption> options;
-    /// `path` may be "-". Throws `InputError`, or `std::invalid_argument` for a bad argument.
+    /// `path` may be "-". Throws `InputError`, or `UsageError`.
     Import (*read)(const std::string& path, const ImportArguments& arguments) = nullptr;
 };
 

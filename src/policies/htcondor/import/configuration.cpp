@@ -11,7 +11,7 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 #include "policies/htcondor/import/conditions.hpp"
 #include "policies/htcondor/import/lines.hpp"
 #include "policies/htcondor/rank/config.hpp"

@@ -7,8 +7,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
-#include "policies/htcondor/import/lines.hpp"
+#include "model/credentials.hpp"
 #include "policies/htcondor/import/translation.hpp"
 #include "policies/htcondor/rank/quotas.hpp"
 

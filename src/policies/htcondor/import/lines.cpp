@@ -7,7 +7,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 #include "policies/htcondor/rank/classad/expression.hpp"
 #include "policies/htcondor/rank/classad/tokens.hpp"
 

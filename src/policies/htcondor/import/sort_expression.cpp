@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 #include "policies/htcondor/import/translation.hpp"
 #include "policies/htcondor/rank/classad/tokens.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 #include "policies/htcondor/import/lines.hpp"
 
 namespace fairway::htcondor {

@@ -37,66 +37,40 @@ bool names_default_qos(const MauiSite& site, Kind kind) {
                                [](const Section& one) { return !one.default_qos.empty(); });
 }
 
-/// Hands QLIST and QDEF to Slurm, where that cannot overturn Maui's choice. The plugin takes a
-/// job's Slurm QOS as the one that it asked for, so a DefaultQOS beats every QDEF.
-class AccessWriter {
-public:
-    explicit AccessWriter(MauiSite& site) : site_(site) {}
+void write_access(MauiSite& site, const Section& section, bool decides) {
+    if (section.allowed.names.empty()) return;
+    const bool is_class = section.scope == Kind::job_class;
+    const bool for_all = !section.scope || section.is_default() || is_class;
+    const bool is_root = section.scope != Kind::user && lower_case(section.name) == "root";
+    std::vector<std::string> names;
+    for (const std::string& name : section.allowed.names) names.push_back(site.slurm_qos(name));
+    const std::string list = fmt::format("QOS+={}", fmt::join(names, ","));
+    const Section& holder = for_all ? site.system : section;
+    if (for_all || !is_root) modify(site, holder, list);
 
-    void run() {
-        const Section* const anyone = site_.find(Kind::user, "DEFAULT");
-        const bool accounts_decide = (anyone == nullptr || anyone->default_qos.empty()) &&
-                                     !names_default_qos(site_, Kind::group);
-        if (const std::string plain = site_.slurm_qos("DEFAULT"); plain != "normal") {
-            modify(site_, site_.system, "QOS+=" + plain);
-            modify(site_, site_.system, "DefaultQOS=" + plain);
+    if (const Item* const item = find_item(section.items, "QLIST")) {
+        std::string remark;
+        if (!section.allowed.mark.empty()) remark = "Slurm's lists only add to each other";
+        if (is_class) remark = "Slurm allows them to all, and other partitions deny them";
+        if (section.scope == Kind::group && !for_all) {
+            remark = "Slurm allows them to account " + lower_case(section.name);
         }
-        write(site_.system, accounts_decide && !names_default_qos(site_, Kind::job_class));
-        for (const Section& one : site_.sections(Kind::job_class)) write(one, false);
-        for (const Section& one : site_.sections(Kind::group)) write(one, false);
-        for (const Section& one : site_.sections(Kind::account)) write(one, accounts_decide);
-        for (const Section& one : site_.sections(Kind::user)) write(one, true);
+        site.settle(item->id, remark.empty() ? Fate::mapped : Fate::approximated,
+                    remark.empty() ? "QList, and " + list : "QList for priority; " + remark);
     }
-
-private:
-    void write(const Section& section, bool decides) {
-        if (section.allowed.names.empty()) return;
-        const bool is_class = section.scope == Kind::job_class;
-        const bool for_all = !section.scope || section.is_default() || is_class;
-        const bool is_root = section.scope != Kind::user && lower_case(section.name) == "root";
-        std::vector<std::string> names;
-        for (const std::string& name : section.allowed.names)
-            names.push_back(site_.slurm_qos(name));
-        const std::string list = fmt::format("QOS+={}", fmt::join(names, ","));
-        const Section& holder = for_all ? site_.system : section;
-        if (for_all || !is_root) modify(site_, holder, list);
-
-        if (const Item* const item = find_item(section.items, "QLIST")) {
-            std::string remark;
-            if (!section.allowed.mark.empty()) remark = "Slurm's lists only add to each other";
-            if (is_class) remark = "Slurm allows them to all, and other partitions deny them";
-            if (section.scope == Kind::group && !for_all) {
-                remark = "Slurm allows them to account " + lower_case(section.name);
-            }
-            site_.settle(item->id, remark.empty() ? Fate::mapped : Fate::approximated,
-                         remark.empty() ? "QList, and " + list : "QList for priority; " + remark);
-        }
-        const Item* const item = find_item(section.items, "QDEF");
-        if (item == nullptr) return;
-        if (decides && !is_root) {
-            const std::string change = "DefaultQOS=" + site_.slurm_qos(section.default_qos);
-            modify(site_, holder, change);
-            site_.settle(item->id, Fate::mapped, "QDef, and " + change);
-        } else {
-            site_.settle(item->id, Fate::approximated,
-                         fmt::format("QDef={0} for priority; for that QOS's limits and preemption "
-                                     "a job needs --qos={0}",
-                                     section.default_qos));
-        }
+    const Item* const item = find_item(section.items, "QDEF");
+    if (item == nullptr) return;
+    if (decides && !is_root) {
+        const std::string change = "DefaultQOS=" + site.slurm_qos(section.default_qos);
+        modify(site, holder, change);
+        site.settle(item->id, Fate::mapped, "QDef, and " + change);
+    } else {
+        site.settle(item->id, Fate::approximated,
+                    fmt::format("QDef={0} for priority; for that QOS's limits and preemption "
+                                "a job needs --qos={0}",
+                                section.default_qos));
     }
-
-    MauiSite& site_;
-};
+}
 
 }  // namespace
 
@@ -166,8 +140,22 @@ void write_credentials(MauiSite& site) {
     site.accounts.push_back({{}, "Add all other users here, each with cluster=\"$cluster\"."});
 }
 
+/// Hands QLIST and QDEF to Slurm, where that cannot overturn Maui's choice. The plugin takes a
+/// job's Slurm QOS as the one that it asked for, so a DefaultQOS beats every QDEF.
 void write_qos_access(MauiSite& site) {
-    AccessWriter{site}.run();
+    const Section* const anyone = site.find(Kind::user, "DEFAULT");
+    const bool accounts_decide =
+        (anyone == nullptr || anyone->default_qos.empty()) && !names_default_qos(site, Kind::group);
+    if (const std::string plain = site.slurm_qos("DEFAULT"); plain != "normal") {
+        modify(site, site.system, "QOS+=" + plain);
+        modify(site, site.system, "DefaultQOS=" + plain);
+    }
+    write_access(site, site.system, accounts_decide && !names_default_qos(site, Kind::job_class));
+    for (const Section& one : site.sections(Kind::job_class)) write_access(site, one, false);
+    for (const Section& one : site.sections(Kind::group)) write_access(site, one, false);
+    for (const Section& one : site.sections(Kind::account))
+        write_access(site, one, accounts_decide);
+    for (const Section& one : site.sections(Kind::user)) write_access(site, one, true);
 }
 
 }  // namespace fairway::maui

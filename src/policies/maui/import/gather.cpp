@@ -6,7 +6,6 @@
 
 #include "base/closest_name.hpp"
 #include "base/input_error.hpp"
-#include "config/assignments.hpp"
 #include "model/credentials.hpp"
 #include "policies/maui/import/steps.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 #include "policies/maui/import/steps.hpp"
 
 // Each of Maui's stats/FS.START files has lines of "TYPE NAME USAGE".

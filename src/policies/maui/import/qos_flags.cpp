@@ -31,36 +31,36 @@ constexpr std::array<std::string_view, 8> out_of_reach{
     "MaxWall=3650-00:00:00",    "MaxTRESMinsPerJob=cpu=1000000000000",
 };
 
-struct QosFlag {
+struct MauiQosFlag {
     std::string_view name;
     unsigned lifts = 0;
 };
 
 constexpr std::array qos_flags{
-    QosFlag{"IGNJOBPERUSER", lifts_jobs},
-    QosFlag{"IGNPROCPERUSER", lifts_processors},
-    QosFlag{"IGNNODEPERUSER", lifts_nodes},
-    QosFlag{"IGNPSPERUSER", lifts_work},
-    QosFlag{"IGNJOBQUEUEDPERUSER", lifts_waiting},
-    QosFlag{"IGNSYSMAXPROC", lifts_job_size},
-    QosFlag{"IGNSYSMAXTIME", lifts_job_time},
-    QosFlag{"IGNSYSMAXPS", lifts_job_work},
-    QosFlag{"IGNUSER", lifts_user},
-    QosFlag{"IGNSYSTEM", lifts_system},
-    QosFlag{"IGNALL", lifts_user | lifts_system},
-    QosFlag{"PREEMPTOR"},
-    QosFlag{"PREEMPTEE"},
-    QosFlag{"IGNSRMAXTIME"},
-    QosFlag{"IGNHOSTLIST"},
-    QosFlag{"DEDICATED"},
-    QosFlag{"RESERVEALWAYS"},
-    QosFlag{"USERESERVED"},
-    QosFlag{"NOBF"},
-    QosFlag{"NORESERVATION"},
-    QosFlag{"RESTARTPREEMPT"},
-    QosFlag{"NTR"},
-    QosFlag{"RUNNOW"},
-    QosFlag{"PREEMPTSPV"},
+    MauiQosFlag{"IGNJOBPERUSER", lifts_jobs},
+    MauiQosFlag{"IGNPROCPERUSER", lifts_processors},
+    MauiQosFlag{"IGNNODEPERUSER", lifts_nodes},
+    MauiQosFlag{"IGNPSPERUSER", lifts_work},
+    MauiQosFlag{"IGNJOBQUEUEDPERUSER", lifts_waiting},
+    MauiQosFlag{"IGNSYSMAXPROC", lifts_job_size},
+    MauiQosFlag{"IGNSYSMAXTIME", lifts_job_time},
+    MauiQosFlag{"IGNSYSMAXPS", lifts_job_work},
+    MauiQosFlag{"IGNUSER", lifts_user},
+    MauiQosFlag{"IGNSYSTEM", lifts_system},
+    MauiQosFlag{"IGNALL", lifts_user | lifts_system},
+    MauiQosFlag{"PREEMPTOR"},
+    MauiQosFlag{"PREEMPTEE"},
+    MauiQosFlag{"IGNSRMAXTIME"},
+    MauiQosFlag{"IGNHOSTLIST"},
+    MauiQosFlag{"DEDICATED"},
+    MauiQosFlag{"RESERVEALWAYS"},
+    MauiQosFlag{"USERESERVED"},
+    MauiQosFlag{"NOBF"},
+    MauiQosFlag{"NORESERVATION"},
+    MauiQosFlag{"RESTARTPREEMPT"},
+    MauiQosFlag{"NTR"},
+    MauiQosFlag{"RUNNOW"},
+    MauiQosFlag{"PREEMPTSPV"},
 };
 
 /// Maui looks for each name anywhere in the value.
@@ -73,7 +73,7 @@ bool has_flag(const Section& qos, std::string_view flag) {
     return item != nullptr && holds_flag(item->value, flag);
 }
 
-std::pair<Fate, std::string> flag_verdict(const QosFlag& flag, bool preempts) {
+std::pair<Fate, std::string> flag_verdict(const MauiQosFlag& flag, bool preempts) {
     if (flag.lifts != 0) {
         return {Fate::approximated,
                 "limits out of reach on this QOS override those of associations"};
@@ -98,7 +98,7 @@ void write_flags(MauiSite& site, const Section& qos, const Item& item, bool pree
         site.settle(item.id, fate, std::move(note));
     };
     unsigned lifts = 0;
-    for (const QosFlag& flag : qos_flags) {
+    for (const MauiQosFlag& flag : qos_flags) {
         if (!holds_flag(item.value, flag.name)) continue;
         auto [fate, note] = flag_verdict(flag, preempts);
         list(flag.name, fate, std::move(note));

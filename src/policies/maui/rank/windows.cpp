@@ -87,8 +87,8 @@ std::map<Time, UsageWindow> Windows::contents() const {
     return result;
 }
 
-Windows::Sums Windows::sums(Time now) const {
-    Sums result;
+Windows::DecayedUsage Windows::sums(Time now) const {
+    DecayedUsage result;
     result.windows_ = this;
     result.sums_.resize(slot_count_);
     for (const auto& [start, window] : windows_) {
@@ -103,7 +103,7 @@ Windows::Sums Windows::sums(Time now) const {
     return result;
 }
 
-Usage Windows::Sums::of(Kind kind, const std::string& name) const {
+Usage Windows::DecayedUsage::of(Kind kind, const std::string& name) const {
     const auto found = windows_->slots_[kind].find(name);
     return found == windows_->slots_[kind].end() ? 0 : sums_[found->second];
 }

@@ -32,7 +32,7 @@ public:
     void set_present(Time now) { present_ = now; }
 
     /// The decayed sums over the windows that count at one moment.
-    class Sums {
+    class DecayedUsage {
     public:
         [[nodiscard]] Usage total() const { return sums_[0]; }
         [[nodiscard]] Usage of(Kind kind, const std::string& name) const;
@@ -44,7 +44,7 @@ public:
     };
 
     /// Valid until this object changes.
-    [[nodiscard]] Sums sums(Time now) const;
+    [[nodiscard]] DecayedUsage sums(Time now) const;
 
 private:
     struct Window {
@@ -72,8 +72,8 @@ private:
 
 /// Each credential's part of what counts at one moment: charged usage and imported history.
 struct UsedShares {
-    Windows::Sums charged;
-    Windows::Sums history;
+    Windows::DecayedUsage charged;
+    Windows::DecayedUsage history;
 
     [[nodiscard]] Usage total() const { return charged.total() + history.total(); }
 

@@ -146,8 +146,9 @@ void describe_factors(PageWriter& out) {
 
     weigh_qos_and_partitions(out);
     for (const WeightedFactor& factor : factors) {
-        if (factor.kind == Factor::qos) describe_tier(out, factor, "QOS", out.qos_points, total);
-        if (factor.kind == Factor::partition)
+        if (factor.kind == SlurmFactor::qos)
+            describe_tier(out, factor, "QOS", out.qos_points, total);
+        if (factor.kind == SlurmFactor::partition)
             describe_tier(out, factor, "partition", out.partition_points, total);
     }
     price_factors(out);

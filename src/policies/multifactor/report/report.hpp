@@ -19,10 +19,10 @@ public:
                                                     SiteAliases& aliases) const override;
 };
 
-enum class Factor : std::uint8_t { fair_share, age, qos, partition, association, size, tres };
+enum class SlurmFactor : std::uint8_t { fair_share, age, qos, partition, association, size, tres };
 
 struct WeightedFactor : FactorRange {
-    Factor kind = Factor::fair_share;
+    SlurmFactor kind = SlurmFactor::fair_share;
     /// The setting that holds its weight.
     std::string_view key;
     /// For the page, in Markdown: its name, and what earns its points.

@@ -23,7 +23,7 @@ bool is(const Value& value) {
 }
 
 /// What an operation gives for arguments of the wrong kind.
-Value refused(const Call& call) {
+Value refused(const OperationCall& call) {
     const auto any = [&](auto test) { return std::ranges::any_of(call.arguments, test); };
     if (!any(is<Error>) && any(is<Undefined>)) return Undefined{};
     return Error{};
@@ -51,7 +51,7 @@ Value on_integers(Integer left, Integer right) {
 }
 
 template <typename Operator>
-Value arithmetic(const Call& call) {
+Value arithmetic(const OperationCall& call) {
     const auto left = as_number(call.arguments[0]);
     const auto right = as_number(call.arguments[1]);
     if (!left || !right) return refused(call);
@@ -67,7 +67,7 @@ Value arithmetic(const Call& call) {
 }
 
 template <typename Operator>
-Value comparison(const Call& call) {
+Value comparison(const OperationCall& call) {
     const Value& left = call.arguments[0];
     const Value& right = call.arguments[1];
     if (is<std::string>(left) && is<std::string>(right)) {
@@ -84,13 +84,13 @@ Value comparison(const Call& call) {
 }
 
 template <bool Same>
-Value identity(const Call& call) {
+Value identity(const OperationCall& call) {
     return (call.arguments[0] == call.arguments[1]) == Same;
 }
 
 /// `||` is settled by a true operand, and `&&` by a false one.
 template <bool Settling>
-Value logic(const Call& call) {
+Value logic(const OperationCall& call) {
     for (const Value& operand : call.arguments) {
         const auto truth = as_truth(operand);
         if (truth == Settling) return Settling;
@@ -100,13 +100,13 @@ Value logic(const Call& call) {
     return !Settling;
 }
 
-Value negation(const Call& call) {
+Value negation(const OperationCall& call) {
     const auto truth = as_truth(call.arguments[0]);
     return truth ? Value{!*truth} : refused(call);
 }
 
 template <int Sign>
-Value with_sign(const Call& call) {
+Value with_sign(const OperationCall& call) {
     const Value& operand = call.arguments[0];
     if (is<double>(operand)) return Sign * std::get<double>(operand);
     if (is<Integer>(operand))
@@ -114,21 +114,21 @@ Value with_sign(const Call& call) {
     return refused(call);
 }
 
-Value if_then_else(const Call& call) {
+Value if_then_else(const OperationCall& call) {
     if (const auto truth = as_truth(call.arguments[0])) return call.arguments[*truth ? 1 : 2];
     return refused({call.arguments.first(1), call.work});
 }
 
-Value unless_undefined(const Call& call) {
+Value unless_undefined(const OperationCall& call) {
     return call.arguments[is<Undefined>(call.arguments[0]) ? 1 : 0];
 }
 
 template <typename Kind>
-Value is_kind(const Call& call) {
+Value is_kind(const OperationCall& call) {
     return is<Kind>(call.arguments[0]);
 }
 
-Value to_real(const Call& call) {
+Value to_real(const OperationCall& call) {
     const auto* text = std::get_if<std::string>(call.arguments.data());
     const auto number = text ? parse_number<double>(trimmed(*text)) : as_number(call.arguments[0]);
     return number ? Value{*number} : refused(call);
@@ -137,7 +137,7 @@ Value to_real(const Call& call) {
 enum class Rounding : std::uint8_t { towards_zero, down, up, nearest };
 
 template <Rounding Way>
-Value to_integer(const Call& call) {
+Value to_integer(const OperationCall& call) {
     if (is<Integer>(call.arguments[0])) return call.arguments[0];
     Value real = to_real(call);
     if (!is<double>(real)) return Way == Rounding::towards_zero ? real : Error{};
@@ -148,7 +148,7 @@ Value to_integer(const Call& call) {
     return std::abs(number) < 0x1p63 ? Value{static_cast<Integer>(number)} : Error{};
 }
 
-Value joined(const Call& call) {
+Value joined(const OperationCall& call) {
     std::string text;
     for (const Value& part : call.arguments) {
         if (is<Undefined>(part) || is<Error>(part)) return part;
@@ -163,13 +163,13 @@ Value joined(const Call& call) {
     return text;
 }
 
-Value to_lower(const Call& call) {
+Value to_lower(const OperationCall& call) {
     const Value text = joined(call);
     return is<std::string>(text) ? lower_case(std::get<std::string>(text)) : text;
 }
 
 /// A negative offset counts from the end, and a negative length leaves that much off the end.
-Value substring(const Call& call) {
+Value substring(const OperationCall& call) {
     const auto given = call.arguments;
     if (!is<std::string>(given[0]) || !is<Integer>(given[1]) || !is<Integer>(given.back())) {
         return refused(call);
@@ -186,15 +186,16 @@ Value substring(const Call& call) {
     return std::string{given.size() > 2 ? text.substr(0, within_text(given[2])) : text};
 }
 
-bool all_text(const Call& call) {
+bool all_text(const OperationCall& call) {
     return std::ranges::all_of(call.arguments, is<std::string>);
 }
 
-std::string_view text_at(const Call& call, std::size_t at, std::string_view otherwise = {}) {
+std::string_view text_at(const OperationCall& call, std::size_t at,
+                         std::string_view otherwise = {}) {
     return at < call.arguments.size() ? std::get<std::string>(call.arguments[at]) : otherwise;
 }
 
-Value search_pattern(const Call& call) {
+Value search_pattern(const OperationCall& call) {
     if (!all_text(call)) return refused(call);
     const std::string options = lower_case(text_at(call, 2));
     if (!options.empty() && options != "i") throw ExpressionError("regexp()'s only option is 'i'");
@@ -202,7 +203,7 @@ Value search_pattern(const Call& call) {
 }
 
 template <bool IgnoreCase>
-Value list_member(const Call& call) {
+Value list_member(const OperationCall& call) {
     if (!all_text(call)) return refused(call);
     const std::string_view wanted = text_at(call, 0);
     const std::string_view separators = text_at(call, 2, ", ");

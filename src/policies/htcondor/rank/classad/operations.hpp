@@ -27,7 +27,7 @@ using Value = std::variant<Undefined, Error, bool, std::int64_t, double, std::st
 /// Whether a boolean or a number is other than 0. Empty for the other kinds.
 [[nodiscard]] std::optional<bool> as_truth(const Value& value);
 
-struct Call {
+struct OperationCall {
     std::span<const Value> arguments;
     /// An operation that can be slow adds its number of steps.
     std::size_t& work;
@@ -37,7 +37,7 @@ struct Operation {
     std::string_view name;
     std::size_t least_arguments = 0;
     std::size_t most_arguments = 0;
-    Value (*apply)(const Call&) = nullptr;
+    Value (*apply)(const OperationCall&) = nullptr;
     /// Of a binary operator: the higher binds tighter.
     int precedence = 0;
     /// Its time follows the length of a text, so it may not be repeated for every job.

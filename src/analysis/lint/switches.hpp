@@ -8,15 +8,15 @@
 #include <tuple>
 #include <vector>
 
-#include "analysis/lint/lint.hpp"
+#include "report/review.hpp"
 
-namespace fairway::cli::review {
+namespace fairway::lint {
 
 /// The rules of lint that are switched off.
 class Switches {
 public:
-    /// Takes the names given to `--disable`. Throws `UsageError`.
-    explicit Switches(const std::vector<std::string>& disabled);
+    /// Takes a name given to `--disable`. Throws `UsageError`.
+    void disable(std::string_view typed);
 
     /// Obeys the comments `# fairway-lint: disable=RULE,RULE` in a file: on a line of its own for
     /// every file, after a setting for that line. Returns a finding for each that it cannot obey.
@@ -30,4 +30,4 @@ private:
     std::set<std::tuple<std::string, std::string, std::size_t>> off_;
 };
 
-}  // namespace fairway::cli::review
+}  // namespace fairway::lint

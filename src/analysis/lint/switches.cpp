@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/review/switches.hpp"
+#include "analysis/lint/switches.hpp"
 
+#include "analysis/lint/lint.hpp"
 #include "base/closest_name.hpp"
-#include "cli/command.hpp"
-#include "config/assignments.hpp"
+#include "base/text.hpp"
+#include "base/usage_error.hpp"
 #include "config/slurm_values.hpp"
+#include "model/credentials.hpp"
 
-namespace fairway::cli::review {
+namespace fairway::lint {
 namespace {
 
 /// Why `name` cannot be switched off; empty if it can.
 std::string objection_to(std::string_view name) {
     if (name == "syntax") return "'syntax' cannot be switched off, as nothing else is checked then";
-    if (lint::find_rule(name) != nullptr) return {};
+    if (find_rule(name) != nullptr) return {};
     std::vector<std::string> names;
-    for (const LintRule& rule : lint::rules()) names.emplace_back(rule.name);
+    for (const LintRule& rule : rules()) names.emplace_back(rule.name);
     const std::string hint = did_you_mean(name, names);
     return "lint has no rule " + excerpt(name) + (hint.empty() ? "; see --list-rules" : hint);
 }
 
 }  // namespace
 
-Switches::Switches(const std::vector<std::string>& disabled) {
-    for (const std::string& typed : disabled) {
-        const std::string name = lower_case(typed);
-        const std::string objection = objection_to(name);
-        if (!objection.empty()) throw UsageError(objection);
-        off_.emplace(name, "", 0);
-    }
+void Switches::disable(std::string_view typed) {
+    const std::string name = lower_case(typed);
+    if (const std::string objection = objection_to(name); !objection.empty())
+        throw UsageError(objection);
+    off_.emplace(name, "", 0);
 }
 
 std::vector<Finding> Switches::read_comments(const std::string& file, std::string_view text) {
@@ -66,4 +66,4 @@ bool Switches::silences(const Finding& finding) const {
            off_.contains({rule, finding.origin.file, finding.origin.line});
 }
 
-}  // namespace fairway::cli::review
+}  // namespace fairway::lint
