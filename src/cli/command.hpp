@@ -63,6 +63,11 @@ struct Registration {
 /// All that have registered, by name.
 [[nodiscard]] const std::vector<Subcommand>& subcommands();
 
+/// Fills the members of `command` from the words after `argv[0]`. Returns false if it printed
+/// `--help` instead. Throws `UsageError`.
+[[nodiscard]] bool parse_arguments(const Subcommand& subcommand, Command& command, int argc,
+                                   char** argv);
+
 /// Such as "0.1.0".
 [[nodiscard]] std::string_view program_version();
 

@@ -6,7 +6,6 @@
 
 #include "base/closest_name.hpp"
 #include "cli/command.hpp"
-#include "cli/parser.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
 

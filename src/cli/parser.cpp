@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/parser.hpp"
-
 #include <CLI/CLI.hpp>
 
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
 #include "cli/terminal.hpp"
 
 namespace fairway::cli {

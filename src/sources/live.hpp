@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 
 namespace fairway {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway {

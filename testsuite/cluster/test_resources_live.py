@@ -37,8 +37,8 @@ def cluster(make_module_cluster):
                     "-a 1-9%2 -H -C old&blue"):
         cluster.submit(options, "-t5", user="carla")
     stuck = cluster.submit("-w thin1 -t5", user="oscar")
-    wait_until(lambda: "thin1" in cluster.run("squeue", "-hj", stuck, "-o%r").stdout
-               or "ReqNodeNotAvail" in cluster.job(stuck).reason, "a reason with text")
+    wait_until(lambda: "ReqNodeNotAvail" in cluster.job(stuck).reason, "a reason with text")
+    wait_until(lambda: "MAINTENANCE" in cluster.scontrol("show node thin3"), "the repair to begin")
     return cluster
 
 
@@ -109,7 +109,7 @@ def test_the_reservations_and_licences_are_scontrols(cluster):
 
 
 def test_the_jobs_are_squeues(cluster):
-    columns = {"nodes": "%N", "required_nodes": "%n", "excluded_nodes": "%x", "features": "%f",
+    columns = {"node_list": "%N", "required_nodes": "%n", "excluded_nodes": "%x", "features": "%f",
                "licences": "%W", "dependency": "%E", "reservation": "%v"}
     text = cluster.run("squeue", "-h", "-o", "|".join(["%A", *columns.values()])).stdout
     jobs = saved(cluster)["jobs"]

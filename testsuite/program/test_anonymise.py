@@ -192,7 +192,7 @@ def test_nodes_reservations_and_licences_keep_their_links_and_no_name(program):
         "users": ["-secretana"], "accounts": ["secret.cms"], "groups": ["secretgroup"],
     }]
     site["jobs"][0] |= {
-        "nodes": "secret05", "required_nodes": "secret[01-02,05],secretgone",
+        "node_list": "secret05", "required_nodes": "secret[01-02,05],secretgone",
         "excluded_nodes": "secret[", "features": "[secretfast*2&424242]|secretrare",
         "licences": "secret@secretdb:3,secretlab", "reason_text": "UnavailableNodes:secret01",
         "dependency": "afterok:7(unfulfilled),secret",
@@ -205,7 +205,7 @@ def test_nodes_reservations_and_licences_keep_their_links_and_no_name(program):
     assert (node["name"], node["state"]) == ("node2", "drained")
     assert node["features"] == ["feature1", "feature2"]
     assert node["gres"][0] == {"name": "gpu", "type": "type1", "count": 4}
-    assert (job["nodes"], job["required_nodes"]) == ("node5", "node[1-2,5-6]")
+    assert (job["node_list"], job["required_nodes"]) == ("node5", "node[1-2,5-6]")
     assert job["features"] == "[feature1*2&feature2]|feature3"
     assert [each["name"] for each in after["licences"]] == ["licence1", "licence2"]
     assert (job["licences"], after["tres"][-1]) == ("licence2:3,licence1", "license/licence1")

@@ -27,7 +27,7 @@ def test_stocks_plugin_has_no_policy_except_in_a_replay(program, simulate):
     path = simulate.folder / "slurm.conf"
     assert json.loads(program("policy", "--json", path).stdout)["policy"] == "multifactor"
     assert program("snapshot", "--from", path).stderr == ""
-    assert "parameters" not in Asker(program, conf).json("snapshot").get("settings", {})
+    assert Asker(program, conf).json("snapshot")["settings"]["parameters"] == {}
 
     simulate.write("slurm.conf", conf + "PluginDir=/opt/fairway:/usr/lib/slurm\n")
     for command in (["policy"], ["snapshot", "--from"]):

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway {

@@ -11,7 +11,7 @@
 #include "cli/command.hpp"
 #include "cli/share/names.hpp"
 #include "cli/terminal.hpp"
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 #include "sources/module.hpp"
 
 namespace fairway::cli::share {

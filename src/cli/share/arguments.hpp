@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 #include "sources/source.hpp"
 
 namespace fairway::cli::share {

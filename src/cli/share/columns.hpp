@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/share/arguments.hpp"
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 
 namespace fairway::cli::share {
 

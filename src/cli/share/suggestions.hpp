@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 
 namespace fairway::cli::share {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/share/arguments.hpp"
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 
 namespace fairway::cli::share {
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/simulate/html_report.hpp"
-
+#include "cli/simulate/reports.hpp"
 #include "report_page.hpp"
 #include "sweep/results_json.hpp"
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/simulate/jobs_csv.hpp"
-
 #include <fmt/format.h>
 
+#include "cli/simulate/reports.hpp"
 #include "cli/terminal.hpp"
 
 namespace fairway::cli::simulate {

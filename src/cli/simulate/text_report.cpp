@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/simulate/text_report.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "cli/simulate/reports.hpp"
 #include "cli/table.hpp"
 #include "simulator/results/comparison.hpp"
 

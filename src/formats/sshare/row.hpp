@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/units.hpp"
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 #include "model/standing.hpp"
 
 namespace fairway::sshare {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 #include "slurm/compat/commands.hpp"
 
 namespace fairway {

@@ -6,7 +6,8 @@
 #include <limits>
 #include <memory>
 
-#include "model/client_module.hpp"
+#include "base/text.hpp"
+#include "model/client/module.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/compat/commands.hpp"
 #include "slurm/compat/shares_wire.hpp"
@@ -70,10 +71,6 @@ ShareHeading heading(std::vector<std::string> tres) {
             .tres = std::move(tres)};
 }
 
-std::string_view or_empty(const char* text) {
-    return text != nullptr ? text : "";
-}
-
 /// Slurm marks a missing figure with one of the two highest values of either width.
 std::optional<double> figure(double value) {
     if (value == NO_VAL || value == INFINITE || value == static_cast<double>(NO_VAL64)) return {};
@@ -88,10 +85,10 @@ std::optional<Count> count(Count value) {
 
 ShareRow as_row(const assoc_shares_object_t& share, std::size_t tres) {
     return {.id = count(share.assoc_id),
-            .cluster = or_empty(share.cluster),
-            .name = or_empty(share.name),
-            .parent = or_empty(share.parent),
-            .partition = or_empty(share.partition),
+            .cluster = text_of(share.cluster),
+            .name = text_of(share.name),
+            .parent = text_of(share.parent),
+            .partition = text_of(share.partition),
             .is_user = share.user != 0,
             .shares = count(share.shares_raw),
             .usage = count(share.usage_raw),

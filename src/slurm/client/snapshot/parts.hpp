@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "model/client_module.hpp"
+#include "model/client/module.hpp"
 
 namespace fairway::client {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/share_listing.hpp"
+#include "model/client/share_listing.hpp"
 #include "model/snapshot.hpp"
 
 // The entry points of the module that talks to Slurm (src/slurm/client). The program looks them
