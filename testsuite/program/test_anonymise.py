@@ -212,4 +212,5 @@ def test_nodes_reservations_and_licences_keep_their_links_and_no_name(program):
     assert after["associations"][1]["limits"]["grp_tres"] == {"cpu": 4, "license/licence1": 3}
     assert job["reservation"].split(",")[1] == reservation["name"]
     assert (reservation["nodes"], reservation["licences"]) == ("node[2-4]", "licence1:2")
-    assert (reservation["users"], reservation["accounts"]) == (["-" + job["user"]], [job["account"]])
+    assert reservation["users"] == ["-" + job["user"]]
+    assert reservation["accounts"] == [job["account"]]

@@ -187,7 +187,8 @@ def test_each_setting_that_is_not_modelled_is_named(simulate):
     )
     named = [
         "PreemptType=preempt/qos", "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
-        "CoreSpecCount=1 (NodeName n1)", "MaxNodes=2 (PartitionName p)", "QOS normal Flags=NoReserve",
+        "CoreSpecCount=1 (NodeName n1)", "MaxNodes=2 (PartitionName p)",
+        "QOS normal Flags=NoReserve",
     ]
     accounts = dump(ana="MaxSubmitJobs=5", qos="QOS - 'normal':Flags=NoReserve,NoDecay")
     assert simulate.run([job()], conf=conf, accounts=accounts)["not_modelled"] == named
