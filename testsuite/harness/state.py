@@ -51,6 +51,18 @@ def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None
         stale.unlink()
 
 
+def write_budgets(
+    file: Path, spent: Mapping[int, tuple[Mapping[int, int], int]], now: float
+) -> None:
+    """Replaces assoc_usage or qos_usage. By id: minutes of each TRES id, and of wall time."""
+    records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
+    for owner, (tres, wall) in spent.items():
+        seconds = ",".join(f"{number}={60 * minutes}" for number, minutes in tres.items())
+        records += [struct.pack(">I", owner), _string("0"), _string(seconds)]
+        records.append(struct.pack(">I", 60 * wall))
+    file.write_bytes(b"".join(records))
+
+
 def _string(text: str) -> bytes:
     return struct.pack(">I", len(text) + 1) + text.encode() + b"\0"
 

@@ -118,7 +118,7 @@ def test_mistakes_about_people(program):
 
 
 @pytest.mark.parametrize("reason, limits, used, words", [
-    ("AssocGrpMemLimit", {"grp_tres": {"cpu": 1, "mem": 500}}, {"tres": [9, 450, 0, 0, 0]},
+    ("AssocGrpMemLimit", {"grp_tres": {"cpu": 13, "mem": 500}}, {"tres": [9, 450, 0, 0, 0]},
      "account startrek has GrpTRES mem=500M, with 450M taken, and the job needs 100M"),
     ("AssocGrpCPUMinutesLimit", {"grp_tres_mins": {"cpu": 1000}}, {"tres_mins": [900, 0, 0, 0, 0]},
      "GrpTRESMins cpu=1,000, with 900 taken, and the job needs 240"),

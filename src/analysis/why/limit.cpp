@@ -15,7 +15,6 @@ LimitFinder::LimitFinder(const Snapshot& snapshot)
       now_(snapshot.taken) {}
 
 std::optional<Breach> LimitFinder::operator()(const QueueEntry& entry) {
-    if (!scheduler_considers(entry.wait)) return std::nullopt;
     const JobRecord& job = *entry.job;
     const LimitRequest request =
         book_.request_of(job.view(*entry.placement), job.user, job.account);

@@ -16,7 +16,7 @@ public:
     explicit LimitFinder(const Snapshot& snapshot);
 
     /// The limit that keeps an entry from starting now, whatever reason Slurm last recorded. Empty
-    /// if none that can be seen does, or if the scheduler does not consider the job.
+    /// if none that can be seen does.
     [[nodiscard]] std::optional<Breach> operator()(const QueueEntry& entry);
 
 private:
