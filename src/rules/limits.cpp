@@ -131,58 +131,67 @@ LimitRequest LimitBook::request_of(const Job& job, std::string_view user,
     return request;
 }
 
-/// Sets `spent`, `held` and `asked` of `figures`, in seconds where they are times.
-inline bool LimitBook::exceeds(const Bound& bound, const Counter& counter,
-                               const LimitRequest& request, Time now, Breach& figures) const {
+inline LimitBook::Weighed LimitBook::weigh(const Bound& bound, const Counter& counter,
+                                           const LimitRequest& request, Time now) const {
     const LimitKind& kind = *bound.kind;
-    double& asked = figures.asked = amount_of(bound, request.tres);
-    double& held = figures.held = counter.amount;
-    double& spent = figures.spent = 0;
-    if (kind.measure == LimitMeasure::least_tres) return asked < bound.limit;
-    if (kind.measure == LimitMeasure::tres_per_node && asked > 0) {
+    double asked = amount_of(bound, request.tres);
+    if (kind.measure == LimitMeasure::least_tres) return {0, 0, asked, asked < bound.limit};
+    if (asked == 0) return {};
+    if (kind.measure == LimitMeasure::tres_per_node) {
         asked =
             std::floor(asked / std::max(1.0, static_cast<double>(request.tres[tres_index::node])));
     }
-    if (!is_time(kind.measure)) return asked > 0 && held + asked > bound.limit;
+    if (!is_time(kind.measure))
+        return {0, counter.amount, asked, counter.amount + asked > bound.limit};
 
     asked *= seconds_asked(bound, request);
-    const bool is_wall = kind.measure == LimitMeasure::wall_minutes;
-    if (!is_wall && asked == 0) return false;
-    // Nothing is set aside of GrpWall for running jobs. And a job with UsageFactor=0 is tested as
-    // if no TRES-minutes were in use, except for those of its user within a QOS.
-    const bool is_free = request.limits->usage_factor == 0 && kind.scope != LimitScope::user;
-    held =
-        is_wall || is_free ? 0 : counter.amount_until - counter.amount * in_seconds(now - origin_);
-    if (is_wall || !is_free) spent = counter.spent;
-    if (!is_budget(kind)) return held + asked > bound.limit;
-    if (enforcement_ != Enforcement::safe) held = 0;
-    return spent >= bound.limit ||
-           (enforcement_ == Enforcement::safe && spent + held + asked > bound.limit);
+    double spent = counter.spent;
+    double held = counter.amount_until - counter.amount * in_seconds(now - origin_);
+    if (kind.measure == LimitMeasure::wall_minutes) {
+        // Nothing of GrpWall is set aside for running jobs.
+        held = 0;
+    } else if (asked == 0) {
+        return {};
+    } else if (request.limits->usage_factor == 0 && kind.scope != LimitScope::user) {
+        // slurmctld tests such a job as if no minutes were in use, other than its user's in a QOS.
+        spent = held = 0;
+    }
+    if (!is_budget(kind)) return {0, held, asked, held + asked > bound.limit};
+    if (enforcement_ != Enforcement::safe) return {spent, 0, asked, spent >= bound.limit};
+    return {spent, held, asked, spent >= bound.limit || spent + held + asked > bound.limit};
+}
+
+const Bound* LimitBook::first_exceeded(const LimitRequest& request, LimitStage stage,
+                                       Time now) const {
+    for (const Bound& bound : request.limits->at(stage)) {
+        if (!bound.overridden && weigh(bound, counters_[bound.counter], request, now).exceeds)
+            return &bound;
+    }
+    return nullptr;
 }
 
 std::optional<Breach> LimitBook::first_breach(const LimitRequest& request, LimitStage stage,
                                               Time now) const {
-    if (request.limits == nullptr) return std::nullopt;
-    Breach breach;
-    for (const Bound& bound : request.limits->at(stage)) {
-        if (bound.overridden || !exceeds(bound, counters_[bound.counter], request, now, breach))
-            continue;
-        const double unit = is_time(bound.kind->measure) ? 60 : 1;
-        Breach alone;
-        return Breach{bound.owner,         bound.kind,
-                      bound.tres,          bound.limit / unit,
-                      breach.spent / unit, breach.held / unit,
-                      breach.asked / unit, exceeds(bound, {}, request, now, alone)};
-    }
-    return std::nullopt;
+    const Bound* const bound =
+        request.limits == nullptr ? nullptr : first_exceeded(request, stage, now);
+    if (bound == nullptr) return std::nullopt;
+    const Weighed weighed = weigh(*bound, counters_[bound->counter], request, now);
+    const double unit = is_time(bound->kind->measure) ? 60 : 1;
+    return Breach{.owner = bound->owner,
+                  .kind = bound->kind,
+                  .tres = bound->tres,
+                  .limit = bound->limit / unit,
+                  .spent = weighed.spent / unit,
+                  .held = weighed.held / unit,
+                  .asked = weighed.asked / unit,
+                  .permanent = weigh(*bound, {}, request, now).exceeds};
 }
 
 bool LimitBook::ever_allows(const LimitRequest& request) const {
     if (request.limits == nullptr) return true;
-    Breach figures;
     for (const LimitStage stage : {LimitStage::submitted, LimitStage::running}) {
         for (const Bound& bound : request.limits->at(stage)) {
-            if (!bound.overridden && exceeds(bound, {}, request, origin_, figures)) return false;
+            if (!bound.overridden && weigh(bound, {}, request, origin_).exceeds) return false;
         }
     }
     return true;

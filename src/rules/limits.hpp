@@ -67,6 +67,11 @@ public:
     [[nodiscard]] std::optional<Breach> first_breach(const LimitRequest& request, LimitStage stage,
                                                      Time now) const;
 
+    /// The same without the figures, for the simulator's inner loop.
+    [[nodiscard]] bool allows(const LimitRequest& request, LimitStage stage, Time now) const {
+        return request.limits == nullptr || first_exceeded(request, stage, now) == nullptr;
+    }
+
     /// Whether it could be submitted and started with nothing spent or held.
     [[nodiscard]] bool ever_allows(const LimitRequest& request) const;
 
@@ -90,9 +95,19 @@ private:
         bool decays = true;
     };
 
+    /// A job against one limit, in the counter's units.
+    struct Weighed {
+        double spent = 0;
+        double held = 0;
+        double asked = 0;
+        bool exceeds = false;
+    };
+
     [[nodiscard]] Index counter_for(const Bound& bound, const Job& job, std::string_view member);
-    [[nodiscard]] bool exceeds(const Bound& bound, const Counter& counter,
-                               const LimitRequest& request, Time now, Breach& figures) const;
+    [[nodiscard]] const Bound* first_exceeded(const LimitRequest& request, LimitStage stage,
+                                              Time now) const;
+    [[nodiscard]] Weighed weigh(const Bound& bound, const Counter& counter,
+                                const LimitRequest& request, Time now) const;
     void count(const Bound& bound, const LimitRequest& request, Time until, int sign);
 
     const Cluster& cluster_;

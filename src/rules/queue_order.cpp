@@ -232,7 +232,8 @@ bool QueueOrder::preempts(const QueueEntry& first, const QueueEntry& second) con
         return first.job->priority > second.job->priority ||
                !(by_priority_ || cluster.qos[found->first].preempts_by_priority);
     }
-    return first.placement->priority >= second.placement->priority || !by_priority_;
+    return first.placement->priority >= second.placement->priority ||
+           !(by_priority_ || cluster.partitions[found->first].preempts_by_priority);
 }
 
 bool QueueOrder::preempts_within(Index preemption_class) const {

@@ -219,8 +219,7 @@ private:
 
     /// Moves the job into the queue, unless a submit limit refuses it.
     bool submit(LiveJob& live) {
-        if (state_.limits.first_breach(live.limited, LimitStage::submitted,
-                                       state_.time_at(state_.now)))
+        if (!state_.limits.allows(live.limited, LimitStage::submitted, state_.time_at(state_.now)))
             return false;
         state_.offer_accrual(live);
         const std::uint32_t priority = priorities_.place(live.job);

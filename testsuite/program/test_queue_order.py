@@ -126,6 +126,8 @@ def test_mistakes_about_people(program):
      "The job alone is over that limit, so waiting will not help."),
     ("AssocGrpJobsLimit", {"grp_jobs": 3}, {"jobs": 3}, "GrpJobs=3, with 3 running"),
     ("AssocGrpWallLimit", {"grp_wall": 6000}, {"wall": 5400}, "GrpWall=100 minutes, with 90"),
+    ("AssocMaxCpuPerNode", {"max_tres_per_node": {"cpu": 3}}, {},
+     "account startrek has MaxTRESPerNode cpu=3, and the job needs 4"),
     ("AssocGrpBB", {}, {}, "Slurm gives the reason AssocGrpBB"),
 ])
 def test_the_limit_behind_a_reason_is_found_up_the_tree(program, reason, limits, used, words):
@@ -134,6 +136,18 @@ def test_the_limit_behind_a_reason_is_found_up_the_tree(program, reason, limits,
     job = pending(1, 5, association=4, reason=reason, tres=[4, 100, 0, 1, 4], time_limit=3600)
     text = Asker(program, snapshot(associations=rows, jobs=[job])).text("why", 1)
     assert text.startswith("Job 1 is held back by a limit: ") and words in text
+
+
+@pytest.mark.parametrize("enforce, named", [("associations,limits", True), ("none", False)])
+def test_a_limit_is_named_though_slurms_reason_is_another(program, enforce, named):
+    ask = Asker(program, site(
+        [pending(1, 5, tres=[1, 100, 0, 1, 1])],
+        qos=[{"name": "normal", "limits": {"min_tres_per_job": {"cpu": 2}}}],
+        config=[{"key": "AccountingStorageEnforce", "value": enforce}],
+    ))
+    words = "hold it back now: QOS normal has MinTRESPerJob cpu=2, and the job asks for 1."
+    assert (words in ask.text("why", 1)) == named
+    assert ("limit" in ask.json("queue")["jobs"][0]) == named
 
 
 @pytest.mark.parametrize("fields, words", [

@@ -122,11 +122,37 @@ def test_a_snapshots_usage_counts_only_when_asked(simulate, program):
     (dump(qos="QOS - 'normal':MaxTRESPerUser=cpu=1"), [0, HOUR, 0]),
     (dump(ana="DefaultQOS=one", qos="QOS - 'one':MaxJobsPerUser=1"), [0, HOUR, 0]),
     (dump(lab="MaxJobs=1", qos="QOS - 'normal':MaxJobsPerUser=2"), [0, 0, 0]),
+    (dump(lab="GrpTRES=cpu=1", qos="QOS - 'normal':LimitFactor=2"), [0, 0, HOUR]),
+    (dump(qos="QOS - 'normal':Flags=Relative:GrpTRES=cpu=50"), [0, 0, HOUR]),
+    (dump(qos="QOS - 'normal':MaxTRESRunMinsPU=cpu=90"), [0, HOUR // 2, 0]),
+    (dump(lab="MaxSubmitJobs=1"), [0, HOUR, 0]),
 ])
 def test_limits_hold_a_job_back_and_let_others_pass(simulate, accounts, starts):
     jobs = [job(cpus=1), job(cpus=1), job(cpus=1, user="ben")]
     assert simulate.starts(jobs, conf=LIMITED, accounts=accounts) == starts
     assert simulate.starts(jobs, accounts=accounts) == [0, 0, 0]
+
+
+def test_an_accrue_limit_keeps_a_users_later_jobs_from_gaining_age(simulate):
+    conf = LIMITED + "PriorityWeightAge=100000\n"
+    jobs = [job(user="ben"), job(1), job(2), job(600, user="ben")]
+    assert simulate.starts(jobs, conf=conf, accounts=dump()) == [0, HOUR, 2 * HOUR, 3 * HOUR]
+    limited = dump(ana="MaxJobsAccrue=1")
+    assert simulate.starts(jobs, conf=conf, accounts=limited) == [0, HOUR, 3 * HOUR, 2 * HOUR]
+
+
+def test_no_nodes_are_kept_for_a_job_below_its_priority_threshold(simulate):
+    jobs = [job(cpus=1), job(1), job(2, run=2 * HOUR, cpus=1, user="ben")]
+    assert simulate.starts(jobs, conf=LIMITED, accounts=dump()) == [0, HOUR, 2 * HOUR]
+    limited = dump(ana="MinPrioThresh=100")
+    assert simulate.starts(jobs, conf=LIMITED, accounts=limited) == [0, 2 * HOUR + 2, 2]
+
+
+def test_a_qos_can_lift_a_partitions_max_time(simulate):
+    conf = LIMITED + "PartitionName=p Nodes=n1 Default=YES MaxTime=30\n"
+    accounts = dump(qos="QOS - 'long':Flags=PartitionTimeLimit")
+    run = simulate.run([job(), job(qos="long")], conf=conf, accounts=accounts)
+    assert (run["overall"]["jobs"], run["skipped"]) == (1, {"over the partition's MaxTime": 1})
 
 
 def test_a_spent_budget_comes_back_with_the_reset(simulate):

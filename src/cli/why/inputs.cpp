@@ -7,7 +7,8 @@
 namespace fairway::cli {
 
 Snapshot load_with_jobs(const Source& source) {
-    Snapshot snapshot = load_snapshot(source, {.jobs = true});
+    // Magnetic reservations change the order.
+    Snapshot snapshot = load_snapshot(source, {.jobs = true, .resources = true});
     if (snapshot.has_jobs) return snapshot;
     throw InputError(input_name(source.from), 0,
                      "has no jobs; 'fairway snapshot' saves a cluster with its queue");

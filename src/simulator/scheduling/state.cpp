@@ -37,7 +37,7 @@ void SchedulerState::enqueue(LiveJob job, std::uint32_t priority) {
 
 void SchedulerState::offer_accrual(LiveJob& live) {
     if (live.job.accrue != no_time ||
-        limits.first_breach(live.limited, LimitStage::accruing, time_at(now)))
+        !limits.allows(live.limited, LimitStage::accruing, time_at(now)))
         return;
     live.job.accrue = std::max(time_at(now), live.job.eligible);
     live.accrues = true;

@@ -72,7 +72,7 @@ public:
     /// Whether its limits let it start now.
     [[nodiscard]] bool allowed(const QueuePlace& place) const {
         return !has_limits_ ||
-               !limits.first_breach(jobs[place.slot].limited, LimitStage::running, time_at(now));
+               limits.allows(jobs[place.slot].limited, LimitStage::running, time_at(now));
     }
 
     /// Lets a waiting job that has no accrue time begin to gain age, if its limits have room.
