@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/why/report.hpp"
+#include "report/policy_report.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -60,7 +61,7 @@ private:
     void explain_people() const {
         Snapshot snapshot = load_snapshot(source_, {});
         // Only the other policies work out a person's standing from the jobs.
-        if (source_.from.empty() && snapshot.cluster.settings.parameters.policy != default_policy) {
+        if (source_.from.empty() && !report_traits(snapshot.cluster.settings).adds_factors) {
             snapshot = load_snapshot(source_, {.jobs = true});
         }
         const why::Inquiry inquiry{snapshot};

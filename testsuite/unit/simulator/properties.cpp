@@ -151,6 +151,10 @@ PROPERTY(a_group_limit_is_never_passed_and_loses_no_job) {
     scenario.scheduler.enforcement = Enforcement::limits;
     scenario.cluster.tree.emplace_back();
     scenario.cluster.names = {{.account = "root"}};
+    // A job with no time limit at all would never fit within GrpTRESRunMins.
+    for (Partition& partition : scenario.cluster.partitions) {
+        partition.default_time = std::chrono::days{1};
+    }
     const std::uint32_t most_jobs = any(1, 4);
     scenario.cluster.limits[0] = {.grp_jobs = most_jobs,
                                   .grp_tres_run_mins = {{"node", 2'000'000}}};
