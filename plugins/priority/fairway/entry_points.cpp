@@ -138,7 +138,9 @@ std::uint32_t priority_p_recover(std::uint32_t /*boost*/) noexcept {
     return 0;
 }
 
-std::uint32_t priority_p_set(std::uint32_t /*last_priority*/, job_record_t* job) noexcept {
+/// It finds every cache cold, so its code is kept in one piece.
+[[gnu::hot, gnu::flatten]] std::uint32_t priority_p_set(std::uint32_t /*last_priority*/,
+                                                        job_record_t* job) noexcept {
     const HeldRank callers{LockRank::controller};
     check_job_record(*job);
     std::uint32_t priority = lowest_priority;

@@ -38,20 +38,25 @@ class Cursor {
 public:
     explicit Cursor(RawList* list) : at_(list != nullptr ? list_iterator_create(list) : nullptr) {}
 
-    /// Fills `items` in one hold of the list's lock, and returns the part that it has filled.
-    std::span<Item*> next(std::span<Item*> items) {
-        if (!at_ || items.empty()) return {};
-        std::span<Item*> room = items;
+    /// Fills `items` in one hold of the list's lock, and returns how many there were. Each item
+    /// goes to `on_item` at once, which must neither throw nor use the list.
+    template <typename OnItem>
+    std::size_t next(std::span<Item*> items, OnItem on_item) {
+        struct Call {
+            std::span<Item*> items;
+            OnItem& on_item;
+            std::size_t count;
+        } call{items, on_item, 0};
+        if (!at_ || items.empty()) return 0;
         list_find(
             at_.get(),
             [](void* item, void* argument) -> int {
-                auto& left = *static_cast<std::span<Item*>*>(argument);
-                left.front() = static_cast<Item*>(item);
-                left = left.subspan(1);
-                return left.empty();
+                auto& self = *static_cast<Call*>(argument);
+                self.on_item(self.items[self.count++] = static_cast<Item*>(item));
+                return self.count == self.items.size();
             },
-            &room);
-        return items.first(items.size() - room.size());
+            &call);
+        return call.count;
     }
 
 private:

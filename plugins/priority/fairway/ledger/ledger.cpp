@@ -214,7 +214,7 @@ void Ledger::observe(const job_record_t& job, Time now) {
 void Ledger::discover_runs() {
     if (const ControllerLock jobs{read_jobs}; known_starts_ == start_count()) return;
     std::optional<std::uint64_t> starts;
-    walk_jobs(read_jobs, [&](JobSlice slice) {
+    walk_jobs(read_jobs, prefetch_state, [&](JobSlice slice) {
         if (!starts) starts = start_count();
         const AccountsLock accounts{read_usage};
         const OwnLock lock{mutex_};
@@ -302,7 +302,8 @@ void Ledger::charge_running(const UsageRequest& request, const CycleSpan& span, 
         ++result.running;
         if (request.wants_charges) result.charged.push_back(run.stretch(from, now));
     };
-    const std::size_t not_pending = runs_.refresh(now, charge);
+    const std::size_t not_pending = runs_.refresh(
+        now, charge, [&](const Run& run) { charges.prefetch(run.payer.association); });
     result.jobs = static_cast<std::size_t>(list_count(job_list));
     result.may_have_pending = result.jobs != not_pending;
 

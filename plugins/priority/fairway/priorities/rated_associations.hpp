@@ -30,6 +30,11 @@ public:
     /// For an id that is absent, the position is `no_index` and the factor 0.
     [[nodiscard]] const Entry& find(std::uint32_t id) const { return slots_[slot_of(id)]; }
 
+    /// Where `find` looks first.
+    [[nodiscard]] const Entry* home_of(std::uint32_t id) const {
+        return &slots_[id & (slots_.size() - 1)];
+    }
+
 private:
     [[nodiscard]] std::size_t slot_of(std::uint32_t id) const {
         // Ids come in long runs, which rarely collide. A step is odd, so that it reaches every

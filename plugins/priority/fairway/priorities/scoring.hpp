@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "priorities/basis.hpp"
@@ -32,7 +33,14 @@ public:
     [[nodiscard]] bool changed() const { return changed_; }
 
 private:
-    void score_choices(job_record_t& job, const Score& own);
+    using Partitions = std::span<part_record_t* const>;
+
+    /// For at most `prefetch_batch` jobs.
+    void update_batch(JobSlice jobs, Plan& plan);
+    /// Adds the job's list of partitions, if it has one, to `partitions_`.
+    void read_partitions(job_record_t& job);
+    [[nodiscard]] std::uint32_t score(job_record_t& job, Partitions partitions);
+    void score_choices(job_record_t& job, Partitions partitions, const Score& own);
     void assign(std::uint32_t& priority, std::uint32_t value);
 
     const PriorityBasis& basis_;

@@ -109,7 +109,7 @@ Queue copy_queue(const PriorityBasis& basis) {
         const bool pending = IS_JOB_PENDING((&job)) && !IS_JOB_REVOKED((&job));
         return (pending || is_running(job)) && job.details != nullptr;
     };
-    walk_jobs(read_queue, [&](JobSlice slice) {
+    const auto copy = [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
         JobReader reader{basis, basis.ranked_at};
         for (job_record_t* const record : slice) {
@@ -122,7 +122,8 @@ Queue copy_queue(const PriorityBasis& basis) {
                 queue.tres.push_back(at < tres.size() ? tres[at] : 0);
             }
         }
-    });
+    };
+    walk_jobs(read_queue, prefetch_queued_record, is_queued, prefetch_queued_parts(basis), copy);
     for (std::size_t at = 0; at < queue.jobs.size(); ++at) {
         queue.jobs[at].tres = std::span{queue.tres}.subspan(at * width, width);
     }
