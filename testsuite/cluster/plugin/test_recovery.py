@@ -66,7 +66,7 @@ def test_swap_to_stock_and_back(cluster, books, payers):
 
 
 def test_kill_at_20_seeded_moments(cluster, books, payers):
-    """Ten are the steps of a first save, four are in later saves, and six are between saves."""
+    """Fourteen are steps of the first saves after a start, and six are between saves."""
     rng = random.Random(9)
     jobs = start_jobs(books, payers, 12)
     wait_saved(cluster)

@@ -6,6 +6,9 @@
 #include "ledger/runs.hpp"
 #include "log.hpp"
 #include "records/job_walk.hpp"
+#include "rules/capacity.hpp"
+#include "rules/in_force.hpp"
+#include "slurm/compat/nodes.hpp"
 #include "slurm/compat/record_size.hpp"
 #include "slurm/compat/settings.hpp"
 
@@ -13,18 +16,16 @@ namespace fairway::plugin {
 namespace {
 
 void copy_nodes(Capacity& capacity) {
-    capacity.nodes = slurm::node_count();
-    capacity.cpus = cluster_cpus;
     const node_record_t* node = nullptr;
     for (int at = 0; (node = next_node(&at)) != nullptr; ++at) {
         slurm::check_size("node", node);
         slurm::check_size("node configuration", node->config_ptr);
-        if (IS_NODE_FUTURE(node)) continue;
-        capacity.memory_mb += node->config_ptr->real_memory;
-        capacity.disk_mb += node->config_ptr->tmp_disk;
-        if (!IS_NODE_DOWN(node) && !IS_NODE_DRAIN(node))
-            capacity.usable_cpus += node->config_ptr->cpus;
+        add_node(capacity, slurm::node_state(node->node_state), node->cpus_efctv,
+                 node->config_ptr->real_memory, node->config_ptr->tmp_disk);
     }
+    // Job sizes are measured against slurmctld's own counts, as under stock.
+    capacity.nodes = slurm::node_count();
+    capacity.cpus = cluster_cpus;
 }
 
 Partition partition_from(const part_record_t& record, const ClusterCopy& copy) {
@@ -32,7 +33,7 @@ Partition partition_from(const part_record_t& record, const ClusterCopy& copy) {
                         .job_factor = record.priority_job_factor,
                         .tier = record.priority_tier,
                         .max_time = std::chrono::minutes{record.max_time},
-                        .up = record.state_up == PARTITION_UP,
+                        .up = (record.state_up & PARTITION_SCHED) != 0,
                         .is_default = (record.flags & PART_FLAG_DEFAULT) != 0};
     if (record.qos_ptr != nullptr) partition.qos = copy.qos.find(record.qos_ptr->id);
     if (record.default_time != NO_VAL)
@@ -65,13 +66,13 @@ Settings read_settings() {
             "AccountingStorageTRES, or has a bad number");
     }
 
-    if (!slurm_with_slurmdbd()) {
-        const auto ignore = [](std::uint32_t& weight, const std::string& name) {
-            if (weight > 0) log_error("ignoring " + name + ", which needs slurmdbd");
-            weight = 0;
-        };
-        ignore(settings.weights.age, "PriorityWeightAge");
-        ignore(settings.weights.fair_share, "PriorityWeightFairshare");
+    const Weights configured = settings.weights;
+    settings.weights = weights_in_force(configured, slurm_with_slurmdbd());
+    if (settings.weights.age != configured.age) {
+        log_error("ignoring PriorityWeightAge, which needs slurmdbd");
+    }
+    if (settings.weights.fair_share != configured.fair_share) {
+        log_error("ignoring PriorityWeightFairshare, which needs slurmdbd");
     }
     return settings;
 }
