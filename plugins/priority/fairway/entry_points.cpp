@@ -138,9 +138,7 @@ std::uint32_t priority_p_recover(std::uint32_t /*boost*/) noexcept {
     return 0;
 }
 
-/// It finds every cache cold, so its code is kept in one piece.
-[[gnu::hot, gnu::flatten]] std::uint32_t priority_p_set(std::uint32_t /*last_priority*/,
-                                                        job_record_t* job) noexcept {
+std::uint32_t priority_p_set(std::uint32_t /*last_priority*/, job_record_t* job) noexcept {
     const HeldRank callers{LockRank::controller};
     check_job_record(*job);
     std::uint32_t priority = lowest_priority;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "priorities/placer.hpp"
 
-#include "hints/prefetch.hpp"
 #include "ledger/clock.hpp"
 #include "priorities/scoring.hpp"
 #include "records/locks.hpp"
@@ -22,11 +21,6 @@ std::uint32_t Placer::place(job_record_t& job) {
     queue_changed = true;
     const auto current = basis();
     if (current == nullptr) return lowest_priority;
-    // Asked for together, they arrive together.
-    prefetch_at<0, 64>(current->ranking.get());
-    prefetch_at<offsetof(part_record_t, norm_priority)>(job.part_ptr);
-    prefetch_at<offsetof(slurmdb_qos_rec_t, priority)>(job.qos_ptr);
-    prefetch_at<0>(current->associations->home_of(job.assoc_id));
     site_factor_g_set(&job);
     const AccountsLock accounts{read_accounts};
     return Scorer{*current, wall_time()}.score(job);

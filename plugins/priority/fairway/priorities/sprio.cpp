@@ -10,7 +10,6 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "hints/prefetch.hpp"
 #include "ledger/clock.hpp"
 #include "records/locks.hpp"
 #include "records/row_list.hpp"
@@ -147,19 +146,10 @@ slurm::OwnedList sprio_rows(const PriorityBasis& basis, const SprioFilter& filte
     };
 
     RowMaker rows{basis, filter.partitions};
-    const bool reads_all = basis.traits.reads_queue || !basis.settings.weights.tres.empty();
-    const auto prefetch = [&](const job_record_t* job) {
-        reads_all ? prefetch_record(job) : prefetch_listed_record(job);
-    };
-    const auto prefetch_rest = prefetch_parts(basis);
-    std::array<job_record_t*, prefetch_batch> buffer{};
+    std::array<job_record_t*, 64> slice{};
     slurm::Cursor<job_record_t> cursor{job_list};
-    while (const std::size_t size = cursor.next(buffer, prefetch)) {
-        const std::span jobs{buffer.data(), size};
-        for (const job_record_t* const job : jobs) {
-            prefetch_listed_parts(*job);
-            if (reads_all || slurm::has_choices(*job)) prefetch_rest(JobParts::of(*job));
-        }
+    while (const std::size_t size = cursor.next(slice, [](job_record_t*) {})) {
+        const std::span jobs{slice.data(), size};
         const auto end = std::remove_if(jobs.begin(), jobs.end(), is_unwanted);
         std::optional<AccountsLock> qos;
         if (!slurm::locks_for_sprio) qos.emplace(read_qos);
