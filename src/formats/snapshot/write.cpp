@@ -98,7 +98,7 @@ AssociationRow association_row(const Snapshot& snapshot, Index at) {
 void write_snapshot(const Snapshot& snapshot, const std::function<void(std::string_view)>& write) {
     using namespace snapshot_layout;
     write(fmt::format("{{\"schema\":{},\n\"kind\":\"fairway snapshot\"", snapshot_schema));
-    Written head = json_of(snapshot);
+    auto head = json_of(snapshot);
     if (snapshot.reported) head["users"] = snapshot.reported->users;
     for (const auto& member : head.items()) {
         write(fmt::format(",\n\"{}\":{}", member.key(), ascii_of(member.value())));
