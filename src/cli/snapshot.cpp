@@ -3,7 +3,6 @@
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 #include "sources/source.hpp"
 

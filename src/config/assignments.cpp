@@ -11,6 +11,8 @@ namespace fairway {
 namespace {
 
 constexpr std::string_view blank_characters = " \t\v\f";
+constexpr std::string_view key_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-+/[]";
 
 /// The position of the first of `wanted` from `from` on that has no backslash, else the size.
 std::size_t find_unescaped(std::string_view text, std::size_t from, std::string_view wanted) {
@@ -35,12 +37,6 @@ std::string without_escapes(std::string_view text) {
 
 std::size_t skip_blanks(std::string_view text, std::size_t from) {
     return std::min(text.find_first_not_of(blank_characters, from), text.size());
-}
-
-bool is_key_character(char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') ||
-           std::string_view{"_.-+/[]"}.find(letter) != std::string_view::npos;
 }
 
 }  // namespace
@@ -79,10 +75,8 @@ Record parse_record(const LogicalLine& line, const std::string& file) {
             ++continued;
         }
         const std::size_t number = line.line + continued;
-        const std::size_t start = at;
-        while (at < text.size() && is_key_character(text[at])) ++at;
-        std::string key{text.substr(start, at - start)};
-        at = skip_blanks(text, at);
+        std::string key{text.substr(at, text.find_first_not_of(key_characters, at) - at)};
+        at = skip_blanks(text, at + key.size());
         if (key.empty() || at == text.size() || text[at] != '=') {
             // The text is not quoted, as it may be the rest of a password.
             const std::string place = record.empty() ? "" : " after " + record.back().key + "=...";
@@ -105,12 +99,6 @@ Record parse_record(const LogicalLine& line, const std::string& file) {
         at = quoted ? end + 1 : end;
     }
     return record;
-}
-
-std::vector<Record> parse_assignments(std::string_view text, const std::string& file) {
-    std::vector<Record> records;
-    for (const LogicalLine& line : logical_lines(text)) records.push_back(parse_record(line, file));
-    return records;
 }
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments,

@@ -34,9 +34,6 @@ struct LogicalLine {
 /// Throws `InputError` unless all of `line` is assignments.
 [[nodiscard]] Record parse_record(const LogicalLine& line, const std::string& file);
 
-/// `parse_record` of each of `logical_lines`.
-[[nodiscard]] std::vector<Record> parse_assignments(std::string_view text, const std::string& file);
-
 /// The last assignment to `key`, in any letter case, or null.
 [[nodiscard]] const Assignment* find_assignment(const std::vector<Assignment>& assignments,
                                                 std::string_view key);

@@ -60,7 +60,7 @@ ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
     }
     if (result.parameters.interleave && result.parameters.policy != default_policy) {
         result.parameters.interleave = false;
-        ignore("interleave", "it belongs to policy=multifactor");
+        ignore("interleave", fmt::format("it belongs to policy={}", default_policy));
     }
     return result;
 }

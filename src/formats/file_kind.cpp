@@ -18,8 +18,7 @@ namespace {
 
 /// Whether some line begins with a key that only a fairway.conf would begin it with.
 bool looks_like_policy_file(std::string_view text) {
-    const auto lines = split(text, '\n');
-    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+    return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
         const std::string key = lower_case(trimmed(line.substr(0, line.find('='))));
         return line.find('=') != std::string_view::npos && !key.starts_with('#') &&
                (key.ends_with("weight") ||

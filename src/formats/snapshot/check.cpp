@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/snapshot/check.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "formats/snapshot/json.hpp"
 
 namespace fairway {
 namespace {
@@ -19,21 +19,19 @@ public:
 
     std::optional<std::string> run() {
         settings();
-        each("partitions", cluster_.partitions.size(), &SnapshotChecker::partition);
-        each("qos", cluster_.qos.size(), &SnapshotChecker::qos);
-        if (snapshot_.nodes) each("nodes", snapshot_.nodes->size(), &SnapshotChecker::node);
-        if (snapshot_.reservations) {
-            each("reservations", snapshot_.reservations->size(), &SnapshotChecker::reservation);
-        }
-        each("associations", cluster_.tree.size(), &SnapshotChecker::association);
-        each("jobs", snapshot_.jobs.size(), &SnapshotChecker::job);
+        each("partitions", cluster_.partitions);
+        each("qos", cluster_.qos);
+        if (snapshot_.nodes) each("nodes", *snapshot_.nodes);
+        if (snapshot_.reservations) each("reservations", *snapshot_.reservations);
+        each("associations", cluster_.tree);
+        each("jobs", snapshot_.jobs);
         return fault_;
     }
 
 private:
-    void each(std::string_view table, std::size_t rows, void (SnapshotChecker::*check)(Index)) {
-        for (Index at = 0; at < rows && !fault_; ++at) {
-            (this->*check)(at);
+    void each(std::string_view table, const auto& rows) {
+        for (Index at = 0; at < rows.size() && !fault_; ++at) {
+            check(rows[at], at);
             if (fault_) fault_ = fmt::format("{}[{}].{}", table, at, *fault_);
         }
     }
@@ -94,21 +92,19 @@ private:
         }
     }
 
-    void partition(Index at) {
-        const Partition& row = cluster_.partitions[at];
+    void check(const Partition& row, Index /*at*/) {
         position(row.qos, cluster_.qos.size(), "qos");
         by_tres(row.tres, "tres");
         by_tres(row.billing_weights, "billing_weights");
     }
 
-    void qos(Index at) {
-        amount(cluster_.qos[at].usage_factor, "usage_factor");
-        amount(cluster_.qos[at].usage_threshold.value_or(0), "usage_threshold");
-        amount(cluster_.qos[at].limit_factor.value_or(0), "limit_factor");
+    void check(const Qos& row, Index /*at*/) {
+        amount(row.usage_factor, "usage_factor");
+        amount(row.usage_threshold.value_or(0), "usage_threshold");
+        amount(row.limit_factor.value_or(0), "limit_factor");
     }
 
-    void node(Index at) {
-        const Node& row = (*snapshot_.nodes)[at];
+    void check(const Node& row, Index /*at*/) {
         by_tres(row.tres, "tres");
         by_tres(row.allocated, "allocated");
         require(inside(row.partitions, cluster_.partitions.size()) &&
@@ -116,14 +112,12 @@ private:
                 "partitions", "must hold positions in 'partitions', in rising order");
     }
 
-    void reservation(Index at) {
-        const Reservation& row = (*snapshot_.reservations)[at];
+    void check(const Reservation& row, Index /*at*/) {
         by_tres(row.tres, "tres");
         position(row.partition, cluster_.partitions.size(), "partition");
     }
 
-    void association(Index at) {
-        const Association& row = cluster_.tree[at];
+    void check(const Association& row, Index at) {
         if (at == 0) {
             require(row.parent == no_index && !row.is_user, "parent", "must be absent: it is root");
         } else {
@@ -139,8 +133,7 @@ private:
                 "reported", "must have factors from 0 to 1");
     }
 
-    void job(Index at) {
-        const JobRecord& row = snapshot_.jobs[at];
+    void check(const JobRecord& row, Index /*at*/) {
         position(row.job.association, cluster_.tree.size(), "association");
         position(row.job.partition, cluster_.partitions.size(), "partition");
         position(row.job.qos, cluster_.qos.size(), "qos");

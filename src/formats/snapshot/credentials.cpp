@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/snapshot/credentials.hpp"
-
+#include "model/credentials.hpp"
 #include "base/text.hpp"
 #include "config/reported_settings.hpp"
 #include "config/slurm_values.hpp"
-#include "model/credentials.hpp"
+#include "formats/snapshot/json.hpp"
 
 namespace fairway {
 

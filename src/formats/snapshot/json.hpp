@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,5 +26,14 @@ void write_snapshot(const Snapshot& snapshot, const std::function<void(std::stri
 /// Reads clean text. Every position in the result is inside its table, and every number in its
 /// range. Throws `InputError`.
 [[nodiscard]] Snapshot parse_snapshot(std::string_view text, const std::string& file);
+
+/// The first promise of the model that `snapshot` breaks, such as a position outside its table.
+/// The engine checks none of these itself.
+[[nodiscard]] std::optional<std::string> snapshot_fault(const Snapshot& snapshot);
+
+/// Drops from `config` each setting that could hold a credential and that no report reads, and
+/// takes any out of the text that remains. The first release saved all settings, so a file needs
+/// this as a cluster does.
+void drop_credentials(Snapshot& snapshot);
 
 }  // namespace fairway

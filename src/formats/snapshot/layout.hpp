@@ -36,39 +36,29 @@ inline constexpr bool is_inline =
     std::is_same_v<Type, AssociationName> || std::is_same_v<Type, Association> ||
     std::is_same_v<Type, Job> || std::is_same_v<Type, Cluster>;
 
-template <typename... Words>
-constexpr auto word_list(Words... all) {
-    return std::array<std::string_view, sizeof...(all)>{all...};
-}
-
-// In the order of each enumeration.
-constexpr auto words(Of<Algorithm>) {
-    return word_list("fair_tree", "classic", "depth_oblivious");
-}
-constexpr auto words(Of<BillingRule>) {
-    return word_list("sum", "max_tres", "max_tres_gres");
-}
-constexpr auto words(Of<JobState>) {
-    return word_list("eligible", "blocked", "running");
-}
-constexpr auto words(Of<Hold>) {
-    return word_list("none", "user", "administrator");
-}
-constexpr auto words(Of<Preemption>) {
-    return word_list("none", "partition_tier", "qos");
-}
-constexpr auto words(Of<HetPriority>) {
-    return word_list("own", "min", "avg", "max");
-}
-constexpr auto words(Of<ResetPeriod>) {
-    return word_list("none", "now", "daily", "weekly", "monthly", "quarterly", "yearly");
-}
-constexpr auto words(Of<NodeState>) {
-    return word_list("up", "drained", "failing", "down", "future");
-}
-constexpr auto words(Of<Recurrence>) {
-    return word_list("none", "hourly", "daily", "weekday", "weekend", "weekly");
-}
+/// In the order of each enumeration.
+template <typename Choice>
+inline constexpr auto words = nullptr;
+template <>
+inline constexpr auto words<Algorithm> = std::array{"fair_tree", "classic", "depth_oblivious"};
+template <>
+inline constexpr auto words<BillingRule> = std::array{"sum", "max_tres", "max_tres_gres"};
+template <>
+inline constexpr auto words<JobState> = std::array{"eligible", "blocked", "running"};
+template <>
+inline constexpr auto words<Hold> = std::array{"none", "user", "administrator"};
+template <>
+inline constexpr auto words<Preemption> = std::array{"none", "partition_tier", "qos"};
+template <>
+inline constexpr auto words<HetPriority> = std::array{"own", "min", "avg", "max"};
+template <>
+inline constexpr auto words<ResetPeriod> =
+    std::array{"none", "now", "daily", "weekly", "monthly", "quarterly", "yearly"};
+template <>
+inline constexpr auto words<NodeState> = std::array{"up", "drained", "failing", "down", "future"};
+template <>
+inline constexpr auto words<Recurrence> =
+    std::array{"none", "hourly", "daily", "weekday", "weekend", "weekly"};
 
 // Like NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, whose own functions would read -1 CPUs as 4294967295,
 // not name a member that is wrong, and write every default.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
@@ -11,8 +12,6 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "formats/json_rows.hpp"
-#include "formats/snapshot/check.hpp"
-#include "formats/snapshot/credentials.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/snapshot/layout.hpp"
 
@@ -61,12 +60,10 @@ const std::string& text_of(const Json& json) {
 
 template <typename Choice>
 Choice choice_of(const Json& json) {
-    constexpr auto known = words(Of<Choice>{});
+    constexpr auto known = words<Choice>;
     const auto* const found = std::find(known.begin(), known.end(), text_of(json));
     if (found != known.end()) return static_cast<Choice>(found - known.begin());
-    std::string wanted = "one of";
-    for (const std::string_view word : known) wanted.append(" \"").append(word).append("\"");
-    throw Mismatch(wanted);
+    throw Mismatch(fmt::format("one of \"{}\"", fmt::join(known, "\" \"")));
 }
 
 template <typename Value>

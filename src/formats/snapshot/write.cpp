@@ -25,13 +25,13 @@ bool same_as_default(const Value& value, const Value& usual) {
     }
 }
 
-using Written = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 template <typename Value>
-Written json_of(const Value& value);
+OrderedJson json_of(const Value& value);
 
 template <typename Owner>
-void add_members(const Owner& owner, Written::object_t& object) {
+void add_members(const Owner& owner, OrderedJson::object_t& object) {
     static const Owner usual{};
     fields(Of<Owner>{}, [&]<typename Member>(std::string_view key, Member Owner::*pointer) {
         if constexpr (is_inline<Member>) {
@@ -43,13 +43,13 @@ void add_members(const Owner& owner, Written::object_t& object) {
 }
 
 template <typename Value>
-Written json_of(const Value& value) {
+OrderedJson json_of(const Value& value) {
     if constexpr (std::is_enum_v<Value>) {
-        return words(Of<Value>{}).at(static_cast<std::size_t>(value));
+        return words<Value>.at(static_cast<std::size_t>(value));
     } else if constexpr (std::is_floating_point_v<Value>) {
         if (std::isinf(value) && value > 0) return "inf";
         const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
-        return whole ? Written(static_cast<std::int64_t>(value)) : Written(value);
+        return whole ? OrderedJson(static_cast<std::int64_t>(value)) : OrderedJson(value);
     } else if constexpr (std::is_integral_v<Value> || std::is_same_v<Value, std::string>) {
         return value;
     } else if constexpr (std::is_same_v<Value, Seconds>) {
@@ -57,15 +57,15 @@ Written json_of(const Value& value) {
     } else if constexpr (std::is_same_v<Value, Time>) {
         return to_epoch(value);
     } else if constexpr (is_optional<Value>) {
-        return value ? json_of(*value) : Written();
+        return value ? json_of(*value) : OrderedJson();
     } else if constexpr (Sequence<Value>) {
-        Written::array_t array;
+        OrderedJson::array_t array;
         array.reserve(value.size());
         for (const auto& element : value) array.push_back(json_of(element));
         return array;
     } else {
         // It is a vector, which `operator[]` would search, and which copies all it has as it grows.
-        Written::object_t object;
+        OrderedJson::object_t object;
         if constexpr (Table<Value>) {
             object.reserve(value.size());
             for (const auto& [key, element] : value) {
@@ -79,8 +79,8 @@ Written json_of(const Value& value) {
     }
 }
 
-std::string ascii_of(const Written& json) {
-    return json.dump(-1, ' ', /*ensure_ascii=*/true, Written::error_handler_t::replace);
+std::string ascii_of(const OrderedJson& json) {
+    return json.dump(-1, ' ', /*ensure_ascii=*/true, OrderedJson::error_handler_t::replace);
 }
 
 AssociationRow association_row(const Snapshot& snapshot, Index at) {

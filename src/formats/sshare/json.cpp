@@ -3,11 +3,11 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "base/input_error.hpp"
 #include "formats/json_rows.hpp"
-#include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
 
 namespace fairway::sshare {
@@ -57,63 +57,46 @@ std::string with_infinity_quoted(std::string_view text) {
     return valid;
 }
 
-class JsonRows {
-public:
-    explicit JsonRows(const std::string& file) : file_(file) {}
-
-    void add(const Document& share) {
-        if (rows.size() == sshare_row_limit) {
-            throw InputError(file_, 0,
-                             fmt::format("more than {} rows; save only some accounts, "
-                                         "with sshare -A",
-                                         sshare_row_limit));
-        }
-        Row& row = rows.emplace_back();
-        const auto name = share.at("name").get<std::string>();
-        const std::string parent = share.value("parent", "");
-        const bool is_user = share.at("type").at(0) == "USER";
-        row.account = is_user ? parent : name;
-        row.user = is_user ? name : "";
-        row.partition = share.value("partition", "");
-        row.cluster = share.value("cluster", "");
-        store(ShareField::id, cell_of(share.at("id")));
-        if (const auto above = depths_.find(parent); above != depths_.end()) {
-            row.indent = above->second + 1;
-        }
-        if (!is_user) depths_[name] = row.indent;
-
-        const Document& fair_share = share.at("fairshare");
-        store(ShareField::shares, cell_of(share.at("shares")));
-        store(ShareField::usage, cell_of(share.at("usage")));
-        store(ShareField::norm_shares, cell_of(share.at("shares_normalized")));
-        store(ShareField::norm_usage, cell_of(share.at("usage_normalized")));
-        store(ShareField::effective_usage, cell_of(share.at("effective_usage")));
-        // Slurm writes 0 for what it has not worked out; a ranked user never has that.
-        store(ShareField::fair_share, cell_of(fair_share.at("factor")));
-        if (row.figures.fair_share == 0) row.figures.fair_share = not_given;
-        store(ShareField::level_fs, cell_of(fair_share.at("level")));
-        // Slurm 26.05 writes infinity as the largest 64-bit count.
-        if (row.figures.level_fs == 0x1p64) row.figures.level_fs = HUGE_VAL;
-        const Document& tres = share.at("tres");
-        row.group_minutes = tres_cell_of(tres.at("group_minutes"), 1);
-        row.tres_usage = tres_cell_of(tres.at("usage"), 60);
-        row.run_minutes = tres_cell_of(tres.at("run_seconds"), 60);
+/// `depths` are those of the accounts so far. Throws `std::invalid_argument` for a wrong figure.
+Row row_of(const Document& share, std::unordered_map<std::string, std::size_t>& depths) {
+    Row row;
+    const auto store = [&](ShareField field, const Document& value) {
+        const std::string cell = cell_of(value);
+        if (store_cell(field, cell, row)) return;
+        throw std::invalid_argument(
+            fmt::format("{} where it should have {}", cell, kind_of(field)));
+    };
+    const auto name = share.at("name").get<std::string>();
+    const std::string parent = share.value("parent", "");
+    const bool is_user = share.at("type").at(0) == "USER";
+    row.account = is_user ? parent : name;
+    row.user = is_user ? name : "";
+    row.partition = share.value("partition", "");
+    row.cluster = share.value("cluster", "");
+    store(ShareField::id, share.at("id"));
+    if (const auto above = depths.find(parent); above != depths.end()) {
+        row.indent = above->second + 1;
     }
+    if (!is_user) depths[name] = row.indent;
 
-    std::vector<Row> rows;
-
-private:
-    void store(ShareField field, const std::string& cell) {
-        if (store_cell(field, cell, rows.back())) return;
-        throw InputError(file_, 0,
-                         fmt::format("share {} has {} where it should have {}; save it "
-                                     "again with sshare -a --json",
-                                     rows.size(), cell, kind_of(field)));
-    }
-
-    const std::string& file_;
-    std::unordered_map<std::string, std::size_t> depths_;
-};
+    const Document& fair_share = share.at("fairshare");
+    store(ShareField::shares, share.at("shares"));
+    store(ShareField::usage, share.at("usage"));
+    store(ShareField::norm_shares, share.at("shares_normalized"));
+    store(ShareField::norm_usage, share.at("usage_normalized"));
+    store(ShareField::effective_usage, share.at("effective_usage"));
+    // Slurm writes 0 for what it has not worked out; a ranked user never has that.
+    store(ShareField::fair_share, fair_share.at("factor"));
+    if (row.figures.fair_share == 0) row.figures.fair_share = not_given;
+    store(ShareField::level_fs, fair_share.at("level"));
+    // Slurm 26.05 writes infinity as the largest 64-bit count.
+    if (row.figures.level_fs == 0x1p64) row.figures.level_fs = HUGE_VAL;
+    const Document& tres = share.at("tres");
+    row.group_minutes = tres_cell_of(tres.at("group_minutes"), 1);
+    row.tres_usage = tres_cell_of(tres.at("usage"), 60);
+    row.run_minutes = tres_cell_of(tres.at("run_seconds"), 60);
+    return row;
+}
 
 }  // namespace
 
@@ -126,9 +109,11 @@ std::vector<Row> read_json_rows(std::string_view text, const std::string& file) 
                             .depth = 2,
                             .bytes_for_an_object = 12,
                             .cure = "save it again with sshare -a --json"};
-    JsonRows reader{file};
+    std::vector<Row> rows;
+    std::unordered_map<std::string, std::size_t> depths;
     const auto take = [&](const Document&, const std::string&, const Document& share) {
-        reader.add(share);
+        check_room_for_row(rows, file, 0);
+        rows.push_back(row_of(share, depths));
     };
     std::string repaired;
     if (text.find("Infinity") != std::string_view::npos)
@@ -138,9 +123,13 @@ std::vector<Row> read_json_rows(std::string_view text, const std::string& file) 
     } catch (const Document::exception& failure) {
         throw InputError(file, 0,
                          fmt::format("share {} is not as sshare -a --json writes it: {}",
-                                     reader.rows.size(), failure.what()));
+                                     rows.size() + 1, failure.what()));
+    } catch (const std::invalid_argument& failure) {
+        throw InputError(
+            file, 0,
+            fmt::format("share {} has {}; {}", rows.size() + 1, failure.what(), tables.cure));
     }
-    return std::move(reader.rows);
+    return rows;
 }
 
 }  // namespace fairway::sshare

@@ -38,14 +38,10 @@ std::vector<ShareField> fields_headed(std::string_view cell) {
     std::vector<ShareField> fields;
     const auto words = words_of(cell);
     for (std::size_t at = 0; at < words.size(); ++at) {
-        std::optional<ShareField> field;
-        if (at + 1 < words.size())
-            field = field_headed(std::string{words[at]}.append(words[at + 1]));
-        if (field) {
-            ++at;
-        } else {
-            field = field_headed(words[at]);
-        }
+        const std::string_view next = at + 1 < words.size() ? words[at + 1] : "";
+        const auto of_both = field_headed(std::string{words[at]}.append(next));
+        const auto field = of_both ? of_both : field_headed(words[at]);
+        if (of_both) ++at;
         if (!field) return {};
         fields.push_back(*field);
     }
@@ -78,12 +74,12 @@ constexpr std::array<ShareField, 7> sometimes_blank{
 
 }  // namespace
 
-std::vector<std::string_view> words_of(std::string_view line) {
+std::vector<std::string_view> words_of(std::string_view line, std::string_view gaps) {
     std::vector<std::string_view> words;
-    for (std::size_t start = line.find_first_not_of(" \t"); start != std::string_view::npos;) {
-        const std::size_t end = line.find_first_of(" \t", start);
+    for (std::size_t start = line.find_first_not_of(gaps); start != std::string_view::npos;) {
+        const std::size_t end = line.find_first_of(gaps, start);
         words.push_back(line.substr(start, end - start));
-        start = line.find_first_not_of(" \t", end);
+        start = line.find_first_not_of(gaps, end);
     }
     return words;
 }
@@ -104,18 +100,17 @@ std::optional<Layout> Layout::from_header(std::string_view line) {
     }
     // sacctmgr's tables share a few headings with sshare's.
     if (layout.foreign_.size() * 2 > layout.fields_.size()) return std::nullopt;
-    const bool has_figure =
-        std::any_of(layout.fields_.begin(), layout.fields_.end(), [](auto field) {
-            return field != ShareField::account && field != ShareField::user &&
-                   field != ShareField::partition && field != ShareField::cluster;
-        });
+    const bool has_figure = std::ranges::any_of(layout.fields_, [](auto field) {
+        return field != ShareField::account && field != ShareField::user &&
+               field != ShareField::partition && field != ShareField::cluster;
+    });
     const bool has_name = layout.has(ShareField::account) || layout.has(ShareField::user);
     if (!has_figure || !has_name || layout.fields_.size() > most_columns) return std::nullopt;
     return layout;
 }
 
 bool Layout::has(ShareField field) const {
-    return std::find(fields_.begin(), fields_.end(), field) != fields_.end();
+    return std::ranges::find(fields_, field) != fields_.end();
 }
 
 bool Layout::take_rule(std::string_view line) {
@@ -155,9 +150,8 @@ bool Layout::complete(const Row& row) const {
 std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
     TableRow table_row;
     std::vector<std::string_view>& cells = table_row.split(line, separator_);
-    for (std::size_t erased = 0; erased < foreign_.size(); ++erased) {
-        const std::size_t at = foreign_[erased] - erased;
-        if (at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(at));
+    for (auto at = foreign_.rbegin(); at != foreign_.rend(); ++at) {
+        if (*at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(*at));
     }
     while (cells.size() > fields_.size() && trimmed(cells.back()).empty()) cells.pop_back();
     if (cells.size() != fields_.size()) {
@@ -216,7 +210,7 @@ std::optional<Row> Layout::by_words(std::string_view line) const {
         }
         if (!fits || !complete(row) || (!row.is_user() && !row.partition.empty())) continue;
         const auto blank = [&](ShareField field) {
-            return has(field) && std::find(filled.begin(), filled.end(), field) == filled.end();
+            return has(field) && std::ranges::find(filled, field) == filled.end();
         };
         if (row.is_root()) {
             if (!row.shares && !found) found = std::move(row);

@@ -47,7 +47,8 @@ private:
     std::vector<Place> places_;
 };
 
-/// The runs of `line` between spaces and tabs.
-[[nodiscard]] std::vector<std::string_view> words_of(std::string_view line);
+/// The runs of `line` between any of `gaps`.
+[[nodiscard]] std::vector<std::string_view> words_of(std::string_view line,
+                                                     std::string_view gaps = " \t");
 
 }  // namespace fairway::sshare

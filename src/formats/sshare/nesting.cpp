@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/sshare/nesting.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
+#include "formats/sshare/row.hpp"
 #include "model/share_tree.hpp"
 
 namespace fairway::sshare {

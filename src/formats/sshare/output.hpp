@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
 #include "model/snapshot.hpp"
 
 namespace fairway {
-
-inline constexpr std::size_t sshare_row_limit = 1'000'000;
-/// In bytes, for tables.
-inline constexpr std::size_t sshare_line_limit = 65'536;
-inline constexpr std::size_t sshare_tres_limit = 500;
 
 /// Whether `text` has one of sshare's header lines, or is its JSON.
 [[nodiscard]] bool looks_like_sshare_output(std::string_view text);

@@ -7,7 +7,6 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "formats/sshare/nesting.hpp"
 #include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
 
@@ -15,17 +14,19 @@ namespace fairway {
 namespace sshare {
 namespace {
 
+constexpr std::size_t sshare_tres_limit = 500;
+
 /// The rows of all tables as one tree, in the order of their first mention.
 class MergedRows {
 public:
-    struct Node {
+    struct Entry {
         /// Null for an account that is only implied.
         const Row* row = nullptr;
         std::string_view account;
         Index parent = no_index;
     };
 
-    std::vector<Node> nodes{{.account = "root"}};
+    std::vector<Entry> entries{{.account = "root"}};
     bool inferred_nesting = false;
 
     void add_table(std::span<const Row> rows) {
@@ -48,8 +49,8 @@ private:
     using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
 
     Index append(const Key& key, Index parent) {
-        nodes.push_back({.account = std::get<0>(key), .parent = parent});
-        return known_[key] = static_cast<Index>(nodes.size() - 1);
+        entries.push_back({.account = std::get<0>(key), .parent = parent});
+        return known_[key] = static_cast<Index>(entries.size() - 1);
     }
 
     Index account_named(std::string_view name) {
@@ -59,13 +60,14 @@ private:
 
     /// Within a table, equal names are still two rows: they were cut, or differ in partition.
     Index place(const Row& row, Index parent) {
-        const Key key{row.is_user() ? nodes[parent].account : row.account, row.user, row.partition};
+        const Key key{row.is_user() ? entries[parent].account : row.account, row.user,
+                      row.partition};
         const auto found = known_.find(key);
         const bool again =
-            found != known_.end() && (row.is_root() || nodes[found->second].row == nullptr ||
-                                      nodes[found->second].row->table != row.table);
+            found != known_.end() && (row.is_root() || entries[found->second].row == nullptr ||
+                                      entries[found->second].row->table != row.table);
         const Index at = again ? found->second : append(key, parent);
-        nodes[at].row = &row;
+        entries[at].row = &row;
         return at;
     }
 
@@ -79,13 +81,18 @@ public:
     Snapshot build(const MergedRows& merged) {
         snapshot_.has_settings = false;
         std::vector<Index> parents;
-        for (const auto& node : merged.nodes) parents.push_back(node.parent);
+        for (const auto& entry : merged.entries) parents.push_back(entry.parent);
         std::vector<Index> positions(parents.size());
         for (const Index from : parents_first(parents, 0)) {
             positions[from] = static_cast<Index>(snapshot_.cluster.tree.size());
-            add(merged.nodes[from], from == 0 ? no_index : positions[parents[from]]);
+            add(merged.entries[from], from == 0 ? no_index : positions[parents[from]]);
         }
-        total_implied_usage();
+        // An implied account has the usage of what was listed under it.
+        ShareTree& tree = snapshot_.cluster.tree;
+        for (std::size_t at = tree.size() - 1; at > 0; --at) {
+            if (!std::ranges::binary_search(snapshot_.implied, tree[at].parent)) continue;
+            tree[tree[at].parent].usage += tree[at].usage;
+        }
         for (auto& [at, use] : snapshot_.association_use) {
             for (auto* counts : {&use.tres_mins, &use.tres_run_mins}) {
                 if (!counts->empty()) counts->resize(snapshot_.cluster.tres.size());
@@ -99,26 +106,26 @@ public:
     }
 
 private:
-    void add(const MergedRows::Node& node, Index parent) {
+    void add(const MergedRows::Entry& entry, Index parent) {
         Cluster& cluster = snapshot_.cluster;
         const auto at = static_cast<Index>(cluster.tree.size());
         const Row blank;
-        const Row& row = node.row != nullptr ? *node.row : blank;
+        const Row& row = entry.row != nullptr ? *entry.row : blank;
         cluster.tree.push_back({.parent = parent,
                                 .shares = at > 0 ? row.shares.value_or(1) : 1,
                                 .usage = row.usage.value_or(0),
                                 .is_user = row.is_user()});
-        cluster.names.push_back({row.id, std::string{node.account}, row.user, row.partition});
+        cluster.names.push_back({row.id, std::string{entry.account}, row.user, row.partition});
         reported_.rows.push_back(row.figures);
         reported_.rows.back().job_factor = row.figures.fair_share;
-        if (node.row == nullptr) {
+        if (entry.row == nullptr) {
             snapshot_.implied.push_back(at);
             return;
         }
         if (row.is_user()) ++reported_.users;
         snapshot_.has_shares &= at == 0 || row.shares.has_value();
         snapshot_.has_usage &= row.usage.has_value();
-        cut_names_ |= row.user.ends_with('+') || node.account.ends_with('+');
+        cut_names_ |= row.user.ends_with('+') || entry.account.ends_with('+');
         take_cluster(row);
         take_tres(row, at);
     }
@@ -162,8 +169,8 @@ private:
             const std::size_t equals = item.find('=');
             const auto count = parse_number<std::uint64_t>(item.substr(equals + 1));
             const std::string_view name = item.substr(0, equals);
-            const auto tres = static_cast<std::size_t>(std::find(names.begin(), names.end(), name) -
-                                                       names.begin());
+            const auto tres =
+                static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
             if (equals == std::string_view::npos || !count || tres == sshare_tres_limit) {
                 throw InputError(file_, row.line,
                                  fmt::format("'{:.40}' should be NAME=COUNT, for one of at most {} "
@@ -175,16 +182,6 @@ private:
             counts[tres] = *count;
         }
         return counts;
-    }
-
-    void total_implied_usage() {
-        ShareTree& tree = snapshot_.cluster.tree;
-        const std::vector<Index>& implied = snapshot_.implied;
-        for (std::size_t at = tree.size() - 1; at > 0; --at) {
-            if (std::binary_search(implied.begin(), implied.end(), tree[at].parent)) {
-                tree[tree[at].parent].usage += tree[at].usage;
-            }
-        }
     }
 
     void note_gaps(bool inferred_nesting) {

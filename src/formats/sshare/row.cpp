@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/share_tree.hpp"
 
@@ -103,6 +104,11 @@ bool may_be_same_name(std::string_view left, std::string_view right) {
         return cut.ends_with('+') && other.starts_with(cut.substr(0, cut.size() - 1));
     };
     return left == right || begins(left, right) || begins(right, left);
+}
+
+void check_room_for_row(const std::vector<Row>& rows, const std::string& file, std::size_t line) {
+    if (rows.size() < 1'000'000) return;
+    throw InputError(file, line, "more than 1000000 rows; save only some accounts, with sshare -A");
 }
 
 }  // namespace fairway::sshare

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,11 +51,24 @@ struct Row {
 /// Whether two names can be the same, given that sshare cuts a long one and ends it with '+'.
 [[nodiscard]] bool may_be_same_name(std::string_view left, std::string_view right);
 
+/// Throws `InputError` if `rows` are as many as a file may have.
+void check_room_for_row(const std::vector<Row>& rows, const std::string& file, std::size_t line);
+
 /// Whether `text` holds what `sshare --json` writes, which a prompt or a code fence may precede.
 [[nodiscard]] bool is_json(std::string_view text);
 
 /// These two give the rows in the file's order, and throw `InputError`.
 [[nodiscard]] std::vector<Row> read_table_rows(std::string_view text, const std::string& file);
 [[nodiscard]] std::vector<Row> read_json_rows(std::string_view text, const std::string& file);
+
+struct Nesting {
+    /// For each row, the earlier row that it belongs under; `no_index` if that is not in the table.
+    std::vector<Index> parents;
+    /// The indentation was lost, and the figures put some account under another.
+    bool inferred = false;
+};
+
+/// The tree that the rows of one table form.
+[[nodiscard]] Nesting nest(std::span<const Row> rows);
 
 }  // namespace fairway::sshare

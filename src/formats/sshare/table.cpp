@@ -14,6 +14,8 @@ namespace fairway {
 namespace sshare {
 namespace {
 
+/// In bytes.
+constexpr std::size_t longest_line = 65'536;
 constexpr std::string_view save_again = "Save it again with: sshare -a -l -m -P > FILE";
 
 /// Takes the next line off `text`, without the marks with which mail quotes it.
@@ -44,8 +46,8 @@ public:
 
 private:
     void take(std::string_view line) {
-        if (line.size() > sshare_line_limit) {
-            fail(fmt::format("this line is longer than {} bytes", sshare_line_limit));
+        if (line.size() > longest_line) {
+            fail(fmt::format("this line is longer than {} bytes", longest_line));
         }
         if (trimmed(line).empty()) return;
         if (trimmed(line).starts_with("CLUSTER:")) {
@@ -68,12 +70,7 @@ private:
             if (meant_as_row(line)) fail(problem);
             return;
         }
-        if (rows_.size() == sshare_row_limit) {
-            throw InputError(file_, line_,
-                             fmt::format("more than {} rows; save only some accounts, with "
-                                         "sshare -A",
-                                         sshare_row_limit));
-        }
+        check_room_for_row(rows_, file_, line_);
         const bool repeated = !accounts_.insert(row->account).second;
         if (repeated && !layout_->has(ShareField::user)) {
             fail("this looks like a user's row, and the table has no User column");
@@ -90,15 +87,9 @@ private:
 
     /// Prompts, ellipses and prose around a table are passed over. A damaged row must not be.
     [[nodiscard]] bool meant_as_row(std::string_view line) const {
-        std::string spaced{line};
-        std::replace_if(
-            spaced.begin(), spaced.end(),
-            [](char letter) { return std::string_view{"|,;\""}.find(letter) != std::string::npos; },
-            ' ');
-        const auto words = words_of(spaced);
-        const auto numbers = std::count_if(words.begin(), words.end(), [](std::string_view word) {
-            return parse_number<double>(word).has_value();
-        });
+        const auto words = words_of(line, " \t|,;\"");
+        const auto numbers = std::ranges::count_if(
+            words, [](std::string_view word) { return parse_number<double>(word).has_value(); });
         const bool like_prompt = line.find_first_of("$#%") != std::string_view::npos ||
                                  line.find("sshare") != std::string_view::npos;
         if (like_prompt && numbers < 2) return false;
@@ -136,7 +127,7 @@ bool looks_like_sshare_output(std::string_view text) {
     if (trimmed(text).starts_with('{')) return false;
     while (!text.empty()) {
         const std::string_view line = sshare::take_line(text);
-        if (line.size() <= sshare_line_limit && sshare::Layout::from_header(line)) return true;
+        if (line.size() <= sshare::longest_line && sshare::Layout::from_header(line)) return true;
     }
     return false;
 }

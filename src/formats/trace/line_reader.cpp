@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/trace/line_reader.hpp"
 
-#include <unistd.h>
-#include <zlib.h>
-
-#include <cerrno>
-#include <memory>
-#include <system_error>
+#include <algorithm>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
@@ -28,29 +23,6 @@ std::size_t whole_lines(std::string_view bytes) {
 }
 
 }  // namespace
-
-ByteSource open_bytes(const std::string& path) {
-    const auto unreadable = [file = input_name(path)] {
-        return InputError(file, 0, "cannot read it: " + std::generic_category().message(errno));
-    };
-    gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
-    if (opened == nullptr) throw unreadable();
-    const std::shared_ptr<gzFile_s> stream{opened, gzclose};
-    return [stream, unreadable, path](char* buffer, std::size_t size) {
-        const int count = gzread(stream.get(), buffer, static_cast<unsigned>(size));
-        int status = Z_OK;
-        gzerror(stream.get(), &status);
-        if (status == Z_ERRNO) throw unreadable();
-        if (status != Z_OK) {
-            throw InputError(input_name(path), 0,
-                             "its gzip data is damaged or cut short; copy the file again");
-        }
-        return static_cast<std::size_t>(count);
-    };
-}
-
-LineReader::LineReader(ByteSource source, std::string file)
-    : source_(std::move(source)), file_(std::move(file)) {}
 
 void LineReader::fail(const std::string& cause) const {
     throw InputError(file_, line_, cause);

@@ -6,28 +6,24 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace fairway::trace {
 
 /// Fills the buffer unless the input ends first, and returns how many bytes it gave.
 using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 
-/// The bytes of a file, or of standard input for "-", unpacked if they are gzipped. It and the
-/// source throw `InputError`.
-[[nodiscard]] ByteSource open_bytes(const std::string& path);
-
 /// Gives the lines of a stream as `clean_text` makes them, holding a block at a time.
 class LineReader {
 public:
-    LineReader(ByteSource source, std::string file);
+    LineReader(ByteSource source, std::string file)
+        : source_(std::move(source)), file_(std::move(file)) {}
 
     /// The next line that is not blank, trimmed. It lasts until the next call.
     [[nodiscard]] std::optional<std::string_view> next();
 
     /// Throws an `InputError` that names the line last given.
     [[noreturn]] void fail(const std::string& cause) const;
-
-    [[nodiscard]] const std::string& file() const { return file_; }
 
 private:
     bool refill();

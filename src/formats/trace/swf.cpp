@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "formats/trace/swf.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "config/assignments.hpp"
 #include "formats/trace/trace_builder.hpp"
+#include "model/credentials.hpp"
 
 namespace fairway::trace {
 namespace {

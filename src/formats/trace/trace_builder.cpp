@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "config/assignments.hpp"
+#include "model/credentials.hpp"
 
 namespace fairway::trace {
 namespace {
@@ -70,11 +70,8 @@ void TraceBuilder::add(TraceJob job) {
 
 Trace TraceBuilder::finish() && {
     auto& jobs = trace_.jobs;
-    const auto sooner = [](const TraceJob& left, const TraceJob& right) {
-        return left.submit < right.submit;
-    };
-    if (!std::is_sorted(jobs.begin(), jobs.end(), sooner)) {
-        std::stable_sort(jobs.begin(), jobs.end(), sooner);
+    if (!std::ranges::is_sorted(jobs, {}, &TraceJob::submit)) {
+        std::ranges::stable_sort(jobs, {}, &TraceJob::submit);
     }
     if (const std::size_t repeats = drop_repeats(jobs); repeats > 0) {
         trace_.skipped["repeated row"] = repeats;

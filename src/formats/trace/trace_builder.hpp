@@ -38,4 +38,12 @@ private:
     Time last_ = Time::min();
 };
 
+/// Reads the output of `sacct -P` or `-p`, whose `header` `lines` has just given. The columns may
+/// come in any order, and unknown ones are ignored.
+[[nodiscard]] Trace read_sacct(std::string_view header, LineReader& lines);
+
+/// Reads Standard Workload Format, from the line `first` that `lines` has just given. Users,
+/// groups and partitions are named by their numbers, and a job's group is also its account.
+[[nodiscard]] Trace read_swf(std::string_view first, LineReader& lines);
+
 }  // namespace fairway::trace

@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/trace/trace_file.hpp"
 
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "base/input_error.hpp"
 #include "base/text_file.hpp"
 #include "formats/table_row.hpp"
-#include "formats/trace/sacct.hpp"
-#include "formats/trace/swf.hpp"
+#include "formats/trace/trace_builder.hpp"
 
 namespace fairway {
 
@@ -22,7 +29,22 @@ Trace parse_trace(trace::ByteSource source, const std::string& file) {
 }
 
 Trace read_trace(const std::string& path) {
-    return parse_trace(trace::open_bytes(path), input_name(path));
+    const std::string file = input_name(path);
+    const auto unreadable = [&] {
+        return InputError(file, 0, "cannot read it: " + std::generic_category().message(errno));
+    };
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{
+        path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose};
+    if (!stream) throw unreadable();
+    const auto unpack = [&](char* buffer, std::size_t size) {
+        const int count = gzread(stream.get(), buffer, static_cast<unsigned>(size));
+        int status = Z_OK;
+        gzerror(stream.get(), &status);
+        if (status == Z_OK) return static_cast<std::size_t>(count);
+        if (status == Z_ERRNO) throw unreadable();
+        throw InputError(file, 0, "its gzip data is damaged or cut short; copy the file again");
+    };
+    return parse_trace(unpack, file);
 }
 
 }  // namespace fairway

@@ -7,7 +7,8 @@
 namespace fairway::test {
 
 SCENARIO(a_continued_line_keeps_the_line_of_each_key) {
-    const auto records = parse_assignments("# note\nA=1 \\\n  B = \"x y\" C=a\\#b # D=4\n", "f");
+    const auto records =
+        parse_policy_file("# note\nA=1 \\\n  B = \"x y\" C=a\\#b # D=4\n", "f").records;
     ck_assert_uint_eq(records.size(), 1);
     ck_assert_uint_eq(records[0].size(), 3);
     ck_assert_uint_eq(records[0][0].line, 2);
@@ -19,7 +20,8 @@ SCENARIO(a_continued_line_keeps_the_line_of_each_key) {
 PROPERTY(a_written_value_reads_back) {
     const auto value = *rc::gen::container<std::string>(
         rc::gen::element('a', ' ', '"', '#', '\\', '=', '\'', ','));
-    const auto records = parse_assignments("Key=" + written_value(value) + " Next=1\n", "f");
+    const auto records =
+        parse_policy_file("Key=" + written_value(value) + " Next=1\n", "f").records;
     RC_ASSERT(records.at(0).size() == 2U);
     RC_ASSERT(records[0][0].value == value);
 }
