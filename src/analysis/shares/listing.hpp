@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,5 +17,8 @@ using SpellName = std::string (*)(std::string_view);
 /// can be.
 void list_shares(const Snapshot& snapshot, const ShareQuery& query, SpellName spell,
                  ShareSink& sink);
+
+/// What the FairShare column holds for `row`.
+[[nodiscard]] std::optional<double> shown_factor(const ShareRow& row, const ShareHeading& heading);
 
 }  // namespace fairway

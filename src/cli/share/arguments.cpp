@@ -4,12 +4,9 @@
 #include <fmt/format.h>
 #include <getopt.h>
 
-#include <algorithm>
 #include <array>
-#include <iterator>
 
 #include "cli/command.hpp"
-#include "cli/share/names.hpp"
 #include "cli/terminal.hpp"
 #include "model/client/share_listing.hpp"
 #include "sources/module.hpp"
@@ -19,7 +16,13 @@ namespace {
 
 enum LongOnly : int { help = 0x100, autocomplete, json, yaml, from, config };
 
-constexpr std::array<option, 20> options_of_sshare{{
+/// So many are not sshare's. The one-letter names keep its abbreviations from becoming ambiguous.
+constexpr std::size_t options_added = 4;
+constexpr std::array<option, options_added + 21> long_options{{
+    {"from", required_argument, nullptr, from},
+    {"config", required_argument, nullptr, config},
+    {"f", required_argument, nullptr, 'o'},
+    {"c", required_argument, nullptr, 'M'},
     {"autocomplete", required_argument, nullptr, autocomplete},
     {"accounts", required_argument, nullptr, 'A'},
     {"all", no_argument, nullptr, 'a'},
@@ -40,22 +43,8 @@ constexpr std::array<option, 20> options_of_sshare{{
     {"usage", no_argument, nullptr, help},
     {"json", optional_argument, nullptr, json},
     {"yaml", optional_argument, nullptr, yaml},
+    {},
 }};
-
-/// The one-letter names keep sshare's abbreviations from becoming ambiguous.
-constexpr std::array<option, 4> options_added{{
-    {"from", required_argument, nullptr, from},
-    {"config", required_argument, nullptr, config},
-    {"f", required_argument, nullptr, 'o'},
-    {"c", required_argument, nullptr, 'M'},
-}};
-
-std::vector<option> option_table(bool with_added) {
-    std::vector<option> table(options_of_sshare.begin(), options_of_sshare.end());
-    if (with_added) table.insert(table.end(), options_added.begin(), options_added.end());
-    table.push_back({});
-    return table;
-}
 
 constexpr std::string_view help_text = R"(List the fair-share tree, as sshare does
 Usage: {0} [OPTIONS]
@@ -100,26 +89,23 @@ std::string field_names() {
     return text;
 }
 
-int refuse(const Arguments& arguments) {
-    fmt::print(stderr, "Try \"{} --help\" for more information\n", arguments.program);
-    return exit_failure;
-}
-
 /// The exit status, if this option is one that ends the program.
 std::optional<int> answer_at_once(int code, const Arguments& arguments) {
     switch (code) {
-        case '?': return refuse(arguments);
         case 'e': print(field_names()); return exit_fine;
         case help: print(fmt::format(help_text, arguments.program)); return exit_fine;
         case 'V':
             FAIRWAY_CLIENT(fairway_print_slurm_version)(arguments.connection.verbosity > 0);
             return exit_fine;
         case autocomplete: {
-            const auto complete = FAIRWAY_CLIENT(fairway_complete_option);
-            if (complete(option_table(false).data(), optarg)) return exit_fine;
+            std::vector<option> stock(long_options.begin() + options_added, long_options.end());
+            if (FAIRWAY_CLIENT(fairway_complete_option)(stock.data(), optarg)) return exit_fine;
             print_message("--autocomplete needs Slurm 23.02 or later");
-            return refuse(arguments);
+            [[fallthrough]];
         }
+        case '?':
+            fmt::print(stderr, "Try \"{} --help\" for more information\n", arguments.program);
+            return exit_failure;
         default: return std::nullopt;
     }
 }
@@ -131,8 +117,7 @@ void take_option(int code, Arguments& arguments) {
         case 'A': arguments.account_lists.emplace_back(optarg); break;
         case 'u':
             arguments.all_users = std::string_view{optarg} == "-1";
-            if (arguments.all_users) break;
-            std::ranges::move(user_names(optarg), std::back_inserter(arguments.users));
+            if (!arguments.all_users) add_users(arguments.users, optarg);
             break;
         case 'U': style.users_only = true; break;
         case 'h':
@@ -161,9 +146,8 @@ Arguments read_arguments(int argc, char** argv) {
     std::vector<char*> words(argv, argv + argc + 1);
     if (as_subcommand) words[0] = arguments.program.data();
 
-    const std::vector<option> table = option_table(true);
     const auto next = [&] {
-        return getopt_long(argc, words.data(), "aA:ehlmM:no:pPu:UvV", table.data(), nullptr);
+        return getopt_long(argc, words.data(), "aA:ehlmM:no:pPu:UvV", long_options.data(), nullptr);
     };
     for (int code = next(); code != -1; code = next()) {
         arguments.exit_status = answer_at_once(code, arguments);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/client/module.hpp"
@@ -46,5 +47,12 @@ struct Arguments {
 
 /// Reads the command line with getopt_long, so that it takes all that sshare takes.
 [[nodiscard]] Arguments read_arguments(int argc, char** argv);
+
+/// Adds the names of `-A` or `-o`, in lower case and with ranges spelt out. A name that comes again
+/// moves to the end. A list with no name at all adds the empty one.
+void add_names(std::vector<std::string>& names, std::string_view list, bool trim);
+
+/// Adds the names of `-u`, as typed.
+void add_users(std::vector<std::string>& names, std::string_view list);
 
 }  // namespace fairway::cli::share

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "analysis/shares/listing.hpp"
 #include "base/text.hpp"
-#include "cli/share/columns.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
 
@@ -25,11 +25,6 @@ Json wrapped(std::optional<Number> value, bool infinite = false) {
 Json wrapped_figure(std::optional<double> value) {
     if (value && std::isnan(*value)) value.reset();
     return wrapped(value, value && std::isinf(*value));
-}
-
-template <typename Number>
-Json or_null(std::optional<Number> value) {
-    return value ? Json(*value) : Json();
 }
 
 class JsonWriter final : public ShareSink {
@@ -80,7 +75,7 @@ private:
         const bool by_formula = heading_.factor == FactorSource::formula;
         const auto factor = by_formula ? shown_factor(row, heading_) : row.fair_share;
         return {
-            {"id", or_null(row.id)},
+            {"id", row.id ? Json(*row.id) : Json()},
             {"cluster", row.cluster},
             {"name", row.name},
             {"parent", row.parent},
@@ -93,7 +88,7 @@ private:
               {"usage", by_tres(row.tres_usage)}}},
             {"effective_usage", wrapped_figure(row.effective_usage)},
             {"usage_normalized", wrapped_figure(row.norm_usage)},
-            {"usage", or_null(row.usage)},
+            {"usage", row.usage ? Json(*row.usage) : Json()},
             {"fairshare",
              {{"factor", wrapped_figure(factor)}, {"level", wrapped_figure(row.level_fs)}}},
             {"type", Json::array({row.is_user ? "USER" : "ASSOCIATION"})},

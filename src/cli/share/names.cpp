@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/share/names.hpp"
-
 #include <algorithm>
 #include <stdexcept>
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "cli/share/arguments.hpp"
 #include "model/resources/hostlist.hpp"
 
 namespace fairway::cli::share {
 namespace {
+
+/// The most names that one range such as `lab[1-40]` may stand for.
+constexpr std::size_t most_names_in_range = 65'536;
 
 /// Slurm reads a quoted list up to the closing quote, and makes any other quote a backtick.
 std::string unquoted(std::string_view list) {
@@ -58,13 +60,11 @@ void add_names(std::vector<std::string>& names, std::string_view list, bool trim
     std::reverse(names.begin(), names.end());
 }
 
-std::vector<std::string> user_names(std::string_view list) {
+void add_users(std::vector<std::string>& names, std::string_view list) {
     const std::string text = unquoted(list);
-    std::vector<std::string> names;
     for (const std::string_view name : split(text, ',')) {
         if (!name.empty()) names.emplace_back(name);
     }
-    return names;
 }
 
 }  // namespace fairway::cli::share

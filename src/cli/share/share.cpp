@@ -12,9 +12,6 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/share/arguments.hpp"
-#include "cli/share/columns.hpp"
-#include "cli/share/names.hpp"
-#include "cli/share/suggestions.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
 #include "sources/module.hpp"
@@ -92,13 +89,7 @@ private:
 
     int list_file() {
         if (arguments_.connection.clusters) throw std::runtime_error("give --from or -M, not both");
-        Snapshot snapshot;
-        try {
-            snapshot = load_snapshot(arguments_.source, {});
-        } catch (const UsageError& failure) {
-            // sshare has one status for all that goes wrong.
-            throw std::runtime_error(failure.what());
-        }
+        const Snapshot snapshot = load_snapshot(arguments_.source, {});
         list_with_suggestions(
             [&](const ShareQuery& query, ShareSink& sink) {
                 list_shares(snapshot, query, printable, sink);
@@ -127,7 +118,9 @@ private:
             if (serialisation && FAIRWAY_CLIENT(fairway_can_serialise)()) {
                 return FAIRWAY_CLIENT(fairway_serialise_shares)(query_, *serialisation);
             }
-            query_.tres_usage = serialisation || shows_tres_usage();
+            query_.tres_usage = serialisation ||
+                                std::ranges::count(chosen_columns(arguments_.style, true),
+                                                   ShareField::tres_usage, &ShareColumn::field) > 0;
             // Scripts get no more on standard error than sshare gives them.
             list_with_suggestions(FAIRWAY_CLIENT(fairway_list_shares), query_,
                                   isatty(STDERR_FILENO) != 0 ? typed_ : ShareQuery{}, *writer());
@@ -136,12 +129,6 @@ private:
             print_message(failure.what());
             return exit_no_answer;
         }
-    }
-
-    [[nodiscard]] bool shows_tres_usage() const {
-        return std::ranges::any_of(
-            chosen_columns(arguments_.style, true),
-            [](const ShareColumn& column) { return column.field == ShareField::tres_usage; });
     }
 
     Arguments arguments_;
@@ -155,6 +142,9 @@ int run_share(int argc, char** argv) {
     if (arguments.exit_status) return *arguments.exit_status;
     try {
         return Listing{arguments}.run();
+    } catch (const UsageError& failure) {
+        // sshare has one status for all that goes wrong.
+        throw std::runtime_error(failure.what());
     } catch (const StockComplaint& complaint) {
         fmt::print(stderr, "{}\n", complaint.what());
     } catch (const UnknownColumn& column) {

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/share/suggestions.hpp"
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
+#include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
 
 namespace fairway::cli::share {
@@ -47,9 +48,7 @@ void suggest(std::string_view kind, const std::vector<std::string>& typed,
     const std::vector<std::string> names(all.begin(), all.end());
     for (const std::string& name : absent(typed, all)) {
         const std::string guess = did_you_mean(name, names);
-        if (guess.empty()) continue;
-        print_message(std::string{"no "}.append(kind).append(" '").append(name).append("'") +
-                      guess);
+        if (!guess.empty()) print_message(fmt::format("no {} '{}'{}", kind, name, guess));
     }
 }
 

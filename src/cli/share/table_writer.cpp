@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdio>
 #include <cstdlib>
 #include <unordered_map>
 #include <utility>
 
-#include "cli/share/columns.hpp"
+#include "analysis/shares/listing.hpp"
+#include "base/text.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
 #include "model/share_tree.hpp"
@@ -14,13 +17,32 @@
 namespace fairway::cli::share {
 namespace {
 
+constexpr int widest_column = 100'000;
+
+std::string default_format(const TableStyle& style, bool fair_tree) {
+    std::string format = style.partitions ? "Account,User,Partition" : "Account,User";
+    format += ",RawShares,NormShares,RawUsage";
+    if (!style.long_form) return format + ",EffectvUsage,FairShare";
+    return format + ",NormUsage,EffectvUsage,FairShare" + (fair_tree ? ",LevelFS" : "") +
+           ",GrpTRESMins,TRESRunMins";
+}
+
+/// 0 unless `word` has a number after its percent sign.
+int width_asked(const std::string& word) {
+    const std::size_t mark = word.find('%');
+    const long width = mark == std::string::npos ? 0 : std::strtol(&word[mark + 1], nullptr, 10);
+    if (width < -widest_column || width > widest_column) {
+        throw std::runtime_error("'" + word + "' is too wide; the limit is " +
+                                 std::to_string(widest_column) + " characters");
+    }
+    return static_cast<int>(width);
+}
+
 /// A figure too wide for its column. sshare gives up as many digits as the exponent form has
 /// characters too many, and lets it overflow if that leaves none.
 std::string in_exponent_form(double value, int width) {
-    const int digits = 2 * width - std::snprintf(nullptr, 0, "%.*e", width, value);
-    std::string text(static_cast<std::size_t>(std::snprintf(nullptr, 0, "%.*e", digits, value)), 0);
-    static_cast<void>(std::snprintf(text.data(), text.size() + 1, "%.*e", digits, value));
-    return text;
+    const int digits = 2 * width - static_cast<int>(fmt::formatted_size("{:.{}e}", value, width));
+    return fmt::format("{:.{}e}", value, digits < 0 ? 6 : digits);
 }
 
 class TableWriter final : public ShareSink {
@@ -156,6 +178,27 @@ private:
 };
 
 }  // namespace
+
+std::vector<ShareColumn> chosen_columns(const TableStyle& style, bool fair_tree) {
+    std::vector<std::string> words;
+    add_names(words, style.format.empty() ? default_format(style, fair_tree) : style.format,
+              style.trims_names);
+
+    // A field that is chosen twice has one width, the last that was given.
+    auto known = share_columns;
+    std::vector<ShareColumn> columns;
+    for (const std::string& word : words) {
+        const std::string name = word.substr(0, word.find('%'));
+        const auto column = std::ranges::find_if(known, [&](const ShareColumn& candidate) {
+            return equal_ignoring_case(candidate.heading.substr(0, name.size()), name);
+        });
+        if (column == known.end()) throw UnknownColumn(name);
+        if (const int width = width_asked(word); width != 0) column->width = width;
+        columns.push_back(*column);
+    }
+    for (ShareColumn& column : columns) column = known.at(static_cast<std::size_t>(column.field));
+    return columns;
+}
 
 std::unique_ptr<ShareSink> table_writer(const TableStyle& style) {
     return std::make_unique<TableWriter>(style);
