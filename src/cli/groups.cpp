@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -130,20 +131,11 @@ public:
 
     int run() override {
         Snapshot snapshot = load_snapshot(source_, {.jobs = true});
-        auto report_groups = report_traits(snapshot.cluster.settings).groups;
         if (!policy_.empty()) {
             snapshot.cluster.tables = parse_policy_file(
                 read_text_file(policy_, policy_file_size_limit), input_name(policy_));
-            for (const PolicyReport* other : policy_reports()) {
-                if (report_groups == nullptr) report_groups = other->traits({}).groups;
-            }
         }
-        if (report_groups == nullptr) {
-            throw std::runtime_error(
-                "groups belong to policy=htcondor, which is not in force here; to try one, add "
-                "--policy FILE");
-        }
-        GroupReport report = report_groups(snapshot);
+        GroupReport report = group_report(snapshot);
         choose_users(snapshot.cluster, report.users);
         if (json_) {
             Json result{{"pool_size", report.pool_size},
@@ -162,6 +154,21 @@ public:
     }
 
 private:
+    /// By the policy in force; with --policy, by the first that has groups if that one has none.
+    [[nodiscard]] GroupReport group_report(const Snapshot& snapshot) const {
+        if (const auto own = report_traits(snapshot.cluster.settings).groups) return own(snapshot);
+        std::vector<std::string_view> owners;
+        for (std::size_t at = 0; at < policy_reports().size(); ++at) {
+            const auto other = policy_reports()[at]->traits({}).groups;
+            if (other == nullptr) continue;
+            if (!policy_.empty()) return other(snapshot);
+            owners.push_back(policy_kinds()[at].name);
+        }
+        throw std::runtime_error(fmt::format(
+            "groups belong to policy={}, which is not in force here; to try one, add --policy FILE",
+            fmt::join(owners, " or policy=")));
+    }
+
     void choose_users(const Cluster& cluster, std::vector<GroupMember>& rows) const {
         std::vector<std::string> names;
         names.reserve(rows.size());

@@ -166,5 +166,4 @@ const Registration import_registration{{
 }};
 
 }  // namespace
-
 }  // namespace fairway::cli

@@ -15,8 +15,8 @@ namespace fairway::cli {
 namespace {
 
 /// `printable` leaves only UTF-8 and no line end, and the format escapes two more characters.
-std::string label_text(std::string_view name, std::string_view value) {
-    std::string text = std::string{name} + "=\"";
+std::string quoted_label(std::string_view value) {
+    std::string text = "\"";
     for (const char letter : printable(value)) {
         if (letter == '"' || letter == '\\') text += '\\';
         text += letter;
@@ -24,16 +24,14 @@ std::string label_text(std::string_view name, std::string_view value) {
     return text + '"';
 }
 
-std::string labels_text(const std::string& cluster, const GaugeLabels& labels) {
-    std::string text = label_text("cluster", cluster);
-    for (const auto& [name, value] : labels) text.append(",").append(label_text(name, value));
-    return text;
-}
-
 void print_prometheus(const Gauges& gauges, const std::string& cluster) {
     std::vector<std::string> labels;
     labels.reserve(gauges.label_sets.size());
-    for (const GaugeLabels& set : gauges.label_sets) labels.push_back(labels_text(cluster, set));
+    for (const GaugeLabels& set : gauges.label_sets) {
+        std::string& text = labels.emplace_back("cluster=" + quoted_label(cluster));
+        for (const auto& [name, value] : set)
+            text += fmt::format(",{}={}", name, quoted_label(value));
+    }
 
     for (const Gauge& gauge : gauges.all) {
         print(fmt::format("# HELP fairway_{0} {1}\n# TYPE fairway_{0} gauge\n", gauge.name,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <functional>
 
 #include "analysis/lint/lint.hpp"
 #include "base/duration.hpp"
@@ -27,8 +28,7 @@ void check_root_user(Review& review, const Levels& levels) {
     }
     if (root_user == no_index || others.size() < 2) return;
     const auto shares = [&](Index at) { return static_cast<double>(cluster.tree[at].shares); };
-    std::stable_sort(others.begin(), others.end(),
-                     [&](Index left, Index right) { return shares(left) > shares(right); });
+    std::ranges::stable_sort(others, std::greater{}, shares);
     const auto all = static_cast<double>(levels.shares(0));
     const double theirs = all - shares(root_user);
     const bool percentages = theirs == 100 || theirs == 1000;

@@ -67,16 +67,15 @@ void check_policy_file(Review& review) {
 }  // namespace
 
 std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& refused,
-                           const std::map<std::string, std::string>& texts, Switches switches) {
+                           const Texts& texts, const std::vector<std::string>& disabled) {
     Review review{site, rules()};
-    check_spelling(review);
-    if (check_plugin(review)) {
-        if (site.snapshot.has_settings) check_ignored_settings(review);
+    const bool has_settings = site.snapshot.has_settings;
+    if (has_settings) check_spelling(review);
+    if (!has_settings || check_plugin(review)) {
+        if (has_settings) check_ignored_settings(review);
         check_policy(review);
-        if (site.snapshot.has_settings) {
-            check_usage(review);
-            check_scheduler(review);
-        }
+        if (has_settings) check_usage(review);
+        if (has_settings) check_scheduler(review);
         check_accounts(review);
         check_policy_file(review);
     }
@@ -94,11 +93,7 @@ std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& ref
         return !seen.emplace(one.origin.file, one.origin.line, one.message).second;
     });
     findings.insert(findings.end(), refused.begin(), refused.end());
-    for (const auto& [file, text] : texts) {
-        for (Finding& slip : switches.read_comments(file, text))
-            findings.push_back(std::move(slip));
-    }
-    std::erase_if(findings, [&](const Finding& one) { return switches.silences(one); });
+    drop_disabled(findings, texts, disabled);
     std::ranges::stable_sort(findings, {}, place);
     return std::move(findings);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include "analysis/lint/switches.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway::lint {
@@ -12,12 +11,18 @@ namespace fairway::lint {
 /// Null if there is none.
 [[nodiscard]] const LintRule* find_rule(std::string_view name);
 
+/// The rule that a name given to `--disable` stands for. Throws `UsageError`.
+[[nodiscard]] std::string rule_to_disable(std::string_view typed);
+
+/// The text of a site's files, by name.
+using Texts = std::map<std::string, std::string>;
+
 /// Every mistake that `site` shows, each once, by file and line. `refused` are the lines that its
-/// reader could not use, and `texts` its files by name, whose comments can switch rules off.
+/// reader could not use.
 [[nodiscard]] std::vector<Finding> check(const SiteView& site,
                                          const std::vector<Finding>& refused = {},
-                                         const std::map<std::string, std::string>& texts = {},
-                                         Switches switches = {});
+                                         const Texts& texts = {},
+                                         const std::vector<std::string>& disabled = {});
 
 /// What could not be checked for want of a part of the site, as sentences.
 [[nodiscard]] std::vector<std::string> unchecked(const SiteView& site);
@@ -35,5 +40,9 @@ void check_usage(Review& review);
 void check_accounts(Review& review);
 /// What else in Slurm reads or overrides a priority.
 void check_scheduler(Review& review);
+/// Obeys `disabled`, and the comments `# fairway-lint: disable=RULE,RULE`: on a line of its own for
+/// every file, after a setting for that line.
+void drop_disabled(std::vector<Finding>& findings, const Texts& texts,
+                   const std::vector<std::string>& disabled);
 
 }  // namespace fairway::lint

@@ -29,9 +29,7 @@ void check_tiers(Review& review) {
     const std::vector<Partition>& partitions = review.cluster.partitions;
     const std::string_view policy = review.settings.parameters.policy;
     if (report_traits(review.settings).adds_factors || partitions.empty()) return;
-    const auto [lowest, highest] = std::minmax_element(
-        partitions.begin(), partitions.end(),
-        [](const Partition& left, const Partition& right) { return left.tier < right.tier; });
+    const auto [lowest, highest] = std::ranges::minmax_element(partitions, {}, &Partition::tier);
     if (lowest->tier == highest->tier) return;
     review.report("tier-overrides-policy", review.at(*highest, "PriorityTier"),
                   "partition '{}' has a higher PriorityTier than '{}', so its jobs go first "

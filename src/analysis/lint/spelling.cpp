@@ -147,7 +147,6 @@ void check_parameters(Review& review) {
 }  // namespace
 
 void check_spelling(Review& review) {
-    if (!review.site.snapshot.has_settings) return;
     check_keys(review);
     check_flags(review);
     check_minutes(review, "PriorityMaxAge", review.settings.max_age);
@@ -163,7 +162,6 @@ void check_spelling(Review& review) {
 
 bool check_plugin(Review& review) {
     const SiteView& site = review.site;
-    if (!site.snapshot.has_settings) return true;
     check_parameters(review);
     const std::string& plugin = site.snapshot.plugin;
     const std::vector<std::string> plugins{"priority/basic", "priority/fairway",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/lint/switches.hpp"
+#include <set>
+#include <tuple>
 
 #include "analysis/lint/lint.hpp"
 #include "base/closest_name.hpp"
@@ -11,6 +12,9 @@
 namespace fairway::lint {
 namespace {
 
+/// Rule, file and line; the last two are empty and 0 for everywhere.
+using Switches = std::set<std::tuple<std::string, std::string, std::size_t>>;
+
 /// Why `name` cannot be switched off; empty if it can.
 std::string objection_to(std::string_view name) {
     if (name == "syntax") return "'syntax' cannot be switched off, as nothing else is checked then";
@@ -21,18 +25,10 @@ std::string objection_to(std::string_view name) {
     return "lint has no rule " + excerpt(name) + (hint.empty() ? "; see --list-rules" : hint);
 }
 
-}  // namespace
-
-void Switches::disable(std::string_view typed) {
-    const std::string name = lower_case(typed);
-    if (const std::string objection = objection_to(name); !objection.empty())
-        throw UsageError(objection);
-    off_.emplace(name, "", 0);
-}
-
-std::vector<Finding> Switches::read_comments(const std::string& file, std::string_view text) {
+/// Adds a finding for each comment that it cannot obey.
+void read_comments(const std::string& file, std::string_view text, Switches& off,
+                   std::vector<Finding>& findings) {
     constexpr std::string_view mark = "fairway-lint:";
-    std::vector<Finding> slips;
     std::size_t number = 0;
     for (const std::string_view line : split(text, '\n')) {
         ++number;
@@ -41,7 +37,8 @@ std::vector<Finding> Switches::read_comments(const std::string& file, std::strin
         const std::string words = lower_case(trimmed(line.substr(comment + 1)));
         if (!words.starts_with(mark)) continue;
         const auto refuse = [&](std::string message) {
-            slips.push_back({{file, number}, "bad-switch", Severity::warning, std::move(message)});
+            findings.push_back(
+                {{file, number}, "bad-switch", Severity::warning, std::move(message)});
         };
         const auto parts = split(std::string_view{words}.substr(mark.size()), '=');
         if (parts.size() != 2 || trimmed(parts[0]) != "disable") {
@@ -53,17 +50,31 @@ std::vector<Finding> Switches::read_comments(const std::string& file, std::strin
             if (std::string objection = objection_to(name); !objection.empty()) {
                 refuse(std::move(objection));
             } else {
-                off_.emplace(name, alone ? "" : file, alone ? 0 : number);
+                off.emplace(name, alone ? "" : file, alone ? 0 : number);
             }
         }
     }
-    return slips;
 }
 
-bool Switches::silences(const Finding& finding) const {
-    const std::string rule{finding.rule};
-    return off_.contains({rule, "", 0}) ||
-           off_.contains({rule, finding.origin.file, finding.origin.line});
+}  // namespace
+
+std::string rule_to_disable(std::string_view typed) {
+    std::string name = lower_case(typed);
+    if (const std::string objection = objection_to(name); !objection.empty())
+        throw UsageError(objection);
+    return name;
+}
+
+void drop_disabled(std::vector<Finding>& findings, const Texts& texts,
+                   const std::vector<std::string>& disabled) {
+    Switches off;
+    for (const std::string& rule : disabled) off.emplace(rule, "", 0);
+    for (const auto& [file, text] : texts) read_comments(file, text, off, findings);
+    std::erase_if(findings, [&](const Finding& one) {
+        const std::string rule{one.rule};
+        return off.contains({rule, "", 0}) ||
+               off.contains({rule, one.origin.file, one.origin.line});
+    });
 }
 
 }  // namespace fairway::lint

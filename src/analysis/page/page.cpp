@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/page/page.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "base/duration.hpp"
+#include "base/size.hpp"
+#include "base/wording.hpp"
 #include "rules/in_force.hpp"
 
 namespace fairway::page {
@@ -20,6 +26,12 @@ SiteView without_private_data(SiteView site, const PrivateData& hidden) {
     if (hidden.nodes) cluster.capacity = {};
     if (hidden.partitions) cluster.partitions.clear();
     return site;
+}
+
+/// Whether the partitions differ in PriorityTier.
+bool has_tiers(const Cluster& cluster) {
+    const std::vector<Partition>& all = cluster.partitions;
+    return std::ranges::adjacent_find(all, std::not_equal_to{}, &Partition::tier) != all.end();
 }
 
 void describe_order(PageWriter& out) {
@@ -39,6 +51,78 @@ void describe_order(PageWriter& out) {
             report_traits(out.settings).ranks_by_position
                 ? ", and within seconds of a job's submission or end"
                 : "");
+}
+
+std::string billing_of(const Partition& partition, const Cluster& cluster) {
+    if (partition.billing_weights.empty()) return "1 per CPU";
+    std::vector<std::string> prices;
+    for (std::size_t at = 0; at < partition.billing_weights.size(); ++at) {
+        const double weight = partition.billing_weights[at];
+        if (weight == 0) continue;
+        const bool is_size = tres_base_unit(cluster.tres[at]) == SizeUnit::megabyte;
+        const std::string name = at == tres_index::memory ? "memory" : literal(cluster.tres[at]);
+        prices.push_back(at == tres_index::cpu ? in_figures(weight) + " per CPU"
+                         : is_size             ? in_figures(weight * 1024) + " per GB of " + name
+                                               : in_figures(weight) + " per " + name);
+    }
+    return prices.empty() ? "Nothing" : fmt::to_string(fmt::join(prices, ", "));
+}
+
+void list_qos(PageWriter& out) {
+    const std::vector<Qos>& all = out.cluster.qos;
+    if (!out.site.has_qos || all.size() < 2) return;
+
+    const bool priced = usage_counts(out.site) && std::ranges::any_of(all, [](const Qos& qos) {
+                            return qos.usage_factor != 1;
+                        });
+    std::vector<Index> order(all.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](Index at) { return all[at].priority; });
+    std::vector<PageRow> rows;
+    for (const Index at : order) {
+        const Qos& qos = all[at];
+        std::string preempts;
+        for (const std::string& other : qos.preempts)
+            preempts += (preempts.empty() ? "" : ", ") + literal(other);
+        rows.push_back({literal(qos.name),
+                        out.qos_points.empty() ? "" : in_figures(out.qos_points[at]),
+                        priced ? in_figures(qos.usage_factor) : "",
+                        qos.limits.max_wall ? in_words(*qos.limits.max_wall) : "", preempts});
+    }
+    out.section("Qualities of service (QOS)");
+    out.table({"QOS", "Points", "Usage factor", "Time limit", "May preempt"}, rows);
+    if (priced) out.say("What a job is billed is multiplied by the usage factor of its QOS.");
+}
+
+void list_partitions(PageWriter& out) {
+    const std::vector<Partition>& all = out.cluster.partitions;
+    if (all.empty()) return;
+
+    const bool tiered = has_tiers(out.cluster);
+    std::vector<PageRow> rows;
+    for (std::size_t at = 0; at < all.size(); ++at) {
+        const Partition& partition = all[at];
+        rows.push_back({literal(partition.name) + (partition.is_default ? " (default)" : ""),
+                        tiered ? std::to_string(partition.tier) : "",
+                        out.partition_points.empty() ? "" : in_figures(out.partition_points[at]),
+                        partition.max_time < unlimited_time ? in_words(partition.max_time) : "None",
+                        usage_counts(out.site) ? billing_of(partition, out.cluster) : ""});
+    }
+    out.section("Partitions");
+    out.table({"Partition", "Tier", "Points", "Time limit", "Billed each second"}, rows);
+    if (tiered) {
+        out.say(
+            "Where partitions share nodes, a job in the higher tier goes first, whatever its "
+            "priority.");
+    }
+    if (!usage_counts(out.site)) return;
+    const BillingRule rule = out.settings.flags.billing;
+    out.say(
+        "A job adds to your usage, each second that it runs, for what it holds, used or not. {}",
+        rule == BillingRule::sum ? "The amounts in the table add up."
+        : rule == BillingRule::max_tres
+            ? "Of its CPUs, memory, nodes and GPUs, only the dearest is billed."
+            : "Of its CPUs, memory and nodes, only the dearest is billed; GPUs are added.");
 }
 
 void note_gaps(PageWriter& out) {
@@ -83,7 +167,8 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     out.section("");
     describe_order(out);
     if (!runs_basic(site)) report_of(out.settings).describe(out);
-    describe_resources(out);
+    list_qos(out);
+    list_partitions(out);
     out.section("Your own jobs");
     out.say(
         "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "

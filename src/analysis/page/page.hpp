@@ -10,10 +10,4 @@ namespace fairway::page {
 
 [[nodiscard]] std::string as_markdown(const Page& page);
 
-/// The QOS, the partitions and what a job is billed.
-void describe_resources(PageWriter& out);
-
-/// Whether the partitions differ in PriorityTier.
-[[nodiscard]] bool has_tiers(const Cluster& cluster);
-
 }  // namespace fairway::page

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "analysis/why/user/versus.hpp"
+#include "analysis/why/user/user.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 
@@ -100,7 +100,7 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
         differences, [](auto& d) { return d.name == "fair share" && d.lead() >= 1; });
     if (!counts || !inquiry.traits().adds_factors) return;
     if (inquiry.settings.parameters.interleave) {
-        answer.details.emplace_back(
+        answer.add(
             "With interleave, the fair-share term also counts the work ranked ahead of a job.");
         return;
     }
@@ -109,26 +109,25 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
         return;
     }
     const auto standing = [&](Index at) { return explain_user(inquiry, {at}).standings.front(); };
-    answer.details.push_back(compare_standings(inquiry, standing(worse), standing(better)).verdict);
+    answer.add(compare_standings(inquiry, standing(worse), standing(better)).verdict);
 }
 
 void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& leader,
                   const JobAnswer& follower, ComparisonAnswer& answer) {
     const std::string behind = job_label(*follower.job);
     if (decider < Decider::priority) {
-        answer.details.push_back(
-            fmt::format("That comes before priority ({} against {}), so no wait turns it.",
-                        grouped(leader.breakdown.priority), grouped(follower.breakdown.priority)));
+        answer.add(fmt::format("That comes before priority ({} against {}), so no wait turns it.",
+                               grouped(leader.breakdown.priority),
+                               grouped(follower.breakdown.priority)));
         return;
     }
     const auto differences = term_differences(leader.breakdown.terms, follower.breakdown.terms);
     const double lead =
         static_cast<double>(leader.breakdown.priority) - follower.breakdown.priority;
     if (const std::string_view order = report_traits(inquiry.settings).orders_by; !order.empty()) {
-        answer.details.push_back(
-            fmt::format("policy={} orders jobs by {}.", inquiry.policy_name(), order));
+        answer.add(fmt::format("policy={} orders jobs by {}.", inquiry.policy_name(), order));
     } else if (lead > 0) {
-        answer.details.push_back(lead_sentence("It", lead, differences));
+        answer.add(lead_sentence("It", lead, differences));
     }
     add_fair_share_cause(inquiry, leader, follower, differences, answer);
 
@@ -138,11 +137,11 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
         answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);
     }
     if (answer.turns_after) {
-        answer.details.push_back(
+        answer.add(
             fmt::format("If both keep waiting and nothing else changes, job {} goes ahead in {}.",
                         behind, in_words(*answer.turns_after)));
     } else {
-        answer.details.push_back(fmt::format(
+        answer.add(fmt::format(
             "Waiting alone never puts job {} ahead{}.", behind,
             traits.follows_queue ? ", but the order is redone as jobs come and go" : ""));
     }
@@ -160,7 +159,7 @@ ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
         other->wait == WaitKind::held) {
         answer.verdict = answer.first.verdict + " " + answer.second.verdict;
         if (own == nullptr || other == nullptr) {
-            answer.details.emplace_back(
+            answer.add(
                 "A job can start before one that is ahead of it, if it fits a gap and delays no "
                 "one.");
         }
@@ -185,7 +184,7 @@ ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
                               inquiry.snapshot.queue_rules.preemption));
     explain_lead(inquiry, precedence.decider, leader, follower, answer);
     if (!inquiry.queue.compete(*own, *other)) {
-        answer.details.emplace_back("Their partitions share no node, so neither delays the other.");
+        answer.add("Their partitions share no node, so neither delays the other.");
     }
     return answer;
 }

@@ -14,7 +14,7 @@ std::vector<TermDifference> term_differences(const std::vector<Term>& first,
                                              const std::vector<Term>& second) {
     std::vector<TermDifference> all;
     const auto named = [&](const std::string& name) -> TermDifference& {
-        const auto found = std::ranges::find_if(all, [&](auto& d) { return d.name == name; });
+        const auto found = std::ranges::find(all, name, &TermDifference::name);
         return found != all.end() ? *found : all.emplace_back(TermDifference{name});
     };
     for (const Term& term : first) named(term.name).first += term.points;

@@ -22,6 +22,11 @@ struct Answer {
     std::string verdict;
     /// Sentences that back it, most telling first.
     std::vector<std::string> details;
+
+    /// An empty one adds nothing.
+    void add(std::string sentence) {
+        if (!sentence.empty()) details.push_back(std::move(sentence));
+    }
 };
 
 }  // namespace fairway::why

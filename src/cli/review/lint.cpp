@@ -11,6 +11,7 @@
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
 #include "sources/files.hpp"
+#include "sources/site_reading.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -64,20 +65,19 @@ void print_findings_json(const std::vector<Finding>& findings,
 class LintCommand : public Command {
 public:
     void declare(CLI::App& app) override {
-        files_.declare(app);
+        add_site_files(app, files_, source_);
         add_list(app, "--disable", disabled_, "Switch rules off")->type_name("RULE");
         app.add_flag("--list-rules", list_rules_, "List the rules");
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
-        lint::Switches switches;
-        for (const std::string& rule : disabled_) switches.disable(rule);
+        for (std::string& rule : disabled_) rule = lint::rule_to_disable(rule);
         if (list_rules_) {
             list_rules(json_);
             return exit_fine;
         }
-        const SiteReading reading = files_.read();
+        const SiteReading reading = read_site(files_, source_);
         std::vector<Finding> refused;
         refused.reserve(reading.flaws.size());
         for (const auto& [rule, error] : reading.flaws) {
@@ -87,7 +87,7 @@ public:
                                error.cause()});
         }
         const std::vector<Finding> findings =
-            lint::check(reading.view, refused, reading.texts, std::move(switches));
+            lint::check(reading.view, refused, reading.texts, disabled_);
 
         std::vector<std::string> gaps = reading.view.snapshot.unseen;
         if (std::ranges::count(findings, std::string_view{"syntax"}, &Finding::rule) > 0) {
@@ -104,14 +104,13 @@ public:
             print_findings(findings);
             for (const std::string& gap : gaps) print_message(gap);
         }
-        const auto fails = [](const Finding& finding) {
-            return finding.severity != Severity::note;
-        };
-        return std::ranges::any_of(findings, fails) ? exit_failure : exit_fine;
+        const auto notes = std::ranges::count(findings, Severity::note, &Finding::severity);
+        return notes < std::ssize(findings) ? exit_failure : exit_fine;
     }
 
 private:
-    SiteFiles files_;
+    std::vector<std::string> files_;
+    Source source_;
     std::vector<std::string> disabled_;
     bool list_rules_ = false;
     bool json_ = false;

@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
+#include "sources/site_reading.hpp"
 
 namespace fairway::cli::review {
 namespace {
@@ -36,13 +37,13 @@ void print_page_json(const Page& page, const Cluster& cluster) {
 class PolicyCommand : public Command {
 public:
     void declare(CLI::App& app) override {
-        files_.declare(app);
+        add_site_files(app, files_, source_);
         app.add_flag("--include-private", include_private_, "Include what PrivateData hides");
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
-        const SiteReading reading = files_.read();
+        const SiteReading reading = read_site(files_, source_);
         for (const Flaw& flaw : reading.flaws) {
             if (flaw.rule != "unknown-option") throw InputError{flaw.error};
         }
@@ -64,7 +65,8 @@ public:
     }
 
 private:
-    SiteFiles files_;
+    std::vector<std::string> files_;
+    Source source_;
     bool include_private_ = false;
     bool json_ = false;
 };

@@ -5,26 +5,16 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "sources/site_reading.hpp"
 
 namespace fairway::cli::review {
 
 /// The arguments by which `lint` and `policy` learn of a site.
-class SiteFiles {
-public:
-    void declare(CLI::App& app) {
-        app.add_option("FILE", files_,
-                       "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
-                       "config', 'sacctmgr dump' or sshare; - for standard input")
-            ->type_name("");
-        add_source(app, source_);
-    }
-
-    [[nodiscard]] SiteReading read() const { return read_site(files_, source_); }
-
-private:
-    std::vector<std::string> files_;
-    Source source_;
-};
+inline void add_site_files(CLI::App& app, std::vector<std::string>& files, Source& source) {
+    app.add_option("FILE", files,
+                   "slurm.conf, fairway.conf, a snapshot, or saved output of 'scontrol show "
+                   "config', 'sacctmgr dump' or sshare; - for standard input")
+        ->type_name("");
+    add_source(app, source);
+}
 
 }  // namespace fairway::cli::review

@@ -6,7 +6,7 @@
 
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
-#include "analysis/why/user/versus.hpp"
+#include "analysis/why/user/user.hpp"
 #include "sources/source.hpp"
 
 // What `fairway why` and `fairway queue` share: each kind of answer in text and in JSON.

@@ -2,7 +2,7 @@
 #include "analysis/anonymise/anonymise.hpp"
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
-#include "analysis/why/user/versus.hpp"
+#include "analysis/why/user/user.hpp"
 #include "formats/snapshot/json.hpp"
 #include "target.hpp"
 

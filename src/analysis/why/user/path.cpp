@@ -27,26 +27,27 @@ bool level_is_whole(const Inquiry& inquiry, Index account) {
 
 }  // namespace
 
-PathFinder::PathFinder(const Inquiry& inquiry)
-    : inquiry_(inquiry), best_(inquiry.cluster.tree.size()) {
+std::vector<double> best_fair_shares(const Inquiry& inquiry) {
     const ShareTree& tree = inquiry.cluster.tree;
+    std::vector<double> best(tree.size());
     for (auto at = static_cast<Index>(tree.size()); at-- > 1;) {
         if (tree[at].is_user) {
-            best_[at] = inquiry.standings.rows[at].fair_share;
+            best[at] = inquiry.standings.rows[at].fair_share;
         } else if (tree[at].uses_parent()) {
             continue;
         } else if (!level_is_whole(inquiry, at)) {
-            best_[at] = not_known;
+            best[at] = not_known;
         }
-        double& owners = best_[inquiry.levels.owner(at)];
-        owners = std::isnan(best_[at]) ? not_known : std::max(owners, best_[at]);
+        double& owners = best[inquiry.levels.owner(at)];
+        owners = std::isnan(best[at]) ? not_known : std::max(owners, best[at]);
     }
-    if (!best_.empty()) best_[0] = 1;
+    if (!best.empty()) best[0] = 1;
+    return best;
 }
 
-Path PathFinder::path_to(Index association) const {
-    const auto& rows = inquiry_.standings.rows;
-    const bool fair_tree = inquiry_.uses_fair_tree();
+Path path_to(const Inquiry& inquiry, const std::vector<double>& best, Index association) {
+    const auto& rows = inquiry.standings.rows;
+    const bool fair_tree = inquiry.uses_fair_tree();
     const auto usage_over_shares = [&](Index at) {
         return at == 0 ? 1 : rows[at].effective_usage / rows[at].norm_shares;
     };
@@ -54,16 +55,16 @@ Path PathFinder::path_to(Index association) const {
     std::size_t deciding = 0;
     double largest = 0;
     bool all_seen = true;
-    for (Index at = association; at != 0; at = inquiry_.levels.owner(at)) {
-        const Index owner = inquiry_.levels.owner(at);
+    for (Index at = association; at != 0; at = inquiry.levels.owner(at)) {
+        const Index owner = inquiry.levels.owner(at);
         const double effect = fair_tree
-                                  ? best_[owner] - best_[at]
+                                  ? best[owner] - best[at]
                                   : std::abs(usage_over_shares(at) - usage_over_shares(owner));
         PathStep& step = path.emplace_back(PathStep{.association = at});
         all_seen = all_seen && !std::isnan(effect);
-        if (effect >= 0 && rank_from_bottom(inquiry_, association)) {
+        if (effect >= 0 && rank_from_bottom(inquiry, association)) {
             step.users_ahead =
-                static_cast<std::uint32_t>(std::llround(effect * inquiry_.standings.users));
+                static_cast<std::uint32_t>(std::llround(effect * inquiry.standings.users));
         }
         if (effect > largest) {
             largest = effect;

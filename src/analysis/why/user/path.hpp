@@ -20,19 +20,12 @@ struct PathStep {
 
 using Path = std::vector<PathStep>;
 
-/// Follows paths through one tree.
-class PathFinder {
-public:
-    explicit PathFinder(const Inquiry& inquiry);
+/// The highest FairShare at or under each association; NaN if a better one could be hidden.
+[[nodiscard]] std::vector<double> best_fair_shares(const Inquiry& inquiry);
 
-    /// Top level first, without the root and the accounts that use their parent's shares.
-    [[nodiscard]] Path path_to(Index association) const;
-
-private:
-    const Inquiry& inquiry_;
-    /// The highest FairShare at or under each association; NaN if a better one could be hidden.
-    std::vector<double> best_;
-};
+/// Top level first, without the root and the accounts that use their parent's shares.
+[[nodiscard]] Path path_to(const Inquiry& inquiry, const std::vector<double>& best,
+                           Index association);
 
 /// A user's part in an account's usage: 0 to 1.
 struct Consumer {

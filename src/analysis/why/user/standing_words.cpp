@@ -66,8 +66,4 @@ const std::string& short_name(const Cluster& cluster, Index association) {
     return cluster.tree[association].is_user ? name.user : name.account;
 }
 
-void add_detail(Answer& answer, std::string sentence) {
-    if (!sentence.empty()) answer.details.push_back(std::move(sentence));
-}
-
 }  // namespace fairway::why

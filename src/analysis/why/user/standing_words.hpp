@@ -22,7 +22,4 @@ namespace fairway::why {
 /// A user's name, or an account's.
 [[nodiscard]] const std::string& short_name(const Cluster& cluster, Index association);
 
-/// Adds a sentence unless it is empty.
-void add_detail(Answer& answer, std::string sentence);
-
 }  // namespace fairway::why

@@ -46,29 +46,25 @@ std::optional<Prospect> predict_new_job(const Inquiry& inquiry, Index associatio
     return report_of(inquiry.settings).predict(inquiry, job);
 }
 
-void add_fair_tree_details(const Inquiry& inquiry, StandingAnswer& answer) {
+void add_algorithm_details(const Inquiry& inquiry, StandingAnswer& answer) {
     const Standing& own = inquiry.standings.rows[answer.association];
-    if (own.fair_share < 0.5 && own.level_fs > 1) {
-        answer.details.emplace_back(
+    if (!inquiry.uses_fair_tree()) {
+        answer.add(formula_sentence(inquiry, answer.association));
+        if (std::abs(own.effective_usage - own.norm_usage) >= 1e-6) {
+            answer.add(fmt::format(
+                "Its own NormUsage is {:.6f}; the usage of its accounts turns that into the "
+                "EffectvUsage of {:.6f}.",
+                own.norm_usage, own.effective_usage));
+        }
+    } else if (own.fair_share < 0.5 && own.level_fs > 1) {
+        answer.add(
             "Under Fair Tree, FairShare is a rank: a figure under 0.5 does not mean overuse.");
-    }
-}
-
-void add_classic_details(const Inquiry& inquiry, StandingAnswer& answer) {
-    const Standing& own = inquiry.standings.rows[answer.association];
-    add_detail(answer, formula_sentence(inquiry, answer.association));
-    if (std::abs(own.effective_usage - own.norm_usage) >= 1e-6) {
-        answer.details.push_back(fmt::format(
-            "Its own NormUsage is {:.6f}; the usage of its accounts turns that into the "
-            "EffectvUsage of {:.6f}.",
-            own.norm_usage, own.effective_usage));
     }
 }
 
 void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
     const Cluster& cluster = inquiry.cluster;
-    const auto step =
-        std::ranges::find_if(answer.path, [](const PathStep& s) { return s.decides; });
+    const auto step = std::ranges::find_if(answer.path, &PathStep::decides);
     const Index deciding = step != answer.path.end() ? step->association : answer.association;
     const bool by_account = deciding != answer.association;
     answer.weighing_account = by_account ? deciding : inquiry.levels.owner(deciding);
@@ -81,20 +77,16 @@ void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
         answer.verdict += " does most to decide that";
     }
     answer.verdict += ".";
-    if (by_account) add_detail(answer, level_sentence(inquiry, deciding));
+    if (by_account) answer.add(level_sentence(inquiry, deciding));
     if (by_account && step->users_ahead) {
-        answer.details.push_back(
-            fmt::format("Those with a higher Level FS put {}{} ahead of everyone in {}.",
-                        inquiry.snapshot.whole_tree ? "" : "at least ",
-                        counted(*step->users_ahead, "user"), cluster.names[deciding].account));
+        answer.add(fmt::format("Those with a higher Level FS put {}{} ahead of everyone in {}.",
+                               inquiry.snapshot.whole_tree ? "" : "at least ",
+                               counted(*step->users_ahead, "user"),
+                               cluster.names[deciding].account));
     }
-    add_detail(answer, usage_sentence(inquiry, answer.weighing_account, answer.heaviest));
-    add_detail(answer, level_sentence(inquiry, answer.association));
-    if (inquiry.uses_fair_tree()) {
-        add_fair_tree_details(inquiry, answer);
-    } else {
-        add_classic_details(inquiry, answer);
-    }
+    answer.add(usage_sentence(inquiry, answer.weighing_account, answer.heaviest));
+    answer.add(level_sentence(inquiry, answer.association));
+    add_algorithm_details(inquiry, answer);
 }
 
 double merit(const Inquiry& inquiry, const StandingAnswer& answer) {
@@ -105,16 +97,16 @@ double merit(const Inquiry& inquiry, const StandingAnswer& answer) {
 
 void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
     if (!inquiry.traits().adds_factors) {
-        answer.details.push_back(
+        answer.add(
             fmt::format("policy={} orders the jobs here, so the FairShare of sshare does not.{}",
                         inquiry.policy_name(),
                         report_traits(inquiry.settings).groups != nullptr
                             ? " 'fairway groups' shows quotas and user priorities."
                             : ""));
     } else if (inquiry.snapshot.has_settings && inquiry.settings.weights.fair_share == 0) {
-        answer.details.emplace_back("PriorityWeightFairshare is 0, so it has no effect on jobs.");
+        answer.add("PriorityWeightFairshare is 0, so it has no effect on jobs.");
     } else if (inquiry.settings.parameters.interleave) {
-        answer.details.emplace_back(
+        answer.add(
             "With interleave, a job's fair-share term also counts the work that runs or is ranked "
             "ahead of it.");
     }
@@ -156,14 +148,14 @@ std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view us
 
 UserAnswer explain_user(const Inquiry& inquiry, const std::vector<Index>& associations) {
     const Cluster& cluster = inquiry.cluster;
-    const PathFinder finder{inquiry};
+    const std::vector<double> best_under = best_fair_shares(inquiry);
     UserAnswer answer;
     for (const Index association : associations) {
         StandingAnswer& standing = answer.standings.emplace_back();
         standing.association = association;
         standing.new_job = predict_new_job(inquiry, association);
         if (!standing.new_job) {
-            standing.path = finder.path_to(association);
+            standing.path = path_to(inquiry, best_under, association);
             explain_path(inquiry, standing);
             continue;
         }
@@ -178,17 +170,14 @@ UserAnswer explain_user(const Inquiry& inquiry, const std::vector<Index>& associ
 
     const StandingAnswer& best = answer.standings.front();
     const AssociationName& name = cluster.names[best.association];
+    const std::string all = counted(static_cast<double>(associations.size()), "association");
     if (answer.standings.size() == 1) {
         answer.verdict = best.verdict;
     } else if (merit(inquiry, best) == merit(inquiry, answer.standings.back())) {
-        answer.verdict =
-            fmt::format("{} stands alike in all {}.", name.user,
-                        counted(static_cast<double>(associations.size()), "association"));
+        answer.verdict = fmt::format("{} stands alike in all {}.", name.user, all);
     } else {
-        answer.verdict =
-            fmt::format("Of {}'s {}, {} stands best.", name.user,
-                        counted(static_cast<double>(associations.size()), "association"),
-                        association_label(cluster, best.association));
+        answer.verdict = fmt::format("Of {}'s {}, {} stands best.", name.user, all,
+                                     association_label(cluster, best.association));
     }
     add_policy_details(inquiry, answer);
     return answer;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/why/user/versus.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/why/difference.hpp"
 #include "analysis/why/user/standing_words.hpp"
+#include "analysis/why/user/user.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 #include "core/algorithms/fair_tree.hpp"
@@ -38,15 +38,15 @@ public:
         if (inquiry_.uses_fair_tree()) {
             own_usage_is_no_factor(own, other);
         } else {
-            add_detail(answer_, formula_sentence(inquiry_, first_));
-            add_detail(answer_, formula_sentence(inquiry_, second_));
+            answer_.add(formula_sentence(inquiry_, first_));
+            answer_.add(formula_sentence(inquiry_, second_));
         }
         const Index behind = gap_ < 0 ? own : other;
         if (!cluster_.tree[behind].is_user) {
-            add_detail(answer_, usage_sentence(inquiry_, behind, heaviest_users(inquiry_, behind)));
+            answer_.add(usage_sentence(inquiry_, behind, heaviest_users(inquiry_, behind)));
         } else {
-            add_detail(answer_, level_sentence(inquiry_, own));
-            add_detail(answer_, level_sentence(inquiry_, other));
+            answer_.add(level_sentence(inquiry_, own));
+            answer_.add(level_sentence(inquiry_, other));
         }
         worth();
     }
@@ -57,10 +57,10 @@ public:
         answer_.verdict = fmt::format("{} under policy={}.", opening(lead), inquiry_.policy_name());
         if (own.terms.empty()) return;
         const bool first_leads = lead >= 0;
-        add_detail(answer_, lead_sentence(short_name(cluster_, first_leads ? first_ : second_),
-                                          std::abs(lead),
-                                          first_leads ? term_differences(own.terms, other.terms)
-                                                      : term_differences(other.terms, own.terms)));
+        answer_.add(lead_sentence(short_name(cluster_, first_leads ? first_ : second_),
+                                  std::abs(lead),
+                                  first_leads ? term_differences(own.terms, other.terms)
+                                              : term_differences(other.terms, own.terms)));
     }
 
 private:
@@ -129,7 +129,7 @@ private:
                                     short_name(cluster_, second_),
                                     grouped(std::floor(cluster_.tree[second_].usage)));
         }
-        answer_.details.push_back(sentence + ".");
+        answer_.add(sentence + ".");
     }
 
     void worth() {
@@ -143,36 +143,32 @@ private:
                                             : fmt::format("{:.6f}", std::abs(gap_)));
         const Settings& settings = inquiry_.settings;
         if (!inquiry_.snapshot.has_settings) {
-            answer_.details.push_back(apart +
-                                      "; give --config slurm.conf to see what that is worth.");
-            return;
+            return answer_.add(apart + "; give --config slurm.conf to see what that is worth.");
         }
         if (settings.parameters.interleave) {
-            answer_.details.push_back(
-                apart + "; with interleave, what that is worth depends on the queue.");
-            return;
+            return answer_.add(apart +
+                               "; with interleave, what that is worth depends on the queue.");
         }
         const double points = std::abs(gap_) * settings.weights.fair_share;
         answer_.points = points;
-        answer_.details.push_back(fmt::format("{}, which at weight {} is {}.", apart,
-                                              grouped(settings.weights.fair_share),
-                                              counted(points, "point")));
+        answer_.add(fmt::format("{}, which at weight {} is {}.", apart,
+                                grouped(settings.weights.fair_share), counted(points, "point")));
         if (points > 0) add_equal_wait(points);
     }
 
     void add_equal_wait(double points) {
         const Settings& settings = inquiry_.settings;
         if (points >= settings.weights.age) {
-            answer_.details.push_back(fmt::format("No wait outweighs that: age gives {} at most.",
-                                                  counted(settings.weights.age, "point")));
+            answer_.add(fmt::format("No wait outweighs that: age gives {} at most.",
+                                    counted(settings.weights.age, "point")));
             return;
         }
         const double seconds = points / settings.weights.age * in_seconds(settings.max_age);
         const Seconds wait{std::llround(std::ceil(seconds))};
         answer_.equal_wait = wait;
-        answer_.details.push_back(fmt::format(
-            "Waiting {} longer{} outweighs that.", counted(std::ceil(seconds / 60), "minute"),
-            wait > std::chrono::hours{3} ? " (" + in_words(wait) + ")" : ""));
+        answer_.add(fmt::format("Waiting {} longer{} outweighs that.",
+                                counted(std::ceil(seconds / 60), "minute"),
+                                wait > std::chrono::hours{3} ? " (" + in_words(wait) + ")" : ""));
     }
 
     const Inquiry& inquiry_;
@@ -205,8 +201,7 @@ VersusAnswer compare_people(const Inquiry& inquiry, const UserAnswer& first,
     VersusAnswer answer =
         compare_standings(inquiry, first.standings.front(), second.standings.front());
     if (first.standings.size() > 1 || second.standings.size() > 1) {
-        answer.details.emplace_back(
-            "Each is taken in their best account; --account chooses others.");
+        answer.add("Each is taken in their best account; --account chooses others.");
     }
     if (!inquiry.traits().adds_factors) {
         answer.details.insert(answer.details.end(), first.details.begin(), first.details.end());
