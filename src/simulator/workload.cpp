@@ -12,6 +12,7 @@
 
 #include "base/text.hpp"
 #include "core/billing.hpp"
+#include "rules/defaults.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -67,22 +68,6 @@ private:
     std::map<std::string, std::string> first_account_;
     std::size_t added_ = 0;
 };
-
-template <typename Row>
-Index position_named(const std::vector<Row>& rows, std::string_view name) {
-    const auto found = std::find_if(rows.begin(), rows.end(), [&](const Row& row) {
-        return equal_ignoring_case(row.name, name);
-    });
-    return found == rows.end() ? no_index : static_cast<Index>(found - rows.begin());
-}
-
-Index default_partition(const Cluster& cluster) {
-    Index chosen = 0;
-    for (Index at = 0; at < cluster.partitions.size(); ++at) {
-        if (cluster.partitions[at].is_default) chosen = at;
-    }
-    return chosen;
-}
 
 /// `resources` spread evenly over `nodes` nodes.
 Shape spread(const Resources& resources, std::uint32_t nodes, bool counts_memory) {
@@ -191,7 +176,7 @@ void note_unknown(std::vector<std::string>& notes, const std::set<std::string>& 
 Workload bind_trace(const Trace& trace, Scenario& scenario) {
     Cluster& cluster = scenario.cluster;
     const bool had_tree = cluster.tree.size() > 1;
-    const Index fallback = default_partition(cluster);
+    const Index fallback = default_partition(cluster) == no_index ? 0 : default_partition(cluster);
     AssociationFinder finder{cluster};
     std::vector<RequestMaker> makers;
     makers.reserve(cluster.partitions.size());
@@ -223,9 +208,9 @@ Workload bind_trace(const Trace& trace, Scenario& scenario) {
         }
         if (binding.qos == no_index) {
             binding.qos = remembered(qos, job.qos, [&] {
-                const std::string name = job.qos == 0 ? "normal" : trace.names[job.qos];
+                const std::string name{job.qos == 0 ? usual_qos : trace.names[job.qos]};
                 const Index at = position_named(cluster.qos, name);
-                if (at == no_index && name != "normal") unknown_qos.insert(name);
+                if (at == no_index && name != usual_qos) unknown_qos.insert(name);
                 if (at != no_index) return at;
                 cluster.qos.push_back({.name = name});
                 return static_cast<Index>(cluster.qos.size() - 1);

@@ -9,18 +9,12 @@
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
 #include "core/billing.hpp"
+#include "rules/defaults.hpp"
 #include "rules/limits.hpp"
 #include "rules/time_limit.hpp"
 
 namespace fairway::forecast {
 namespace {
-
-template <typename Named>
-Index position_named(const std::vector<Named>& all, std::string_view name) {
-    const auto found = std::ranges::find_if(
-        all, [&](const Named& one) { return equal_ignoring_case(one.name, name); });
-    return found != all.end() ? static_cast<Index>(found - all.begin()) : no_index;
-}
 
 template <typename Named>
 Index position_required(const std::vector<Named>& all, const std::string& name, const char* kind) {
@@ -32,14 +26,6 @@ Index position_required(const std::vector<Named>& all, const std::string& name, 
         fmt::format("no {} '{}'{}", kind, name,
                     all.empty() ? ": the source has none; use the live cluster or a snapshot of it"
                                 : did_you_mean(name, names)));
-}
-
-Index default_partition(const Cluster& cluster) {
-    const auto& all = cluster.partitions;
-    const auto found = std::ranges::find_if(all, &Partition::is_default);
-    if (found != all.end()) return static_cast<Index>(found - all.begin());
-    if (all.size() > 1) throw std::runtime_error("no partition is the default; give --partition");
-    return all.empty() ? no_index : 0;
 }
 
 std::uint64_t default_memory(const Snapshot& snapshot, const JobRequest& request,
@@ -96,9 +82,12 @@ Bill priced(const Snapshot& snapshot, const Job& job, Bill bill) {
 }  // namespace
 
 Index partition_for(const Cluster& cluster, const JobRequest& request) {
-    return request.partition.empty()
-               ? default_partition(cluster)
-               : position_required(cluster.partitions, request.partition, "partition");
+    const auto& all = cluster.partitions;
+    if (!request.partition.empty()) return position_required(all, request.partition, "partition");
+    if (const Index usual = default_partition(cluster); usual != no_index || all.empty())
+        return usual;
+    if (all.size() > 1) throw std::runtime_error("no partition is the default; give --partition");
+    return 0;
 }
 
 Bill bill_for(const Snapshot& snapshot, const JobRequest& request, Index association) {
@@ -107,7 +96,7 @@ Bill bill_for(const Snapshot& snapshot, const JobRequest& request, Index associa
     Job job{.association = association,
             .partition = partition_for(cluster, request),
             .time_limit = request.time.value_or(Seconds{0})};
-    job.qos = request.qos.empty() ? position_named(cluster.qos, "normal")
+    job.qos = request.qos.empty() ? position_named(cluster.qos, usual_qos)
                                   : position_required(cluster.qos, request.qos, "QOS");
     if (job.partition == no_index) {
         bill.notes.emplace_back(

@@ -250,8 +250,4 @@ AccountDump parse_account_dump(std::string_view text, const std::string& file) {
     return std::move(reader).finish();
 }
 
-AccountDump read_account_dump(const std::string& path) {
-    return parse_account_dump(read_text_file(path, account_dump_size_limit), input_name(path));
-}
-
 }  // namespace fairway

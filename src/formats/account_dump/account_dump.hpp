@@ -37,7 +37,4 @@ struct AccountDump {
 /// Reads clean text. Throws `InputError`.
 [[nodiscard]] AccountDump parse_account_dump(std::string_view text, const std::string& file);
 
-/// The same for the file at `path`, or standard input for "-".
-[[nodiscard]] AccountDump read_account_dump(const std::string& path);
-
 }  // namespace fairway

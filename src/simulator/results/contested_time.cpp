@@ -27,10 +27,10 @@ ContestedTime::ContestedTime(std::span<const FinishedJob> runs, std::span<const 
     Tick total = 0;
     for (const Change& change : changes) {
         if (rivals_waiting >= 2 && change.time > last) {
-            if (stretches_.empty() || stretches_.back().until < last) {
-                stretches_.push_back({last, last, total});
+            if (intervals_.empty() || intervals_.back().until < last) {
+                intervals_.push_back({last, last, total});
             }
-            stretches_.back().until = change.time;
+            intervals_.back().until = change.time;
             total += change.time - last;
         }
         last = change.time;
@@ -42,11 +42,12 @@ ContestedTime::ContestedTime(std::span<const FinishedJob> runs, std::span<const 
 }
 
 Tick ContestedTime::seconds_before(Tick time) const {
-    const auto after = std::partition_point(stretches_.begin(), stretches_.end(),
-                                            [&](const Stretch& each) { return each.from <= time; });
-    if (after == stretches_.begin()) return 0;
-    const Stretch& stretch = *std::prev(after);
-    return stretch.before + std::min(time, stretch.until) - stretch.from;
+    const auto after =
+        std::partition_point(intervals_.begin(), intervals_.end(),
+                             [&](const Interval& each) { return each.from <= time; });
+    if (after == intervals_.begin()) return 0;
+    const Interval& interval = *std::prev(after);
+    return interval.before + std::min(time, interval.until) - interval.from;
 }
 
 }  // namespace fairway::simulator

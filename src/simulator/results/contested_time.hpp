@@ -19,16 +19,16 @@ public:
     }
 
 private:
-    struct Stretch {
+    struct Interval {
         Tick from;
         Tick until;
-        /// The length of all earlier stretches.
+        /// The length of all earlier intervals.
         Tick before;
     };
 
     [[nodiscard]] Tick seconds_before(Tick time) const;
 
-    std::vector<Stretch> stretches_;
+    std::vector<Interval> intervals_;
 };
 
 }  // namespace fairway::simulator

@@ -22,14 +22,15 @@ std::span<const Index> NodeChooser::choose(std::span<const Candidate> candidates
     chosen_.clear();
     while (chosen_.size() < count) {
         const std::size_t wanted = count - chosen_.size();
-        const auto rank = [&](const Stretch& stretch) {
+        const auto rank = [&](const Neighbours& stretch) {
             const bool too_short = stretch.nodes.size() < wanted;
             return std::tuple{stretch.nodes.front().weight, too_short,
                               too_short ? ~stretch.free_cpus : stretch.free_cpus};
         };
-        const auto best = std::min_element(
-            stretches_.begin(), stretches_.end(),
-            [&](const Stretch& left, const Stretch& right) { return rank(left) < rank(right); });
+        const auto best = std::min_element(stretches_.begin(), stretches_.end(),
+                                           [&](const Neighbours& left, const Neighbours& right) {
+                                               return rank(left) < rank(right);
+                                           });
         auto nodes = best->nodes;
         if (wanted == 1) {
             nodes = {std::min_element(nodes.begin(), nodes.end(),

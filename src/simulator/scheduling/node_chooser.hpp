@@ -26,12 +26,12 @@ public:
                                                 std::uint32_t count);
 
 private:
-    struct Stretch {
+    struct Neighbours {
         std::span<const Candidate> nodes;
         std::uint64_t free_cpus;
     };
 
-    std::vector<Stretch> stretches_;
+    std::vector<Neighbours> stretches_;
     std::vector<Index> chosen_;
 };
 
