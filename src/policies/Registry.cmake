@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # fairway_policy(NAME STATE_ID) registers the folder NAME as policy=NAME. Each of its subfolders
-# becomes a library, which defines one function in the namespace fairway::NAME:
+# becomes a library, which defines one name in the namespace fairway::NAME:
 #
 #   rank    std::unique_ptr<Policy> make_policy(const Cluster&)
-#   report  const PolicyReport& report()
+#   report  extern const PolicyReport report
 #   import  Importer importer(), for `fairway import NAME`; this folder is optional
 function(fairway_policy name state_id)
   get_property(policies GLOBAL PROPERTY FAIRWAY_POLICIES)

@@ -7,17 +7,17 @@
 namespace fairway {
 
 // FAIRWAY_IMPORTERS is like FAIRWAY_POLICIES, for the policies that have an import folder.
-#define POLICY(name, state_id)    \
-    namespace name {              \
-    const PolicyReport& report(); \
-    Importer importer();          \
+#define POLICY(name, state_id)        \
+    namespace name {                  \
+    extern const PolicyReport report; \
+    Importer importer();              \
     }
 FAIRWAY_POLICIES
 #undef POLICY
 
 std::span<const PolicyReport* const> policy_reports() {
-#define POLICY(name, state_id) &name::report(),
-    static const std::array all{FAIRWAY_POLICIES};
+#define POLICY(name, state_id) &name::report,
+    static constexpr std::array all{FAIRWAY_POLICIES};
 #undef POLICY
     return all;
 }

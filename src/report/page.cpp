@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/page.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -36,9 +38,7 @@ void PageWriter::table(const PageRow& headings, const std::vector<PageRow>& rows
         lines[1] += "---|";
         for (std::size_t at = 0; at < shown; ++at) lines[at + 2] += " " + rows[at][column] + " |";
     }
-    std::string text;
-    for (const std::string& line : lines) text += (text.empty() ? "" : "\n") + line;
-    say("{}", text);
+    say("{}", fmt::join(lines, "\n"));
     if (rows.size() > shown) say("{} more rows are left out.", rows.size() - shown);
 }
 

@@ -30,38 +30,33 @@ struct ReportTraits {
     GroupReport (*groups)(const Snapshot& snapshot) = nullptr;
 };
 
-/// What a policy owes the reports. There are no defaults, so a policy that forgets a report does
+/// What a policy owes the reports. The members are references, so a policy that forgets one does
 /// not compile. All but `traits` may throw `InputError` for a broken fairway.conf.
-class PolicyReport {
-public:
-    virtual ~PolicyReport() = default;
-
-    [[nodiscard]] virtual ReportTraits traits(const Parameters& parameters) const = 0;
+struct PolicyReport {
+    ReportTraits (&traits)(const Parameters& parameters);
 
     /// For `why JOB` and `queue`: the priority that the controller gave a pending job.
-    [[nodiscard]] virtual Breakdown break_down(const PolicyRun& run, const JobRecord& record,
-                                               const Placement& placement, Causes causes) const = 0;
+    Breakdown (&break_down)(const PolicyRun& run, const JobRecord& record,
+                            const Placement& placement, Causes causes);
 
     /// For `why --user`. Empty if Slurm's fair share answers that question, or if the policy would
     /// give made-up figures for want of its inputs.
-    [[nodiscard]] virtual std::optional<Prospect> predict(const PolicyRun& run,
-                                                          const Job& job) const = 0;
+    std::optional<Prospect> (&predict)(const PolicyRun& run, const Job& job);
 
     /// For `policy`.
-    virtual void describe(PageWriter& out) const = 0;
+    void (&describe)(PageWriter& out);
 
     /// For `lint`. A policy that reads fairway.conf is asked only if that has lines.
-    virtual void lint(Review& review) const = 0;
+    void (&lint)(Review& review);
 
     /// For `metrics`.
-    virtual void measure(const Snapshot& snapshot, Gauges& gauges) const = 0;
+    void (&measure)(const Snapshot& snapshot, Gauges& gauges);
 
     /// For `snapshot --anonymise`, before any other name has an alias. It replaces the names in
     /// `tables`, and returns what `Policy::save` gave with the same done to it. Empty if the tables
     /// would keep a name or rank jobs differently, and so must be dropped.
-    [[nodiscard]] virtual std::optional<std::string> rename(PolicyTables& tables,
-                                                            std::string_view saved,
-                                                            SiteAliases& aliases) const = 0;
+    std::optional<std::string> (&rename)(PolicyTables& tables, std::string_view saved,
+                                         SiteAliases& aliases);
 };
 
 /// One for each of `policy_kinds`, in the same order. src/policies defines it.

@@ -3,6 +3,7 @@
 
 #include "engine/cycle.hpp"
 #include "model/snapshot.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway {
 
@@ -31,9 +32,9 @@ public:
                snapshot.whole_tree;
     }
 
-    /// Without slurmdbd, Slurm ignores the weights of age and fair share.
+    /// Associations come from slurmdbd, so if there are any, the snapshot merely lacks the setting.
     [[nodiscard]] bool lacks_database() const {
-        return !snapshot.plugin.empty() && snapshot.whole_tree && cluster.tree.empty();
+        return !has_database(snapshot, /*whole_config=*/cluster.tree.empty());
     }
 
     [[nodiscard]] bool uses_fair_tree() const {

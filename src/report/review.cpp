@@ -46,12 +46,9 @@ bool Review::sets_any_weight() const {
 }
 
 Origin Review::at(std::string_view key) const {
-    for (const std::string_view wanted : {key, std::string_view{"PriorityType"}}) {
-        if (const Written* const found = last_written(site.origins.settings, wanted)) {
-            return found->origin;
-        }
-    }
-    return site.source;
+    const Written* found = last_written(site.origins.settings, key);
+    if (found == nullptr) found = last_written(site.origins.settings, "PriorityType");
+    return found == nullptr ? site.source : found->origin;
 }
 
 const Written* Review::written(const Partition& partition, std::string_view key) const {
@@ -60,10 +57,9 @@ const Written* Review::written(const Partition& partition, std::string_view key)
 }
 
 Origin Review::at(const Partition& partition, std::string_view key) const {
-    for (const std::string_view wanted : {key, std::string_view{"PartitionName"}}) {
-        if (const Written* const found = written(partition, wanted)) return found->origin;
-    }
-    return site.source;
+    const Written* found = written(partition, key);
+    if (found == nullptr) found = written(partition, "PartitionName");
+    return found == nullptr ? site.source : found->origin;
 }
 
 Origin Review::at(const Qos& qos) const {

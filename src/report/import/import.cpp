@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "config/assignments.hpp"
 #include "model/credentials.hpp"
 
 namespace fairway {
@@ -20,6 +21,12 @@ void ImportReport::settle(Id id, Fate fate, std::string note) {
 void ImportReport::carry_over(Id id, const std::string& result, std::string_view remark) {
     if (remark.empty()) return settle(id, Fate::mapped, result);
     settle(id, Fate::approximated, result + "; " + std::string{remark});
+}
+
+void ImportReport::put(Id id, Record& line, std::string key, std::string value,
+                       std::string_view remark) {
+    carry_over(id, key + '=' + written_value(value), remark);
+    line.push_back({std::move(key), std::move(value), id});
 }
 
 void ImportReport::warn(std::string warning, Id id, std::string text) {

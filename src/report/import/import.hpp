@@ -83,8 +83,17 @@ struct ImportReport {
     void settle(Id id, Fate fate, std::string note);
     /// The setting became `result`: exactly, or else with the difference that `remark` tells.
     void carry_over(Id id, const std::string& result, std::string_view remark = "");
+    /// Adds `key=value` to `line`, with `id` for its line number, and carries the setting over.
+    void put(Id id, Record& line, std::string key, std::string value, std::string_view remark = "");
     /// With id 0, about the file as a whole.
     void warn(std::string warning, Id id, std::string text);
+};
+
+/// What a setting says, and which one that is.
+template <typename Value>
+struct Given {
+    ImportReport::Id id = 0;
+    Value value{};
 };
 
 struct Import : ImportReport {

@@ -29,6 +29,14 @@ std::string conf_lines_text(const std::vector<ConfLine>& lines) {
     return text;
 }
 
+std::string slurm_include_text(const Import& import) {
+    return fmt::format(
+               "# Imported from {}. Name it in an Include line of slurm.conf, after the nodes,\n"
+               "# and remove the lines there that it repeats.\n",
+               import.scheduler) +
+           conf_lines_text(import.slurm);
+}
+
 struct ImportedFile {
     std::filesystem::path path;
     std::string text;
@@ -58,14 +66,6 @@ std::string policy_file_text(const Import& import) {
     return fmt::format("# Imported from {}. It goes beside slurm.conf; see fairway.conf(5).\n",
                        import.scheduler) +
            fmt::format("Version={}\n", policy_file_version) + conf_lines_text(import.policy);
-}
-
-std::string slurm_include_text(const Import& import) {
-    return fmt::format(
-               "# Imported from {}. Name it in an Include line of slurm.conf, after the nodes,\n"
-               "# and remove the lines there that it repeats.\n",
-               import.scheduler) +
-           conf_lines_text(import.slurm);
 }
 
 std::vector<std::string> write_import(const Import& import, const std::string& folder,

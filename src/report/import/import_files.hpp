@@ -14,9 +14,6 @@ namespace fairway {
 /// The text of fairway.conf.
 [[nodiscard]] std::string policy_file_text(const Import& import);
 
-/// The text of slurm.conf.inc.
-[[nodiscard]] std::string slurm_include_text(const Import& import);
-
 /// The text of accounts.sh: a POSIX shell script that changes one cluster, and can be run again.
 [[nodiscard]] std::string accounts_script_text(const Import& import);
 

@@ -4,16 +4,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 #include <system_error>
+#include <utility>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "model/credentials.hpp"
-#include "policies/htcondor/import/conditions.hpp"
-#include "policies/htcondor/import/lines.hpp"
 #include "policies/htcondor/rank/config.hpp"
 
 namespace fairway::htcondor {
@@ -21,28 +21,98 @@ namespace {
 
 using Path = std::filesystem::path;
 
-class DiskFiles final : public ConfigFiles {
+/// The release of HTCondor that `if version` compares.
+constexpr std::array<int, 3> assumed_version{25, 0, 0};
+
+/// Of a test such as ">= 8.1", in which parts that are left out match any.
+std::optional<bool> version_holds(std::string_view test) {
+    const std::string_view relation = test.substr(0, test.find_first_not_of("<>=!"));
+    const auto parts = split(trimmed(test.substr(relation.size())), '.');
+    if (relation.empty() || parts.size() > assumed_version.size()) return std::nullopt;
+    auto wanted = assumed_version;
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+        const auto number = parse_number<int>(parts[at]);
+        if (!number) return std::nullopt;
+        wanted.at(at) = *number;
+    }
+    const char outcome = assumed_version == wanted ? '=' : (assumed_version < wanted ? '<' : '>');
+    return (relation.find(outcome) != std::string_view::npos) != relation.starts_with('!');
+}
+
+std::optional<bool> condition_holds(std::string_view text, const Macros& macros) {
+    if (text.empty()) return false;
+    const std::string_view word = text.substr(0, text.find_first_of(" \t<>=!"));
+    const std::string_view rest = trimmed(text.substr(word.size()));
+    if (equal_ignoring_case(word, "version")) return version_holds(rest);
+    if (equal_ignoring_case(word, "defined")) {
+        return macros.defined(rest) || truth_word(rest).has_value() ||
+               parse_number<double>(rest).has_value();
+    }
+    if (const auto truth = truth_word(text)) return truth;
+    if (const auto number = classad_number(text)) return *number != 0;
+    return std::nullopt;
+}
+
+/// The `if` statements of one file. Its members throw `InputError`.
+class Branches {
 public:
-    [[nodiscard]] bool is_file(const std::string& path) const override {
-        std::error_code ignored;
-        return path != "-" && std::filesystem::is_regular_file(path, ignored);
-    }
+    explicit Branches(std::string file) : file_(std::move(file)) {}
 
-    [[nodiscard]] std::string text(const std::string& path) const override {
-        return read_text_file(path, configuration_size_limit);
-    }
-
-    [[nodiscard]] std::optional<std::vector<std::string>> names_in(
-        const std::string& path) const override {
-        std::error_code failure;
-        if (!std::filesystem::is_directory(path, failure)) return std::nullopt;
-        std::vector<std::string> names;
-        for (const auto& entry : std::filesystem::directory_iterator{path, failure}) {
-            names.push_back(entry.path().filename());
+    /// Whether `statement` is one of if, elif, else and endif.
+    bool follow(const Statement& statement, Macros& macros) {
+        using Kind = Statement::Kind;
+        if (statement.kind < Kind::if_) return false;
+        if (statement.kind == Kind::if_)
+            open_.push_back({.line = statement.line, .decided = !active()});
+        if (open_.empty() || (open_.back().had_else && statement.kind != Kind::endif)) {
+            throw InputError(file_, statement.line,
+                             "this " + statement.name + " belongs to no if; add one, or remove it");
         }
-        if (failure) throw InputError(path, 0, "cannot read it: " + failure.message());
-        return names;
+        if (statement.kind == Kind::endif) {
+            open_.pop_back();
+            return true;
+        }
+        Branch& branch = open_.back();
+        branch.had_else = statement.kind == Kind::else_;
+        if (branch.had_else && !statement.value.empty() && !statement.value.starts_with('#')) {
+            throw InputError(file_, statement.line, "else takes no condition; write elif");
+        }
+        branch.active = !branch.decided && (branch.had_else || holds(statement, macros));
+        branch.decided = branch.decided || branch.active;
+        return true;
     }
+
+    [[nodiscard]] bool active() const { return open_.empty() || open_.back().active; }
+
+    /// At the end of the file.
+    void finish() const {
+        if (!open_.empty())
+            throw InputError(file_, open_.back().line, "this if never ends; add endif");
+    }
+
+private:
+    struct Branch {
+        std::size_t line = 0;
+        bool active = false;
+        /// No later branch of this `if` can be taken.
+        bool decided = false;
+        bool had_else = false;
+    };
+
+    [[nodiscard]] bool holds(const Statement& statement, Macros& macros) const {
+        const Macros::Id id =
+            macros.list({file_, statement.line, statement.name + ' ' + statement.value});
+        const std::string expanded = macros.expand(statement.value, id);
+        const bool negated = expanded.starts_with('!');
+        const auto truth =
+            condition_holds(trimmed(std::string_view{expanded}.substr(negated ? 1 : 0)), macros);
+        if (!truth) macros.fail(id, "give defined NAME, version >= 8.1, a boolean or a number");
+        macros.settle(id, Fate::mapped, *truth != negated ? "it holds" : "it does not hold");
+        return *truth != negated;
+    }
+
+    std::string file_;
+    std::vector<Branch> open_;
 };
 
 /// What HTCondor passes over in a folder, by default.
@@ -101,19 +171,19 @@ private:
 
     /// Whether there was anything new to read.
     bool read_locals(std::string_view setting) {
-        const auto value = macros_.find(setting);
-        if (!value || !followed_.emplace(value->statement, value->text).second) return false;
-        macros_.settle(value->statement, Fate::mapped, "what it names was read");
+        const auto given = macros_.find(setting);
+        if (!given || !followed_.emplace(given->id, given->value).second) return false;
+        macros_.settle(given->id, Fate::mapped, "what it names was read");
         if (is_dump_) return true;
-        if (value->text.ends_with('|')) {
-            refuse_program(value->statement);
+        if (given->value.ends_with('|')) {
+            refuse_program(given->id);
             return true;
         }
         const auto required = macros_.find("REQUIRE_LOCAL_CONFIG_FILE");
         const bool needed =
-            setting.ends_with("DIR") || !required || truth_word(required->text).value_or(true);
-        for (const std::string_view item : list_items(value->text)) {
-            const auto path = locate(item, home_, value->statement, needed);
+            setting.ends_with("DIR") || !required || truth_word(required->value).value_or(true);
+        for (const std::string_view item : list_items(given->value)) {
+            const auto path = locate(item, home_, given->id, needed);
             if (path && !read_folder(*path) && !read_.contains(*path)) read_file(*path, 0);
         }
         return true;
@@ -249,9 +319,24 @@ private:
 
 }  // namespace
 
-const ConfigFiles& files_on_disk() {
-    static const DiskFiles files;
-    return files;
+bool ConfigFiles::is_file(const std::string& path) const {
+    std::error_code ignored;
+    return path != "-" && std::filesystem::is_regular_file(path, ignored);
+}
+
+std::string ConfigFiles::text(const std::string& path) const {
+    return read_text_file(path, configuration_size_limit);
+}
+
+std::optional<std::vector<std::string>> ConfigFiles::names_in(const std::string& path) const {
+    std::error_code failure;
+    if (!std::filesystem::is_directory(path, failure)) return std::nullopt;
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator{path, failure}) {
+        names.push_back(entry.path().filename());
+    }
+    if (failure) throw InputError(path, 0, "cannot read it: " + failure.message());
+    return names;
 }
 
 Macros read_configuration(const std::string& path, const ConfigFiles& files) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "policies/htcondor/import/macros.hpp"
@@ -15,21 +17,37 @@ inline constexpr std::size_t configuration_size_limit = std::size_t{16} << 20;
 inline constexpr std::size_t configuration_file_limit = 2000;
 inline constexpr int include_depth_limit = 20;
 
-/// Where the files of a configuration come from.
+/// One statement of an HTCondor configuration file, with its continuations joined.
+struct Statement {
+    enum class Kind : std::uint8_t { assignment, include, use, message, if_, elif, else_, endif };
+    Kind kind = Kind::assignment;
+    /// The macro, or the words before the colon, or the keyword.
+    std::string name;
+    std::string value;
+    std::size_t line = 0;
+    /// A comment with no backslash stood inside it, on which HTCondor stumbles.
+    bool interrupted = false;
+};
+
+/// `text` is as `clean_text` gives it. Throws `InputError`.
+[[nodiscard]] std::vector<Statement> split_statements(std::string_view text,
+                                                      const std::string& file);
+
+/// True, false, yes, no, t or f, in any letter case.
+[[nodiscard]] std::optional<bool> truth_word(std::string_view word);
+
+/// The file system, and standard input for "-". The fuzzer overrides it, to open no real file.
 class ConfigFiles {
 public:
     virtual ~ConfigFiles() = default;
 
-    [[nodiscard]] virtual bool is_file(const std::string& path) const = 0;
+    [[nodiscard]] virtual bool is_file(const std::string& path) const;
     /// As `clean_text` gives it. Throws `InputError`.
-    [[nodiscard]] virtual std::string text(const std::string& path) const = 0;
+    [[nodiscard]] virtual std::string text(const std::string& path) const;
     /// The names in a folder, in any order; empty if it is no folder.
     [[nodiscard]] virtual std::optional<std::vector<std::string>> names_in(
-        const std::string& path) const = 0;
+        const std::string& path) const;
 };
-
-/// The file system, and standard input for "-".
-[[nodiscard]] const ConfigFiles& files_on_disk();
 
 /// Reads the file or the folder at `path` as the negotiator would: with its includes, and then
 /// LOCAL_CONFIG_DIR and LOCAL_CONFIG_FILE. It runs nothing. Throws `InputError`.

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "model/credentials.hpp"
 #include "policies/htcondor/import/translation.hpp"
-#include "policies/htcondor/rank/quotas.hpp"
+#include "policies/htcondor/rank/pool.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -23,17 +23,17 @@ bool has_settings(const Macros& macros, std::string_view group) {
 }
 
 /// The groups that can become accounts, as written, each after its parent.
-std::vector<std::string> usable_groups(Macros& macros, const Macros::Value& names) {
+std::vector<std::string> usable_groups(Macros& macros, const Given<std::string>& names) {
     std::map<std::string, std::string_view> listed;
     bool in_comment = false;
-    for (const std::string_view name : list_items(names.text)) {
+    for (const std::string_view name : list_items(names.value)) {
         in_comment = in_comment || name.starts_with('#');
         if (in_comment && !has_settings(macros, name)) continue;
         listed.emplace(lower_case(name), name);
     }
     if (in_comment) {
         macros.warn(
-            "comment-after-value", names.statement,
+            "comment-after-value", names.id,
             "HTCondor takes a # after a value as part of it, so the words after it are groups "
             "there. The import keeps those that have settings. Give the comment its own line.");
     }
@@ -53,19 +53,19 @@ std::vector<std::string> usable_groups(Macros& macros, const Macros::Value& name
         }
     }
     if (!orphans.empty()) {
-        macros.warn("group-without-parent", names.statement,
+        macros.warn("group-without-parent", names.id,
                     fmt::format("A group whose parent is not listed is dropped, as in HTCondor: "
                                 "{}. List the parent.",
                                 fmt::join(orphans, ", ")));
     }
     if (!misnamed.empty()) {
         macros.warn(
-            "group-name-unusable", names.statement,
+            "group-name-unusable", names.id,
             fmt::format(
                 "These cannot be the names of accounts, so they are left out: {}. Rename them.",
                 fmt::join(misnamed, ", ")));
     }
-    macros.settle(names.statement, misnamed.empty() ? Fate::mapped : Fate::approximated,
+    macros.settle(names.id, misnamed.empty() ? Fate::mapped : Fate::approximated,
                   fmt::format("Group lines and accounts: {}", groups.size()));
     return groups;
 }
@@ -74,25 +74,25 @@ void map_flags(Translation& work, Record& line, const std::string& suffix) {
     for (const auto& [setting, key] : {std::pair{"GROUP_ACCEPT_SURPLUS", "AcceptSurplus"},
                                        std::pair{"GROUP_AUTOREGROUP", "Autoregroup"}}) {
         if (const auto given = work.boolean(setting + suffix))
-            work.map(given->statement, line, key, given->value ? "yes" : "no");
+            work.macros.put(given->id, line, key, given->value ? "yes" : "no");
     }
 }
 
 Record group_line(Translation& work, const std::string& name) {
     Record line{{"Group", name}};
     if (const auto quota = work.number("GROUP_QUOTA_" + name, most_cpus)) {
-        work.map(quota->statement, line, "Quota", number_text(quota->value));
+        work.macros.put(quota->id, line, "Quota", number_text(quota->value));
         if (const auto unused = work.macros.find("GROUP_QUOTA_DYNAMIC_" + name)) {
-            work.macros.settle(unused->statement, Fate::no_effect,
+            work.macros.settle(unused->id, Fate::no_effect,
                                "the group has a static quota too, which wins");
         }
     } else if (const auto part = work.number("GROUP_QUOTA_DYNAMIC_" + name, 1)) {
-        work.map(part->statement, line, "DynamicQuota", number_text(part->value));
+        work.macros.put(part->id, line, "DynamicQuota", number_text(part->value));
     }
     map_flags(work, line, '_' + name);
     if (const auto factor = work.factor("GROUP_PRIO_FACTOR_" + name)) {
-        work.map(factor->statement, line, "Factor", number_text(factor->value));
-        work.macros.settle(factor->statement, Fate::approximated,
+        line.push_back({"Factor", number_text(factor->value)});
+        work.macros.settle(factor->id, Fate::approximated,
                            fmt::format("Factor={}, for all of the group's users; HTCondor gave it "
                                        "only to those it had not seen before",
                                        line.back().value));
@@ -110,8 +110,7 @@ void warn_of_misreadings(Translation& work, Macros::Id names) {
                              "than the pool. Write Oversubscription=no for strict parts.");
         }
         if (!group.factor) continue;
-        const Macros::Id where =
-            work.macros.find("GROUP_PRIO_FACTOR_" + group.name).value().statement;
+        const Macros::Id where = work.macros.find("GROUP_PRIO_FACTOR_" + group.name).value().id;
         if (!group.autoregroup) {
             work.macros.warn("factor-orders-no-groups", where,
                              "A factor compares users, and never makes their group go sooner. "
@@ -144,14 +143,14 @@ void Translation::add_groups() {
     try {
         config = parse_config(import.tables(""));
     } catch (const InputError& failure) {
-        macros.fail(names.value().statement, failure.cause());
+        macros.fail(names.value().id, failure.cause());
     }
-    if (names) warn_of_misreadings(*this, names->statement);
+    if (names) warn_of_misreadings(*this, names->id);
 }
 
 void Translation::add_accounts() {
     if (config.groups.size() == 1) return;
-    const Macros::Id names = macros.find("GROUP_NAMES").value().statement;
+    const Macros::Id names = macros.find("GROUP_NAMES").value().id;
     // A quota that is the same in two vast pools does not depend on the pool.
     constexpr double vast = 1e15;
     const auto quotas = assign_quotas(config, facts.cpus ? *facts.cpus : vast);

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/htcondor/import/lines.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/credentials.hpp"
+#include "policies/htcondor/import/configuration.hpp"
 
 namespace fairway::htcondor {
 namespace {

@@ -11,7 +11,6 @@
 #include "base/text.hpp"
 #include "model/credentials.hpp"
 #include "policies/htcondor/rank/classad/expression.hpp"
-#include "policies/htcondor/rank/classad/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -136,12 +135,12 @@ bool Macros::defined(std::string_view name) const {
     return macro != nullptr && !macro->value.empty();
 }
 
-std::optional<Macros::Value> Macros::find(std::string_view name) {
+std::optional<Given<std::string>> Macros::find(std::string_view name) {
     const Macro* const macro = in_force(lower_case(name));
     if (macro == nullptr || macro->statements.empty()) return std::nullopt;
     const Id statement = macro->statements.back();
     std::string text = expand(macro->value, statement);
-    if (!text.empty()) return Value{std::move(text), statement};
+    if (!text.empty()) return Given<std::string>{statement, std::move(text)};
     settle(statement, Fate::no_effect, "it is empty, which is the same as not setting it");
     return std::nullopt;
 }

@@ -34,14 +34,8 @@ public:
     /// What HTCondor has built in.
     void preset(std::string_view name, std::string value);
 
-    struct Value {
-        /// Never empty.
-        std::string text;
-        Id statement = 0;
-    };
-
-    /// The expanded value of a setting; empty unless a statement gives it one. Throws `InputError`.
-    [[nodiscard]] std::optional<Value> find(std::string_view name);
+    /// The expanded value of a setting, unless it is empty or not set. Throws `InputError`.
+    [[nodiscard]] std::optional<Given<std::string>> find(std::string_view name);
 
     /// Fills in the macros of `text`, which is part of statement `where`. Throws `InputError`.
     [[nodiscard]] std::string expand(std::string_view text, Id where);
@@ -75,12 +69,9 @@ private:
     void append(std::string& result, std::string_view text, Id where);
 
     std::map<std::string, Macro, std::less<>> macros_;
-
     /// By statement, the one whose value it went into.
     std::map<Id, Id> used_by_;
-
     std::set<std::pair<Id, std::string>> warned_;
-
     std::size_t work_ = 0;
 };
 

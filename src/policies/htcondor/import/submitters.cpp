@@ -69,8 +69,7 @@ std::vector<ImportedSetting> Translation::add_submitters() {
         if (!setting.note.empty()) continue;
 
         const std::string account = group == 0 ? "root" : lower_case(config.groups[group].name);
-        const AccountCommand add{{"add", "user", "name=" + user, "account=" + account}};
-        import.accounts.push_back(add);
+        import.accounts.push_back({{ "add", "user", "name=" + user, "account=" + account }});
         setting.fate = Fate::mapped;
         setting.note = fmt::format("the user {} in the account {}", user, account);
         Record line =

@@ -1,11 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "policies/htcondor/import/configuration.hpp"
-#include "policies/htcondor/import/userprio.hpp"
 #include "policies/htcondor/rank/config.hpp"
 
 namespace fairway::htcondor {
+
+inline constexpr std::size_t userprio_size_limit = std::size_t{256} << 20;
+
+/// What HTCondor's accountant has stored for a submitter.
+struct StoredSubmitter {
+    /// Such as "group_cms.ana@example.org".
+    std::string name;
+    std::size_t line = 0;
+    std::optional<double> factor;
+    std::optional<double> floor;
+    std::optional<double> ceiling;
+    bool is_group = false;
+};
+
+/// Reads `condor_userprio -allusers -long`: attributes that are numbered (Name2), or one ad for
+/// each submitter with blank lines between. Groups are left out. Throws `InputError`.
+[[nodiscard]] std::vector<StoredSubmitter> parse_userprio(std::string_view text,
+                                                          const std::string& file);
 
 /// What a configuration does not say.
 struct PoolFacts {
@@ -22,12 +45,6 @@ struct PoolFacts {
 inline constexpr std::string_view nice_user_cure =
     "Slurm has no nice users; make an account for such jobs, with a Group line that has no quota";
 
-template <typename Kind>
-struct Given {
-    Kind value{};
-    Macros::Id statement = 0;
-};
-
 /// An import in the making. Its steps run in the order in which they are declared.
 struct Translation {
     Macros macros;
@@ -42,9 +59,6 @@ struct Translation {
     [[nodiscard]] std::optional<Given<double>> number(std::string_view name, double most);
     [[nodiscard]] std::optional<Given<bool>> boolean(std::string_view name);
     [[nodiscard]] std::optional<Given<double>> factor(std::string_view name);
-
-    /// Adds `key=value` to `line`, and lists the statement as mapped to it.
-    void map(Macros::Id statement, Record& line, std::string key, std::string value);
 
     void add_pool_settings();
     void add_groups();

@@ -13,6 +13,29 @@
 namespace fairway::htcondor {
 namespace {
 
+double number(const Field& given, double least, double most) {
+    const auto value = parse_number<double>(given.text());
+    if (!value || *value < least || *value > most) {
+        given.refuse(fmt::format("give a number from {} to {}", least, most));
+    }
+    return *value;
+}
+
+bool yes_or_no(const Field& given) {
+    const std::string word = lower_case(given.text());
+    if (word == "yes" || word == "true" || word == "1") return true;
+    if (word == "no" || word == "false" || word == "0") return false;
+    given.refuse("give yes or no");
+}
+
+std::string name_in(const Field& given) {
+    if (given.text().empty() || given.text().size() > group_name_limit ||
+        given.text().find_first_of(",=") != std::string::npos) {
+        given.refuse(fmt::format("give one name, of at most {} characters", group_name_limit));
+    }
+    return lower_case(given.text());
+}
+
 class ConfigReader {
 public:
     explicit ConfigReader(const PolicyTables& tables) : tables_(tables) {}
@@ -20,17 +43,18 @@ public:
     Config read() && {
         for (const Record& record : tables_.records) {
             std::set<std::string> keys;
+            std::vector<Field> fields;
             for (const Assignment& given : record) {
-                if (!keys.insert(lower_case(given.key)).second) {
-                    fail(given, "the key is on this line twice; keep one");
-                }
+                const Field& field = fields.emplace_back(tables_.file, given);
+                if (!keys.insert(lower_case(given.key)).second)
+                    field.refuse("the key is on this line twice; keep one");
             }
-            if (has_key(record.front(), "Group")) {
-                read_group(record);
-            } else if (has_key(record.front(), "User")) {
-                read_user(record);
+            if (fields[0].is("Group")) {
+                read_group(fields);
+            } else if (fields[0].is("User")) {
+                read_user(fields);
             } else {
-                for (const Assignment& given : record) read_setting(given);
+                for (const Assignment& setting : record) read_setting(setting);
             }
         }
         link_groups();
@@ -41,145 +65,115 @@ public:
 private:
     struct Draft {
         Group group;
-        const Assignment* name = nullptr;
-        const Assignment* parent = nullptr;
+        /// The Group= that names it; empty for the root.
+        std::optional<Field> name;
+        std::optional<Field> parent;
     };
 
-    static bool has_key(const Assignment& given, std::string_view key) {
-        return equal_ignoring_case(given.key, key);
-    }
-
-    [[noreturn]] void fail(const Assignment& given, std::string_view cause) const {
-        Field{tables_.file, given}.refuse(cause);
-    }
-
-    [[nodiscard]] double number(const Assignment& given, double least, double most) const {
-        const auto value = parse_number<double>(given.value);
-        if (!value || *value < least || *value > most) {
-            fail(given, fmt::format("give a number from {} to {}", least, most));
-        }
-        return *value;
-    }
-
-    [[nodiscard]] bool yes_or_no(const Assignment& given) const {
-        const std::string word = lower_case(given.value);
-        if (word == "yes" || word == "true" || word == "1") return true;
-        if (word == "no" || word == "false" || word == "0") return false;
-        fail(given, "give yes or no");
-    }
-
-    [[nodiscard]] std::string name_in(const Assignment& given) const {
-        if (given.value.empty() || given.value.size() > group_name_limit ||
-            given.value.find_first_of(",=") != std::string::npos) {
-            fail(given, fmt::format("give one name, of at most {} characters", group_name_limit));
-        }
-        return lower_case(given.value);
-    }
-
-    void read_setting(const Assignment& given) {
-        if (has_key(given, "PoolSize")) {
+    void read_setting(const Assignment& setting) {
+        const Field given{tables_.file, setting};
+        if (given.is("PoolSize")) {
             config_.pool_size = number(given, 1, most_cpus);
-        } else if (has_key(given, "Oversubscription")) {
+        } else if (given.is("Oversubscription")) {
             config_.oversubscription = yes_or_no(given);
-        } else if (has_key(given, "DefaultFactor")) {
+        } else if (given.is("DefaultFactor")) {
             config_.default_factor = number(given, 1, highest_factor);
-        } else if (has_key(given, "GroupSortExpr")) {
-            sort_ = &given;
-            config_.sort_expression = given.value;
+        } else if (given.is("GroupSortExpr")) {
+            sort_line_ = given.line();
+            config_.sort_expression = given.text();
         } else {
-            fail(given,
-                 "under policy=htcondor a line starts with Group, User, PoolSize, "
-                 "Oversubscription, DefaultFactor or GroupSortExpr");
+            given.refuse(
+                "under policy=htcondor a line starts with Group, User, PoolSize, "
+                "Oversubscription, DefaultFactor or GroupSortExpr");
         }
-        const auto [first, is_new] = setting_lines_.emplace(lower_case(given.key), given.line);
-        if (!is_new) fail(given, fmt::format("line {} sets it too; keep one", first->second));
+        const auto [first, is_new] = setting_lines_.emplace(lower_case(setting.key), given.line());
+        if (!is_new) given.refuse(fmt::format("line {} sets it too; keep one", first->second));
     }
 
-    void read_group(const Record& record) {
+    void read_group(std::span<const Field> fields) {
         Draft draft = defaults_;
         Group& group = draft.group;
         bool has_quota = false;
-        for (const Assignment& given : std::span{record}.subspan(1)) {
-            if (has_key(given, "Quota") || has_key(given, "DynamicQuota")) {
+        for (const Field& given : fields.subspan(1)) {
+            if (given.is("Quota") || given.is("DynamicQuota")) {
                 if (std::exchange(has_quota, true))
-                    fail(given, "give Quota or DynamicQuota, not both");
-                group.is_static = has_key(given, "Quota");
+                    given.refuse("give Quota or DynamicQuota, not both");
+                group.is_static = given.is("Quota");
                 group.quota = number(given, 0, group.is_static ? most_cpus : 1);
-            } else if (has_key(given, "AcceptSurplus")) {
+            } else if (given.is("AcceptSurplus")) {
                 group.accepts_surplus = yes_or_no(given);
-            } else if (has_key(given, "Autoregroup")) {
+            } else if (given.is("Autoregroup")) {
                 group.autoregroup = yes_or_no(given);
-            } else if (has_key(given, "Factor")) {
+            } else if (given.is("Factor")) {
                 group.factor = number(given, 1, highest_factor);
-            } else if (has_key(given, "Parent")) {
-                draft.parent = &given;
+            } else if (given.is("Parent")) {
+                draft.parent = given;
             } else {
-                fail(given,
-                     "a Group line takes Quota, DynamicQuota, AcceptSurplus, Autoregroup, Factor "
-                     "and Parent");
+                given.refuse(
+                    "a Group line takes Quota, DynamicQuota, AcceptSurplus, Autoregroup, Factor "
+                    "and Parent");
             }
         }
-        draft.name = &record.front();
-        add_group(std::move(draft));
+        draft.name = fields[0];
+        add_group(fields[0], std::move(draft));
     }
 
-    void add_group(Draft draft) {
-        const Assignment& given = *draft.name;
+    void add_group(const Field& given, Draft draft) {
         const std::string account = name_in(given);
         if (account == "default") {
             defaults_ = std::move(draft);
             return;
         }
         if (account == "root" || account == root_group_name) {
-            fail(given, "the root gets what the groups leave, and takes no line; remove it");
+            given.refuse("the root gets what the groups leave, and takes no line; remove it");
         }
         if (drafts_.size() > group_limit) {
-            fail(given, fmt::format("there are more than {} groups; merge some", group_limit));
+            given.refuse(fmt::format("there are more than {} groups; merge some", group_limit));
         }
         const auto [first, is_new] = drafted_.emplace(account, static_cast<Index>(drafts_.size()));
         if (!is_new) {
-            fail(given, fmt::format("line {} has this group too; merge the two",
-                                    drafts_[first->second].group.line));
+            given.refuse(fmt::format("line {} has this group too; merge the two",
+                                     drafts_[first->second].group.line));
         }
-        draft.group.name = given.value;
-        draft.group.line = given.line;
+        draft.group.name = given.text();
+        draft.group.line = given.line();
         drafts_.push_back(std::move(draft));
     }
 
-    void read_user(const Record& record) {
-        UserRule rule{.line = record.front().line};
+    void read_user(std::span<const Field> fields) {
+        UserRule rule{.line = fields[0].line()};
         std::string account;
-        for (const Assignment& given : std::span{record}.subspan(1)) {
-            if (has_key(given, "Account")) {
+        for (const Field& given : fields.subspan(1)) {
+            if (given.is("Account")) {
                 account = name_in(given);
-            } else if (has_key(given, "Factor")) {
+            } else if (given.is("Factor")) {
                 rule.factor = number(given, 1, highest_factor);
-            } else if (has_key(given, "Floor")) {
+            } else if (given.is("Floor")) {
                 rule.floor = number(given, 0, most_cpus);
-            } else if (has_key(given, "Ceiling")) {
+            } else if (given.is("Ceiling")) {
                 rule.ceiling = number(given, 0, most_cpus);
             } else {
-                fail(given, "a User line takes Account, Factor, Floor and Ceiling");
+                given.refuse("a User line takes Account, Factor, Floor and Ceiling");
             }
         }
         if (rule.floor && rule.ceiling && *rule.floor > *rule.ceiling) {
-            fail(record.front(), "its Floor is above its Ceiling; lower the Floor");
+            fields[0].refuse("its Floor is above its Ceiling; lower the Floor");
         }
         const auto [first, is_new] =
-            config_.users.emplace(std::pair{name_in(record.front()), account}, rule);
+            config_.users.emplace(std::pair{name_in(fields[0]), account}, rule);
         if (!is_new) {
-            fail(record.front(),
-                 fmt::format("line {} has this user too; merge the two", first->second.line));
+            fields[0].refuse(
+                fmt::format("line {} has this user too; merge the two", first->second.line));
         }
     }
 
     [[nodiscard]] Index drafted_parent(const Draft& draft) const {
-        if (draft.parent != nullptr) {
+        if (draft.parent) {
             const std::string name = name_in(*draft.parent);
             if (name == "root" || name == root_group_name) return 0;
             const auto found = drafted_.find(name);
             if (found == drafted_.end())
-                fail(*draft.parent, "there is no such group; add its Group line");
+                draft.parent->refuse("there is no such group; add its Group line");
             return found->second;
         }
         const std::string name = lower_case(draft.group.name);
@@ -187,8 +181,8 @@ private:
         if (dot == std::string::npos) return 0;
         const auto found = drafted_.find(name.substr(0, dot));
         if (found == drafted_.end()) {
-            fail(*draft.name, fmt::format("its parent {} is no group; add that, or Parent=root",
-                                          name.substr(0, dot)));
+            draft.name.value().refuse(fmt::format(
+                "its parent {} is no group; add that, or Parent=root", name.substr(0, dot)));
         }
         return found->second;
     }
@@ -204,9 +198,9 @@ private:
                 above = parents[above];
             }
             if (above == 0) continue;
-            fail(*drafts_[at].name,
-                 fmt::format("its parents form a loop or more than {} levels; correct Parent",
-                             group_depth_limit));
+            drafts_[at].name.value().refuse(
+                fmt::format("its parents form a loop or more than {} levels; correct Parent",
+                            group_depth_limit));
         }
         std::vector<Index> places(parents.size());
         for (const Index at : parents_first(parents, 0)) {
@@ -226,7 +220,7 @@ private:
             std::size_t work = 0;
             for (Group& group : config_.groups) group.sort = expression.for_group(group.name, work);
         } catch (const ExpressionError& failure) {
-            throw InputError(tables_.file, sort_ != nullptr ? sort_->line : 0,
+            throw InputError(tables_.file, sort_line_,
                              fmt::format("GroupSortExpr: {}", failure.what()));
         }
     }
@@ -237,7 +231,7 @@ private:
     std::vector<Draft> drafts_{{{.name = std::string{root_group_name}, .accepts_surplus = true}}};
     std::unordered_map<std::string, Index> drafted_;
     std::map<std::string, std::size_t> setting_lines_;
-    const Assignment* sort_ = nullptr;
+    std::size_t sort_line_ = 0;
 };
 
 }  // namespace

@@ -11,15 +11,13 @@
 namespace fairway::htcondor {
 namespace {
 
-std::string_view meaning_of(Tier tier) {
-    switch (tier) {
-        case Tier::allocation: return "within its group's allocation";
-        case Tier::regroup: return "regrouped, where user priority alone counts";
-        case Tier::overflow: return "beyond its group's allocation, on surplus";
-        case Tier::capped: break;
-    }
-    return "beyond a quota or a ceiling, behind all other jobs";
-}
+/// By `Tier`.
+constexpr std::array tier_meanings{
+    "within its group's allocation",
+    "regrouped, where user priority alone counts",
+    "beyond its group's allocation, on surplus",
+    "beyond a quota or a ceiling, behind all other jobs",
+};
 
 std::string group_note(const Group& group, const GroupFigures& figures) {
     return fmt::format(
@@ -117,11 +115,9 @@ private:
     [[nodiscard]] std::string position_cause(const Job& job, Index position) const {
         std::string cause = fmt::format("{} of {} jobs rank ahead of it", position, order_.count);
         if (order_.why_aside(job) != nullptr) return cause;
-        const auto tier = std::upper_bound(tier_ends_.begin(), tier_ends_.end(),
-                                           order_.eligible_ahead(position)) -
-                          tier_ends_.begin();
-        return fmt::format("{}; it is in tier {}, {}", cause, tier + 1,
-                           meaning_of(static_cast<Tier>(tier)));
+        const auto end = std::ranges::upper_bound(tier_ends_, order_.eligible_ahead(position));
+        const auto tier = static_cast<std::size_t>(end - tier_ends_.begin());
+        return fmt::format("{}; it is in tier {}, {}", cause, tier + 1, tier_meanings[tier]);
     }
 
     std::shared_ptr<const Config> config_;

@@ -2,15 +2,135 @@
 #include "policies/htcondor/rank/negotiation.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <limits>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <utility>
+#include <vector>
 
-#include "policies/htcondor/rank/pie.hpp"
+#include "core/levels.hpp"
+#include "engine/dry_run/tournament.hpp"
 
 namespace fairway::htcondor {
 namespace {
+
+/// The state of a dry run. The first two are indexed like `Backlogs::owners`.
+struct Holdings {
+    std::span<const Submitter> submitters;
+    /// CPUs of running jobs, and of the tasks dealt so far.
+    std::vector<double> held;
+    dry_run::Backlogs& backlogs;
+};
+
+/// Shares some CPUs among submitters, in inverse proportion to their effective priorities:
+/// 1. those below their floors fill them;
+/// 2. each, best first, fills its slice, and may overstep it with its first job;
+/// 3. while some have run out of jobs, the whole pie is cut again among the others;
+/// 4. the best takes the crumbs;
+/// 5. beyond the pie, whoever would then hold the least for its priority goes next.
+class Pie {
+public:
+    /// `members` are in order of effective priority, best first. `holdings` must outlive it.
+    Pie(Holdings& holdings, std::vector<Index> members, double cpus)
+        : holdings_(&holdings), members_(std::move(members)), cpus_(cpus) {
+        for (const Index member : members_) held_ += holdings.held[member];
+    }
+
+    /// The submitter whose next job comes next; `no_index` once none has any.
+    [[nodiscard]] Index next() {
+        while (stage_ != Stage::beyond) {
+            for (; turn_ < members_.size(); ++turn_, served_ = false) {
+                if (may_take(members_[turn_])) return members_[turn_];
+            }
+            advance();
+        }
+        if (beyond_.empty()) return no_index;
+        turn_ = beyond_.winner();
+        return members_[turn_];
+    }
+
+    /// Deals that job, or else `skip` passes over it. Then `next` has to be asked again.
+    double deal() {
+        const Index member = members_[turn_];
+        const double cpus = holdings_->backlogs.deal(member);
+        holdings_->held[member] += cpus;
+        held_ += cpus;
+        served_ = true;
+        if (stage_ == Stage::beyond) post(turn_);
+        return cpus;
+    }
+
+    void skip() {
+        holdings_->backlogs.skip(members_[turn_]);
+        if (stage_ == Stage::beyond) post(turn_);
+    }
+
+private:
+    enum class Stage : std::uint8_t { floors, first_spin, later_spin, crumbs, beyond };
+
+    [[nodiscard]] bool may_take(Index submitter) const {
+        if (holdings_->backlogs.empty(submitter)) return false;
+        const Submitter& own = holdings_->submitters[submitter];
+        const double held = holdings_->held[submitter];
+        if (stage_ == Stage::floors) return held < own.floor;
+        if (stage_ == Stage::crumbs) return held_ < cpus_;
+        constexpr double rounding = 1e-9;
+        const double room = slice_scale_ / own.effective_priority() - held;
+        if (stage_ == Stage::first_spin && !served_) return room > rounding;
+        return holdings_->backlogs.next_cost(submitter) <= room + rounding;
+    }
+
+    /// Every member has had its turn.
+    void advance() {
+        turn_ = 0;
+        if (stage_ == Stage::floors) {
+            stage_ = Stage::first_spin;
+            return cut_slices();
+        }
+        const auto left =
+            std::erase_if(members_, [&](Index one) { return holdings_->backlogs.empty(one); });
+        if (stage_ == Stage::crumbs) {
+            stage_ = Stage::beyond;
+            beyond_ = dry_run::Tournament{members_.size()};
+            for (Index seat = 0; seat < members_.size(); ++seat) post(seat);
+            return;
+        }
+        // One submitter leaving in each spin would otherwise make the time quadratic.
+        constexpr int spin_limit = 32;
+        stage_ = left > 0 && ++spins_ < spin_limit ? Stage::later_spin : Stage::crumbs;
+        cut_slices();
+    }
+
+    void cut_slices() {
+        double weights = 0;
+        for (const Index member : members_) {
+            weights += 1 / holdings_->submitters[member].effective_priority();
+        }
+        slice_scale_ = fraction(cpus_, weights);
+    }
+
+    void post(Index seat) {
+        const Index member = members_[seat];
+        if (holdings_->backlogs.empty(member)) return beyond_.vacate(seat);
+        beyond_.set(seat, (holdings_->held[member] + holdings_->backlogs.next_cost(member)) *
+                              holdings_->submitters[member].effective_priority());
+    }
+
+    Holdings* holdings_;
+    std::vector<Index> members_;
+    double cpus_;
+    double held_ = 0;
+    Stage stage_ = Stage::floors;
+    /// The member whose turn it is, and whether it has had a job in this turn.
+    Index turn_ = 0;
+    bool served_ = false;
+    /// A member's slice, times its effective priority.
+    double slice_scale_ = 0;
+    int spins_ = 0;
+    dry_run::Tournament beyond_;
+};
 
 class Negotiation {
 public:
@@ -18,11 +138,11 @@ public:
         : config_(config),
           pool_(pool),
           holdings_{pool.submitters, {}, backlogs},
+          group_held_(config.groups.size()),
           subtree_held_(config.groups.size()) {
         holdings_.held.reserve(pool.submitters.size());
         for (const Submitter& submitter : pool.submitters)
             holdings_.held.push_back(submitter.in_use);
-        group_held_.resize(config.groups.size());
         for (Index group = 0; group < config.groups.size(); ++group)
             hold(group, pool.groups[group].in_use);
         sort_submitters();
@@ -73,9 +193,8 @@ private:
         for (Index group = 0; group < members.size(); ++group) {
             if (pool_.groups[group].demand > pool_.groups[group].in_use) waiting.push_back(group);
         }
-        std::sort(waiting.begin(), waiting.end(), [&](Index a, Index b) {
-            return config_.groups[a].name < config_.groups[b].name;
-        });
+        std::ranges::sort(
+            waiting, {}, [&](Index at) -> auto& { return config_.groups[at].name; });
         waiting_groups_.clear();
         waiting_groups_.reserve(waiting.size());
         for (const Index group : waiting) {
@@ -134,12 +253,10 @@ private:
 
     /// Deals one task of the group, unless limits leave it none.
     bool deal_one(WaitingGroup& waiter, Tier tier) {
-        if (tier == Tier::capped) {
-            hold(waiter.group, waiter.pie.deal());
-            return true;
+        if (tier != Tier::capped) {
+            const double room = room_under_quotas(waiter.group);
+            if (room < 1 || next_that_fits(waiter.pie, room) == no_index) return false;
         }
-        const double room = room_under_quotas(waiter.group);
-        if (room < 1 || next_that_fits(waiter.pie, room) == no_index) return false;
         hold(waiter.group, waiter.pie.deal());
         return true;
     }

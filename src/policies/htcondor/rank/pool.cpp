@@ -8,22 +8,6 @@
 #include "base/text.hpp"
 
 namespace fairway::htcondor {
-namespace {
-
-/// A line for one account overrides the user's line for all, key by key.
-void apply_user_rules(const Config& config, const AssociationName& name, Submitter& submitter) {
-    const std::string user = lower_case(name.user);
-    const std::string account = lower_case(name.account);
-    for (const std::string& wanted : {std::string{}, account}) {
-        const auto found = config.users.find({user, wanted});
-        if (found == config.users.end()) continue;
-        submitter.factor = found->second.factor.value_or(submitter.factor);
-        submitter.floor = found->second.floor.value_or(submitter.floor);
-        submitter.ceiling = found->second.ceiling.value_or(submitter.ceiling);
-    }
-}
-
-}  // namespace
 
 Submitter submitter_in(const Config& config, const Cluster& cluster, Index association,
                        Index group) {
@@ -33,7 +17,16 @@ Submitter submitter_in(const Config& config, const Cluster& cluster, Index assoc
     if (association == no_index) return submitter;
     submitter.real_priority =
         real_priority(cluster.tree[association].usage, cluster.settings.half_life);
-    if (!config.users.empty()) apply_user_rules(config, cluster.names[association], submitter);
+    if (config.users.empty()) return submitter;
+    // A line for one account overrides the user's line for all, key by key.
+    const std::string user = lower_case(cluster.names[association].user);
+    for (const auto& account : {std::string{}, lower_case(cluster.names[association].account)}) {
+        const auto found = config.users.find({user, account});
+        if (found == config.users.end()) continue;
+        submitter.factor = found->second.factor.value_or(submitter.factor);
+        submitter.floor = found->second.floor.value_or(submitter.floor);
+        submitter.ceiling = found->second.ceiling.value_or(submitter.ceiling);
+    }
     return submitter;
 }
 

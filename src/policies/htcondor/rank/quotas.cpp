@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/htcondor/rank/quotas.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <functional>
 
 #include "core/levels.hpp"
+#include "policies/htcondor/rank/pool.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -15,91 +14,51 @@ struct Claim {
     double wanted = 0;
     double weight = 0;
     double granted = 0;
+    /// Its own weight and those of the hungrier claims.
+    double summed_weight = 0;
 };
 
 /// Shares `surplus` by weight, but gives none more than it wants. Returns what is left.
 double share_by_weight(std::span<Claim> claims, double surplus) {
-    std::sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
-        return a.wanted / a.weight > b.wanted / b.weight;
-    });
+    std::ranges::sort(claims, std::greater{},
+                      [](const Claim& one) { return one.wanted / one.weight; });
     // Summed from the hungriest, since subtracting would lose a small weight beside a large one.
-    std::vector<double> weights;
-    weights.reserve(claims.size());
-    for (const Claim& claim : claims) {
-        weights.push_back(claim.weight + (weights.empty() ? 0 : weights.back()));
-    }
-    for (std::size_t at = claims.size(); at-- > 0;) {
-        claims[at].granted =
-            std::min(claims[at].wanted, surplus * (claims[at].weight / weights[at]));
-        surplus -= claims[at].granted;
+    double sum = 0;
+    for (Claim& claim : claims) claim.summed_weight = sum += claim.weight;
+    for (auto claim = claims.rbegin(); claim != claims.rend(); ++claim) {
+        claim->granted = std::min(claim->wanted, surplus * (claim->weight / claim->summed_weight));
+        surplus -= claim->granted;
     }
     return surplus;
 }
 
-class SurplusAllocation {
-public:
-    SurplusAllocation(const Config& config, std::span<GroupFigures> groups)
-        : config_(config), groups_(groups), unmet_(groups.size()) {}
-
-    /// Children come first, so siblings are served before cousins.
-    void run() {
-        std::vector<double> surplus(groups_.size());
-        for (auto at = static_cast<Index>(groups_.size()); at-- > 0;) {
-            GroupFigures& group = groups_[at];
-            group.allocation = std::min(group.demand, group.quota);
-            unmet_[at] += group.demand - group.allocation;
-            const double left = hand_down(at, surplus[at] + group.quota - group.allocation);
-            const Index parent = config_.groups[at].parent;
-            if (parent == no_index) continue;
-            surplus[parent] += left;
-            if (config_.groups[at].accepts_surplus) unmet_[parent] += unmet_[at];
+/// Shares `amount` among a group's own jobs and its children, on equal terms, and so on down.
+/// `unmet` is the demand left in each group and in those below it that surplus can reach.
+void hand_down(const Config& config, std::span<GroupFigures> groups, std::span<double> unmet,
+               Index group, double amount) {
+    GroupFigures& own = groups[group];
+    unmet[group] = std::max(unmet[group] - amount, 0.0);
+    std::vector<Claim> claims;
+    claims.reserve(config.groups[group].children.size() + 1);
+    if (own.demand > own.allocation)
+        claims.push_back({group, own.demand - own.allocation, own.quota});
+    for (const Index child : config.groups[group].children) {
+        if (!config.groups[child].accepts_surplus || !(unmet[child] > 0)) continue;
+        claims.push_back({child, unmet[child], groups[child].subtree_quota});
+    }
+    const auto unweighted = std::partition(claims.begin(), claims.end(),
+                                           [](const Claim& claim) { return claim.weight > 0; });
+    std::for_each(unweighted, claims.end(), [](Claim& claim) { claim.weight = 1; });
+    amount = share_by_weight({claims.begin(), unweighted}, amount);
+    share_by_weight({unweighted, claims.end()}, amount);
+    for (const Claim& claim : claims) {
+        if (claim.group == group) {
+            own.allocation += claim.granted;
+        } else if (claim.granted > 0) {
+            hand_down(config, groups, unmet, claim.group, claim.granted);
         }
     }
-
-private:
-    double hand_down(Index top, double surplus) {
-        const double given = std::min(surplus, unmet_[top]);
-        if (given > 0) grants_.emplace_back(top, given);
-        while (!grants_.empty()) {
-            const auto [group, amount] = grants_.back();
-            grants_.pop_back();
-            divide(group, amount);
-        }
-        return surplus - given;
-    }
-
-    /// A group's own jobs claim on equal terms with its children.
-    void divide(Index group, double amount) {
-        GroupFigures& own = groups_[group];
-        unmet_[group] = std::max(unmet_[group] - amount, 0.0);
-        claims_.clear();
-        if (own.demand > own.allocation)
-            claims_.push_back({group, own.demand - own.allocation, own.quota});
-        for (const Index child : config_.groups[group].children) {
-            if (!config_.groups[child].accepts_surplus || !(unmet_[child] > 0)) continue;
-            claims_.push_back({child, unmet_[child], groups_[child].subtree_quota});
-        }
-        const auto unweighted = std::partition(claims_.begin(), claims_.end(),
-                                               [](const Claim& claim) { return claim.weight > 0; });
-        std::for_each(unweighted, claims_.end(), [](Claim& claim) { claim.weight = 1; });
-        amount = share_by_weight({claims_.begin(), unweighted}, amount);
-        share_by_weight({unweighted, claims_.end()}, amount);
-        for (const Claim& claim : claims_) {
-            if (claim.group == group) {
-                own.allocation += claim.granted;
-            } else if (claim.granted > 0) {
-                grants_.emplace_back(claim.group, claim.granted);
-            }
-        }
-    }
-
-    const Config& config_;
-    std::span<GroupFigures> groups_;
-    /// Of a group, and of those below it that surplus can reach.
-    std::vector<double> unmet_;
-    std::vector<std::pair<Index, double>> grants_;
-    std::vector<Claim> claims_;
-};
+}
 
 }  // namespace
 
@@ -135,7 +94,21 @@ std::vector<GroupFigures> assign_quotas(const Config& config, double cpus) {
 }
 
 void allocate(const Config& config, std::span<GroupFigures> groups) {
-    SurplusAllocation{config, groups}.run();
+    std::vector<double> surplus(groups.size());
+    std::vector<double> unmet(groups.size());
+    // Children come first, so siblings are served before cousins.
+    for (auto at = static_cast<Index>(groups.size()); at-- > 0;) {
+        GroupFigures& group = groups[at];
+        group.allocation = std::min(group.demand, group.quota);
+        unmet[at] += group.demand - group.allocation;
+        const double spare = surplus[at] + group.quota - group.allocation;
+        const double given = std::min(spare, unmet[at]);
+        if (given > 0) hand_down(config, groups, unmet, at, given);
+        const Index parent = config.groups[at].parent;
+        if (parent == no_index) continue;
+        surplus[parent] += spare - given;
+        if (config.groups[at].accepts_surplus) unmet[parent] += unmet[at];
+    }
 }
 
 double whole_cpus(double cpus) {

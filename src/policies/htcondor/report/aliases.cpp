@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "config/assignments.hpp"
-#include "policies/htcondor/rank/classad/tokens.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
 #include "policies/htcondor/report/report.hpp"
 
 namespace fairway::htcondor {
@@ -66,8 +66,8 @@ void spell_out_parent(Record& record, const Config& config) {
 }  // namespace
 
 /// Only a file that the policy accepts is known to have a number or a keyword under all other keys.
-std::optional<std::string> HtcondorReport::rename(PolicyTables& tables, std::string_view /*saved*/,
-                                                  SiteAliases& aliases) const {
+std::optional<std::string> rename(PolicyTables& tables, std::string_view /*saved*/,
+                                  SiteAliases& aliases) {
     const Config before = parse_config(tables);
     name_groups_in_order(before, aliases.accounts);
     for (Record& record : tables.records) {

@@ -54,7 +54,7 @@ void check_groups(Review& review, const Config& config,
 
 }  // namespace
 
-void HtcondorReport::lint(Review& review) const {
+void lint(Review& review) {
     const Config config = parse_config(review.cluster.tables);
     const bool sees_limits = review.site.has_limits && review.site.snapshot.whole_tree;
     const auto limited = cpu_limited(review.cluster);

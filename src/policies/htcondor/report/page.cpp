@@ -104,7 +104,7 @@ void price_usage(PageWriter& out, const Config& config) {
 
 }  // namespace
 
-void HtcondorReport::describe(PageWriter& out) const {
+void describe(PageWriter& out) {
     out.say(
         "The cluster hands out CPUs as HTCondor does: in proportion, so that nobody's backlog "
         "goes ahead as a whole. A job's priority is only its place in that order.");

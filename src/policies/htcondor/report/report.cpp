@@ -5,8 +5,9 @@
 #include "policies/htcondor/rank/negotiation.hpp"
 
 namespace fairway::htcondor {
+namespace {
 
-ReportTraits HtcondorReport::traits(const Parameters& /*parameters*/) const {
+ReportTraits traits(const Parameters& /*parameters*/) {
     static constexpr auto rules = std::to_array<LintRule>({
         {"group-no-quota", Severity::warning, "A group that is never allocated anything"},
         {"quota-unenforced", Severity::warning,
@@ -22,8 +23,8 @@ ReportTraits HtcondorReport::traits(const Parameters& /*parameters*/) const {
 }
 
 /// The priority itself tells how many jobs the controller ranked ahead, whatever is hidden.
-Breakdown HtcondorReport::break_down(const PolicyRun& run, const JobRecord& record,
-                                     const Placement& placement, Causes causes) const {
+Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placement& placement,
+                     Causes causes) {
     Breakdown result{.priority = placement.priority};
     if (result.priority > top_priority) {
         result.leave_whole(run.policy_name());
@@ -42,7 +43,7 @@ Breakdown HtcondorReport::break_down(const PolicyRun& run, const JobRecord& reco
     return result;
 }
 
-std::optional<Prospect> HtcondorReport::predict(const PolicyRun& run, const Job& job) const {
+std::optional<Prospect> predict(const PolicyRun& run, const Job& job) {
     if (!run.sees_all_inputs()) return std::nullopt;
     Prospect result{run.explain(job, run.snapshot.taken)};
     result.outcome = "have " + counted(top_priority - result.priority, "job") + " ranked ahead";
@@ -52,7 +53,7 @@ std::optional<Prospect> HtcondorReport::predict(const PolicyRun& run, const Job&
     return result;
 }
 
-void HtcondorReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
+void measure(const Snapshot& snapshot, Gauges& gauges) {
     const PrivateData& hidden = gauges.hidden;
     const Cluster& cluster = snapshot.cluster;
     const Config config = parse_config(cluster.tables);
@@ -86,9 +87,8 @@ void HtcondorReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
     }
 }
 
-const PolicyReport& report() {
-    static const HtcondorReport instance;
-    return instance;
-}
+}  // namespace
+
+extern const PolicyReport report{traits, break_down, predict, describe, lint, measure, rename};
 
 }  // namespace fairway::htcondor

@@ -6,19 +6,10 @@
 
 namespace fairway::htcondor {
 
-class HtcondorReport final : public PolicyReport {
-public:
-    [[nodiscard]] ReportTraits traits(const Parameters& parameters) const override;
-    [[nodiscard]] Breakdown break_down(const PolicyRun& run, const JobRecord& record,
-                                       const Placement& placement, Causes causes) const override;
-    [[nodiscard]] std::optional<Prospect> predict(const PolicyRun& run,
-                                                  const Job& job) const override;
-    void describe(PageWriter& out) const override;
-    void lint(Review& review) const override;
-    void measure(const Snapshot& snapshot, Gauges& gauges) const override;
-    [[nodiscard]] std::optional<std::string> rename(PolicyTables& tables, std::string_view saved,
-                                                    SiteAliases& aliases) const override;
-};
+void describe(PageWriter& out);
+void lint(Review& review);
+[[nodiscard]] std::optional<std::string> rename(PolicyTables& tables, std::string_view saved,
+                                                SiteAliases& aliases);
 
 [[nodiscard]] GroupReport report_groups(const Snapshot& snapshot);
 

@@ -32,9 +32,8 @@ bool is_limit(std::string_view change) {
 }
 
 bool names_default_qos(const MauiSite& site, Kind kind) {
-    const auto& sections = site.sections(kind);
-    return std::ranges::any_of(sections,
-                               [](const Section& one) { return !one.default_qos.empty(); });
+    const auto names_one = [](const Section& one) { return !one.default_qos.empty(); };
+    return std::ranges::any_of(site.sections[kind], names_one);
 }
 
 void write_access(MauiSite& site, const Section& section, bool decides) {
@@ -101,7 +100,7 @@ void write_credentials(MauiSite& site) {
     const std::string usual = own_account(site, site.find(Kind::user, "DEFAULT"));
     std::set<std::string> account_names;
     std::vector<AccountCommand> users;
-    for (const Section& user : site.sections(Kind::user)) {
+    for (const Section& user : site.sections[Kind::user]) {
         if (user.is_default()) continue;
         const std::string own = own_account(site, &user);
         std::string account = own.empty() ? usual : own;
@@ -113,7 +112,7 @@ void write_credentials(MauiSite& site) {
             {{"modify", "user", "where", "name=" + user.name, "set", "DefaultAccount=" + own}});
     }
     for (const Kind kind : {Kind::account, Kind::group}) {
-        for (const Section& section : site.sections(kind)) {
+        for (const Section& section : site.sections[kind]) {
             if (!section.is_default()) account_names.insert(lower_case(section.name));
         }
     }
@@ -125,8 +124,8 @@ void write_credentials(MauiSite& site) {
     }
 
     std::set<std::string> qos_names{site.slurm_qos("DEFAULT")};
-    for (const Section& qos : site.sections(Kind::qos)) qos_names.insert(site.slurm_qos(qos.name));
-    for (const Section& job_class : site.sections(Kind::job_class)) {
+    for (const Section& qos : site.sections[Kind::qos]) qos_names.insert(site.slurm_qos(qos.name));
+    for (const Section& job_class : site.sections[Kind::job_class]) {
         qos_names.insert(partition_qos(site, job_class));
     }
     std::vector<AccountCommand> qos;
@@ -151,11 +150,11 @@ void write_qos_access(MauiSite& site) {
         modify(site, site.system, "DefaultQOS=" + plain);
     }
     write_access(site, site.system, accounts_decide && !names_default_qos(site, Kind::job_class));
-    for (const Section& one : site.sections(Kind::job_class)) write_access(site, one, false);
-    for (const Section& one : site.sections(Kind::group)) write_access(site, one, false);
-    for (const Section& one : site.sections(Kind::account))
+    for (const Section& one : site.sections[Kind::job_class]) write_access(site, one, false);
+    for (const Section& one : site.sections[Kind::group]) write_access(site, one, false);
+    for (const Section& one : site.sections[Kind::account])
         write_access(site, one, accounts_decide);
-    for (const Section& one : site.sections(Kind::user)) write_access(site, one, true);
+    for (const Section& one : site.sections[Kind::user]) write_access(site, one, true);
 }
 
 }  // namespace fairway::maui

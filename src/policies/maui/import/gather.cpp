@@ -83,7 +83,7 @@ public:
         for (const Inclusion& inclusion : statements.inclusions) list_inclusion(inclusion);
         resolve_lists(site_.system);
         for (const Kind kind : {Kind::user, Kind::group, Kind::account, Kind::job_class}) {
-            for (Section& section : site_.sections(kind)) resolve_lists(section);
+            for (Section& section : site_.sections[kind]) resolve_lists(section);
         }
         return std::move(site_);
     }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/credentials.hpp"
@@ -10,14 +12,6 @@
 
 namespace fairway::maui {
 namespace {
-
-std::optional<Kind> usage_kind(const std::string& type) {
-    if (type == "acct") return Kind::account;
-    for (const KindName& kind : kinds) {
-        if (type == kind.name) return kind.id;
-    }
-    return std::nullopt;
-}
 
 void write_window(MauiSite& site, Time start, const SourceFile& file) {
     constexpr double largest_usage = 1e18;
@@ -31,15 +25,17 @@ void write_window(MauiSite& site, Time start, const SourceFile& file) {
         if (words.empty()) continue;
         const double usage = words.size() == 3 ? parse_number<double>(words[2]).value_or(-1) : -1;
         const std::string type = lower_case(words[0]);
-        const std::optional<Kind> kind = usage_kind(type);
-        if (usage < 0 || usage > largest_usage || (!kind && type != "sched" && type != "total")) {
+        const auto* const kind =
+            std::ranges::find(kinds, type == "acct" ? "account" : type, &KindName::name);
+        const bool is_total = type == "sched" || type == "total";
+        if (usage < 0 || usage > largest_usage || (kind == kinds.end() && !is_total)) {
             throw InputError(file.name, number,
                              "expected a line such as 'user alice 600.0' at " + excerpt(line));
         }
-        if (!kind) total = usage;
-        if (!kind || usage == 0 || !is_slurm_name(words[1])) continue;
+        if (is_total) total = usage;
+        if (is_total || usage == 0 || !is_slurm_name(words[1])) continue;
         lines.push_back({{window,
-                          {std::string{kinds[*kind].key}, slurm_name(*kind, std::string{words[1]})},
+                          {std::string{kind->key}, slurm_name(kind->id, std::string{words[1]})},
                           {"Usage", fmt::format("{}", usage)}}});
     }
     if (!total && !lines.empty()) {

@@ -7,7 +7,6 @@
 #include "config/policy_file.hpp"
 #include "policies/maui/import/steps.hpp"
 #include "policies/maui/report/report.hpp"
-#include "report/import/import.hpp"
 #include "report/import/import_files.hpp"
 
 namespace fairway::maui {

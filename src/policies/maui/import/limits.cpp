@@ -124,7 +124,7 @@ void write_limits(MauiSite& site) {
         // DEFAULT first, for the others to replace.
         const Section* const fallback = site.find(kind.id, "DEFAULT");
         if (fallback != nullptr) write_section_limits(site, *fallback);
-        for (const Section& section : site.sections(kind.id)) {
+        for (const Section& section : site.sections[kind.id]) {
             if (!section.is_default()) write_section_limits(site, section);
         }
     }

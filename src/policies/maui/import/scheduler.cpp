@@ -47,14 +47,13 @@ void write_backfill(MauiSite& site, std::vector<std::string> parameters) {
         site.carry_over(item->id, parameters.back());
     }
     if (parameters.empty()) return;
-    site.set_in_slurm("SchedulerParameters", fmt::format("{}", fmt::join(parameters, ",")));
+    site.set_in_slurm("SchedulerParameters", fmt::to_string(fmt::join(parameters, ",")));
 }
 
 void write_preemption(MauiSite& site, bool preempts) {
     const Item* const item = site.parameter("PREEMPTPOLICY");
     if (!preempts) {
-        if (item == nullptr) return;
-        site.settle(item->id, Fate::not_mappable, "no QOS preempts another");
+        if (item != nullptr) site.settle(item->id, Fate::not_mappable, "no QOS preempts another");
         return;
     }
     const std::string wanted = item == nullptr ? "REQUEUE" : item->value;
@@ -73,8 +72,7 @@ void write_overrun(MauiSite& site) {
     constexpr std::int64_t longest = 65533;
     const std::int64_t minutes = std::chrono::ceil<std::chrono::minutes>(*span).count();
     const std::string value = minutes > longest ? "UNLIMITED" : std::to_string(minutes);
-    site.set_in_slurm("OverTimeLimit", value);
-    site.settle(item->id, Fate::mapped, "OverTimeLimit=" + value);
+    site.put(item->id, site.slurm.emplace_back().assignments, "OverTimeLimit", value);
 }
 
 void write_enforcement(MauiSite& site) {

@@ -6,6 +6,7 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/credentials.hpp"
+#include "policies/maui/rank/rules.hpp"
 
 namespace fairway::maui {
 
@@ -20,12 +21,12 @@ std::string slurm_name(Kind kind, const std::string& spelt) {
     if (kind == Kind::job_class && equal_ignoring_case(spelt, default_name)) {
         return spelt + "_class";
     }
-    return folds_case(kind) ? lower_case(spelt) : spelt;
+    return canonical_name(kind, spelt);
 }
 
 const Section* MauiSite::find(Kind kind, const std::string& name) const {
     const auto found = positions_[kind].find(name);
-    return found == positions_[kind].end() ? nullptr : &sections_[kind][found->second];
+    return found == positions_[kind].end() ? nullptr : &sections[kind][found->second];
 }
 
 Section* MauiSite::section(Kind kind, const std::string& spelt, std::size_t id) {
@@ -35,7 +36,7 @@ Section* MauiSite::section(Kind kind, const std::string& spelt, std::size_t id) 
         return nullptr;
     }
     const std::string name = slurm_name(kind, spelt);
-    const auto [position, is_new] = positions_[kind].try_emplace(name, sections_[kind].size());
+    const auto [position, is_new] = positions_[kind].try_emplace(name, sections[kind].size());
     if (is_new) {
         const std::size_t most = kind == Kind::qos ? most_qos - 1 : most_classes;
         if ((kind == Kind::qos || kind == Kind::job_class) && position->second == most) {
@@ -43,7 +44,7 @@ Section* MauiSite::section(Kind kind, const std::string& spelt, std::size_t id) 
                              fmt::format("more than the limit of {} {} names; remove some", most,
                                          kinds[kind].key));
         }
-        sections_[kind].push_back({.scope = kind, .spelt = spelt, .name = name, .id = id});
+        sections[kind].push_back({.scope = kind, .spelt = spelt, .name = name, .id = id});
         if (kind == Kind::job_class && name != spelt) {
             warn("class-renamed", id,
                  fmt::format("No Slurm partition can be called {}, so this class becomes {}. Give "
@@ -51,7 +52,7 @@ Section* MauiSite::section(Kind kind, const std::string& spelt, std::size_t id) 
                              spelt, name));
         }
     }
-    Section& found = sections_[kind][position->second];
+    Section& found = sections[kind][position->second];
     if (found.spelt == spelt) return &found;
     settle(
         id, Fate::not_mappable,

@@ -16,10 +16,7 @@ namespace fairway::maui {
 inline constexpr std::size_t most_classes = 1000;
 
 /// A parameter or attribute that Maui obeys.
-struct Item {
-    ImportReport::Id id = 0;
-    std::string value;
-};
+using Item = Given<std::string>;
 
 /// By Maui's name; the last of each.
 using Items = std::map<std::string, Item, std::less<>>;
@@ -48,10 +45,9 @@ class MauiSite : public Import {
 public:
     Items parameters;
     Section system;
+    /// In the order of first mention. Only `section` adds to them.
+    ByKind<std::deque<Section>> sections;
 
-    /// In the order of first mention.
-    [[nodiscard]] std::deque<Section>& sections(Kind kind) { return sections_[kind]; }
-    [[nodiscard]] const std::deque<Section>& sections(Kind kind) const { return sections_[kind]; }
     [[nodiscard]] const Section* find(Kind kind, const std::string& name) const;
 
     /// The section for `spelt`, which setting `id` names; made if need be. Null, and the setting
@@ -73,7 +69,6 @@ public:
     std::optional<Seconds> time(const Item* item);
 
 private:
-    ByKind<std::deque<Section>> sections_;
     ByKind<std::map<std::string, std::size_t>> positions_;
 };
 

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <set>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
@@ -22,8 +22,7 @@ public:
         while (!rest_.empty()) {
             const bool indented = blanks.find(rest_.front()) != std::string_view::npos;
             if (next_word()) result_.all.push_back(statement(indented));
-            const std::string_view comment = take_until("\n");
-            note_inclusion(comment);
+            note_inclusion(take_until("\n"));
             step();
         }
     }
@@ -105,18 +104,17 @@ CfgStatements read_statements(const SourceFile& first, const FindInclude& find_i
     CfgStatements result;
     std::size_t words = 0;
     std::size_t size = first.text.size();
-    std::vector<std::string> names{first.name};
+    std::set<std::string> names{first.name};
     Scanner{first, result, words}.run();
     for (std::size_t at = 0; at < result.inclusions.size(); ++at) {
         const Inclusion inclusion = result.inclusions[at];
         const std::optional<SourceFile> source = find_include(inclusion.path);
         if (!source) continue;
         result.inclusions[at].found = true;
-        if (std::find(names.begin(), names.end(), source->name) != names.end()) {
+        if (!names.insert(source->name).second) {
             throw InputError(inclusion.file, inclusion.line,
                              source->name + " has been read already; remove this #INCLUDE");
         }
-        names.push_back(source->name);
         size += source->text.size();
         if (size > size_limit) {
             throw InputError(inclusion.file, inclusion.line,

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/maui/rank/explain.hpp"
-
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/duration.hpp"
@@ -78,7 +77,11 @@ public:
     }
 
     PriorityReading finish() {
-        const std::int64_t own = own_figure(job_, standing_);
+        // Maui's order ends at a billion.
+        constexpr double ceiling = 1e9;
+        constexpr double lowest_integer = -9e18;
+        const double bounded = std::clamp(standing_ - adjustment(job_), lowest_integer, ceiling);
+        const auto own = static_cast<std::int64_t>(bounded + adjustment(job_));
         std::string text = fmt::format("Maui's own figure is {}.", own);
         if (!rules_.negatives && result_.figure - adjustment(job_) < 0) {
             text += " A sum below 1 counts as 1 unless EnableNegJobPriority is set.";

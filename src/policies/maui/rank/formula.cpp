@@ -90,11 +90,4 @@ double standing_of(const Rules& rules, const Job& job, double sum) {
     return std::trunc(rules.negatives ? sum : std::max(sum, 1.0)) + adjustment(job);
 }
 
-std::int64_t own_figure(const Job& job, double standing) {
-    constexpr double ceiling = 1e9;
-    constexpr double lowest_integer = -9e18;
-    const double bounded = std::clamp(standing - adjustment(job), lowest_integer, ceiling);
-    return static_cast<std::int64_t>(bounded + adjustment(job));
-}
-
 }  // namespace fairway::maui

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <cstdint>
-
 #include "model/cluster.hpp"
 #include "model/job.hpp"
 #include "policies/maui/rank/rules.hpp"
@@ -47,9 +45,6 @@ struct FormulaSteps {
 /// What jobs are ordered by: `sum` cut to a whole number, raised to 1 unless negatives are
 /// enabled, and moved by the job's nice value and site factor.
 [[nodiscard]] double standing_of(const Rules& rules, const Job& job, double sum);
-
-/// What Maui would show for that standing. It stops at a billion, where Maui's order ends.
-[[nodiscard]] std::int64_t own_figure(const Job& job, double standing);
 
 /// What the job's nice value and site factor add.
 [[nodiscard]] constexpr double adjustment(const Job& job) {

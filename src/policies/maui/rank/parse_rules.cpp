@@ -50,7 +50,6 @@ bool set_weighting(const Field& field, std::string_view stem, Weighting& weighti
 bool set_window_rule(const Field& field, WindowRules& windows) {
     if (field.is("FSPolicy")) {
         windows.metric = static_cast<Metric>(field.choice({"none", "DedicatedPS", "DedicatedPES"}));
-        windows.line = field.line();
     } else if (field.is("FSRelative")) {
         windows.relative = field.yes();
     } else if (field.is("FSInterval")) {
@@ -85,163 +84,149 @@ bool set_service_goal(const Field& field, Credential& qos) {
     return true;
 }
 
-class RulesParser {
-public:
-    explicit RulesParser(const PolicyTables& tables) {
-        for (const Record& record : tables.records) {
-            std::vector<Field> fields;
-            for (const Assignment& assignment : record)
-                fields.emplace_back(tables.file, assignment);
-            if (!fields.empty()) read_line(fields);
-        }
-        for (const KindName& kind : kinds) inherit(kind.id);
-        if (rules_.access.mode != ListMode::restricts) rules_.access.list.set(0);
-        for (auto& [start, window] : rules_.history) {
-            if (window.length == Seconds{0}) window.length = rules_.windows.interval;
-        }
+Index add_credential(Kind kind, std::string_view name, const Field& field, Rules& rules) {
+    const Index position = rules.credentials[kind].add(canonical_name(kind, name), field.line());
+    if (kind == Kind::qos && position >= most_qos) {
+        field.refuse(fmt::format("at most {} QOS can be named; remove some", most_qos - 1));
     }
+    return position;
+}
 
-    Rules take() { return std::move(rules_); }
-
-private:
-    void read_line(std::span<const Field> fields) {
-        if (const auto kind = kind_named_by(fields[0])) {
-            Credentials& entries = rules_.credentials[*kind];
-            const Index position = add(*kind, fields[0].name(), fields[0]);
-            for (const Field& field : fields.subspan(1)) {
-                set_attribute(field, *kind, entries[position]);
-            }
-        } else if (fields[0].is("Window")) {
-            read_window(fields);
-        } else {
-            for (const Field& field : fields) set_global(field);
-        }
-    }
-
-    Index add(Kind kind, std::string_view name, const Field& field) {
-        const Index position =
-            rules_.credentials[kind].add(canonical_name(kind, name), field.line());
-        if (kind == Kind::qos && position >= most_qos) {
-            field.refuse(fmt::format("at most {} QOS can be named; remove some", most_qos - 1));
-        }
-        return position;
-    }
-
-    bool set_access(const Field& field, QosAccess& access) {
-        if (field.is("QDef")) {
-            access.default_qos = add(Kind::qos, field.name(), field);
-            access.list.set(access.default_qos);
-            return true;
-        }
-        if (!field.is("QList")) return false;
-        std::string_view names = field.text();
-        access.mode = ListMode::adds;
-        if (names.ends_with('&')) access.mode = ListMode::restricts;
-        if (names.ends_with('^')) access.mode = ListMode::replaces;
-        if (access.mode != ListMode::adds) names.remove_suffix(1);
-        access.list.reset();
-        if (access.default_qos != 0) access.list.set(access.default_qos);
-        for (const std::string_view name : split(names, ',')) {
-            if (name.empty() || name.find_first_of("=:&^ ") != std::string_view::npos) {
-                field.refuse("write QOS names between commas, with any & or ^ at the very end");
-            }
-            access.list.set(add(Kind::qos, name, field));
-        }
+bool set_access(const Field& field, QosAccess& access, Rules& rules) {
+    if (field.is("QDef")) {
+        access.default_qos = add_credential(Kind::qos, field.name(), field, rules);
+        access.list.set(access.default_qos);
         return true;
     }
-
-    void set_attribute(const Field& field, Kind kind, Credential& entry) {
-        if (field.is("Priority")) {
-            entry.priority = field.whole_number();
-            entry.priority_line = field.line();
-        } else if (field.is("FSTarget")) {
-            entry.target = share_target(field);
-        } else if (kind == Kind::group && field.is("ClassWeight")) {
-            entry.class_weight = field.whole_number();
-        } else if (!(kind == Kind::qos ? set_service_goal(field, entry)
-                                       : set_access(field, entry.access))) {
-            field.refuse(fmt::format("a {} line takes Priority, FSTarget, {}{}", kinds[kind].key,
-                                     kind == Kind::group ? "ClassWeight, " : "",
-                                     kind == Kind::qos ? "QTWeight, XFWeight, QTTarget and XFTarget"
-                                                       : "QDef and QList"));
+    if (!field.is("QList")) return false;
+    std::string_view names = field.text();
+    access.mode = ListMode::adds;
+    if (names.ends_with('&')) access.mode = ListMode::restricts;
+    if (names.ends_with('^')) access.mode = ListMode::replaces;
+    if (access.mode != ListMode::adds) names.remove_suffix(1);
+    access.list.reset();
+    if (access.default_qos != 0) access.list.set(access.default_qos);
+    for (const std::string_view name : split(names, ',')) {
+        if (name.empty() || name.find_first_of("=:&^ ") != std::string_view::npos) {
+            field.refuse("write QOS names between commas, with any & or ^ at the very end");
         }
+        access.list.set(add_credential(Kind::qos, name, field, rules));
     }
+    return true;
+}
 
-    void set_global(const Field& field) {
-        for (const ComponentName& component : components) {
-            if (set_weighting(field, component.key, rules_.components[component.id])) return;
-        }
-        for (const FactorName& factor : factors) {
-            if (set_weighting(field, factor.key, rules_.factors[factor.id])) return;
-        }
-        if (set_window_rule(field, rules_.windows) || set_access(field, rules_.access)) return;
-        if (field.is("EnableNegJobPriority")) {
-            rules_.negatives = field.yes();
-        } else if (field.is("XFMinWCLimit")) {
-            rules_.least_limit = field.duration(Seconds{0});
-        } else if (field.is("AssumedTimeLimit")) {
-            rules_.assumed_limit = field.duration(Seconds{1});
-        } else if (field.is("WaitFrom")) {
-            rules_.wait_from =
-                static_cast<WaitFrom>(field.choice({"accrue", "eligible", "submit"}));
-        } else if (field.is("UnrequestedQOS")) {
-            rules_.unrequested_qos = lower_case(field.name());
-        } else if (kind_named_by(field) || field.is("Window")) {
-            field.refuse("start a new line with it");
-        } else if (field.is("Priority") || field.is("FSTarget")) {
-            field.refuse("put it on the line of its User=, Group=, Account=, QOS= or Class=");
-        } else {
-            field.refuse("policy=maui has no such key; fairway.conf(5) lists those it has");
-        }
+void set_attribute(const Field& field, Kind kind, Credential& entry, Rules& rules) {
+    if (field.is("Priority")) {
+        entry.priority = field.whole_number();
+        entry.priority_line = field.line();
+    } else if (field.is("FSTarget")) {
+        entry.target = share_target(field);
+    } else if (kind == Kind::group && field.is("ClassWeight")) {
+        entry.class_weight = field.whole_number();
+    } else if (!(kind == Kind::qos ? set_service_goal(field, entry)
+                                   : set_access(field, entry.access, rules))) {
+        field.refuse(fmt::format(
+            "a {} line takes Priority, FSTarget, {}{}", kinds[kind].key,
+            kind == Kind::group ? "ClassWeight, " : "",
+            kind == Kind::qos ? "QTWeight, XFWeight, QTTarget and XFTarget" : "QDef and QList"));
     }
+}
 
-    void read_window(std::span<const Field> fields) {
-        constexpr std::int64_t latest = std::int64_t{1} << 40;
-        if (fields[0].integer() < 0 || fields[0].integer() > latest) {
-            fields[0].refuse("write the window's start in seconds since 1970");
-        }
-        const Time start = from_epoch(fields[0].integer());
-        const auto kind = fields.size() == 3 ? kind_named_by(fields[1]) : std::nullopt;
-        if (kind && fields[2].is("Usage")) {
-            const auto window = rules_.history.find(start);
-            if (window == rules_.history.end()) fields[0].refuse("give this window's Total= first");
-            window->second.usage[*kind][canonical_name(*kind, fields[1].name())] =
-                fields[2].number(largest_amount);
-            return;
-        }
-        const bool has_length = fields.size() == 3 && fields[2].is("Length");
-        if ((fields.size() != 2 && !has_length) || !fields[1].is("Total")) {
-            fields[0].refuse("follow it with Total=N [Length=TIME], or with User=NAME Usage=N");
-        }
-        UsageWindow& window = rules_.history[start];
-        window.total = fields[1].number(largest_amount);
-        if (has_length) window.length = fields[2].duration(Seconds{1});
+void set_global(const Field& field, Rules& rules) {
+    for (const ComponentName& component : components) {
+        if (set_weighting(field, component.key, rules.components[component.id])) return;
     }
-
-    void inherit(Kind kind) {
-        Credentials& entries = rules_.credentials[kind];
-        const Credential& fallback = entries[0];
-        for (Index position = 1; position < entries.entries().size(); ++position) {
-            Credential& entry = entries[position];
-            if (entry.target.percent == 0 && entry.target.mode != TargetMode::none) {
-                entry.target = fallback.target;
-            }
-            if (kind == Kind::qos) continue;
-            if (entry.priority == 0) entry.priority = fallback.priority;
-            if (entry.class_weight == 0) entry.class_weight = fallback.class_weight;
-            if (entry.access.list.any()) continue;
-            entry.access.list = fallback.access.list;
-            entry.access.mode = fallback.access.mode;
-        }
+    for (const FactorName& factor : factors) {
+        if (set_weighting(field, factor.key, rules.factors[factor.id])) return;
     }
+    if (set_window_rule(field, rules.windows) || set_access(field, rules.access, rules)) return;
+    if (field.is("EnableNegJobPriority")) {
+        rules.negatives = field.yes();
+    } else if (field.is("XFMinWCLimit")) {
+        rules.least_limit = field.duration(Seconds{0});
+    } else if (field.is("AssumedTimeLimit")) {
+        rules.assumed_limit = field.duration(Seconds{1});
+    } else if (field.is("WaitFrom")) {
+        rules.wait_from = static_cast<WaitFrom>(field.choice({"accrue", "eligible", "submit"}));
+    } else if (field.is("UnrequestedQOS")) {
+        rules.unrequested_qos = lower_case(field.name());
+    } else if (kind_named_by(field) || field.is("Window")) {
+        field.refuse("start a new line with it");
+    } else if (field.is("Priority") || field.is("FSTarget")) {
+        field.refuse("put it on the line of its User=, Group=, Account=, QOS= or Class=");
+    } else {
+        field.refuse("policy=maui has no such key; fairway.conf(5) lists those it has");
+    }
+}
 
-    Rules rules_;
-};
+void read_window(std::span<const Field> fields, Rules& rules) {
+    constexpr std::int64_t latest = std::int64_t{1} << 40;
+    if (fields[0].integer() < 0 || fields[0].integer() > latest) {
+        fields[0].refuse("write the window's start in seconds since 1970");
+    }
+    const Time start = from_epoch(fields[0].integer());
+    const auto kind = fields.size() == 3 ? kind_named_by(fields[1]) : std::nullopt;
+    if (kind && fields[2].is("Usage")) {
+        const auto window = rules.history.find(start);
+        if (window == rules.history.end()) fields[0].refuse("give this window's Total= first");
+        window->second.usage[*kind][canonical_name(*kind, fields[1].name())] =
+            fields[2].number(largest_amount);
+        return;
+    }
+    const bool has_length = fields.size() == 3 && fields[2].is("Length");
+    if ((fields.size() != 2 && !has_length) || !fields[1].is("Total")) {
+        fields[0].refuse("follow it with Total=N [Length=TIME], or with User=NAME Usage=N");
+    }
+    UsageWindow& window = rules.history[start];
+    window.total = fields[1].number(largest_amount);
+    if (has_length) window.length = fields[2].duration(Seconds{1});
+}
+
+void inherit(Kind kind, Credentials& entries) {
+    const Credential& fallback = entries[0];
+    for (Index position = 1; position < entries.entries().size(); ++position) {
+        Credential& entry = entries[position];
+        if (entry.target.percent == 0 && entry.target.mode != TargetMode::none) {
+            entry.target = fallback.target;
+        }
+        if (kind == Kind::qos) continue;
+        if (entry.priority == 0) entry.priority = fallback.priority;
+        if (entry.class_weight == 0) entry.class_weight = fallback.class_weight;
+        if (entry.access.list.any()) continue;
+        entry.access.list = fallback.access.list;
+        entry.access.mode = fallback.access.mode;
+    }
+}
+
+void read_line(std::span<const Field> fields, Rules& rules) {
+    if (const auto kind = kind_named_by(fields[0])) {
+        Credentials& entries = rules.credentials[*kind];
+        const Index position = add_credential(*kind, fields[0].name(), fields[0], rules);
+        for (const Field& field : fields.subspan(1)) {
+            set_attribute(field, *kind, entries[position], rules);
+        }
+    } else if (fields[0].is("Window")) {
+        read_window(fields, rules);
+    } else {
+        for (const Field& field : fields) set_global(field, rules);
+    }
+}
 
 }  // namespace
 
 Rules parse_rules(const PolicyTables& tables) {
-    return RulesParser{tables}.take();
+    Rules rules;
+    for (const Record& record : tables.records) {
+        std::vector<Field> fields;
+        for (const Assignment& assignment : record) fields.emplace_back(tables.file, assignment);
+        if (!fields.empty()) read_line(fields, rules);
+    }
+    for (const KindName& kind : kinds) inherit(kind.id, rules.credentials[kind.id]);
+    if (rules.access.mode != ListMode::restricts) rules.access.list.set(0);
+    for (auto& [start, window] : rules.history) {
+        if (window.length == Seconds{0}) window.length = rules.windows.interval;
+    }
+    return rules;
 }
 
 }  // namespace fairway::maui

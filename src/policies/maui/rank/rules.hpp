@@ -106,7 +106,6 @@ struct WindowRules {
     unsigned depth = 8;
     /// 0 to 1.
     double decay = 1;
-    std::size_t line = 0;
 };
 
 /// Usage within one stretch of time.

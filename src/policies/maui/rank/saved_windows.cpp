@@ -79,8 +79,7 @@ std::map<Time, UsageWindow> parse_saved_windows(std::string_view saved) {
             window->total = line.usage();
             continue;
         }
-        const auto* const kind =
-            std::ranges::find_if(kinds, [type](const KindName& one) { return one.name == type; });
+        const auto* const kind = std::ranges::find(kinds, type, &KindName::name);
         if (kind == kinds.end() || window == nullptr) line.refuse();
         const Usage usage = line.usage();
         window->usage[kind->id][std::string{line.rest}] = usage;

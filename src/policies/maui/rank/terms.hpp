@@ -61,11 +61,14 @@ using ByFactor = Each<Factor, Value, Factor::user_jobs>;
 // In these tables `key` is fairway.conf's, which is Maui's name but for letter case; "Weight" or
 // "Cap" follows it. `name` is for people.
 
-struct KindName {
-    Kind id;
+template <typename Id>
+struct Named {
+    Id id;
     std::string_view key;
     std::string_view name;
 };
+using KindName = Named<Kind>;
+using ComponentName = Named<Component>;
 
 inline constexpr ByKind<KindName> kinds{{{
     {Kind::user, "User", "user"},
@@ -74,12 +77,6 @@ inline constexpr ByKind<KindName> kinds{{{
     {Kind::qos, "QOS", "qos"},
     {Kind::job_class, "Class", "class"},
 }}};
-
-struct ComponentName {
-    Component id;
-    std::string_view key;
-    std::string_view name;
-};
 
 inline constexpr ByComponent<ComponentName> components{{{
     {Component::credential, "Cred", "credential"},
@@ -128,11 +125,6 @@ inline constexpr ByFactor<FactorName> factors{{{
 }
 [[nodiscard]] constexpr Factor share_factor(Kind kind) {
     return static_cast<Factor>(static_cast<std::size_t>(kind) + kinds.size());
-}
-
-/// Slurm keeps these names in lower case, so they are compared in it.
-[[nodiscard]] constexpr bool folds_case(Kind kind) {
-    return kind != Kind::group && kind != Kind::job_class;
 }
 
 /// The entry that stands in for credentials without one, and the QOS of jobs with no other.

@@ -16,14 +16,6 @@ Index Windows::slot(Kind kind, const std::string& name) {
     return found->second;
 }
 
-void Windows::drop_spare_windows() {
-    while (windows_.size() > 2 * rules_.depth + 2) {
-        const auto last = std::prev(windows_.end());
-        const bool future_is_farther = last->first - present_ > present_ - windows_.begin()->first;
-        windows_.erase(future_is_farther ? last : windows_.begin());
-    }
-}
-
 template <typename Visit>
 void Windows::visit_windows(Time from, Time until, unsigned count, Visit visit) {
     from = std::max(from, no_time);
@@ -37,7 +29,11 @@ void Windows::visit_windows(Time from, Time until, unsigned count, Visit visit) 
         visit(window.usage, in_seconds(until - std::max(from, start)));
         until = start;
     }
-    drop_spare_windows();
+    while (windows_.size() > 2 * rules_.depth + 2) {
+        const auto last = std::prev(windows_.end());
+        const bool future_is_farther = last->first - present_ > present_ - windows_.begin()->first;
+        windows_.erase(future_is_farther ? last : windows_.begin());
+    }
 }
 
 void Windows::charge(const ByKind<std::string>& names, double rate, Time from, Time until) {
@@ -88,24 +84,17 @@ std::map<Time, UsageWindow> Windows::contents() const {
 }
 
 Windows::DecayedUsage Windows::sums(Time now) const {
-    DecayedUsage result;
-    result.windows_ = this;
-    result.sums_.resize(slot_count_);
+    DecayedUsage result{slots_, std::vector<Usage>(slot_count_)};
     for (const auto& [start, window] : windows_) {
         // After a small step back of the clock, the next window is still the present one.
         const std::int64_t age = (start_of(now) - start) / rules_.interval;
         if (age < -1 || age >= rules_.depth) continue;
         const double weight = age > 0 ? std::pow(rules_.decay, static_cast<double>(age)) : 1;
         for (std::size_t position = 0; position < window.usage.size(); ++position) {
-            result.sums_[position] += weight * window.usage[position];
+            result.sums[position] += weight * window.usage[position];
         }
     }
     return result;
-}
-
-Usage Windows::DecayedUsage::of(Kind kind, const std::string& name) const {
-    const auto found = windows_->slots_[kind].find(name);
-    return found == windows_->slots_[kind].end() ? 0 : sums_[found->second];
 }
 
 }  // namespace fairway::maui

@@ -31,16 +31,18 @@ public:
     /// Says what time it is, which decides the windows to drop.
     void set_present(Time now) { present_ = now; }
 
-    /// The decayed sums over the windows that count at one moment.
-    class DecayedUsage {
-    public:
-        [[nodiscard]] Usage total() const { return sums_[0]; }
-        [[nodiscard]] Usage of(Kind kind, const std::string& name) const;
+    using Slots = ByKind<std::unordered_map<std::string, Index>>;
 
-    private:
-        friend class Windows;
-        const Windows* windows_ = nullptr;
-        std::vector<Usage> sums_;
+    /// The decayed sums, by slot, over the windows that count at one moment.
+    struct DecayedUsage {
+        const Slots& slots;
+        std::vector<Usage> sums;
+
+        [[nodiscard]] Usage total() const { return sums[0]; }
+        [[nodiscard]] Usage of(Kind kind, const std::string& name) const {
+            const auto found = slots[kind].find(name);
+            return found == slots[kind].end() ? 0 : sums[found->second];
+        }
     };
 
     /// Valid until this object changes.
@@ -56,7 +58,6 @@ private:
 
     [[nodiscard]] Time start_of(Time moment) const;
     Index slot(Kind kind, const std::string& name);
-    void drop_spare_windows();
 
     /// Calls `visit(usage, overlap)` for each of the last `count` windows of a stretch.
     template <typename Visit>
@@ -65,7 +66,7 @@ private:
     WindowRules rules_;
     std::map<Time, Window> windows_;
     /// Slot 0 is the total's.
-    ByKind<std::unordered_map<std::string, Index>> slots_;
+    Slots slots_;
     Index slot_count_ = 1;
     Time present_ = no_time;
 };

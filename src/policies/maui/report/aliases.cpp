@@ -6,14 +6,9 @@ namespace fairway::maui {
 namespace {
 
 Aliases& aliases_of(Kind kind, SiteAliases& aliases) {
-    switch (kind) {
-        case Kind::user: return aliases.users;
-        case Kind::group: return aliases.groups;
-        case Kind::account: return aliases.accounts;
-        case Kind::job_class: return aliases.partitions;
-        case Kind::qos: break;
-    }
-    return aliases.qos;
+    const ByKind<Aliases*> all{
+        {&aliases.users, &aliases.groups, &aliases.accounts, &aliases.qos, &aliases.partitions}};
+    return *all[kind];
 }
 
 std::string alias_of(Aliases& aliases, std::string_view name) {
@@ -54,8 +49,8 @@ std::string renamed_windows(std::string_view saved, SiteAliases& aliases) {
 }  // namespace
 
 /// Only a file that the policy accepts is known to have a number or a keyword under all other keys.
-std::optional<std::string> MauiReport::rename(PolicyTables& tables, std::string_view saved,
-                                              SiteAliases& aliases) const {
+std::optional<std::string> rename(PolicyTables& tables, std::string_view saved,
+                                  SiteAliases& aliases) {
     static_cast<void>(parse_rules(tables));
     for (Record& record : tables.records) {
         for (Assignment& given : record) rename_value(given, aliases);

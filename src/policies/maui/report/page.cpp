@@ -148,11 +148,11 @@ double spread_of(Kind kind, const Rules& rules, const Cluster& cluster) {
     if (priorities.empty()) {
         for (const Credential& entry : entries.entries()) priorities.push_back(entry.priority);
     }
-    const auto [lowest, highest] = std::minmax_element(priorities.begin(), priorities.end());
+    const auto [lowest, highest] = std::ranges::minmax(priorities);
     const Factor factor = priority_factor(kind);
     const Weighting& weighting = rules.factors[factor];
     return std::abs(rules.weight(factor)) *
-           (capped(*highest, weighting) - capped(*lowest, weighting));
+           (capped(highest, weighting) - capped(lowest, weighting));
 }
 
 void price_factors(PageWriter& out, const Rules& rules) {
@@ -182,7 +182,7 @@ void price_factors(PageWriter& out, const Rules& rules) {
 
 }  // namespace
 
-void MauiReport::describe(PageWriter& out) const {
+void describe(PageWriter& out) {
     if (!out.site.snapshot.has_tables) {
         out.say("A priority is a sum, by the formula of the Maui scheduler.");
         return;

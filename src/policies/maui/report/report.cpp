@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policies/maui/report/report.hpp"
 
-#include "policies/maui/rank/explain.hpp"
-#include "policies/maui/rank/scale.hpp"
-#include "policies/maui/rank/windows.hpp"
+#include "policies/maui/rank/ranking.hpp"
 
 namespace fairway::maui {
+namespace {
 
-ReportTraits MauiReport::traits(const Parameters& /*parameters*/) const {
+ReportTraits traits(const Parameters& /*parameters*/) {
     static constexpr auto rules = std::to_array<LintRule>({
         {"maui-no-effect", Severity::warning, "A setting of policy=maui that changes no priority"},
         {"maui-floor", Severity::warning, "Negative priorities that the floor of 1 hides"},
@@ -15,8 +14,8 @@ ReportTraits MauiReport::traits(const Parameters& /*parameters*/) const {
     return {.instead_of_fair_share = "Maui's own windows of usage", .lint_rules = rules};
 }
 
-Breakdown MauiReport::break_down(const PolicyRun& run, const JobRecord& record,
-                                 const Placement& placement, Causes /*causes*/) const {
+Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placement& placement,
+                     Causes /*causes*/) {
     const std::uint32_t priority = placement.priority;
     if (!run.snapshot.has_tables) {
         // Only the rules say whether the figure was shifted, but the two ranges do not meet.
@@ -37,7 +36,7 @@ Breakdown MauiReport::break_down(const PolicyRun& run, const JobRecord& record,
     return result;
 }
 
-std::optional<Prospect> MauiReport::predict(const PolicyRun& run, const Job& job) const {
+std::optional<Prospect> predict(const PolicyRun& run, const Job& job) {
     if (!run.snapshot.has_tables) return std::nullopt;
     Prospect result{run.explain(job, run.snapshot.taken)};
     const auto needs_windows = [](const Term& term) {
@@ -51,7 +50,7 @@ std::optional<Prospect> MauiReport::predict(const PolicyRun& run, const Job& job
     return result;
 }
 
-void MauiReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
+void measure(const Snapshot& snapshot, Gauges& gauges) {
     const PrivateData& hidden = gauges.hidden;
     const Rules rules = parse_rules(snapshot.cluster.tables);
     for (const auto& component : components) {
@@ -81,21 +80,16 @@ void MauiReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
     }
 }
 
+}  // namespace
+
 bool is_hidden(Kind kind, const PrivateData& hidden) {
-    switch (kind) {
-        case Kind::user: return hidden.hides_users();
-        // A Unix group is often named after its account, or after its only user.
-        case Kind::group: return hidden.hides_users() || hidden.hides_accounts();
-        case Kind::account: return hidden.hides_accounts();
-        case Kind::job_class: return hidden.partitions;
-        case Kind::qos: break;
-    }
-    return false;
+    // A Unix group is often named after its account, or after its only user.
+    if (kind == Kind::group) return hidden.hides_users() || hidden.hides_accounts();
+    if (kind == Kind::user) return hidden.hides_users();
+    if (kind == Kind::account) return hidden.hides_accounts();
+    return kind == Kind::job_class && hidden.partitions;
 }
 
-const PolicyReport& report() {
-    static const MauiReport instance;
-    return instance;
-}
+extern const PolicyReport report{traits, break_down, predict, describe, lint, measure, rename};
 
 }  // namespace fairway::maui

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "policies/multifactor/rank/charged_tree.hpp"
 #include "policies/multifactor/rank/multifactor.hpp"
 #include "rules/time_limit.hpp"
 
@@ -39,18 +38,6 @@ dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked block
                     .precedence = weighted_terms(job, context, others, input.now).sum(),
                     .lane = job.partition};
             }};
-}
-
-dry_run::Backlogs deal_by_fair_share(const RankInput& input, dry_run::Blocked blocked) {
-    dry_run::Backlogs backlogs = gather_backlogs(input, blocked);
-    if (backlogs.all_ranked()) return backlogs;
-    ChargedTree tree{input, backlogs.owners()};
-    while (!backlogs.all_ranked()) {
-        const Index owner = tree.best();
-        const Usage cost = backlogs.deal(owner);
-        tree.charge(owner, cost, backlogs.empty(owner));
-    }
-    return backlogs;
 }
 
 class InterleavedSum final : public FactorSum {
@@ -97,21 +84,6 @@ private:
     dry_run::QueueOrder order_;
 };
 
-class InterleavePolicy final : public Policy {
-public:
-    [[nodiscard]] Traits traits() const override {
-        return {.adds_factors = true, .reads_queue = true, .follows_queue = true};
-    }
-
-    [[nodiscard]] std::shared_ptr<const Ranking> rank(const RankInput& input) const override {
-        dry_run::QueueOrder order =
-            deal_by_fair_share(input, dry_run::Blocked::left_out).order([&] {
-                return deal_by_fair_share(input, dry_run::Blocked::included);
-            });
-        return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(order));
-    }
-};
-
 }  // namespace
 
 Usage expected_usage(const Job& job, const Cluster& cluster, Time now) {
@@ -124,8 +96,15 @@ Usage expected_usage(const Job& job, const Cluster& cluster, Time now) {
     return job.billing * in_seconds(job.time_limit - used);
 }
 
-std::unique_ptr<Policy> make_interleave_policy() {
-    return std::make_unique<InterleavePolicy>();
+std::shared_ptr<const Ranking> interleaved(const RankInput& input) {
+    const auto dealt = [&](dry_run::Blocked blocked) {
+        dry_run::Backlogs backlogs = gather_backlogs(input, blocked);
+        deal_by_fair_share(input, backlogs);
+        return backlogs;
+    };
+    dry_run::QueueOrder order =
+        dealt(dry_run::Blocked::left_out).order([&] { return dealt(dry_run::Blocked::included); });
+    return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(order));
 }
 
 }  // namespace fairway::multifactor

@@ -12,11 +12,19 @@ namespace {
 
 class MultifactorPolicy final : public Policy {
 public:
-    [[nodiscard]] Traits traits() const override { return {.adds_factors = true}; }
+    explicit MultifactorPolicy(bool interleave) : interleave_(interleave) {}
+
+    [[nodiscard]] Traits traits() const override {
+        return {.adds_factors = true, .reads_queue = interleave_, .follows_queue = interleave_};
+    }
 
     [[nodiscard]] std::shared_ptr<const Ranking> rank(const RankInput& input) const override {
+        if (interleave_) return interleaved(input);
         return std::make_shared<FactorSum>(input.cluster.settings);
     }
+
+private:
+    bool interleave_;
 };
 
 std::string age_cause(const Job& job, const Settings& settings, Time now) {
@@ -100,8 +108,7 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
 }
 
 std::unique_ptr<Policy> make_policy(const Cluster& cluster) {
-    if (cluster.settings.parameters.interleave) return make_interleave_policy();
-    return std::make_unique<MultifactorPolicy>();
+    return std::make_unique<MultifactorPolicy>(cluster.settings.parameters.interleave);
 }
 
 }  // namespace fairway::multifactor

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "engine/dry_run/backlogs.hpp"
 #include "engine/policy.hpp"
 
 namespace fairway::multifactor {
@@ -25,7 +26,10 @@ private:
 
 /// Multifactor, but a job's fair-share factor is 1 - k/N when k of the N eligible jobs stand
 /// ahead of it in a dry run of fair share.
-[[nodiscard]] std::unique_ptr<Policy> make_interleave_policy();
+[[nodiscard]] std::shared_ptr<const Ranking> interleaved(const RankInput& input);
+
+/// That dry run. It deals all of `backlogs`, always to the owner that fair share then ranks best.
+void deal_by_fair_share(const RankInput& input, dry_run::Backlogs& backlogs);
 
 /// What a job is charged in that dry run: its billing rate times its time limit, or times what is
 /// left of that if it runs. With no limit of its own, its partition's or a day stands in.

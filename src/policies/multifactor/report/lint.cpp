@@ -37,13 +37,7 @@ void check_main_weights(Review& review) {
     }
 }
 
-/// Reports the first of `rows` for which `is_set` holds.
-template <typename Rows, typename IsSet, typename Report>
-void report_first(const Rows& rows, IsSet is_set, Report report) {
-    const auto found = std::ranges::find_if(rows, is_set);
-    if (found != rows.end()) report(*found, static_cast<Index>(found - rows.begin()));
-}
-
+/// Of each kind, only the first that has a priority is reported.
 void check_idle_priorities(Review& review) {
     const Cluster& cluster = review.cluster;
     const Weights& weights = review.settings.weights;
@@ -55,24 +49,22 @@ void check_idle_priorities(Review& review) {
                       owner, priority, key);
     };
     const auto has_priority = [](const auto& row) { return row.priority != 0; };
-    if (weights.qos == 0) {
-        report_first(cluster.qos, has_priority, [&](const Qos& qos, Index) {
-            idle("qos-weight-zero", "PriorityWeightQOS", "QOS '" + qos.name + "'", qos.priority,
-                 review.at(qos));
-        });
+    const auto qos = std::ranges::find_if(cluster.qos, has_priority);
+    if (weights.qos == 0 && qos != cluster.qos.end()) {
+        idle("qos-weight-zero", "PriorityWeightQOS", "QOS '" + qos->name + "'", qos->priority,
+             review.at(*qos));
     }
-    if (weights.association == 0) {
-        report_first(cluster.tree, has_priority, [&](const Association& row, Index at) {
-            idle("association-weight-zero", "PriorityWeightAssoc", review.name_of_association(at),
-                 row.priority, review.at_association(at));
-        });
+    const auto association = std::ranges::find_if(cluster.tree, has_priority);
+    if (weights.association == 0 && association != cluster.tree.end()) {
+        const auto at = static_cast<Index>(association - cluster.tree.begin());
+        idle("association-weight-zero", "PriorityWeightAssoc", review.name_of_association(at),
+             association->priority, review.at_association(at));
     }
-    if (weights.partition == 0) {
-        const auto has_factor = [](const Partition& row) { return row.job_factor > 1; };
-        report_first(cluster.partitions, has_factor, [&](const Partition& row, Index) {
-            idle("partition-weight-zero", "PriorityWeightPartition", "partition '" + row.name + "'",
-                 row.job_factor, review.at(row, "PriorityJobFactor"));
-        });
+    const auto has_factor = [](const Partition& row) { return row.job_factor > 1; };
+    const auto row = std::ranges::find_if(cluster.partitions, has_factor);
+    if (weights.partition == 0 && row != cluster.partitions.end()) {
+        idle("partition-weight-zero", "PriorityWeightPartition", "partition '" + row->name + "'",
+             row->job_factor, review.at(*row, "PriorityJobFactor"));
     }
     if (weights.size == 0 && review.settings.favor_small) {
         review.report("size-weight-zero", review.at("PriorityFavorSmall"),
@@ -120,7 +112,7 @@ void check_sum(Review& review) {
 
 }  // namespace
 
-void MultifactorReport::lint(Review& review) const {
+void lint(Review& review) {
     if (!review.site.snapshot.has_settings) return;
     check_main_weights(review);
     check_idle_priorities(review);

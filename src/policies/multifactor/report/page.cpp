@@ -1,12 +1,157 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <functional>
 
+#include "base/duration.hpp"
 #include "base/wording.hpp"
+#include "core/factors.hpp"
 #include "core/levels.hpp"
 #include "policies/multifactor/report/report.hpp"
 
 namespace fairway::multifactor {
 namespace {
+
+/// The least difference between two unequal values; 0 if there are no two.
+double least_step(std::vector<double> values) {
+    std::ranges::sort(values);
+    double step = 0;
+    for (std::size_t at = 1; at < values.size(); ++at) {
+        const double gap = values[at] - values[at - 1];
+        if (gap > 0 && (step == 0 || gap < step)) step = gap;
+    }
+    return step;
+}
+
+/// `points` is what each QOS or each partition gives; empty if they were not seen.
+void describe_tier(PageWriter& out, const FactorRange& range, std::string_view kind,
+                   const std::vector<double>& points, double total) {
+    const double others = total - range.points;
+    if (points.empty() && range.points > others && others > 0) {
+        out.say(
+            "The {0} can be a strict tier: all other factors together give at most {1} points, "
+            "so a job goes first whenever the priority of its {0} leads by more than {2} of "
+            "the highest.",
+            kind, in_figures(others), in_percent(others / range.points));
+    }
+    const double step = least_step(points);
+    if (step <= others) return;
+    out.page.strict_tiers.push_back(range.name);
+    out.say(
+        "The {0} is a strict tier. One step gives at least {1} points and all other factors "
+        "together at most {2}, so a job in a higher {0} always goes ahead of one in a lower. "
+        "The other factors order the jobs within each, and only a nice value can cross over.",
+        kind, in_figures(step), in_figures(others));
+}
+
+/// What `part` of the range of fair share amounts to. `users` is 0 unless ranks can be counted.
+std::string share_worth(double part, std::uint32_t users, const Settings& settings) {
+    if (part > 1) return "more than any difference in fair share";
+    if (users > 0) {
+        const std::string ranks = in_figures(part * users);
+        return ranks + (ranks == "1" ? " rank" : " ranks");
+    }
+    if (settings.parameters.interleave)
+        return "moving up past " + in_percent(part) + " of the waiting jobs";
+    return settings.flags.algorithm == Algorithm::fair_tree
+               ? "moving up past " + in_percent(part) + " of the users"
+               : in_figures(part) + " of FairShare";
+}
+
+void price_factors(PageWriter& out) {
+    const Settings& settings = out.settings;
+    const Weights weights = weights_in_force(out.site);
+    const bool by_rank =
+        settings.flags.algorithm == Algorithm::fair_tree && !settings.parameters.interleave;
+    const std::uint32_t users = by_rank ? ranked_users(out.site) : 0;
+    const auto in_share = [&](const std::string& of, const std::string& subject, double points) {
+        if (!(points > 0) || weights.fair_share == 0) return;
+        const double part = points / weights.fair_share;
+        out.price({of, users > 0 ? "ranks" : "fair share", users > 0 ? part * users : part},
+                  subject, share_worth(part, users, settings), points);
+    };
+    const auto in_waiting = [&](const std::string& of, const std::string& subject, double points) {
+        if (!(points > 0) || weights.age == 0) return;
+        out.price_in_waiting(of, subject, points,
+                             points / weights.age * in_seconds(settings.max_age), weights.age);
+    };
+    const auto in_both = [&](const std::string& of, const std::string& subject, double points) {
+        in_share(of, subject, points);
+        in_waiting(of, subject, points);
+    };
+
+    if (const Seconds day = std::chrono::days{1}; settings.max_age > Seconds{0}) {
+        const Time start = from_epoch(1);
+        const double after_a_day = age_factor({.accrue = start}, settings, start + day);
+        if (settings.max_age > day)
+            in_share("day of waiting", "A day of waiting", weights.age * after_a_day);
+        in_share("longest wait",
+                 "The longest wait that counts, " + in_words(settings.max_age) + ",", weights.age);
+        in_waiting(users > 0 ? "rank" : "tenth of fair share",
+                   users > 0 ? "One rank of fair share" : "A tenth of the range of fair share",
+                   weights.fair_share / (users > 0 ? users : 10.0));
+    }
+    in_both("QOS step", "The least step from one QOS to a higher", least_step(out.qos_points));
+    in_both("partition step", "The least step from one partition to a higher",
+            least_step(out.partition_points));
+    const Capacity& capacity = out.cluster.capacity;
+    if (capacity.nodes > 0 && !settings.flags.small_relative_to_time) {
+        const JobContext whole{.cluster_nodes = capacity.nodes, .cluster_cpus = capacity.cpus};
+        Settings favouring_large = settings;
+        favouring_large.favor_small = false;
+        const double node = size_factor({.cpus = capacity.cpus / capacity.nodes, .nodes = 1}, whole,
+                                        favouring_large);
+        in_both("node", settings.favor_small ? "One whole node less" : "One whole node more",
+                node * weights.size);
+    }
+    out.list_rates();
+}
+
+void weigh_qos_and_partitions(PageWriter& out) {
+    const Standings none;
+    const JobContexts contexts{out.cluster, none};
+    const auto terms = [&](const Job& job) {
+        return weighted_terms(job, contexts(job), out.settings, no_time);
+    };
+    const Weights& weights = out.settings.weights;
+    for (Index at = 0; weights.qos > 0 && out.site.has_qos && at < out.cluster.qos.size(); ++at) {
+        out.qos_points.push_back(terms({.qos = at}).qos);
+    }
+    for (Index at = 0; weights.partition > 0 && at < out.cluster.partitions.size(); ++at) {
+        out.partition_points.push_back(terms({.partition = at}).partition);
+    }
+}
+
+void describe_factors(PageWriter& out) {
+    const std::vector<WeightedFactor> factors = weighted_factors(out.site);
+    const double total = total_points(factors);
+    out.page.factors.assign(factors.begin(), factors.end());
+    out.section("What makes up a priority");
+    if (factors.empty()) {
+        out.say("No factor counts here, so jobs start in the order in which they were submitted.");
+        return;
+    }
+    out.say("A priority is the sum of these points, less the job's `--nice` value.{}",
+            out.settings.flags.increase_only ? " It never falls while the job waits." : "");
+    std::vector<PageRow> rows;
+    rows.reserve(factors.size());
+    for (const WeightedFactor& factor : factors) {
+        rows.push_back({factor.title, in_figures(factor.points), in_percent(factor.points / total),
+                        factor.reward});
+    }
+    out.table({"Factor", "Most points", "Part", "What earns them"}, rows);
+    const Weights weights = weights_in_force(out.site);
+    if (weights.age == 0) out.say("Waiting does not raise a job's priority.");
+    if (weights.fair_share == 0) out.say("Past usage does not change a job's priority.");
+
+    weigh_qos_and_partitions(out);
+    for (const WeightedFactor& factor : factors) {
+        if (factor.kind == SlurmFactor::qos)
+            describe_tier(out, factor, "QOS", out.qos_points, total);
+        if (factor.kind == SlurmFactor::partition)
+            describe_tier(out, factor, "partition", out.partition_points, total);
+    }
+    price_factors(out);
+}
 
 void describe_algorithm(PageWriter& out) {
     const Settings& settings = out.settings;
@@ -48,9 +193,8 @@ void list_accounts(PageWriter& out) {
             accounts.push_back(member);
         }
     }
-    std::stable_sort(accounts.begin(), accounts.end(), [&](Index left, Index right) {
-        return cluster.tree[left].shares > cluster.tree[right].shares;
-    });
+    std::ranges::stable_sort(accounts, std::greater{},
+                             [&](Index at) { return cluster.tree[at].shares; });
     std::vector<PageRow> rows;
     for (const Index account : accounts) {
         const double shares = cluster.tree[account].shares;
@@ -62,7 +206,7 @@ void list_accounts(PageWriter& out) {
 
 }  // namespace
 
-void MultifactorReport::describe(PageWriter& out) const {
+void describe(PageWriter& out) {
     describe_factors(out);
     if (weights_in_force(out.site).fair_share == 0) return;
     out.section("Fair share");

@@ -46,9 +46,7 @@ void add_interleave(const Snapshot& snapshot, Gauges& gauges) {
     }
 }
 
-}  // namespace
-
-ReportTraits MultifactorReport::traits(const Parameters& parameters) const {
+ReportTraits traits(const Parameters& parameters) {
     static constexpr auto rules = std::to_array<LintRule>({
         {"fair-share-weight-zero", Severity::warning, "Fair share has no weight"},
         {"age-weight-zero", Severity::warning, "Waiting has no weight"},
@@ -67,7 +65,11 @@ ReportTraits MultifactorReport::traits(const Parameters& parameters) const {
             .lint_rules = rules};
 }
 
-void MultifactorReport::measure(const Snapshot& snapshot, Gauges& gauges) const {
+std::optional<Prospect> predict(const PolicyRun& /*run*/, const Job& /*job*/) {
+    return std::nullopt;
+}
+
+void measure(const Snapshot& snapshot, Gauges& gauges) {
     add_weights(snapshot.cluster, gauges);
     if (snapshot.cluster.settings.parameters.interleave && gauges.names_users &&
         snapshot.whole_tree && snapshot.whole_queue && !gauges.hidden.jobs &&
@@ -77,15 +79,13 @@ void MultifactorReport::measure(const Snapshot& snapshot, Gauges& gauges) const 
 }
 
 /// It does not read fairway.conf, so it cannot tell which words there are names.
-std::optional<std::string> MultifactorReport::rename(PolicyTables& /*tables*/,
-                                                     std::string_view /*saved*/,
-                                                     SiteAliases& /*aliases*/) const {
+std::optional<std::string> rename(PolicyTables& /*tables*/, std::string_view /*saved*/,
+                                  SiteAliases& /*aliases*/) {
     return std::nullopt;
 }
 
-const PolicyReport& report() {
-    static const MultifactorReport instance;
-    return instance;
-}
+}  // namespace
+
+extern const PolicyReport report{traits, break_down, predict, describe, lint, measure, rename};
 
 }  // namespace fairway::multifactor

@@ -5,19 +5,10 @@
 
 namespace fairway::multifactor {
 
-class MultifactorReport final : public PolicyReport {
-public:
-    [[nodiscard]] ReportTraits traits(const Parameters& parameters) const override;
-    [[nodiscard]] Breakdown break_down(const PolicyRun& run, const JobRecord& record,
-                                       const Placement& placement, Causes causes) const override;
-    [[nodiscard]] std::optional<Prospect> predict(const PolicyRun& run,
-                                                  const Job& job) const override;
-    void describe(PageWriter& out) const override;
-    void lint(Review& review) const override;
-    void measure(const Snapshot& snapshot, Gauges& gauges) const override;
-    [[nodiscard]] std::optional<std::string> rename(PolicyTables& tables, std::string_view saved,
-                                                    SiteAliases& aliases) const override;
-};
+[[nodiscard]] Breakdown break_down(const PolicyRun& run, const JobRecord& record,
+                                   const Placement& placement, Causes causes);
+void describe(PageWriter& out);
+void lint(Review& review);
 
 enum class SlurmFactor : std::uint8_t { fair_share, age, qos, partition, association, size, tres };
 
@@ -34,8 +25,5 @@ struct WeightedFactor : FactorRange {
 [[nodiscard]] std::vector<WeightedFactor> weighted_factors(const SiteView& site);
 
 [[nodiscard]] double total_points(const std::vector<WeightedFactor>& factors);
-
-/// The part of the page that lists the factors and prices them.
-void describe_factors(PageWriter& out);
 
 }  // namespace fairway::multifactor

@@ -73,8 +73,7 @@ void from_controller(const PolicyRun& run, const JobRecord& record, const Job& j
     if (causes == Causes::wanted) {
         Explanation now = run.explain(job, run.snapshot.taken);
         for (Term& term : result.terms) {
-            const auto same =
-                std::ranges::find_if(now.terms, [&](const Term& t) { return t.name == term.name; });
+            const auto same = std::ranges::find(now.terms, term.name, &Term::name);
             if (same != now.terms.end()) term.cause = std::move(same->cause);
         }
         reword_causes(run, record, result.terms);
@@ -96,8 +95,8 @@ void from_controller(const PolicyRun& run, const JobRecord& record, const Job& j
 
 }  // namespace
 
-Breakdown MultifactorReport::break_down(const PolicyRun& run, const JobRecord& record,
-                                        const Placement& placement, Causes causes) const {
+Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placement& placement,
+                     Causes causes) {
     const Job job = record.view(placement);
     Breakdown result{.priority = placement.priority};
     if (placement.terms) {
@@ -111,11 +110,6 @@ Breakdown MultifactorReport::break_down(const PolicyRun& run, const JobRecord& r
         result.leave_whole(run.policy_name());
     }
     return result;
-}
-
-std::optional<Prospect> MultifactorReport::predict(const PolicyRun& /*run*/,
-                                                   const Job& /*job*/) const {
-    return std::nullopt;
 }
 
 }  // namespace fairway::multifactor

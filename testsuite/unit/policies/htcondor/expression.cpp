@@ -3,7 +3,6 @@
 
 #include <limits>
 
-#include "policies/htcondor/rank/classad/tokens.hpp"
 #include "support/check.hpp"
 
 namespace fairway::htcondor::test {

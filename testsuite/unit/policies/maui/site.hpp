@@ -7,7 +7,7 @@
 
 #include "config/policy_file.hpp"
 #include "engine/policy.hpp"
-#include "policies/maui/rank/explain.hpp"
+#include "policies/maui/rank/ranking.hpp"
 #include "support/check.hpp"
 
 namespace fairway::maui::test {

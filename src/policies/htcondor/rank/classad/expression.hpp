@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,22 @@
 #include "policies/htcondor/rank/pattern.hpp"
 
 namespace fairway::htcondor {
+
+inline constexpr std::size_t expression_size_limit = 16'384;
+
+struct Token {
+    enum class Kind : std::uint8_t { number, text, word, symbol, end };
+    Kind kind = Kind::end;
+    /// As written, with any quotes: a part of the expression.
+    std::string_view spelling;
+
+    /// Of a text, what stands between its quotes. A backslash is special only before a quote.
+    [[nodiscard]] std::string contents() const;
+};
+
+/// The tokens of a ClassAd expression, and then an `end`. A text may also stand in single quotes,
+/// which need no escape inside a quoted value of fairway.conf. Throws `ExpressionError`.
+[[nodiscard]] std::vector<Token> tokenise(std::string_view expression);
 
 /// Of parentheses, calls and operators inside one another.
 inline constexpr int expression_depth_limit = 200;

@@ -220,13 +220,13 @@ Value list_member(const OperationCall& call) {
     return false;
 }
 
-constexpr std::array unary_operators{
+constexpr std::array unary_table{
     Operation{"!", 1, 1, negation},
     Operation{"-", 1, 1, with_sign<-1>},
     Operation{"+", 1, 1, with_sign<1>},
 };
 
-constexpr std::array binary_operators{
+constexpr std::array binary_table{
     Operation{"||", 2, 2, logic<true>, 1},
     Operation{"&&", 2, 2, logic<false>, 2},
     Operation{"==", 2, 2, comparison<std::equal_to<>>, 3},
@@ -246,7 +246,7 @@ constexpr std::array binary_operators{
     Operation{"%", 2, 2, arithmetic<std::modulus<>>, 6},
 };
 
-constexpr std::array known_functions{
+constexpr std::array function_table{
     Operation{"ifThenElse", 3, 3, if_then_else},
     Operation{"isUndefined", 1, 1, is_kind<Undefined>},
     Operation{"isError", 1, 1, is_kind<Error>},
@@ -263,13 +263,6 @@ constexpr std::array known_functions{
     Operation{"stringListIMember", 2, 3, list_member<true>, 0, true},
 };
 
-const Operation* find_among(std::span<const Operation> operations, std::string_view name) {
-    for (const Operation& operation : operations) {
-        if (equal_ignoring_case(operation.name, name)) return &operation;
-    }
-    return nullptr;
-}
-
 }  // namespace
 
 std::optional<double> as_number(const Value& value) {
@@ -283,24 +276,15 @@ std::optional<bool> as_truth(const Value& value) {
     return std::nullopt;
 }
 
-const Operation* find_unary(std::string_view name) {
-    return find_among(unary_operators, name);
-}
+constexpr Operations unary_operators = unary_table;
+constexpr Operations binary_operators = binary_table;
+constexpr Operations known_functions = function_table;
 
-const Operation* find_binary(std::string_view name) {
-    return find_among(binary_operators, name);
-}
-
-const Operation* find_function(std::string_view name) {
-    return find_among(known_functions, name);
-}
-
-std::string function_names() {
-    std::string names;
-    for (const Operation& function : known_functions) {
-        names.append(names.empty() ? "" : ", ").append(function.name);
+const Operation* find_operation(Operations among, std::string_view name) {
+    for (const Operation& operation : among) {
+        if (equal_ignoring_case(operation.name, name)) return &operation;
     }
-    return names;
+    return nullptr;
 }
 
 const Operation& conditional() {

@@ -44,13 +44,13 @@ struct Operation {
     bool handles_text = false;
 };
 
-/// These take a name in any letter case, and give null if there is no such operation.
-[[nodiscard]] const Operation* find_unary(std::string_view name);
-[[nodiscard]] const Operation* find_binary(std::string_view name);
-[[nodiscard]] const Operation* find_function(std::string_view name);
+using Operations = std::span<const Operation>;
+extern const Operations unary_operators;
+extern const Operations binary_operators;
+extern const Operations known_functions;
 
-/// Separated by commas, for a message.
-[[nodiscard]] std::string function_names();
+/// By its name in any letter case; null if there is none such.
+[[nodiscard]] const Operation* find_operation(Operations among, std::string_view name);
 
 /// `ifThenElse`, and so `c ? a : b`.
 [[nodiscard]] const Operation& conditional();

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
 #include "base/text.hpp"
 #include "policies/htcondor/rank/classad/expression.hpp"
-#include "policies/htcondor/rank/classad/tokens.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -59,7 +59,7 @@ private:
     void binary(int least_precedence, int depth) {
         operand(depth);
         for (;;) {
-            const Operation* const operation = find_binary(next().spelling);
+            const Operation* const operation = find_operation(binary_operators, next().spelling);
             if (operation == nullptr || operation->precedence < least_precedence) return;
             ++at_;
             binary(operation->precedence + 1, depth + 1);
@@ -72,7 +72,7 @@ private:
             throw ExpressionError(fmt::format("it nests deeper than {} levels; make it simpler",
                                               expression_depth_limit));
         }
-        if (const Operation* const unary = find_unary(next().spelling)) {
+        if (const Operation* const unary = find_operation(unary_operators, next().spelling)) {
             ++at_;
             operand(depth + 1);
             return emit(*unary, 1);
@@ -101,10 +101,12 @@ private:
     }
 
     void call(const Token& name, int depth) {
-        const Operation* const function = find_function(name.spelling);
+        const Operation* const function = find_operation(known_functions, name.spelling);
         if (function == nullptr) {
+            std::vector<std::string_view> names;
+            for (const Operation& known : known_functions) names.push_back(known.name);
             throw ExpressionError(fmt::format("there is no function '{}'; the functions are {}",
-                                              shown(name), function_names()));
+                                              shown(name), fmt::join(names, ", ")));
         }
         std::size_t count = 0;
         if (!take(")")) {

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "policies/htcondor/rank/classad/tokens.hpp"
-
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "policies/htcondor/rank/pattern.hpp"
+#include "policies/htcondor/rank/classad/expression.hpp"
 
 namespace fairway::htcondor {
 namespace {
