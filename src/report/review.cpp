@@ -84,7 +84,7 @@ std::string Review::name_of_association(Index association) const {
 
 KnownNames::KnownNames(Review& review, Kind kind) : review_(&review), kind_(kind) {
     const auto add = [this](const std::string& name) {
-        if (!name.empty() && folded_.insert(lower_case(name)).second) names_.push_back(name);
+        if (!name.empty() && keys_.insert(key(name)).second) names_.push_back(name);
     };
     if (kind == Kind::partition) {
         for (const Partition& partition : review.cluster.partitions) add(partition.name);
@@ -94,8 +94,12 @@ KnownNames::KnownNames(Review& review, Kind kind) : review_(&review), kind_(kind
     }
 }
 
+std::string KnownNames::key(const std::string& name) const {
+    return kind_ == Kind::partition ? name : lower_case(name);
+}
+
 bool KnownNames::check(const std::string& name, std::size_t line) {
-    if (names_.empty() || folded_.contains(lower_case(name))) return true;
+    if (names_.empty() || keys_.contains(key(name))) return true;
     constexpr std::array nouns{"user", "account", "partition"};
     // A search reads every name, so only the first few slips get one.
     const std::string hint = ++misses_ <= 20 ? did_you_mean(name, names_) : "";

@@ -100,9 +100,12 @@ public:
     bool check(const std::string& name, std::size_t line);
 
 private:
+    /// Slurm keeps users and accounts in lower case, but tells partitions apart by letter case.
+    [[nodiscard]] std::string key(const std::string& name) const;
+
     Review* review_;
     Kind kind_;
-    std::unordered_set<std::string> folded_;
+    std::unordered_set<std::string> keys_;
     std::vector<std::string> names_;
     std::size_t misses_ = 0;
 };

@@ -134,6 +134,7 @@ MISTAKES = [
     ("unknown-name", htcondor("Group=phisics AcceptSurplus=yes\n", DUMP), "phisics", "'physics'?"),
     ("unknown-name", htcondor("User=anna Factor=10\n", DUMP), "anna", "did you mean 'ana'?"),
     ("unknown-name", maui("ClassWeight=1\nClass=bach Priority=5\n"), "bach", "'batch'?"),
+    ("unknown-name", maui("ClassWeight=1\nClass=Batch Priority=5\n"), "Batch", "'batch'?"),
     ("group-no-quota", htcondor(GROUPS + "Group=biology\n"), "biology", "always rank last"),
     ("quota-unenforced", htcondor("Group=physics DynamicQuota=0.25\n", DUMP), "physics",
      "account physics set GrpTRES=cpu=512"),
