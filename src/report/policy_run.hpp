@@ -32,9 +32,9 @@ public:
                snapshot.whole_tree;
     }
 
-    /// Associations come from slurmdbd, so if there are any, the snapshot merely lacks the setting.
+    /// A snapshot has either all of the settings that reports read, or none of them.
     [[nodiscard]] bool lacks_database() const {
-        return !has_database(snapshot, /*whole_config=*/cluster.tree.empty());
+        return !has_database(snapshot, /*whole_config=*/!snapshot.config.empty());
     }
 
     [[nodiscard]] bool uses_fair_tree() const {

@@ -58,20 +58,16 @@ class Branches {
 public:
     explicit Branches(std::string file) : file_(std::move(file)) {}
 
-    /// Whether `statement` is one of if, elif, else and endif.
-    bool follow(const Statement& statement, Macros& macros) {
+    /// `statement` is one of if, elif, else and endif.
+    void follow(const Statement& statement, Macros& macros) {
         using Kind = Statement::Kind;
-        if (statement.kind < Kind::if_) return false;
         if (statement.kind == Kind::if_)
             open_.push_back({.line = statement.line, .decided = !active()});
         if (open_.empty() || (open_.back().had_else && statement.kind != Kind::endif)) {
             throw InputError(file_, statement.line,
                              "this " + statement.name + " belongs to no if; add one, or remove it");
         }
-        if (statement.kind == Kind::endif) {
-            open_.pop_back();
-            return true;
-        }
+        if (statement.kind == Kind::endif) return open_.pop_back();
         Branch& branch = open_.back();
         branch.had_else = statement.kind == Kind::else_;
         if (branch.had_else && !statement.value.empty() && !statement.value.starts_with('#')) {
@@ -79,7 +75,6 @@ public:
         }
         branch.active = !branch.decided && (branch.had_else || holds(statement, macros));
         branch.decided = branch.decided || branch.active;
-        return true;
     }
 
     [[nodiscard]] bool active() const { return open_.empty() || open_.back().active; }
@@ -247,9 +242,10 @@ private:
         }
         Branches branches{file};
         for (const Statement& statement : split_statements(text, file)) {
-            if (branches.follow(statement, macros_)) continue;
             ImportedSetting listed{file, statement.line, statement.name, statement.value};
-            if (branches.active()) {
+            if (statement.kind >= Statement::Kind::if_) {
+                branches.follow(statement, macros_);
+            } else if (branches.active()) {
                 obey(statement, std::move(listed), depth);
             } else {
                 macros_.settle(macros_.list(std::move(listed)), Fate::no_effect,

@@ -251,14 +251,10 @@ private:
                std::max(figures.allocation, least_allocation);
     }
 
-    /// Deals one task of the group, unless limits leave it none.
-    bool deal_one(WaitingGroup& waiter, Tier tier) {
-        if (tier != Tier::capped) {
-            const double room = room_under_quotas(waiter.group);
-            if (room < 1 || next_that_fits(waiter.pie, room) == no_index) return false;
-        }
-        hold(waiter.group, waiter.pie.deal());
-        return true;
+    /// Whether quotas and ceilings leave the group a task. It passes over those that they stop.
+    bool has_room(WaitingGroup& waiter) {
+        const double room = room_under_quotas(waiter.group);
+        return room >= 1 && next_that_fits(waiter.pie, room) != no_index;
     }
 
     void deal_by_group(Tier tier) {
@@ -268,9 +264,10 @@ private:
         }
         while (!order.empty() && !holdings_.backlogs.all_ranked()) {
             const Index at = order.winner();
-            const auto key = deal_one(waiting_groups_[at], tier) ? key_of(waiting_groups_[at], tier)
-                                                                 : std::nullopt;
-            if (key) {
+            WaitingGroup& waiter = waiting_groups_[at];
+            const bool deals = tier == Tier::capped || has_room(waiter);
+            if (deals) hold(waiter.group, waiter.pie.deal());
+            if (const auto key = deals ? key_of(waiter, tier) : std::nullopt) {
                 order.set(at, *key);
             } else {
                 order.vacate(at);

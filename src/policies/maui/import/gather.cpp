@@ -52,9 +52,7 @@ bool continues(const CfgStatement& before, const CfgStatement& statement) {
 
 class Gatherer {
 public:
-    explicit Gatherer(const ImportOptions& options) : options_(options) {}
-
-    MauiSite run(const std::string& file, CfgStatements statements) {
+    MauiSite run(const std::string& file, CfgStatements statements, bool rejoin) {
         std::vector<CfgStatement>& all = statements.all;
         if (std::ranges::none_of(all, [](const CfgStatement& one) {
                 return known_parameters().contains(present_name(capitals(one.name)));
@@ -71,12 +69,12 @@ public:
             while (next != all.end() && continues(statement, *next)) ++next;
             for (auto rest = wrapped; rest != next; ++rest) {
                 rest->words[0].text.insert(0, heading_of(*rest) + '=');
-                if (!options_.rejoin) continue;
+                if (!rejoin) continue;
                 statement.words.insert(statement.words.end(), rest->words.begin(),
                                        rest->words.end());
             }
             read(statement);
-            for (auto rest = wrapped; rest != next && !options_.rejoin; ++rest) {
+            for (auto rest = wrapped; rest != next && !rejoin; ++rest) {
                 list_wrapped(statement, *rest);
             }
         }
@@ -260,7 +258,6 @@ private:
         }
     }
 
-    const ImportOptions& options_;
     MauiSite site_;
     bool pasted_ = false;
     std::size_t unknown_ = 0;
@@ -268,8 +265,8 @@ private:
 
 }  // namespace
 
-MauiSite gather(const std::string& file, CfgStatements statements, const ImportOptions& options) {
-    return Gatherer{options}.run(file, std::move(statements));
+MauiSite gather(const std::string& file, CfgStatements statements, bool rejoin) {
+    return Gatherer{}.run(file, std::move(statements), rejoin);
 }
 
 }  // namespace fairway::maui

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
 #include <filesystem>
 #include <system_error>
 
@@ -69,10 +70,8 @@ template <typename Entry>
 void put_in_order(std::vector<Entry>& entries) {
     std::map<std::string, std::size_t> places;
     for (const Entry& entry : entries) places.try_emplace(entry.file, places.size());
-    std::stable_sort(entries.begin(), entries.end(), [&](const Entry& left, const Entry& right) {
-        return left.file == right.file ? left.line < right.line
-                                       : places[left.file] < places[right.file];
-    });
+    const auto place = [&](const Entry& one) { return std::pair{places[one.file], one.line}; };
+    std::ranges::stable_sort(entries, {}, place);
 }
 
 Import read_site(const std::string& path, const ImportArguments& arguments) {
@@ -100,7 +99,7 @@ Import read_site(const std::string& path, const ImportArguments& arguments) {
 
 Import import_maui(const std::string& file, CfgStatements statements,
                    const ImportOptions& options) {
-    MauiSite site = gather(file, std::move(statements), options);
+    MauiSite site = gather(file, std::move(statements), options.rejoin);
     write_formula(site);
     write_history(site, options.history);
     write_credentials(site);

@@ -76,12 +76,9 @@ void write_overrun(MauiSite& site) {
 }
 
 void write_enforcement(MauiSite& site) {
-    const std::vector<AccountCommand>& commands = site.accounts;
-    const Item* const by_user = site.parameter("FSUSERWEIGHT");
-    if (by_user == nullptr &&
-        std::ranges::all_of(commands, [](const auto& one) { return one.words.empty(); })) {
-        return;
-    }
+    const auto is_comment = [](const AccountCommand& one) { return one.words.empty(); };
+    const bool needs_users = site.parameter("FSUSERWEIGHT") != nullptr;
+    if (!needs_users && std::ranges::all_of(site.accounts, is_comment)) return;
     site.set_in_slurm(
         "AccountingStorageEnforce", "limits,qos",
         "Needs slurmdbd, and accounts.sh to have run. Users that it lacks cannot submit.");

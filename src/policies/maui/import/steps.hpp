@@ -23,8 +23,7 @@ struct ImportOptions {
 // The steps of an import, in order. The first lists every setting; each later one writes its part
 // and settles the settings that it used.
 
-[[nodiscard]] MauiSite gather(const std::string& file, CfgStatements statements,
-                              const ImportOptions& options);
+[[nodiscard]] MauiSite gather(const std::string& file, CfgStatements statements, bool rejoin);
 
 /// fairway.conf.
 void write_formula(MauiSite& site);

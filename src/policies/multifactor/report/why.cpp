@@ -67,30 +67,22 @@ void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>
     }
 }
 
-void from_controller(const PolicyRun& run, const JobRecord& record, const Job& job,
-                     const ReportedTerms& reported, Causes causes, Breakdown& result) {
-    result.terms = controllers_terms(run.cluster, job, reported);
-    if (causes == Causes::wanted) {
-        Explanation now = run.explain(job, run.snapshot.taken);
-        for (Term& term : result.terms) {
-            const auto same = std::ranges::find(now.terms, term.name, &Term::name);
-            if (same != now.terms.end()) term.cause = std::move(same->cause);
-        }
-        reword_causes(run, record, result.terms);
-        result.notes = std::move(now.notes);
-        constexpr double noticeable = 0.001;
-        if (std::abs(1.0 * now.priority - result.priority) > noticeable * result.priority &&
-            run.snapshot.unseen.empty()) {
-            result.notes.push_back(
-                fmt::format("The points are from the controller's last cycle, which runs every {}; "
-                            "the causes are as of now.",
-                            in_words(run.settings.period())));
-        }
+/// The controller gives points and no causes, so those come from running the policy now.
+void add_causes(const PolicyRun& run, const JobRecord& record, const Job& job, Breakdown& result) {
+    Explanation now = run.explain(job, run.snapshot.taken);
+    for (Term& term : result.terms) {
+        const auto same = std::ranges::find(now.terms, term.name, &Term::name);
+        if (same != now.terms.end()) term.cause = std::move(same->cause);
     }
-    result.fit_into_range(as_priority(result.points()));
-    if (run.settings.flags.increase_only) {
-        result.add_remainder(result.priority, "kept", "INCR_ONLY never lowers a priority");
-    }
+    reword_causes(run, record, result.terms);
+    result.notes = std::move(now.notes);
+    constexpr double noticeable = 0.001;
+    const double drift = std::abs(1.0 * now.priority - result.priority);
+    if (drift <= noticeable * result.priority || !run.snapshot.unseen.empty()) return;
+    result.notes.push_back(
+        fmt::format("The points are from the controller's last cycle, which runs every {}; "
+                    "the causes are as of now.",
+                    in_words(run.settings.period())));
 }
 
 }  // namespace
@@ -100,7 +92,12 @@ Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placem
     const Job job = record.view(placement);
     Breakdown result{.priority = placement.priority};
     if (placement.terms) {
-        from_controller(run, record, job, *placement.terms, causes, result);
+        result.terms = controllers_terms(run.cluster, job, *placement.terms);
+        if (causes == Causes::wanted) add_causes(run, record, job, result);
+        result.fit_into_range(as_priority(result.points()));
+        if (run.settings.flags.increase_only) {
+            result.add_remainder(result.priority, "kept", "INCR_ONLY never lowers a priority");
+        }
     } else if (Explanation now = run.explain(job, run.snapshot.taken); std::isfinite(now.figure)) {
         result.terms = std::move(now.terms);
         result.notes = std::move(now.notes);
