@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/text.hpp"
+#include "model/resources/hostlist.hpp"
 #include "rules/time_limit.hpp"
 
 namespace fairway {
@@ -37,6 +39,11 @@ bool is_budget(const LimitKind& kind) {
                                                kind.measure == LimitMeasure::tres_minutes);
 }
 
+/// Slurm counts a node once, however many of a limit's jobs run on it.
+bool counts_nodes(const Bound& bound) {
+    return bound.kind->measure == LimitMeasure::tres && bound.tres == tres_index::node;
+}
+
 }  // namespace
 
 Enforcement enforcement_of(std::string_view setting) {
@@ -61,14 +68,24 @@ LimitBook::LimitBook(const Snapshot& snapshot, Enforcement enforcement)
     : LimitBook(snapshot.cluster, snapshot.association_use, snapshot.qos_use, enforcement,
                 snapshot.taken) {
     // A snapshot has no usage for each user and account within a QOS, so their jobs are added up.
+    std::map<Index, std::set<std::string>> nodes_by_counter;
+    std::size_t names_left = 10'000'000;
     for (const JobRecord& record : snapshot.jobs) {
         if (record.pending()) continue;
         const LimitRequest request = request_of(record.view(), record.user, record.account);
         if (request.limits == nullptr) continue;
         const Time until = std::max(record.job.start + request.time_limit, origin_);
         for (const Bound& bound : request.limits->at(LimitStage::running)) {
-            if (bound.owner.is_qos && bound.kind->scope != LimitScope::group)
-                count(bound, request, until, 1);
+            const LimitScope scope = bound.kind->scope;
+            if (!bound.owner.is_qos || scope == LimitScope::group || scope == LimitScope::job)
+                continue;
+            count(bound, request, until, 1);
+            if (!counts_nodes(bound) || record.nodes.empty()) continue;
+            const std::vector<std::string> names = expand_hostlist(record.nodes, names_left);
+            names_left -= names.size();
+            std::set<std::string>& nodes = nodes_by_counter[bound.counter];
+            nodes.insert(names.begin(), names.end());
+            counters_[bound.counter].amount = static_cast<double>(nodes.size());
         }
     }
 }
@@ -141,6 +158,8 @@ inline LimitBook::Weighed LimitBook::weigh(const Bound& bound, const Counter& co
         asked =
             std::floor(asked / std::max(1.0, static_cast<double>(request.tres[tres_index::node])));
     }
+    if (request.shares_nodes && counts_nodes(bound))
+        return {0, counter.amount, asked, std::max(counter.amount, asked) > bound.limit};
     if (!is_time(kind.measure))
         return {0, counter.amount, asked, counter.amount + asked > bound.limit};
 

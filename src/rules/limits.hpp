@@ -28,6 +28,8 @@ struct LimitRequest {
     std::span<const std::uint64_t> tres;
     /// Its own, or the one that Slurm would give it.
     Seconds time_limit{0};
+    /// It may go on nodes that count against its limits already, where Slurm prefers to put it.
+    bool shares_nodes = false;
 };
 
 /// A limit that stops a job. Times are in minutes, and memory is in MB.

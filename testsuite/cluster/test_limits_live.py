@@ -117,6 +117,28 @@ def test_a_job_is_held_exactly_when_slurm_holds_it(make_cluster, enforce, seed):
     assert {owner for owner, _ in seen} == {"QOS", "association"}
 
 
+@pytest.mark.parametrize("limit", ["GrpTRES", "MaxTRESPerUser", "MaxTRESPerAccount"])
+def test_a_node_that_jobs_share_counts_once(make_cluster, limit):
+    cluster = make_cluster(
+        plugin=STOCK, nodes=[Nodes(count=2, cpus=4)],
+        tree=Tree([Account("lab")], [User("ana", "lab")], {"normal": f"{limit}=node=1"}),
+    )
+
+    def named(job):
+        return json.loads(cluster.fairway("why", "--json", job).stdout)["job"].get("limit")
+
+    for _ in range(2):
+        cluster.wait_state(cluster.submit("-c1 --mem=1", user="ana"), "RUNNING")
+    fits = cluster.submit("--hold -c1 --mem=1", user="ana")
+    assert named(fits) is None
+    cluster.scontrol(f"release {fits}")
+    cluster.wait_state(fits, "RUNNING")
+
+    too_wide = cluster.submit("-c2 --mem=1", user="ana")
+    wait_until(lambda: slurms_limit(cluster.jobs()[too_wide]), "slurmctld to hold the job")
+    assert {"name": limit, "limit": 1, "used": 1}.items() <= named(too_wide).items()
+
+
 def test_a_job_without_a_time_limit_gets_the_one_that_forecast_bills(make_cluster):
     cluster = make_cluster(
         plugin=STOCK, slurmd=False,

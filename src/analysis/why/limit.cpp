@@ -16,8 +16,10 @@ LimitFinder::LimitFinder(const Snapshot& snapshot)
 
 std::optional<Breach> LimitFinder::operator()(const QueueEntry& entry) {
     const JobRecord& job = *entry.job;
-    const LimitRequest request =
-        book_.request_of(job.view(*entry.placement), job.user, job.account);
+    LimitRequest request = book_.request_of(job.view(*entry.placement), job.user, job.account);
+    // Only slurmctld knows whether there is room on the nodes that are in use.
+    request.shares_nodes =
+        !(entry.wait == WaitKind::limit && job.reason.find("Node") != std::string::npos);
     return book_.first_breach(request, LimitStage::running, now_);
 }
 
