@@ -23,6 +23,20 @@ struct Score {
     Terms terms;
 };
 
+/// Slurm's own factors, and two kinds of what else a policy may add.
+enum class TermKind : std::uint8_t {
+    other,
+    /// It only moves a policy's figure into Slurm's range of priorities.
+    offset,
+    age,
+    association,
+    fair_share,
+    size,
+    partition,
+    qos,
+    tres,
+};
+
 /// One named part of a priority.
 struct Term {
     /// Lower case, such as "fair share" or "tres gres/gpu".
@@ -33,6 +47,7 @@ struct Term {
     double points = 0;
     /// Why the factor is what it is, as a clause for a user.
     std::string cause;
+    TermKind kind = TermKind::other;
 };
 
 struct Explanation {

@@ -27,15 +27,17 @@ struct Breakdown {
     }
 
     /// Adds a term if the others do not come to `total`.
-    void add_remainder(std::uint32_t total, std::string name, std::string cause) {
+    void add_remainder(std::uint32_t total, std::string name, std::string cause,
+                       TermKind kind = TermKind::other) {
         const double sum = points();
         if (sum > total - term_tolerance && sum < total + 1.0 + term_tolerance) return;
         const double rest = total - std::floor(sum);
-        terms.push_back({std::move(name), 1, rest, rest, std::move(cause)});
+        terms.push_back({std::move(name), 1, rest, rest, std::move(cause), kind});
     }
 
     void fit_into_range(std::uint32_t total) {
-        add_remainder(total, "range", "fits the sum into Slurm's range of priorities");
+        add_remainder(total, "range", "fits the sum into Slurm's range of priorities",
+                      TermKind::offset);
     }
 
     /// For a priority that cannot be taken apart here.

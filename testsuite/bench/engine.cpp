@@ -16,7 +16,7 @@ constexpr Time now = std::chrono::sys_days{std::chrono::year{2030} / 1 / 1};
 
 /// Three levels with 25 users an account, nine in ten of whom have usage.
 Cluster cluster_of(std::size_t associations) {
-    std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same tree in every run.
+    std::mt19937 random{1};  // The same tree in every run.
     Cluster cluster{.capacity = {.nodes = 1000, .cpus = 64000, .usable_cpus = 64000},
                     .tree = {Association{}},
                     .names = {{.account = "root"}},
@@ -41,7 +41,7 @@ Cluster cluster_of(std::size_t associations) {
 }
 
 std::vector<Job> jobs_of(const Cluster& cluster, std::size_t count) {
-    std::mt19937 random{2};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same jobs in every run.
+    std::mt19937 random{2};  // The same jobs in every run.
     std::vector<Job> jobs;
     while (jobs.size() < count) {
         const auto association = static_cast<Index>(random() % cluster.tree.size());

@@ -97,7 +97,7 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
     const Index better = leader.job->job.association;
     const Index worse = follower.job->job.association;
     const bool counts = std::ranges::any_of(
-        differences, [](auto& d) { return d.name == "fair share" && d.lead() >= 1; });
+        differences, [](auto& d) { return d.kind == TermKind::fair_share && d.lead() >= 1; });
     if (!counts || !inquiry.traits().adds_factors) return;
     if (inquiry.settings.parameters.interleave) {
         answer.add(

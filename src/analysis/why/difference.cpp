@@ -13,12 +13,12 @@ namespace fairway::why {
 std::vector<TermDifference> term_differences(const std::vector<Term>& first,
                                              const std::vector<Term>& second) {
     std::vector<TermDifference> all;
-    const auto named = [&](const std::string& name) -> TermDifference& {
-        const auto found = std::ranges::find(all, name, &TermDifference::name);
-        return found != all.end() ? *found : all.emplace_back(TermDifference{name});
+    const auto named = [&](const Term& term) -> TermDifference& {
+        const auto found = std::ranges::find(all, term.name, &TermDifference::name);
+        return found != all.end() ? *found : all.emplace_back(TermDifference{term.name, term.kind});
     };
-    for (const Term& term : first) named(term.name).first += term.points;
-    for (const Term& term : second) named(term.name).second += term.points;
+    for (const Term& term : first) named(term).first += term.points;
+    for (const Term& term : second) named(term).second += term.points;
     std::stable_sort(all.begin(), all.end(), [](auto& a, auto& b) { return a.lead() > b.lead(); });
     return all;
 }

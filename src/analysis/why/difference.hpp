@@ -12,6 +12,7 @@ namespace fairway::why {
 /// One term of two priorities; 0 for the one that lacks it.
 struct TermDifference {
     std::string name;
+    TermKind kind = TermKind::other;
     double first = 0;
     double second = 0;
 

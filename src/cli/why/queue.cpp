@@ -53,8 +53,7 @@ private:
         std::size_t room = 3;
         std::string text;
         for (const Term& term : terms) {
-            // These two only shift the other policies' figures into Slurm's range.
-            if (term.name == "top" || term.name == "range") continue;
+            if (term.kind == TermKind::offset) continue;
             if (room-- == 0 || std::abs(term.points) < 0.5) break;
             text += (text.empty() ? "" : ", ") + term.name + " " + grouped(term.points);
         }

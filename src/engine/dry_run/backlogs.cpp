@@ -107,7 +107,7 @@ void Backlogs::rewind(Index owner) {
     settle(cursors_[owner]);
 }
 
-std::vector<Index> Backlogs::place_blocked(QueueOrder& order) const {
+std::vector<Index> Backlogs::place_blocked(Positions& order) const {
     std::vector<Index>& before = order.eligible_before;
     before.assign(entries_.size() + 1, 1);
     for (const Entry& entry : entries_) {
@@ -123,7 +123,7 @@ std::vector<Index> Backlogs::place_blocked(QueueOrder& order) const {
     return places;
 }
 
-void Backlogs::place_eligible(QueueOrder& order, std::span<const Index> places) const {
+void Backlogs::place_eligible(Positions& order, std::span<const Index> places) const {
     Index next = 0;
     for (const Owner& owner : owners_) {
         Index last = 0;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/dry_run/queue_order.hpp"
+#include "engine/dry_run/positions.hpp"
 #include "model/job.hpp"
 
 namespace fairway::dry_run {
@@ -76,9 +76,9 @@ public:
     /// Once `all_ranked`. If blocked jobs were left out, `deal_all` is called to give the same
     /// jobs' `Backlogs` with them included, all ranked.
     template <typename DealAll>
-    [[nodiscard]] QueueOrder order(DealAll deal_all) const {
-        QueueOrder result{IndexMap{entries_.size() + left_out_}, IndexMap{owners_.size()},
-                          ranked_ + left_out_, ranked_};
+    [[nodiscard]] Positions order(DealAll deal_all) const {
+        Positions result{IndexMap{entries_.size() + left_out_}, IndexMap{owners_.size()},
+                         ranked_ + left_out_, ranked_};
         std::vector<Index> places;
         if (left_out_ > 0) places = deal_all().place_blocked(result);
         place_eligible(result, places);
@@ -109,8 +109,8 @@ private:
     void arrange();
     void settle(Cursor& cursor);
     /// Returns the positions that are left for eligible jobs, in order.
-    std::vector<Index> place_blocked(QueueOrder& order) const;
-    void place_eligible(QueueOrder& order, std::span<const Index> places) const;
+    std::vector<Index> place_blocked(Positions& order) const;
+    void place_eligible(Positions& order, std::span<const Index> places) const;
 
     Blocked blocked_;
     Index left_out_ = 0;

@@ -71,7 +71,8 @@ public:
         const double ahead = position;
         Explanation result{.priority = score(job, context, now).priority,
                            .figure = top_priority - ahead};
-        result.terms = {{"top", top_priority, 1, top_priority, "the priority of the first job"},
+        result.terms = {{"top", top_priority, 1, top_priority, "the priority of the first job",
+                         TermKind::offset},
                         {"position", -1, ahead, 0 - ahead, position_cause(job, position)}};
         if (const char* const note = order_.why_aside(job)) result.notes.emplace_back(note);
 
@@ -124,7 +125,7 @@ private:
     Pool pool_;
     dry_run::IndexMap submitter_places_;
     TierEnds tier_ends_{};
-    dry_run::QueueOrder order_;
+    dry_run::Positions order_;
     /// By group, the position of a job whose user had none at the ranking.
     std::vector<Index> entrances_;
 };

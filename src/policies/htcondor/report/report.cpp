@@ -31,8 +31,9 @@ Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placem
         return result;
     }
     const double ahead = top_priority - result.priority;
-    result.terms = {{"top", top_priority, 1, top_priority, "the priority of the first job"},
-                    {"position", -1, ahead, 0 - ahead}};
+    result.terms = {
+        {"top", top_priority, 1, top_priority, "the priority of the first job", TermKind::offset},
+        {"position", -1, ahead, 0 - ahead}};
     if (causes == Causes::left_out) return result;
     result.terms.back().cause =
         fmt::format("policy=htcondor ranks {} ahead of it", counted(ahead, "job"));
@@ -49,7 +50,7 @@ std::optional<Prospect> predict(const PolicyRun& run, const Job& job) {
     result.outcome = "have " + counted(top_priority - result.priority, "job") + " ranked ahead";
     // The terms only restate that, and it goes without saying that no ranking has had this job.
     result.terms.clear();
-    std::erase(result.notes, dry_run::QueueOrder().why_aside(job));
+    std::erase(result.notes, dry_run::Positions().why_aside(job));
     return result;
 }
 

@@ -42,7 +42,7 @@ dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked block
 
 class InterleavedSum final : public FactorSum {
 public:
-    InterleavedSum(Settings settings, dry_run::QueueOrder order)
+    InterleavedSum(Settings settings, dry_run::Positions order)
         : FactorSum(std::move(settings)), order_(std::move(order)) {}
 
     [[nodiscard]] Score score(const Job& job, const JobContext& context, Time now) const override {
@@ -54,7 +54,7 @@ public:
         Explanation result = FactorSum::explain(cluster, job, by_position(job, context), now);
         if (job.state == JobState::running) return result;
         for (Term& term : result.terms) {
-            if (term.name != "fair share") continue;
+            if (term.kind != TermKind::fair_share) continue;
             term.cause = fmt::format(
                 "interleave ranks {} of {} jobs ahead of it; its association has FairShare {:.6f}",
                 order_.eligible_ahead(order_.position(job)), order_.eligible, context.fair_share);
@@ -81,7 +81,7 @@ private:
         return context;
     }
 
-    dry_run::QueueOrder order_;
+    dry_run::Positions order_;
 };
 
 }  // namespace
@@ -102,7 +102,7 @@ std::shared_ptr<const Ranking> interleaved(const RankInput& input) {
         deal_by_fair_share(input, backlogs);
         return backlogs;
     };
-    dry_run::QueueOrder order =
+    dry_run::Positions order =
         dealt(dry_run::Blocked::left_out).order([&] { return dealt(dry_run::Blocked::included); });
     return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(order));
 }

@@ -71,33 +71,37 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
                                Time now) const {
     const auto [priority, terms] = FactorSum::score(job, context, now);
     Explanation result{.priority = priority, .figure = terms.sum()};
-    const auto add = [&](std::string name, double weight, double points, std::string cause) {
+    const auto add = [&](TermKind kind, std::string name, double weight, double points,
+                         std::string cause) {
         if (weight == 0) return;
         result.terms.push_back(
-            {std::move(name), weight, points / weight, points, std::move(cause)});
+            {std::move(name), weight, points / weight, points, std::move(cause), kind});
     };
     const Weights& weights = settings_.weights;
     const PriorityFlags& flags = settings_.flags;
 
-    add("age", weights.age, terms.age, age_cause(job, settings_, now));
-    add("association", weights.association, terms.association,
+    add(TermKind::age, "age", weights.age, terms.age, age_cause(job, settings_, now));
+    add(TermKind::association, "association", weights.association, terms.association,
         rating_cause("its association", context.association, flags.normalise_association));
-    add("fair share", weights.fair_share, terms.fair_share,
+    add(TermKind::fair_share, "fair share", weights.fair_share, terms.fair_share,
         fmt::format("its association has FairShare {:.6f}", context.fair_share));
-    add("size", weights.size, terms.size, size_cause(job, context, settings_));
-    add("partition", weights.partition, terms.partition,
+    add(TermKind::size, "size", weights.size, terms.size, size_cause(job, context, settings_));
+    add(TermKind::partition, "partition", weights.partition, terms.partition,
         rating_cause("its partition", context.partition, flags.normalise_partition));
-    add("qos", weights.qos, terms.qos, rating_cause("its QOS", context.qos, flags.normalise_qos));
+    add(TermKind::qos, "qos", weights.qos, terms.qos,
+        rating_cause("its QOS", context.qos, flags.normalise_qos));
     for (std::size_t at = 0; at < weights.tres.size() && at < job.tres.size(); ++at) {
         const bool compared = flags.normalise_tres && at < context.partition_tres.size();
-        add("tres " + cluster.tres[at], weights.tres[at],
+        add(TermKind::tres, "tres " + cluster.tres[at], weights.tres[at],
             weights.tres[at] * tres_factor(job, context, settings_, at),
             compared ? fmt::format("it asks for {} of its partition's {}", job.tres[at],
                                    context.partition_tres[at])
                      : fmt::format("it asks for {}", job.tres[at]));
     }
-    if (job.site != 0) add("site", 1, terms.site, "set by the site");
-    if (job.nice != 0) add("nice", -1, -terms.nice, fmt::format("its nice value is {}", job.nice));
+    if (job.site != 0) add(TermKind::other, "site", 1, terms.site, "set by the site");
+    if (job.nice != 0)
+        add(TermKind::other, "nice", -1, -terms.nice,
+            fmt::format("its nice value is {}", job.nice));
 
     if (result.figure < lowest_priority || result.figure > highest_priority) {
         result.notes.push_back(

@@ -25,25 +25,25 @@ std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
     const auto job_factor = [](const Partition& row) { return row.job_factor; };
 
     std::vector<WeightedFactor> all{
-        {range("fair share", weights.fair_share), SlurmFactor::fair_share,
-         "PriorityWeightFairshare", "Fair share",
+        {range("fair share", weights.fair_share), TermKind::fair_share, "PriorityWeightFairshare",
+         "Fair share",
          settings.parameters.interleave ? "An early turn, by shares, usage and work queued"
                                         : "Having used little of your share lately"},
-        {range("age", weights.age), SlurmFactor::age, "PriorityWeightAge", "Age",
+        {range("age", weights.age), TermKind::age, "PriorityWeightAge", "Age",
          fmt::format("Waiting, for up to {}; time held or on a dependency {}",
                      in_words(settings.max_age),
                      flags.accrue_always ? "counts too" : "does not count")},
-        {range("qos", weights.qos, top(flags.normalise_qos, cluster.qos, priority)),
-         SlurmFactor::qos, "PriorityWeightQOS", "QOS", "The priority of the job's QOS"},
+        {range("qos", weights.qos, top(flags.normalise_qos, cluster.qos, priority)), TermKind::qos,
+         "PriorityWeightQOS", "QOS", "The priority of the job's QOS"},
         {range("partition", weights.partition,
                top(flags.normalise_partition, cluster.partitions, job_factor)),
-         SlurmFactor::partition, "PriorityWeightPartition", "Partition",
+         TermKind::partition, "PriorityWeightPartition", "Partition",
          "The priority of the job's partition"},
         {range("association", weights.association,
                top(flags.normalise_association, cluster.tree, priority)),
-         SlurmFactor::association, "PriorityWeightAssoc", "Association",
+         TermKind::association, "PriorityWeightAssoc", "Association",
          "The priority given to your account, or to you in it"},
-        {range("size", weights.size), SlurmFactor::size, "PriorityWeightJobSize", "Size",
+        {range("size", weights.size), TermKind::size, "PriorityWeightJobSize", "Size",
          fmt::format("{} nodes and CPUs{}", settings.favor_small ? "Fewer" : "More",
                      flags.small_relative_to_time ? " for each minute of time limit" : "")},
     };
@@ -53,7 +53,7 @@ std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
         };
         all.push_back({range("tres " + cluster.tres[at], weights.tres[at],
                              top(flags.normalise_tres, cluster.partitions, held)),
-                       SlurmFactor::tres, "PriorityWeightTRES",
+                       TermKind::tres, "PriorityWeightTRES",
                        "Resource " + literal(cluster.tres[at]),
                        flags.normalise_tres
                            ? "The part of the partition's total that the job asks for"

@@ -145,9 +145,8 @@ void describe_factors(PageWriter& out) {
 
     weigh_qos_and_partitions(out);
     for (const WeightedFactor& factor : factors) {
-        if (factor.kind == SlurmFactor::qos)
-            describe_tier(out, factor, "QOS", out.qos_points, total);
-        if (factor.kind == SlurmFactor::partition)
+        if (factor.kind == TermKind::qos) describe_tier(out, factor, "QOS", out.qos_points, total);
+        if (factor.kind == TermKind::partition)
             describe_tier(out, factor, "partition", out.partition_points, total);
     }
     price_factors(out);

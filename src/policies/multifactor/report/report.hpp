@@ -10,10 +10,8 @@ namespace fairway::multifactor {
 void describe(PageWriter& out);
 void lint(Review& review);
 
-enum class SlurmFactor : std::uint8_t { fair_share, age, qos, partition, association, size, tres };
-
 struct WeightedFactor : FactorRange {
-    SlurmFactor kind = SlurmFactor::fair_share;
+    TermKind kind = TermKind::fair_share;
     /// The setting that holds its weight.
     std::string_view key;
     /// For the page, in Markdown: its name, and what earns its points.

@@ -10,23 +10,24 @@ namespace {
 std::vector<Term> controllers_terms(const Cluster& cluster, const Job& job,
                                     const ReportedTerms& reported) {
     std::vector<Term> terms;
-    const auto add = [&](std::string name, double weight, double points) {
+    const auto add = [&](TermKind kind, std::string name, double weight, double points) {
         if (weight == 0 && points == 0) return;
-        terms.push_back({std::move(name), weight, weight != 0 ? points / weight : 0, points});
+        terms.push_back(
+            {std::move(name), weight, weight != 0 ? points / weight : 0, points, {}, kind});
     };
     const Weights& weights = cluster.settings.weights;
-    add("age", weights.age, reported.age);
-    add("association", weights.association, reported.association);
-    add("fair share", weights.fair_share, reported.fair_share);
-    add("size", weights.size, reported.size);
-    add("partition", weights.partition, reported.partition);
-    add("qos", weights.qos, reported.qos);
+    add(TermKind::age, "age", weights.age, reported.age);
+    add(TermKind::association, "association", weights.association, reported.association);
+    add(TermKind::fair_share, "fair share", weights.fair_share, reported.fair_share);
+    add(TermKind::size, "size", weights.size, reported.size);
+    add(TermKind::partition, "partition", weights.partition, reported.partition);
+    add(TermKind::qos, "qos", weights.qos, reported.qos);
     for (std::size_t at = 0; at < reported.tres.size(); ++at) {
-        add("tres " + cluster.tres[at], at < weights.tres.size() ? weights.tres[at] : 0,
-            reported.tres[at]);
+        add(TermKind::tres, "tres " + cluster.tres[at],
+            at < weights.tres.size() ? weights.tres[at] : 0, reported.tres[at]);
     }
-    if (job.site != 0) add("site", 1, job.site);
-    if (job.nice != 0) add("nice", -1, -static_cast<double>(job.nice));
+    if (job.site != 0) add(TermKind::other, "site", 1, job.site);
+    if (job.nice != 0) add(TermKind::other, "nice", -1, -static_cast<double>(job.nice));
     return terms;
 }
 
@@ -36,24 +37,25 @@ void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>
     const bool known =
         association != no_index && std::isfinite(run.standings.rows[association].job_factor);
     for (Term& term : terms) {
-        if (run.lacks_database() && (term.name == "age" || term.name == "fair share")) {
+        if (run.lacks_database() &&
+            (term.kind == TermKind::age || term.kind == TermKind::fair_share)) {
             term.factor = term.points = 0;
             term.cause = "it counts only with slurmdbd";
             continue;
         }
-        if (term.name == "association" && !run.snapshot.whole_tree) {
+        if (term.kind == TermKind::association && !run.snapshot.whole_tree) {
             term.cause = "the priority of its association";
         }
-        if (term.name == "age" && job.job.accrue == no_time &&
+        if (term.kind == TermKind::age && job.job.accrue == no_time &&
             job.job.state == JobState::eligible &&
             run.snapshot.taken - job.job.eligible > run.settings.period()) {
             term.cause += "; a MaxJobsAccrue or GrpJobsAccrue limit does that";
         }
-        const bool needs_hardware =
-            term.name == "size" || term.name == "partition" || term.name.starts_with("tres ");
+        const bool needs_hardware = term.kind == TermKind::size ||
+                                    term.kind == TermKind::partition || term.kind == TermKind::tres;
         if (needs_hardware && run.cluster.capacity.nodes == 0)
             term.cause = "what it is measured against cannot be seen";
-        if (term.name != "fair share") continue;
+        if (term.kind != TermKind::fair_share) continue;
         if (run.settings.parameters.interleave) {
             if (run.sees_all_inputs()) continue;
             term.cause = fmt::format("interleave ranks {} of the queue ahead of it",

@@ -14,7 +14,7 @@ namespace fairway::dry_run {
 /// Blocked jobs take nothing from anybody, so the eligible jobs' order does not depend on them.
 /// Each stands between those where it would if no job were blocked. At the back, jobs that a limit
 /// holds would start in order of submission whenever it lets one pass.
-struct QueueOrder {
+struct Positions {
     /// By job id.
     IndexMap positions;
     /// By association, the position of its last eligible job.
