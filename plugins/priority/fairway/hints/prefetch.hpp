@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// Hints that bring jobs into the cache before a walk takes the job lock. They change no result.
-// Without them the lock is held about twice as long for jobs in several partitions.
+// Hints that bring into the cache what a cycle is about to touch. They change no result.
+// doc/speed.md gives what each group of them gains.
 
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +12,10 @@
 #include "slurm/compat/job_priorities.hpp"
 
 namespace fairway::plugin {
+
+/// How many records a loop fetches before it works on them. Misses in the TLB overlap only when the
+/// hints come close together.
+inline constexpr std::size_t prefetch_batch = 16;
 
 /// `record` may be null or freed: a prefetch never faults.
 template <std::ptrdiff_t... offsets>
@@ -53,6 +57,43 @@ inline constexpr auto prefetch_queued_record = [](const job_record_t* job) {
     prefetch_at<offsetof(Job, array_recs), offsetof(Job, group_id), offsetof(Job, state_reason)>(
         job);
 };
+
+[[gnu::always_inline]] inline void prefetch_running(const void* job, const void* tres) {
+    using Job = job_record_t;
+    prefetch_at<offsetof(Job, assoc_ptr), offsetof(Job, billable_tres), offsetof(Job, job_id),
+                offsetof(Job, job_state), offsetof(Job, part_ptr), offsetof(Job, qos_ptr),
+                offsetof(Job, start_time), offsetof(Job, time_limit), offsetof(Job, total_cpus),
+                offsetof(Job, tres_alloc_cnt), offsetof(Job, user_id)>(job);
+    prefetch_at<0, 56>(tres);
+}
+
+inline constexpr auto prefetch_association = [](const slurmdb_assoc_rec_t* association) {
+    using Record = slurmdb_assoc_rec_t;
+    prefetch_at<offsetof(Record, id), offsetof(Record, leaf_usage), offsetof(Record, priority),
+                offsetof(Record, user)>(association);
+};
+
+[[gnu::always_inline]] inline void prefetch_usage(const slurmdb_assoc_usage_t* usage) {
+    using Record = slurmdb_assoc_usage_t;
+    prefetch_at<offsetof(Record, grp_used_tres_run_secs), offsetof(Record, tres_cnt),
+                offsetof(Record, usage_tres_raw)>(usage);
+}
+
+[[gnu::always_inline]] inline void prefetch_figures(const slurmdb_assoc_usage_t* usage) {
+    using Record = slurmdb_assoc_usage_t;
+    prefetch_at<offsetof(Record, fs_factor), offsetof(Record, usage_efctv),
+                offsetof(Record, level_fs)>(usage);
+}
+
+// These need the association lock.
+
+[[gnu::always_inline]] inline void prefetch_counters(const slurmdb_assoc_usage_t& usage) {
+    prefetch_at<0, 56>(usage.grp_used_tres_run_secs);
+}
+
+[[gnu::always_inline]] inline void prefetch_tres_usage(const slurmdb_assoc_usage_t& usage) {
+    prefetch_at<0, 64, 112>(usage.usage_tres_raw);
+}
 
 /// Where the rest of a job is. Only `of` needs the job lock.
 struct JobParts {

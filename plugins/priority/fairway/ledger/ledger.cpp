@@ -302,7 +302,8 @@ void Ledger::charge_running(const UsageRequest& request, const CycleSpan& span, 
         ++result.running;
         if (request.wants_charges) result.charged.push_back(run.stretch(from, now));
     };
-    const std::size_t not_pending = runs_.refresh(now, charge);
+    const std::size_t not_pending = runs_.refresh(
+        now, charge, [&](const Run& run) { charges.prefetch(run.payer.association); });
     result.jobs = static_cast<std::size_t>(list_count(job_list));
     result.may_have_pending = result.jobs != not_pending;
 

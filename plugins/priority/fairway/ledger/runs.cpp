@@ -178,6 +178,8 @@ void Runs::close_if_repriced(Run& run, const state::Payer& payer, Time latest) {
 }
 
 void Runs::go_on(Run& run, const job_record_t& job, Time now) {
+    run.last_record = &job;
+    run.last_tres = job.tres_alloc_cnt;
     if (run.open && still_pays(run, job)) return;
     run.tres_count = g_tres_count;
     state::Payer payer = payer_of(job);

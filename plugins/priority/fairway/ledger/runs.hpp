@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "hints/prefetch.hpp"
 #include "ledger/clock.hpp"
 #include "slurm/compat/controller.hpp"
 #include "state/saved.hpp"
@@ -35,6 +37,9 @@ struct Run {
     /// As last seen, for a run that ends without notice.
     state::Payer payer;
     Counted counted;
+    /// Where its job was when last seen: for prefetching, never to be followed.
+    const void* last_record = nullptr;
+    const void* last_tres = nullptr;
 
     /// A part of it, at its present price.
     [[nodiscard]] state::Stretch stretch(Time from, Time until) const {
@@ -70,11 +75,19 @@ public:
     Run* observe(const job_record_t& job, Time now);
 
     /// Does so for every known run, and forgets those whose job is gone. Calls `visit(run, job)`
-    /// for each that is open. Returns how many of their jobs are not pending.
-    template <typename Visit>
-    std::size_t refresh(Time now, Visit visit) {
+    /// for each that is open, and a little earlier `prefetch(run)`. Returns how many of their jobs
+    /// are not pending.
+    template <typename Visit, typename Prefetch = void (*)(const Run&)>
+    std::size_t refresh(
+        Time now, Visit visit, Prefetch prefetch = [](const Run&) {}) {
         std::size_t not_pending = 0;
-        for (std::size_t at = 0; at < runs_.size();) {
+        for (std::size_t at = 0, fetched = 0; at < runs_.size();) {
+            if (at >= fetched) {
+                fetched = std::min(at + prefetch_batch, runs_.size());
+                const auto batch = std::span{runs_}.subspan(at, fetched - at);
+                for (const Run& run : batch) prefetch_running(run.last_record, run.last_tres);
+                for (const Run& run : batch) prefetch(run);
+            }
             job_record_t* const job = find_job_record(runs_[at].mark.job);
             if (!update(runs_[at], job, now)) {
                 forget(at);

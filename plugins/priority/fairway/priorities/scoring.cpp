@@ -47,7 +47,7 @@ void Scorer::read_partitions(job_record_t& job) {
 
 std::uint32_t Scorer::score(job_record_t& job) {
     partitions_.clear();
-    if (job.part_ptr_list != nullptr) partitions_.reserve(batch_size);
+    if (job.part_ptr_list != nullptr) partitions_.reserve(prefetch_batch);
     read_partitions(job);
     return score(job, partitions_);
 }
@@ -99,8 +99,8 @@ void Scorer::score_choices(job_record_t& job, Partitions partitions, const Score
 }
 
 void Scorer::update(JobSlice jobs, Plan& plan) {
-    for (std::size_t first = 0; first < jobs.size(); first += batch_size) {
-        update_batch(jobs.subspan(first, std::min(batch_size, jobs.size() - first)), plan);
+    for (std::size_t first = 0; first < jobs.size(); first += prefetch_batch) {
+        update_batch(jobs.subspan(first, std::min(prefetch_batch, jobs.size() - first)), plan);
     }
 }
 
@@ -110,7 +110,7 @@ void Scorer::update(JobSlice jobs, Plan& plan) {
         std::size_t partitions_end;
     };
     // A list's lock stalls the processor, so the lists are read apart from the arithmetic.
-    std::array<Due, batch_size> dues;
+    std::array<Due, prefetch_batch> dues;
     std::size_t count = 0;
     partitions_.clear();
     for (job_record_t* const job : jobs) {

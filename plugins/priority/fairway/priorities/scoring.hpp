@@ -34,9 +34,8 @@ public:
 
 private:
     using Partitions = std::span<part_record_t* const>;
-    static constexpr std::size_t batch_size = 16;
 
-    /// For at most `batch_size` jobs.
+    /// For at most `prefetch_batch` jobs.
     void update_batch(JobSlice jobs, Plan& plan);
     /// Adds the job's list of partitions, if it has one, to `partitions_`.
     void read_partitions(job_record_t& job);

@@ -2,12 +2,14 @@
 #include "records/associations.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
 #include "base/text.hpp"
 #include "core/algorithms/classic.hpp"
 #include "core/levels.hpp"
+#include "hints/prefetch.hpp"
 #include "records/locks.hpp"
 #include "usage/figures.hpp"
 
@@ -28,7 +30,7 @@ Usage usage_of(const slurmdb_assoc_usage_t& usage) {
 
 }  // namespace
 
-Associations::Associations(const std::function<void(slurmdb_assoc_rec_t&)>& update) {
+Associations::Associations(const std::function<void(AssociationBatch)>& update) {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
@@ -39,15 +41,24 @@ Associations::Associations(const std::function<void(slurmdb_assoc_rec_t&)>& upda
     const slurmdb_assoc_rec_t* parent = nullptr;
     Index parent_at = no_index;
     bool ordered = true;
-    slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](auto& record) {
-        update(record);
-        if (parent != record.usage->parent_assoc_ptr) {
-            parent = record.usage->parent_assoc_ptr;
-            parent_at = position(parent);
+    slurm::Cursor<slurmdb_assoc_rec_t> cursor{assoc_mgr_assoc_list};
+    std::array<slurmdb_assoc_rec_t*, prefetch_batch> next{};
+    for (std::size_t next_size = cursor.next(next, prefetch_association); next_size > 0;) {
+        const auto current = next;
+        const AssociationBatch batch{current.data(), next_size};
+        next_size = cursor.next(next, prefetch_association);
+        update(batch);
+        for (std::size_t at = 0; at < batch.size(); ++at) {
+            if (at < next_size) prefetch_usage(next[at]->usage);
+            slurmdb_assoc_rec_t* const record = batch[at];
+            if (parent != record->usage->parent_assoc_ptr) {
+                parent = record->usage->parent_assoc_ptr;
+                parent_at = position(parent);
+            }
+            ordered = ordered && (tree_.empty() || parent_at != no_index);
+            add(*record, parent_at);
         }
-        ordered = ordered && (tree_.empty() || parent_at != no_index);
-        add(record, parent_at);
-    });
+    }
     if (!ordered || position(assoc_mgr_root_assoc) != 0) put_parents_first();
 }
 
@@ -132,6 +143,8 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
     root.level_fs = fair_tree ? unset_figure : 0;
 
     for (std::size_t at = 1; at < records_.size(); ++at) {
+        if (at + 2 * prefetch_batch < usages_.size())
+            prefetch_figures(usages_[at + 2 * prefetch_batch]);
         const Standing& row = standings.rows[at];
         slurmdb_assoc_usage_t& usage = *usages_[at];
         usage.shares_norm = row.norm_shares;

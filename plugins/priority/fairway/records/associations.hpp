@@ -21,8 +21,10 @@ using AssociationBatch = std::span<slurmdb_assoc_rec_t* const>;
 /// Slurm's associations as a share tree. Make and use it within one hold of `write_usage`.
 class Associations {
 public:
-    /// Calls `update` for each record before it reads it, which saves a second walk.
-    explicit Associations(const std::function<void(slurmdb_assoc_rec_t&)>& update = [](auto&) {});
+    /// Calls `update` for each batch of records while it is in the cache, and then reads its users'
+    /// usage.
+    explicit Associations(const std::function<void(AssociationBatch)>& update =
+                              [](AssociationBatch) {});
 
     /// Parents first; empty without slurmdbd.
     [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "hints/prefetch.hpp"
 #include "slurm/compat/qos_counters.hpp"
 #include "usage/figures.hpp"
 
@@ -38,6 +39,15 @@ Charges::Charges(Counting counting, std::size_t expected)
     entries_.reserve(expected);
     decayed_.reserve(expected);
     counts_.reserve(expected * width_);
+}
+
+bool Charges::prefetch(std::uint32_t association) const {
+    const Index entry = entries_.empty() ? no_index : latest_.find(association);
+    if (entry == no_index) return false;
+    prefetch_at<0, sizeof(Entry) - 1>(&entries_[entry]);
+    prefetch_at<0, 64>(decayed_.row(entry).data());
+    prefetch_at<0, 56>(counts_of(entry).data());
+    return true;
 }
 
 void Charges::add(std::uint32_t association, const PayerRecords& payer, Tariff tariff, RunTime time,
@@ -153,11 +163,17 @@ void Charges::settle_qos() {
 
 Associations Charges::settle(const CycleSpan& span) {
     const bool is_afresh = counting_ == Counting::afresh;
-    Associations associations{[&](slurmdb_assoc_rec_t& association) {
-        decay(association, span.kept());
-        if (is_afresh) clear_counters(association);
-        Index entry = entries_.empty() ? no_index : latest_.find(association.id);
-        for (; entry != no_index; entry = entries_[entry].earlier) settle_own(entry);
+    Associations associations{[&](AssociationBatch batch) {
+        for (const slurmdb_assoc_rec_t* const association : batch) {
+            prefetch_tres_usage(*association->usage);
+            if (prefetch(association->id) || is_afresh) prefetch_counters(*association->usage);
+        }
+        for (slurmdb_assoc_rec_t* const association : batch) {
+            decay(*association, span.kept());
+            if (is_afresh) clear_counters(*association);
+            Index entry = entries_.empty() ? no_index : latest_.find(association->id);
+            for (; entry != no_index; entry = entries_[entry].earlier) settle_own(entry);
+        }
     }};
     settle_associations();
 

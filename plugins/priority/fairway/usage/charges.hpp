@@ -39,6 +39,9 @@ public:
 
     [[nodiscard]] Counting counting() const { return counting_; }
 
+    /// Fetches what `add` and `settle` need for an association, and says if it has any charge.
+    bool prefetch(std::uint32_t association) const;
+
     /// `association` is the id of the payer's. The tariff's TRES may be `held_tres`.
     void add(std::uint32_t association, const PayerRecords& payer, Tariff tariff, RunTime time,
              Reserved reserved = {});
