@@ -49,6 +49,8 @@ struct JobRecord {
     std::string reason;
     /// The text that Slurm may give beside it, which can name nodes and reservations.
     std::string reason_text;
+    /// `--time-min`, to which backfill may cut its time limit; 0 if it gave none.
+    Seconds least_time{0};
     /// At least one for a pending job; none for a running one.
     std::vector<Placement> placements;
     /// 0 unless it belongs to an array.

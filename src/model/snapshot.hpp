@@ -51,6 +51,8 @@ struct Snapshot {
     bool has_settings = true;
     /// False if the source has no jobs, or they were not asked for.
     bool has_jobs = false;
+    /// False if it may lack limits, or what changes them, as one of an earlier Fairway does.
+    bool has_all_limits = false;
     /// False if PrivateData left other people's jobs out.
     bool whole_queue = true;
     /// False if the policy needs fairway.conf, and it could not be read.

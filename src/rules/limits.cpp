@@ -16,7 +16,8 @@ namespace {
 /// UsageFactor, but a request only under UsageFactorSafe, and then in whole minutes.
 double seconds_asked(const Bound& bound, const LimitRequest& request) {
     const JobLimits& limits = *request.limits;
-    const double seconds = in_seconds(request.time_limit);
+    const bool is_cut = bound.tres != no_index && request.least_time > Seconds{0};
+    const double seconds = in_seconds(is_cut ? request.least_time : request.time_limit);
     if (!limits.usage_factor_safe) return seconds;
     const auto scaled = [&](double time) {
         return 60 * std::floor(time / 60 * limits.usage_factor);

@@ -28,6 +28,8 @@ struct LimitRequest {
     std::span<const std::uint64_t> tres;
     /// Its own, or the one that Slurm would give it.
     Seconds time_limit{0};
+    /// If not 0, backfill cuts the time limit down to this to fit a limit on TRES-minutes.
+    Seconds least_time{0};
     /// It may go on nodes that count against its limits already, where Slurm prefers to put it.
     bool shares_nodes = false;
 };

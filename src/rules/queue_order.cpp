@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "model/resources/hostlist.hpp"
 
 namespace fairway {
 namespace {
@@ -34,11 +35,34 @@ bool is_drawn_in(const Snapshot& snapshot, const JobRecord& job, const Reservati
            lets_in(reservation.accounts, accounts) && lets_in(reservation.groups, {&group, 1});
 }
 
+struct MagneticReservation {
+    const Reservation& reservation;
+    /// By partition, how many of its nodes are there; empty if it has none, or they are unknown.
+    std::vector<std::uint32_t> nodes;
+
+    MagneticReservation(const Snapshot& snapshot, const Reservation& each) : reservation(each) {
+        if (!snapshot.nodes || each.nodes.empty() || each.any_nodes || each.flexible) return;
+        std::vector<std::string> names = expand_hostlist(each.nodes, 1'000'000);
+        std::sort(names.begin(), names.end());
+        nodes.resize(snapshot.cluster.partitions.size());
+        for (const Node& node : *snapshot.nodes) {
+            if (!std::binary_search(names.begin(), names.end(), node.name)) continue;
+            for (const Index partition : node.partitions) ++nodes[partition];
+        }
+    }
+
+    /// A job that it cannot hold is tried there in vain, and then at its ordinary place.
+    [[nodiscard]] bool holds(const Job& job, Index partition) const {
+        return partition >= nodes.size() || nodes[partition] >= std::max(job.nodes, 1U);
+    }
+};
+
 std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
-    std::vector<const Reservation*> magnetic;
+    std::vector<MagneticReservation> magnetic;
     if (snapshot.reservations) {
         for (const Reservation& each : *snapshot.reservations) {
-            if (each.magnetic && each.start <= snapshot.taken) magnetic.push_back(&each);
+            if (each.magnetic && each.start <= snapshot.taken)
+                magnetic.emplace_back(snapshot, each);
         }
     }
     std::vector<QueueEntry> entries;
@@ -46,10 +70,6 @@ std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
         if (job.placements.empty()) continue;
         QueueEntry entry{.job = &job, .wait = wait_kind(job, snapshot.taken)};
         entry.expedited = job.expedited;
-        entry.reserved = !job.reservation.empty() ||
-                         std::any_of(magnetic.begin(), magnetic.end(), [&](const auto* each) {
-                             return is_drawn_in(snapshot, job, *each);
-                         });
         entry.submit = job.job.submit;
         // What remains of an array has the array's id, and follows the tasks that were split off.
         entry.number = std::uint64_t{job.array_id != 0 ? job.array_id : job.job.id} << 32U |
@@ -59,6 +79,11 @@ std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
                                                                     job.placements.back().partition;
         for (const Placement& place : job.placements) {
             entry.placement = &place;
+            entry.reserved = !job.reservation.empty() ||
+                             std::any_of(magnetic.begin(), magnetic.end(), [&](const auto& each) {
+                                 return each.holds(job.job, place.partition) &&
+                                        is_drawn_in(snapshot, job, each.reservation);
+                             });
             entry.tier =
                 place.partition == no_index ? 0 : snapshot.cluster.partitions[place.partition].tier;
             entry.priority = one_partition ? job.priority : place.priority;

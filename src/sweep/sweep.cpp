@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/closest_name.hpp"
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 #include "config/assignments.hpp"
 #include "config/parameters.hpp"

@@ -139,6 +139,27 @@ def test_a_node_that_jobs_share_counts_once(make_cluster, limit):
     assert {"name": limit, "limit": 1, "used": 1}.items() <= named(too_wide).items()
 
 
+def test_no_limit_is_named_for_a_job_that_has_a_way_round_it(make_cluster):
+    cluster = make_cluster(
+        plugin=STOCK,
+        settings={"AccountingStorageEnforce": "safe,qos", "SchedulerType": "sched/backfill",
+                  "SchedulerParameters": "bf_interval=1"},
+        tree=Tree([Account("lab", options="MaxTRESMinsPerJob=cpu=100")], [User("ana", "lab")],
+                  {"narrow": "MaxTRESPerUser=cpu=1"}),
+        partitions=["first Nodes=ALL QOS=narrow", "open Nodes=ALL Default=YES"],
+    )
+
+    def is_named(job):
+        return "would also hold it back" in cluster.fairway("why", job).stdout
+
+    for pair in (("-t200", "-t200 --time-min=30"), ("-t9 -c2 -p first", "-t9 -c2 -p first,open")):
+        held, free = (cluster.submit("--hold", options, user="ana") for options in pair)
+        assert (is_named(held), is_named(free)) == (True, False)
+        cluster.scontrol(f"release {held},{free}")
+        cluster.wait_state(free, "RUNNING")
+        wait_until(lambda: slurms_limit(cluster.jobs()[held]), "slurmctld to hold the other")
+
+
 def test_a_job_without_a_time_limit_gets_the_one_that_forecast_bills(make_cluster):
     cluster = make_cluster(
         plugin=STOCK, slurmd=False,

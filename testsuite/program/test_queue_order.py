@@ -138,12 +138,14 @@ def test_the_limit_behind_a_reason_is_found_up_the_tree(program, reason, limits,
     assert text.startswith("Job 1 is held back by a limit: ") and words in text
 
 
-@pytest.mark.parametrize("enforce, named", [("associations,limits", True), ("none", False)])
-def test_a_limit_is_named_though_slurms_reason_is_another(program, enforce, named):
+@pytest.mark.parametrize("enforce, is_recent, named", [
+    ("associations,limits", True, True), ("none", True, False), ("limits", False, False),
+])
+def test_a_limit_is_named_though_slurms_reason_is_another(program, enforce, is_recent, named):
     ask = Asker(program, site(
         [pending(1, 5, tres=[1, 100, 0, 1, 1])],
         qos=[{"name": "normal", "limits": {"min_tres_per_job": {"cpu": 2}}}],
-        config=[{"key": "AccountingStorageEnforce", "value": enforce}],
+        config=[{"key": "AccountingStorageEnforce", "value": enforce}], has_all_limits=is_recent,
     ))
     words = "hold it back now: QOS normal has MinTRESPerJob cpu=2, and the job asks for 1."
     assert (words in ask.text("why", 1)) == named

@@ -12,11 +12,14 @@ LimitFinder::LimitFinder(const Snapshot& snapshot)
     : book_(snapshot, snapshot.setting("AccountingStorageEnforce").empty()
                           ? Enforcement::safe
                           : enforcement_of(snapshot.setting("AccountingStorageEnforce"))),
-      now_(snapshot.taken) {}
+      now_(snapshot.taken),
+      has_all_limits_(snapshot.has_all_limits) {}
 
 std::optional<Breach> LimitFinder::operator()(const QueueEntry& entry) {
+    if (!has_all_limits_ && entry.wait != WaitKind::limit) return std::nullopt;
     const JobRecord& job = *entry.job;
     LimitRequest request = book_.request_of(job.view(*entry.placement), job.user, job.account);
+    request.least_time = job.least_time;
     // Only slurmctld knows whether there is room on the nodes that are in use.
     request.shares_nodes =
         !(entry.wait == WaitKind::limit && job.reason.find("Node") != std::string::npos);

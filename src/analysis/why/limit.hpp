@@ -16,12 +16,14 @@ public:
     explicit LimitFinder(const Snapshot& snapshot);
 
     /// The limit that keeps an entry from starting now, whatever reason Slurm last recorded. Empty
-    /// if none that can be seen does.
+    /// if none that can be seen does. Without `has_all_limits` it only confirms a reason of
+    /// Slurm's.
     [[nodiscard]] std::optional<Breach> operator()(const QueueEntry& entry);
 
 private:
     LimitBook book_;
     Time now_;
+    bool has_all_limits_;
 };
 
 /// Such as "account lab1", "ana in lab1" or "QOS normal".

@@ -91,16 +91,30 @@ void explain_limit(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer&
     answer.details.emplace_back("A higher priority would not start it; later jobs pass it.");
 }
 
+/// For a limit that Slurm's reason does not name.
+void note_limit(const Snapshot& snapshot, LimitFinder& find_limit, QueueEntry entry,
+                JobAnswer& answer) {
+    for (const Placement& other : entry.job->placements) {
+        entry.placement = &other;
+        if (!find_limit(entry)) return answer.limit.reset();
+    }
+    const bool is_least = answer.limit->kind->measure == LimitMeasure::least_tres;
+    answer.details.push_back(fmt::format(
+        "{} would also hold it back now: {}.",
+        is_least ? "Unless Slurm gives it more than it asks for, such as whole nodes, a limit"
+                 : "A limit",
+        describe(snapshot.cluster, *answer.limit)));
+}
+
 }  // namespace
 
 void explain_obstacle(const Snapshot& snapshot, const QueueEntry& entry, JobAnswer& answer) {
     const JobRecord& job = *entry.job;
     const std::string label = job_label(job);
-    answer.limit = LimitFinder{snapshot}(entry);
-    if (answer.limit && entry.wait != WaitKind::limit) {
-        answer.details.push_back(fmt::format("A limit would also hold it back now: {}.",
-                                             describe(snapshot.cluster, *answer.limit)));
-    }
+    LimitFinder find_limit{snapshot};
+    answer.limit = find_limit(entry);
+    if (answer.limit && entry.wait != WaitKind::limit)
+        note_limit(snapshot, find_limit, entry, answer);
     switch (entry.wait) {
         case WaitKind::held: return explain_hold(snapshot.cluster, entry, answer);
         case WaitKind::dependency: return explain_dependency(job, answer);

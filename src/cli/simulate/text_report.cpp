@@ -195,7 +195,7 @@ std::string remarks(const Results& results) {
 }  // namespace
 
 std::string text_report(const Results& results, std::size_t top) {
-    const TraceFacts& trace = results.trace;
+    const sweep::TraceFacts& trace = results.trace;
     std::string text = fmt::format("{}: {} job{}\n", printable(trace.file), trace.jobs,
                                    trace.jobs == 1 ? "" : "s");
     if (!trace.skipped.empty())

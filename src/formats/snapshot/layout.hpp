@@ -123,7 +123,7 @@ void fields(Of<JobRecord>, auto&& field) {
     FAIRWAY_EACH(job, name, user, account, priority, reason, reason_text, tres, array_id,
                  array_tasks, array_throttle, het_id, het_offset, dependency, reservation, licences,
                  features, required_nodes, excluded_nodes, hold, fixed_priority, expedited,
-                 expected_start, placements)
+                 expected_start, least_time, placements)
     // "nodes" is their number.
     field("node_list", &Owner::nodes);
 }
@@ -131,8 +131,8 @@ void fields(Of<JobRecord>, auto&& field) {
 // Without the nodes, associations and jobs, which are read and written one at a time.
 FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, caller, whole_tree, whole_queue,
                whole_reservations, implied, has_shares, has_usage, has_settings, has_jobs,
-               has_tables, unseen, cluster, qos_use, queue_rules, config, policy_state,
-               reservations, licences)
+               has_all_limits, has_tables, unseen, cluster, qos_use, queue_rules, config,
+               policy_state, reservations, licences)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

@@ -60,6 +60,14 @@ SCENARIO(a_magnetic_reservation_puts_the_jobs_that_may_use_it_first) {
     expect_text(with({.users = {"-ana"}, .magnetic = true}), "21");
     expect_text(with({.users = {"ben"}, .accounts = {"gym"}, .magnetic = true}), "12");
     expect_text(with({.start = from_epoch(2000), .users = {"ben"}, .magnetic = true}), "12");
+
+    site.cluster.partitions.resize(2);
+    site.nodes = {{{.name = "n1", .partitions = {0}}, {.name = "n2", .partitions = {1}}}};
+    for (JobRecord& job : site.jobs) job.placements.front().partition = 0;
+    expect_text(with({.nodes = "n1", .users = {"ben"}, .magnetic = true}), "21");
+    expect_text(with({.nodes = "n2", .users = {"ben"}, .magnetic = true}), "12");
+    site.jobs.back().job.nodes = 2;
+    expect_text(with({.nodes = "n[1-2]", .users = {"ben"}, .magnetic = true}), "12");
 }
 
 SCENARIO(a_job_with_one_partition_and_several_qos_is_sorted_by_its_one_priority) {

@@ -94,6 +94,7 @@ private:
         if (!is_pending(info)) record.nodes = text_of(info.nodes);
         record.required_nodes = text_of(info.req_nodes);
         record.excluded_nodes = text_of(info.exc_nodes);
+        record.least_time = std::chrono::minutes{info.time_min < NO_VAL ? info.time_min : 0};
         record.array_throttle = info.array_max_tasks;
         record.array_id = info.array_job_id;
         record.array_tasks = info.array_task_id != NO_VAL ? std::to_string(info.array_task_id)

@@ -57,6 +57,7 @@ void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
     };
     if (has_database)
         read_accounting(snapshot, is_private(PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS));
+    snapshot.has_all_limits = true;
     read_nodes(wanted.resources, reading);
     read_partitions(reading);
     if (wanted.resources) {
