@@ -71,7 +71,7 @@ void tree(benchmark::State& state, Algorithm algorithm) {
 }
 
 /// Ranks and scores a queue of ten jobs an association.
-void queue(benchmark::State& state, Parameters parameters) {
+void queue(benchmark::State& state, const Parameters& parameters) {
     const auto count = static_cast<std::size_t>(state.range(0));
     Cluster cluster = cluster_of(count / 10);
     cluster.settings.parameters = parameters;

@@ -150,9 +150,9 @@ bool Layout::complete(const Row& row) const {
 std::optional<Row> Layout::by_separator(std::string_view line, std::string& problem) const {
     TableRow table_row;
     std::vector<std::string_view>& cells = table_row.split(line, separator_);
-    for (auto at = foreign_.rbegin(); at != foreign_.rend(); ++at) {
-        if (*at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(*at));
-    }
+    std::for_each(foreign_.rbegin(), foreign_.rend(), [&](std::size_t at) {
+        if (at < cells.size()) cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(at));
+    });
     while (cells.size() > fields_.size() && trimmed(cells.back()).empty()) cells.pop_back();
     if (cells.size() != fields_.size()) {
         problem = fmt::format("this row has {} cells, and the header has {}", cells.size(),

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Preloaded, it makes slurmctld allocate as if the record of RECORD_SIZE bytes had another member. */
+/* Preloaded, it makes slurmctld allocate as if a record of RECORD_SIZE bytes had one more member.
+ */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdbool.h>

@@ -25,10 +25,10 @@ double share_by_weight(std::span<Claim> claims, double surplus) {
     // Summed from the hungriest, since subtracting would lose a small weight beside a large one.
     double sum = 0;
     for (Claim& claim : claims) claim.summed_weight = sum += claim.weight;
-    for (auto claim = claims.rbegin(); claim != claims.rend(); ++claim) {
-        claim->granted = std::min(claim->wanted, surplus * (claim->weight / claim->summed_weight));
-        surplus -= claim->granted;
-    }
+    std::for_each(claims.rbegin(), claims.rend(), [&](Claim& claim) {
+        claim.granted = std::min(claim.wanted, surplus * (claim.weight / claim.summed_weight));
+        surplus -= claim.granted;
+    });
     return surplus;
 }
 
