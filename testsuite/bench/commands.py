@@ -15,6 +15,9 @@ from .result import Result, times_as_much, times_less
 from .states import Bench, State
 from .watch import Watch, check_state, process_cpu, watching
 
+#: Without the harness's nss_wrapper, which parses all made-up users to look up SlurmUser.
+_AS_ON_A_SITE = ("env", "-u", "LD_PRELOAD")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -51,8 +54,8 @@ def share(bench: Bench) -> Iterator[Result]:
     for users in (10000, 50000):
         state = State(bench.size(users))
         with Cluster(bench.config(state, FAIRWAY, frozen)) as cluster:
-            stock = _run(cluster, 3 if state.users <= 10000 else 1, "sshare", "-a")
-            ours = _run(cluster, 9, cluster.site.build.program, "share", "-a")
+            stock = _run(cluster, 3 if state.users <= 10000 else 1, *_AS_ON_A_SITE, "sshare", "-a")
+            ours = _run(cluster, 9, *_AS_ON_A_SITE, cluster.site.build.program, "share", "-a")
         if ours.output != stock.output:
             raise AssertionError("fairway share and sshare differ")
         label = f"fairway share -a, {state.users:,} users, against slurmctld's reply"
