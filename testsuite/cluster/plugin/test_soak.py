@@ -18,7 +18,7 @@ from plugin.view import plugin_errors
 pytestmark = pytest.mark.soak
 
 SECONDS = float(os.environ.get("FAIRWAY_SOAK_SECONDS", 5))
-#: The plugin lets go of the locks after every 256 jobs.
+#: The plugin lets go of the locks after every 128 jobs.
 BACKLOG = 2500
 ACCOUNTS = [f"lab{index}" for index in range(4)]
 USERS = [f"user{index}" for index in range(12)]
