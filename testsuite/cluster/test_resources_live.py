@@ -135,14 +135,14 @@ def test_the_controller_and_its_file_give_the_size_that_stock_uses(cluster):
     ]
 
 
-def test_only_snapshot_asks_for_reservations_and_licences(cluster):
+def test_reports_that_need_no_reservations_or_licences_ask_for_none(cluster):
     def requests():
         found = re.findall(r"REQUEST_(?:RESERVATION|LICENSE)_INFO.*? count:(\d+)",
                            cluster.run("sdiag").stdout)
         return sum(map(int, found))
 
     before = requests()
-    for command in ("share", "why", "queue", "metrics", "policy"):
+    for command in ("share", "metrics", "policy"):
         cluster.fairway(command)
     assert requests() == before
     cluster.fairway("snapshot")

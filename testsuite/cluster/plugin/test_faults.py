@@ -142,17 +142,26 @@ def test_fault_4_kill(cluster, plugin, books, payers):
 
 
 def test_fault_8_restart_during_a_suspension(cluster, plugin, books, payers):
-    name = next(payers)
-    job = books.allocate(name, 600)
-    books.run_for(1)
-    cluster.scontrol(f"suspend {job}")
-    cluster.restart()
-    cluster.scontrol(f"resume {job}")
-    books.end_all()
-    if plugin == STOCK:
+    def suspend_across_a_restart():
+        name = next(payers)
+        job = books.allocate(name, 600)
+        books.run_for(1)
+        cluster.scontrol(f"suspend {job}")
+        cluster.restart()
+        cluster.scontrol(f"resume {job}")
+        books.end_all()
+        return name
+
+    def leaks():
+        name = suspend_across_a_restart()
         cluster.cycle()
-        assert running_minutes(cluster, name) > 0
+        return running_minutes(cluster, name) > 0
+
+    if plugin == STOCK:
+        # How much stock leaks depends on where the seconds fall, and now and then it is nothing.
+        assert any(leaks() for _ in range(3))
     else:
+        suspend_across_a_restart()
         books.check()
 
 

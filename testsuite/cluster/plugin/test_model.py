@@ -64,6 +64,7 @@ class History:
         self.seen_running = {}
         self.last_job = 0
         self.batch_jobs = set()
+        self.last_launch = 0
         self.last_edit = self.jobs_saved = 0
         self.cluster = make_cluster(
             tree=Tree(
@@ -97,6 +98,10 @@ class History:
         if self.rng.random() < 0.4:
             job = self.cluster.submit(options, user=user.name)
             self.batch_jobs.add(job)
+            self.cluster.wait_state(job, "RUNNING")
+            self.last_launch = time.time()
+            # A change after that moment makes sure of another save.
+            self.cluster.scontrol(f"update JobId={job} Comment=launched")
         else:
             job = self.cluster.allocate(options, user=user.name)
         self.last_job = job
@@ -278,6 +283,9 @@ class History:
         cluster = self.cluster
         self.read_jobs()
         crashes = self.rng.random() < 0.8
+        # If slurmctld forgot a batch job's start, it would launch it twice and drain the node.
+        wait_until(lambda: state.saved_at(cluster.state_dir / "job_state") > self.last_launch,
+                   "the start of a batch job to be saved")
         shown_at = cluster.last_cycle()
         shown = cluster.shares()
         cluster.kill_controller() if crashes else cluster.stop_controller()
