@@ -118,8 +118,15 @@ def test_the_jobs_are_squeues(cluster):
     )
     assert all(any(key in job for job in jobs) for key in columns)
     assert [job["array_throttle"] for job in jobs if "array_id" in job] == [2]
-    (stuck,) = (job for job in jobs if job["user"] == "oscar")
-    assert stuck["reason"] == "ReqNodeNotAvail" and "thin1" in stuck["reason_text"]
+
+    # Slurm words it differently from release to release, and from pass to pass.
+    def stuck_with_squeues_text():
+        (job,) = (job for job in saved(cluster)["jobs"] if job["user"] == "oscar")
+        return job.get("reason_text") == cluster.job(job["id"]).reason and job
+
+    stuck = wait_until(stuck_with_squeues_text, "the reason's text to be squeue's")
+    assert stuck["reason_text"].startswith("ReqNodeNotAvail, ")
+    assert stuck["reason"] == "ReqNodeNotAvail"
 
 
 def test_the_controller_and_its_file_give_the_size_that_stock_uses(cluster):
