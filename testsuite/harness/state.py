@@ -42,11 +42,8 @@ def saved_at(file: Path) -> float:
 
 def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None:
     """Replaces all history by `usage`, keyed by association id, which also counts as CPU time."""
-    records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
-    for association, amount in usage.items():
-        records += [struct.pack(">I", association), _string(f"{amount:f}")]
-        records += [_string(f"1={amount:f}"), struct.pack(">I", 0)]
-    (state_dir / "assoc_usage").write_bytes(b"".join(records))
+    rows = {owner: (f"{amount:f}", f"1={amount:f}", 0) for owner, amount in usage.items()}
+    _write_usage_file(state_dir / "assoc_usage", rows, now)
     for stale in [*state_dir.glob("priority_*"), *state_dir.glob("qos_usage*")]:
         stale.unlink()
 
@@ -55,11 +52,19 @@ def write_budgets(
     file: Path, spent: Mapping[int, tuple[Mapping[int, int], int]], now: float
 ) -> None:
     """Replaces assoc_usage or qos_usage. By id: minutes of each TRES id, and of wall time."""
-    records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
+    rows = {}
     for owner, (tres, wall) in spent.items():
         seconds = ",".join(f"{number}={60 * minutes}" for number, minutes in tres.items())
-        records += [struct.pack(">I", owner), _string("0"), _string(seconds)]
-        records.append(struct.pack(">I", 60 * wall))
+        rows[owner] = ("0", seconds, 60 * wall)
+    _write_usage_file(file, rows, now)
+
+
+def _write_usage_file(file: Path, rows: Mapping[int, tuple[str, str, int]], now: float) -> None:
+    """By id: the usage and the TRES usage as Slurm spells them, and seconds of wall time."""
+    records = [struct.pack(">Hq", _PROTOCOL[slurm_release()] << 8, int(now))]
+    for owner, (usage, tres, wall) in rows.items():
+        records += [struct.pack(">I", owner), _string(usage), _string(tres)]
+        records.append(struct.pack(">I", wall))
     file.write_bytes(b"".join(records))
 
 
