@@ -36,6 +36,16 @@ bool has_database(const SiteView& site) {
     return has_database(site.snapshot, site.whole_config);
 }
 
+bool knows_enforcement(const Snapshot& snapshot) {
+    return !snapshot.setting("AccountingStorageEnforce").empty() ||
+           (!snapshot.has_jobs && !snapshot.setting("AccountingStorageType").empty());
+}
+
+Enforcement enforcement_in_force(const Snapshot& snapshot) {
+    if (!knows_enforcement(snapshot)) return Enforcement::safe;
+    return enforcement_of(snapshot.setting("AccountingStorageEnforce"));
+}
+
 Weights weights_in_force(Weights configured, bool with_database) {
     if (!with_database) configured.age = configured.fair_share = 0;
     return configured;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "model/site_view.hpp"
+#include "rules/limits.hpp"
 
 // Which of a site's settings have an effect.
 
@@ -31,6 +32,14 @@ enum class StandIn : std::uint8_t {
 /// in the part that was not seen.
 [[nodiscard]] bool has_database(const Snapshot& snapshot, bool whole_config);
 [[nodiscard]] bool has_database(const SiteView& site);
+
+/// Whether the source tells AccountingStorageEnforce. A controller always does. A slurm.conf that
+/// has AccountingStorageType without it means Slurm's default, which enforces nothing.
+[[nodiscard]] bool knows_enforcement(const Snapshot& snapshot);
+
+/// Where that is not known, the limits that a source holds are taken to be enforced, as by `safe`.
+/// A report that finds a breach then says what it assumed.
+[[nodiscard]] Enforcement enforcement_in_force(const Snapshot& snapshot);
 
 /// The weights that count: age and fair share do not without slurmdbd.
 [[nodiscard]] Weights weights_in_force(Weights configured, bool with_database);

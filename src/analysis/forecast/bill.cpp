@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "core/billing.hpp"
 #include "rules/defaults.hpp"
+#include "rules/in_force.hpp"
 #include "rules/limits.hpp"
 #include "rules/time_limit.hpp"
 
@@ -70,7 +71,7 @@ Bill priced(const Snapshot& snapshot, const Job& job, Bill bill) {
         bill.tres += fmt::format("{}{}={}{}", bill.tres.empty() ? "" : ",", cluster.tres[at],
                                  job.tres[at], at == tres_index::memory ? "M" : "");
     }
-    LimitBook limits{snapshot, enforcement_of(snapshot.setting("AccountingStorageEnforce"))};
+    LimitBook limits{snapshot, enforcement_in_force(snapshot)};
     const Seconds limit = limits.request_of(job, {}, {}).time_limit;
     bill.time = bounded_or(limit, std::chrono::days{1});
     if (bill.time != limit)
