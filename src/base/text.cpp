@@ -41,4 +41,14 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return pieces;
 }
 
+std::vector<std::string_view> words_of(std::string_view text, std::string_view gaps) {
+    std::vector<std::string_view> words;
+    for (std::size_t start = text.find_first_not_of(gaps); start != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(gaps, start);
+        words.push_back(text.substr(start, end - start));
+        start = text.find_first_not_of(gaps, end);
+    }
+    return words;
+}
+
 }  // namespace fairway

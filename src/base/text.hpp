@@ -26,6 +26,10 @@ namespace fairway {
 /// The pieces between separators, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// The runs of `text` between any of `gaps`; none is empty.
+[[nodiscard]] std::vector<std::string_view> words_of(std::string_view text,
+                                                     std::string_view gaps = " \t");
+
 /// The whole of `text` as a finite decimal number in `Number`'s range, in any locale.
 template <typename Number>
 [[nodiscard]] std::optional<Number> parse_number(std::string_view text) {

@@ -52,16 +52,6 @@ PolicyTables Import::tables(std::string file) const {
     return result;
 }
 
-std::vector<std::string_view> list_items(std::string_view text, std::string_view separators) {
-    std::vector<std::string_view> items;
-    while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of(separators), text.size());
-        if (end > 0) items.push_back(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return items;
-}
-
 void drop_credentials(Import& import) {
     for (ImportedSetting& setting : import.settings) {
         if (setting.is_carried_over() || setting.value.empty()) continue;

@@ -119,10 +119,6 @@ struct Import : ImportReport {
 /// Takes credentials out of the settings that are listed only for the record.
 void drop_credentials(Import& import);
 
-/// The pieces of `text` between any of `separators`, without the empty ones.
-[[nodiscard]] std::vector<std::string_view> list_items(std::string_view text,
-                                                       std::string_view separators = ", \t\n");
-
 /// Whether sacctmgr and slurm.conf take `name` as one name and nothing more. Quoting cannot help
 /// the others: sacctmgr splits at commas, and drops quotes, after the shell has done its part.
 [[nodiscard]] bool is_slurm_name(std::string_view name);

@@ -177,7 +177,7 @@ private:
         const auto required = macros_.find("REQUIRE_LOCAL_CONFIG_FILE");
         const bool needed =
             setting.ends_with("DIR") || !required || truth_word(required->value).value_or(true);
-        for (const std::string_view item : list_items(given->value)) {
+        for (const std::string_view item : words_of(given->value, list_gaps)) {
             const auto path = locate(item, home_, given->id, needed);
             if (path && !read_folder(*path) && !read_.contains(*path)) read_file(*path, 0);
         }
@@ -274,7 +274,7 @@ private:
             }
             return macros_.settle(id, Fate::no_effect, "it only prints a message");
         }
-        const std::string category = lower_case(list_items(statement.name).back());
+        const std::string category = lower_case(words_of(statement.name, list_gaps).back());
         if (category == "role" || category == "security") {
             return macros_.settle(id, Fate::not_mappable, "it does not concern priorities");
         }

@@ -17,6 +17,9 @@ inline constexpr std::size_t configuration_size_limit = std::size_t{16} << 20;
 inline constexpr std::size_t configuration_file_limit = 2000;
 inline constexpr int include_depth_limit = 20;
 
+/// What may stand between the items of a list.
+inline constexpr std::string_view list_gaps = ", \t\n";
+
 /// One statement of an HTCondor configuration file, with its continuations joined.
 struct Statement {
     enum class Kind : std::uint8_t { assignment, include, use, message, if_, elif, else_, endif };

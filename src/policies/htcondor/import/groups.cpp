@@ -26,7 +26,7 @@ bool has_settings(const Macros& macros, std::string_view group) {
 std::vector<std::string> usable_groups(Macros& macros, const Given<std::string>& names) {
     std::map<std::string, std::string_view> listed;
     bool in_comment = false;
-    for (const std::string_view name : list_items(names.value)) {
+    for (const std::string_view name : words_of(names.value, list_gaps)) {
         in_comment = in_comment || name.starts_with('#');
         if (in_comment && !has_settings(macros, name)) continue;
         listed.emplace(lower_case(name), name);

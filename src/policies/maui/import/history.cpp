@@ -21,7 +21,7 @@ void write_window(MauiSite& site, Time start, const SourceFile& file) {
     std::size_t number = 0;
     for (const std::string_view line : split(file.text, '\n')) {
         ++number;
-        const auto words = list_items(line.substr(0, line.find('#')), " \t");
+        const auto words = words_of(line.substr(0, line.find('#')));
         if (words.empty()) continue;
         const double usage = words.size() == 3 ? parse_number<double>(words[2]).value_or(-1) : -1;
         const std::string type = lower_case(words[0]);

@@ -89,7 +89,7 @@ void write_flags(MauiSite& site, const Section& qos, const Item& item, bool pree
 std::vector<std::string> unknown_qos_flags(std::string_view value) {
     constexpr std::size_t most = 10;
     std::vector<std::string> strangers;
-    for (const std::string_view piece : list_items(value, ":, ")) {
+    for (const std::string_view piece : words_of(value, ":, ")) {
         const auto held = [piece](std::string_view flag) { return holds_flag(piece, flag); };
         const bool known = std::ranges::any_of(lifting_flags, held, &LiftingFlag::name) ||
                            std::ranges::any_of(other_flags, held);

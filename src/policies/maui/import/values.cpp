@@ -69,7 +69,7 @@ QosList qos_list(std::string_view text) {
     std::string names{text};
     std::erase_if(names, [](char letter) { return letter == '&' || letter == '^'; });
 
-    for (const std::string_view name : list_items(names, ":,")) {
+    for (const std::string_view name : words_of(names, ":,")) {
         // QOS may be numbered, from 0 to 31, and listed as a range.
         constexpr unsigned highest = 31;
         const std::vector<std::string_view> ends = split(name, '-');

@@ -196,7 +196,7 @@ const std::map<std::string, std::string, std::less<>>& weightings() {
 Verdicts by_name(std::span<const Family> families) {
     Verdicts verdicts;
     for (const Family& family : families) {
-        for (const std::string_view name : list_items(family.names))
+        for (const std::string_view name : words_of(family.names))
             verdicts[name] = family.verdict;
     }
     return verdicts;
@@ -240,7 +240,7 @@ const Verdicts& known_attributes(Scope scope) {
         ByKind<Verdicts> verdicts;
         for (const KindName& kind : kinds) {
             verdicts[kind.id] = common;
-            for (const std::string_view name : list_items(own_attributes[kind.id]))
+            for (const std::string_view name : words_of(own_attributes[kind.id]))
                 verdicts[kind.id][name] = no_counterpart;
         }
         return verdicts;
