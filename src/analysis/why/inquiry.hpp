@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "analysis/why/obstacles/finder.hpp"
 #include "core/levels.hpp"
 #include "report/policy_report.hpp"
 #include "rules/queue_order.hpp"
@@ -10,10 +11,11 @@ namespace fairway::why {
 /// What every answer about one snapshot starts from.
 struct Inquiry : PolicyRun {
     explicit Inquiry(const Snapshot& source)
-        : PolicyRun(source), levels(cluster.tree), queue(source) {}
+        : PolicyRun(source), levels(cluster.tree), queue(source), finder(source) {}
 
     const Levels levels;
     const QueueOrder queue;
+    const ObstacleFinder finder;
 };
 
 /// A reply in words.
