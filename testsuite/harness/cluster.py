@@ -296,12 +296,14 @@ class Cluster(Client):
     def _controller_environment(self, host: str, die_at: int = 0) -> dict[str, str]:
         env = self.environment(loads_plugin=True)
         libraries = [env["LD_PRELOAD"], *map(str, self.config.preload)]
+        if slurm_numbers() < (24, 11, 6):
+            libraries.append(str(self.services.library("script_flush")))
         if die_at:
             env["DECAY_DIE_AT"] = str(die_at)
         if hurried := self.config.hurry_stock and self.config.plugin == STOCK:
             env["DECAY_SLEEP_MS"] = "200"
         if die_at or hurried:
-            libraries.append(str(self.services.decay_thread_library()))
+            libraries.append(str(self.services.library("decay_thread")))
         if self.config.clock_speed or self.config.clock_start is not None:
             env |= self.clock.environment()
             libraries.append(env["LD_PRELOAD"])

@@ -76,7 +76,7 @@ class Config:
     slurmd: bool = True
     #: Names a backup controller in slurm.conf. Cluster.start_backup() starts it.
     backup: bool = False
-    #: Cuts stock's sleep between cycles from a minute to a fifth of a second. Needs a C compiler.
+    #: Cuts stock's sleep between cycles from a minute to a fifth of a second.
     hurry_stock: bool = False
     #: Gives slurmctld a false clock (see Clock) that runs at this speed.
     clock_speed: Optional[float] = None

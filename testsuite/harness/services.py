@@ -5,6 +5,7 @@ import getpass
 import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 from typing import Optional
 
@@ -39,6 +40,7 @@ class Services:
         self.database_socket = private / "socket"
         self._key = private / "munge.key"
         self._databases = 0
+        self._compiling = threading.Lock()
         if database:
             shutil.copytree(database, self.data_dir)
 
@@ -69,12 +71,13 @@ class Services:
         selected = run(*self._client(), "--skip-column-names", stdin=statements).stdout
         return [line.split("\t") for line in selected.splitlines()]
 
-    def decay_thread_library(self) -> Path:
-        """decay_thread.c, compiled."""
-        library = self.folder / "decay_thread.so"
-        if not library.exists():
-            source = Path(__file__).with_name("decay_thread.c")
-            run("cc", "-shared", "-fPIC", "-Wall", "-o", library, source, "-ldl")
+    def library(self, name: str) -> Path:
+        """The harness's file NAME.c, compiled."""
+        library = self.folder / f"{name}.so"
+        with self._compiling:
+            if not library.exists():
+                source = Path(__file__).with_name(f"{name}.c")
+                run("cc", "-shared", "-fPIC", "-Wall", "-o", library, source, "-ldl")
         return library
 
     def close(self) -> None:

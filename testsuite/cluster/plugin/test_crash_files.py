@@ -88,7 +88,7 @@ def test_usage_is_back_before_the_first_cycle(make_cluster):
     before = state.read_last_decay(cluster.state_dir)
     cluster.configure(
         controller_env={"DECAY_START_MS": "600000"},
-        preload=[cluster.services.decay_thread_library()],
+        preload=[cluster.services.library("decay_thread")],
     )
     cluster.start_controller(wait_for_cycle=False)
     assert raw(cluster, "arts", "cem") == seconds

@@ -90,7 +90,7 @@ def test_kill_between_the_last_save_of_usage_and_the_checkpoint(cluster, books, 
     usual = cluster.config
     cluster.restart(
         {"PriorityParameters": "calc_period=600"}, controller_env={"DECAY_DIE_SAVED": "1"},
-        preload=[cluster.services.decay_thread_library()],
+        preload=[cluster.services.library("decay_thread")],
     )
     wait_until(lambda: time.time() > cluster.last_cycle() + 1.1, "time that no cycle has charged")
     assert cluster.controller.stop() == -signal.SIGKILL
