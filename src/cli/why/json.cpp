@@ -2,34 +2,12 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "cli/terminal.hpp"
+#include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
 
 namespace fairway::cli {
 namespace why_json {
 namespace {
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::optional<Seconds>& span) {
-    return span ? Json(span->count()) : Json();
-}
-
-Json terms_json(const std::vector<Term>& terms, Causes causes) {
-    Json list = Json::array();
-    for (const Term& term : terms) {
-        Json& item = list.emplace_back(Json::object());
-        item["name"] = term.name;
-        item["weight"] = term.weight;
-        item["factor"] = term.factor;
-        item["points"] = term.points;
-        if (causes == Causes::wanted) item["cause"] = term.cause;
-    }
-    return list;
-}
 
 /// `entry` is null for a job that runs.
 Json place_json(const Cluster& cluster, const JobRecord& job, const QueueEntry* entry) {
@@ -70,67 +48,11 @@ Json job_json(const Cluster& cluster, const why::JobAnswer& answer) {
     return job;
 }
 
-Json names_json(const Cluster& cluster, Index association) {
-    const AssociationName& name = cluster.names[association];
-    return {{"account", name.account}, {"user", name.user}, {"partition", name.partition}};
-}
-
-Json step_json(const why::Inquiry& inquiry, const why::PathStep& step) {
-    const Standing& row = inquiry.standings.rows[step.association];
-    const bool has_usage = why::usage_known(inquiry.snapshot, step.association);
-    Json level = names_json(inquiry.cluster, step.association);
-    level["usage"] = has_usage ? Json(inquiry.cluster.tree[step.association].usage) : Json();
-    level["norm_shares"] = row.norm_shares;
-    level["effective_usage"] = row.effective_usage;
-    level["level_fs"] = inquiry.uses_fair_tree() ? Json(row.level_fs) : Json();
-    level["users_ahead"] = or_null(step.users_ahead);
-    level["decides"] = step.decides;
-    return level;
-}
-
-Json standing_json(const why::Inquiry& inquiry, const why::StandingAnswer& answer) {
-    Json standing = names_json(inquiry.cluster, answer.association);
-    standing["verdict"] = answer.verdict;
-    standing["details"] = answer.details;
-    standing["fair_share"] = inquiry.standings.rows[answer.association].fair_share;
-    const auto rank = rank_from_bottom(inquiry, answer.association);
-    standing["rank_from_bottom"] = or_null(rank);
-    standing["users"] = rank ? Json(inquiry.standings.users) : Json();
-    standing["path"] = Json::array();
-    standing["heaviest_users"] = Json::array();
-    for (const auto& step : answer.path) standing["path"].push_back(step_json(inquiry, step));
-    for (const why::Consumer& user : answer.heaviest) {
-        Json& heavy =
-            standing["heaviest_users"].emplace_back(names_json(inquiry.cluster, user.association));
-        heavy["part"] = user.part;
-        heavy["of_account"] = inquiry.cluster.names[answer.weighing_account].account;
-    }
-    if (answer.new_job) {
-        standing["new_job"] = {{"priority", answer.new_job->priority},
-                               {"terms", terms_json(answer.new_job->terms, Causes::wanted)}};
-    }
-    return standing;
-}
-
-Json heading(const why::Inquiry& inquiry) {
-    return {{"cluster", inquiry.cluster.name},
-            {"taken", to_epoch(inquiry.snapshot.taken)},
-            {"policy", inquiry.policy_name()},
-            {"unseen", inquiry.snapshot.unseen}};
-}
-
-Json heading(const why::Inquiry& inquiry, const why::Answer& answer) {
-    Json report = heading(inquiry);
-    report["verdict"] = answer.verdict;
-    report["details"] = answer.details;
-    return report;
-}
-
 }  // namespace
 }  // namespace why_json
 
 void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer) {
-    Json report = why_json::heading(inquiry, answer);
+    Json report = heading(inquiry, answer);
     report["job"] = why_json::job_json(inquiry.cluster, answer);
     print_json(std::move(report));
 }
@@ -139,14 +61,14 @@ void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& ans
     // In the order of `Decider`.
     constexpr std::array deciders{"expedited", "preemption",  "reservation", "tier",
                                   "priority",  "submit_time", "job_id"};
-    Json report = why_json::heading(inquiry, answer);
+    Json report = heading(inquiry, answer);
     report["leader"] = nullptr;
     report["decided_by"] = nullptr;
     if (const auto& precedence = answer.precedence) {
         report["leader"] = (precedence->first_leads ? answer.first : answer.second).job->job.id;
         report["decided_by"] = deciders.at(static_cast<std::size_t>(precedence->decider));
     }
-    report["turns_after_seconds"] = why_json::or_null(answer.turns_after);
+    report["turns_after_seconds"] = or_null(answer.turns_after);
     report["differences"] = Json::array();
     for (const why::TermDifference& term : answer.differences) {
         report["differences"].push_back(
@@ -157,26 +79,8 @@ void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& ans
     print_json(std::move(report));
 }
 
-void print_as_json(const why::Inquiry& inquiry, const why::UserAnswer& answer) {
-    Json report = why_json::heading(inquiry, answer);
-    for (const why::StandingAnswer& standing : answer.standings) {
-        report["associations"].push_back(why_json::standing_json(inquiry, standing));
-    }
-    print_json(std::move(report));
-}
-
-void print_as_json(const why::Inquiry& inquiry, const why::VersusAnswer& answer) {
-    Json report = why_json::heading(inquiry, answer);
-    report["ranks_apart"] = why_json::or_null(answer.ranks_apart);
-    report["points"] = why_json::or_null(answer.points);
-    report["equal_wait_seconds"] = why_json::or_null(answer.equal_wait);
-    report["user"] = why_json::standing_json(inquiry, answer.first);
-    report["versus"] = why_json::standing_json(inquiry, answer.second);
-    print_json(std::move(report));
-}
-
 void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>& rows) {
-    Json report = why_json::heading(inquiry);
+    Json report = heading(inquiry);
     report["notes"] = why::queue_notes(inquiry);
     report["length"] = inquiry.queue.length();
     Json& jobs = report["jobs"] = Json::array();
@@ -184,7 +88,7 @@ void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>
         Json& job = jobs.emplace_back(why_json::place_json(inquiry.cluster, *entry->job, entry));
         job["before_priority"] = advantages;
         if (limit) job["limit"] = why_json::limit_json(inquiry.cluster, limit);
-        job["terms"] = why_json::terms_json(terms, Causes::left_out);
+        job["terms"] = terms_json(terms, Causes::left_out);
     }
     print_json(std::move(report));
 }

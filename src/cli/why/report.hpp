@@ -6,7 +6,6 @@
 
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
-#include "analysis/why/user/user.hpp"
 #include "sources/source.hpp"
 
 // What `fairway why` and `fairway queue` share: each kind of answer in text and in JSON.
@@ -24,13 +23,9 @@ namespace fairway::cli {
 
 void print_as_text(const why::Inquiry& inquiry, const why::JobAnswer& answer);
 void print_as_text(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
-void print_as_text(const why::Inquiry& inquiry, const why::UserAnswer& answer);
-void print_as_text(const why::Inquiry& inquiry, const why::VersusAnswer& answer);
 
 void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer);
 void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
-void print_as_json(const why::Inquiry& inquiry, const why::UserAnswer& answer);
-void print_as_json(const why::Inquiry& inquiry, const why::VersusAnswer& answer);
 void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>& rows);
 
 }  // namespace fairway::cli

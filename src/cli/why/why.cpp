@@ -3,7 +3,9 @@
 
 #include "cli/command.hpp"
 #include "cli/options.hpp"
+#include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
+#include "cli/why/standing.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway::cli {
@@ -14,17 +16,19 @@ public:
     void declare(CLI::App& app) override {
         app.add_option("JOB", job_, "A job, such as 12, 12_3 or 12+1")->type_name("");
         app.add_option("OTHER", other_, "A job to compare it with")->type_name("");
-        app.add_option("-u,--user", user_, "Explain a person's standing (default: yours)")
+        app.add_option("-u,--user", people_.user, "Explain a person's standing (default: yours)")
             ->type_name("NAME");
-        app.add_option("--versus", versus_, "Compare it with another person's")->type_name("NAME");
-        add_list(app, "-A,--account", accounts_, "Take each person in these accounts")
+        app.add_option("--versus", people_.versus, "Compare it with another person's")
+            ->type_name("NAME");
+        add_list(app, "-A,--account", people_.accounts,
+                 "Explain these accounts, or take each person in them")
             ->type_name("NAMES");
         add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
 
     int run() override {
-        if (job_ && (user_ || versus_ || !accounts_.empty())) {
+        if (job_ && (people_.user || people_.versus || !people_.accounts.empty())) {
             throw UsageError("ask about jobs or about people, not both at once");
         }
         if (job_) {
@@ -65,22 +69,14 @@ private:
             snapshot = load_snapshot(source_, {.jobs = true});
         }
         const why::Inquiry inquiry{snapshot};
-        const auto standings = [&](const std::string& user) {
-            return why::explain_user(inquiry, why::find_associations(inquiry, user, accounts_));
-        };
-        const why::UserAnswer own = standings(user_ ? *user_ : caller_of(snapshot));
-        if (versus_) {
-            show(inquiry, why::compare_people(inquiry, own, standings(*versus_)));
-        } else {
-            show(inquiry, own);
-        }
+        if (json_) return print_json(standing_report(inquiry, people_));
+        print_standing(inquiry, people_);
+        print_unseen(snapshot);
     }
 
     std::optional<std::string> job_;
     std::optional<std::string> other_;
-    std::optional<std::string> user_;
-    std::optional<std::string> versus_;
-    std::vector<std::string> accounts_;
+    StandingQuestion people_;
     Source source_;
     bool json_ = false;
 };
@@ -92,6 +88,7 @@ const Registration why_registration{{
                 "fairway why 1234 1200\n"
                 "fairway why --user spock\n"
                 "fairway why --user spock --versus hermione\n"
+                "fairway why --account startrek\n"
                 "sshare -a -l | fairway why --user spock --from -\n",
     .make = make_command<WhyCommand>,
 }};
