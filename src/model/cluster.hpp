@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/limits.hpp"
 #include "model/policy_tables.hpp"
+#include "model/resources/partition_rules.hpp"
 #include "model/settings.hpp"
 #include "model/share_tree.hpp"
 
@@ -40,6 +42,18 @@ struct Partition {
     bool exclusive = false;
     /// Its own PreemptMode has PRIORITY: its jobs preempt only those of lower priority.
     bool preempts_by_priority = false;
+    /// Unset if the source does not give them.
+    std::optional<PartitionRules> rules;
+};
+
+/// What the jobs of a user's association may ask for, and get if they do not ask.
+struct AssociationAccess {
+    /// It is in the user's default account.
+    bool is_default = false;
+    /// Empty if it has none.
+    std::string default_qos;
+    /// The QOS that it may use; unset if they are unknown.
+    std::optional<std::vector<std::string>> qos;
 };
 
 /// The sums over all nodes; `add_node` of rules/capacity.hpp says which count.
@@ -66,6 +80,8 @@ struct Cluster {
     std::vector<AssociationName> names;
     /// By position in `tree`, for the associations that have any. Policies do not get them.
     std::map<Index, Limits> limits;
+    /// By position in `tree`, for the users' associations of which the source tells.
+    std::map<Index, AssociationAccess> access;
     std::vector<Partition> partitions;
     std::vector<Qos> qos;
     /// Names of the Unix groups that jobs run under, by group id.

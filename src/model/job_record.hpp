@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/job.hpp"
+#include "model/resources/job_shape.hpp"
 
 namespace fairway {
 
@@ -35,6 +36,9 @@ struct Placement {
 };
 
 enum class Hold : std::uint8_t { none, user, administrator };
+
+/// How the last run of a requeued job ended.
+enum class RunEnd : std::uint8_t { unknown, preempted, node_failure, requeued };
 
 /// A job as a login node sees it.
 struct JobRecord {
@@ -81,6 +85,22 @@ struct JobRecord {
     bool expedited = false;
     /// When the backfill scheduler expects a pending job to start.
     Time expected_start = no_time;
+    /// Unset if the source does not give it, and for a job that runs.
+    std::optional<JobShape> shape;
+    Time deadline = no_time;
+    /// How often it has been requeued.
+    std::uint32_t restarts = 0;
+    /// The controller forgets this when it requeues a job, so it comes from slurmdbd.
+    RunEnd last_run = RunEnd::unknown;
+    /// It is pending, and its last run is still being cleaned up.
+    bool completing = false;
+    /// It was requeued into a hold, by `scontrol requeuehold` or for its exit code.
+    bool requeued_held = false;
+    bool suspended = false;
+    /// When a job that runs reaches its time limit, or the end of its grace time if preempted.
+    Time end = no_time;
+    /// From when a job that runs may be preempted; `no_time` if its PreemptMode is OFF.
+    Time preemptable = no_time;
 
     [[nodiscard]] bool pending() const { return job.state != JobState::running; }
 

@@ -73,6 +73,8 @@ struct Qos {
     /// Names of the QOS whose jobs it may preempt.
     std::vector<std::string> preempts;
     Limits limits;
+    /// False if the source only names it, so that its priority, factor and limits are unknown.
+    bool defined = true;
 };
 
 /// What counts against the `Limits` of an association or a QOS. The vectors are indexed like

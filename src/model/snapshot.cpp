@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/snapshot.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace fairway {
@@ -10,6 +12,11 @@ std::string_view Snapshot::setting(std::string_view key) const {
         if (equal_ignoring_case(entry.key, key)) return entry.value;
     }
     return {};
+}
+
+bool Snapshot::knows(std::string_view key) const {
+    const auto is_it = [&](const Assignment& line) { return equal_ignoring_case(line.key, key); };
+    return has_settings && (whole_config || std::ranges::any_of(config, is_it));
 }
 
 }  // namespace fairway

@@ -49,10 +49,15 @@ struct Snapshot {
     bool has_usage = true;
     /// False if the source has no settings, so that `cluster.settings` holds Slurm's defaults.
     bool has_settings = true;
+    /// False for part of a slurm.conf or of `scontrol show config`: a setting that `config` lacks
+    /// is then unknown, and `cluster.settings` has Slurm's default in its place.
+    bool whole_config = true;
     /// False if the source has no jobs, or they were not asked for.
     bool has_jobs = false;
     /// False if it may lack limits, or what changes them, as one of an earlier Fairway does.
     bool has_all_limits = false;
+    /// False if PrivateData hid all associations and QOS, and the names of the TRES with them.
+    bool has_accounting = true;
     /// False if PrivateData left other people's jobs out.
     bool whole_queue = true;
     /// False if the policy needs fairway.conf, and it could not be read.
@@ -86,6 +91,9 @@ struct Snapshot {
 
     /// The value of `key` in `config`, in any letter case; empty if it is not there.
     [[nodiscard]] std::string_view setting(std::string_view key) const;
+
+    /// Whether the source would show the setting `key` if the site had it.
+    [[nodiscard]] bool knows(std::string_view key) const;
 };
 
 }  // namespace fairway

@@ -37,6 +37,11 @@ public:
         }
         cluster_.groups = std::move(groups);
         names_.users.replace(snapshot_.caller);
+        if (snapshot_.nodes) {
+            for (Node& node : *snapshot_.nodes) {
+                if (node.owner) node.owner = renumbered(user_ids_, *node.owner);
+            }
+        }
         rename_resources(snapshot_, names_);
         reword_settings();
         restate_unseen();
@@ -64,13 +69,33 @@ private:
         for (Partition& partition : cluster_.partitions) names_.partitions.replace(partition.name);
         for (Qos& qos : cluster_.qos) names_.qos.replace(qos.name);
         for (Qos& qos : cluster_.qos) {
-            for (std::string& victim : qos.preempts) names_.qos.replace(victim);
+            replace_all(qos.preempts, names_.qos);
         }
         for (AssociationName& name : cluster_.names) {
             names_.accounts.replace(name.account);
             names_.users.replace(name.user);
             names_.partitions.replace(name.partition);
         }
+        for (auto& [association, access] : cluster_.access) {
+            names_.qos.replace(access.default_qos);
+            if (access.qos) replace_all(*access.qos, names_.qos);
+        }
+        for (Partition& partition : cluster_.partitions) {
+            if (partition.rules) rename_rules(*partition.rules);
+        }
+    }
+
+    static void replace_all(std::vector<std::string>& names, Aliases& aliases) {
+        for (std::string& name : names) aliases.replace(name);
+    }
+
+    void rename_rules(PartitionRules& rules) {
+        replace_all(rules.allow_accounts, names_.accounts);
+        replace_all(rules.deny_accounts, names_.accounts);
+        replace_all(rules.allow_qos, names_.qos);
+        replace_all(rules.deny_qos, names_.qos);
+        replace_all(rules.allow_groups, names_.groups);
+        rules.select_parameters = with_known_words(rules.select_parameters);
     }
 
     void rename_job(JobRecord& job) {

@@ -55,20 +55,15 @@ public:
         node.name = fmt::format("node{}", node_number(node.name));
         node.reason.clear();
         for (std::string& feature : node.features) rename_each(feature, features_);
-        // What the name of a TRES shows stays, so that the two still match.
-        const auto is_tres = [&](const std::string& name) {
-            return std::ranges::count(*tres_, "gres/" + name) > 0;
-        };
-        for (Gres& gres : node.gres) {
-            if (is_tres(gres.name + ':' + gres.type)) continue;
-            gres_types_.replace(gres.type);
-            if (!is_tres(gres.name)) gres_.replace(gres.name);
-        }
+        for (Gres& gres : node.gres) rename_gres(gres.name, gres.type);
     }
 
     void rename(Reservation& reservation, SiteAliases& names) {
         rename_each(reservation.name, reservations_);
         rename_hosts(reservation.nodes);
+        for (const auto& [node, cores] : std::exchange(reservation.cores, {})) {
+            reservation.cores[fmt::format("node{}", node_number(node))] = cores;
+        }
         rename_each(reservation.licences, licences_);
         for (const auto& [list, aliases] : {std::pair{&reservation.users, &names.users},
                                             {&reservation.accounts, &names.accounts},
@@ -89,6 +84,8 @@ public:
         for (auto* const list : {&job.nodes, &job.required_nodes, &job.excluded_nodes}) {
             rename_hosts(*list);
         }
+        if (!job.shape) return;
+        for (GresRequest& gres : job.shape->gres) rename_gres(gres.name, gres.type);
     }
 
     void rename(Limits& limits) {
@@ -111,6 +108,16 @@ public:
     }
 
 private:
+    /// What the name of a TRES shows stays, so that the two still match.
+    void rename_gres(std::string& name, std::string& type) {
+        const auto is_tres = [&](const std::string& text) {
+            return std::ranges::count(*tres_, "gres/" + text) > 0;
+        };
+        if (is_tres(name + ':' + type)) return;
+        gres_types_.replace(type);
+        if (!is_tres(name)) gres_.replace(name);
+    }
+
     [[nodiscard]] std::size_t node_number(const std::string& name) {
         return node_numbers_.try_emplace(name, node_numbers_.size() + 1).first->second;
     }

@@ -139,6 +139,8 @@ private:
         position(row.job.qos, cluster_.qos.size(), "qos");
         amount(std::abs(row.job.billing), "billing");
         by_tres(row.tres, "tres");
+        require(!row.shape || row.shape->cpus_per_task > 0, "shape.cpus_per_task",
+                "must be at least 1");
         require(row.pending() != row.placements.empty(), "placements",
                 "must be given for a pending job, and for no other");
         for (const Placement& placement : row.placements) {

@@ -28,6 +28,7 @@ struct AssociationRow {
     std::optional<Standing> reported;
     std::optional<Limits> limits;
     std::optional<LimitUsage> used;
+    std::optional<AssociationAccess> access;
 };
 
 /// The members whose own keys go straight into their owner's object.
@@ -59,6 +60,19 @@ inline constexpr auto words<NodeState> = std::array{"up", "drained", "failing", 
 template <>
 inline constexpr auto words<Recurrence> =
     std::array{"none", "hourly", "daily", "weekday", "weekend", "weekly"};
+template <>
+inline constexpr auto words<NodeActivity> =
+    std::array{"none", "completing", "rebooting", "powering_down"};
+template <>
+inline constexpr auto words<MemoryPer> = std::array{"node", "cpu", "gpu"};
+template <>
+inline constexpr auto words<GresPer> = std::array{"node", "job", "socket", "task"};
+template <>
+inline constexpr auto words<Sharing> =
+    std::array{"usual", "oversubscribe", "exclusive", "same_user", "same_class"};
+template <>
+inline constexpr auto words<RunEnd> =
+    std::array{"unknown", "preempted", "node_failure", "requeued"};
 
 // Like NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, whose own functions would read -1 CPUs as 4294967295,
 // not name a member that is wrong, and write every default.
@@ -82,14 +96,20 @@ FAIRWAY_FIELDS(PolicyTables, file, records)
 FAIRWAY_FIELDS(QueueRules, preemption, preempt_within, het_priority, shared_nodes)
 
 FAIRWAY_FIELDS(Capacity, nodes, cpus, usable_cpus, memory_mb, disk_mb)
+FAIRWAY_FIELDS(MemoryRequest, mb, per)
+FAIRWAY_FIELDS(PartitionRules, accepts_jobs, root_only, requires_reservation, allow_accounts,
+               deny_accounts, allow_qos, deny_qos, allow_groups, min_nodes, max_nodes,
+               max_cpus_per_node, default_memory, max_memory, default_cpus_per_gpu,
+               default_mb_per_gpu, select_parameters, jobs_per_cpu, forces_sharing, exclusive_user)
 FAIRWAY_FIELDS(Partition, name, job_factor, tier, qos, default_time, max_time, up, is_default, tres,
-               billing_weights, exclusive, preempts_by_priority)
+               billing_weights, exclusive, preempts_by_priority, rules)
 FAIRWAY_FIELDS(Gres, name, type, count, allocated)
 FAIRWAY_FIELDS(Node, name, state, reason, responding, powered_down, reserved, in_maintenance,
-               weight, disk_mb, tres, allocated, features, gres, partitions)
+               weight, disk_mb, tres, allocated, features, gres, partitions, activity, sockets,
+               cores_per_socket, threads_per_core, system_memory_mb, owner)
 FAIRWAY_FIELDS(Reservation, name, start, end, repeats, nodes, whole_nodes, tres, licences,
                partition, users, accounts, groups, maintenance, flexible, magnetic, any_nodes,
-               floating)
+               floating, overlaps, cores)
 FAIRWAY_FIELDS(Licence, name, total, used, reserved)
 
 FAIRWAY_FIELDS(LimitUsage, jobs, wall, tres, tres_mins, tres_run_mins)
@@ -104,17 +124,22 @@ void fields(Of<Qos>, auto&& field) {
     using Owner = Qos;
     FAIRWAY_EACH(name, priority, usage_factor, usage_threshold, limit_factor)
     for (const QosFlag& flag : qos_flags()) field(flag.key, flag.member);
-    FAIRWAY_EACH(preempts_by_priority, preempts, limits)
+    FAIRWAY_EACH(preempts_by_priority, preempts, limits, defined)
 }
 
 FAIRWAY_FIELDS(AssociationName, id, account, user, partition)
 FAIRWAY_FIELDS(Association, parent, shares, usage, is_user, priority)
 FAIRWAY_FIELDS(Standing, norm_shares, norm_usage, effective_usage, level_fs, fair_share, job_factor)
-FAIRWAY_FIELDS(AssociationRow, name, figures, reported, limits, used)
+FAIRWAY_FIELDS(AssociationAccess, is_default, default_qos, qos)
+FAIRWAY_FIELDS(AssociationRow, name, figures, reported, limits, used, access)
 
 FAIRWAY_FIELDS(Job, id, association, partition, qos, user_id, group_id, state, cpus, nodes,
                nodes_requested, tasks, nice, site, submit, eligible, accrue, start, time_limit,
                billing, memory_mb, disk_mb)
+FAIRWAY_FIELDS(GresRequest, name, type, count, per)
+FAIRWAY_FIELDS(JobShape, min_nodes, max_nodes, cpus, tasks, cpus_per_task, tasks_per_node,
+               cpus_per_node, cpus_per_gpu, tasks_per_core, threads_per_core, disk_mb, sharing,
+               max_nodes_may_be_estimate, has_other_options, memory, gres)
 FAIRWAY_FIELDS(ReportedTerms, age, association, fair_share, size, partition, qos, tres)
 FAIRWAY_FIELDS(Placement, partition, qos, priority, terms)
 
@@ -123,16 +148,17 @@ void fields(Of<JobRecord>, auto&& field) {
     FAIRWAY_EACH(job, name, user, account, priority, reason, reason_text, tres, array_id,
                  array_tasks, array_throttle, het_id, het_offset, dependency, reservation, licences,
                  features, required_nodes, excluded_nodes, hold, fixed_priority, expedited,
-                 expected_start, least_time, placements)
+                 expected_start, least_time, shape, deadline, restarts, last_run, completing,
+                 requeued_held, suspended, end, preemptable, placements)
     // "nodes" is their number.
     field("node_list", &Owner::nodes);
 }
 
 // Without the nodes, associations and jobs, which are read and written one at a time.
 FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, caller, whole_tree, whole_queue,
-               whole_reservations, implied, has_shares, has_usage, has_settings, has_jobs,
-               has_all_limits, has_tables, unseen, cluster, qos_use, queue_rules, config,
-               policy_state, reservations, licences)
+               whole_reservations, whole_config, implied, has_shares, has_usage, has_settings,
+               has_jobs, has_all_limits, has_accounting, has_tables, unseen, cluster, qos_use,
+               queue_rules, config, policy_state, reservations, licences)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

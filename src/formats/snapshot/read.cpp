@@ -212,6 +212,7 @@ private:
         snapshot_.cluster.names.push_back(std::move(row.name));
         if (row.limits) snapshot_.cluster.limits[at] = std::move(*row.limits);
         if (row.used) snapshot_.association_use[at] = std::move(*row.used);
+        if (row.access) snapshot_.cluster.access[at] = std::move(*row.access);
         if (!row.reported) return;
         if (!snapshot_.reported) snapshot_.reported = Standings{};
         snapshot_.reported->rows.push_back(*row.reported);

@@ -89,6 +89,7 @@ AssociationRow association_row(const Snapshot& snapshot, Index at) {
     if (snapshot.reported) row.reported = snapshot.reported->rows[at];
     if (cluster.limits.contains(at)) row.limits = cluster.limits.at(at);
     if (snapshot.association_use.contains(at)) row.used = snapshot.association_use.at(at);
+    if (cluster.access.contains(at)) row.access = cluster.access.at(at);
     return row;
 }
 

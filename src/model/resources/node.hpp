@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ enum class NodeState : std::uint8_t {
     /// Configured, and not yet part of the cluster.
     future,
 };
+
+/// What keeps new jobs off a node for a short while, whatever its state.
+enum class NodeActivity : std::uint8_t { none, completing, rebooting, powering_down };
 
 /// A node's generic resource, whether or not Slurm tracks it as a TRES.
 struct Gres {
@@ -54,6 +58,15 @@ struct Node {
     std::vector<Gres> gres;
     /// Rising positions in `Cluster::partitions`.
     std::vector<Index> partitions;
+    NodeActivity activity = NodeActivity::none;
+    /// 0 if unknown. A node may be configured with a CPU for each core, whatever its threads.
+    std::uint32_t sockets = 0;
+    std::uint32_t cores_per_socket = 0;
+    std::uint32_t threads_per_core = 0;
+    /// MemSpecLimit: the part of its memory that jobs do not get.
+    std::uint64_t system_memory_mb = 0;
+    /// The id of the user who has it to themselves, under `--exclusive=user`.
+    std::optional<std::uint32_t> owner;
 };
 
 }  // namespace fairway

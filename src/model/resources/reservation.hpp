@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,10 @@ struct Reservation {
     bool magnetic = false;
     bool any_nodes = false;
     bool floating = false;
+    /// The flag OVERLAP: its jobs may use nodes that other reservations hold too.
+    bool overlaps = false;
+    /// Unless it holds whole nodes, how many cores it holds of each, by the node's name.
+    std::map<std::string, std::uint32_t> cores;
 };
 
 }  // namespace fairway

@@ -19,6 +19,7 @@ namespace {
 // Slurm's library keeps its configuration and its cluster for the whole process, and so must we.
 slurm::RawList* chosen_clusters = nullptr;
 bool reading_configuration = false;
+bool is_verbose = false;
 
 void explain_early_exit() {
     if (!reading_configuration) return;
@@ -44,7 +45,8 @@ void read_configuration(int verbosity) {
     slurm_init(nullptr);
     reading_configuration = false;
 
-    if (verbosity == 0) return;
+    is_verbose = verbosity != 0;
+    if (!is_verbose) return;
     logging.stderr_level =
         static_cast<log_level_t>(std::min<int>(LOG_LEVEL_INFO + verbosity, LOG_LEVEL_END - 1));
     log_alter(logging, SYSLOG_FACILITY_DAEMON, nullptr);
@@ -83,6 +85,18 @@ void throw_controller_error(std::string_view wanted) {
             ". The controller is down or out of reach; 'scontrol ping' shows when it is back";
     }
     throw ControllerError(message);
+}
+
+QuietLibrary::QuietLibrary() {
+    log_options_t logging = LOG_OPTS_STDERR_ONLY;
+    logging.stderr_level = LOG_LEVEL_FATAL;
+    if (!is_verbose) log_alter(logging, SYSLOG_FACILITY_DAEMON, nullptr);
+}
+
+QuietLibrary::~QuietLibrary() {
+    const int cause = errno;
+    if (!is_verbose) log_alter(LOG_OPTS_STDERR_ONLY, SYSLOG_FACILITY_DAEMON, nullptr);
+    errno = cause;
 }
 
 WaitNotice::WaitNotice() {

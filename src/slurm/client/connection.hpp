@@ -25,4 +25,13 @@ public:
     static void cancel();
 };
 
+/// While it lives, Slurm's library prints no errors: for a request that is allowed to fail.
+class QuietLibrary {
+public:
+    QuietLibrary();
+    ~QuietLibrary();
+    QuietLibrary(const QuietLibrary&) = delete;
+    QuietLibrary& operator=(const QuietLibrary&) = delete;
+};
+
 }  // namespace fairway::client

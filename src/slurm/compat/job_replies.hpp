@@ -43,6 +43,10 @@ template <typename Reason = job_state_reason>
 #endif
 }
 
+/// Until it has tried a job on nodes, the controller raises the most nodes that it reports for the
+/// job to its estimate of the fewest, even if the job set no such limit.
+inline constexpr bool estimates_max_nodes = FAIRWAY_SLURM_SINCE(23, 11);
+
 /// What sprio asks for. Returns Slurm's status.
 [[nodiscard]] int load_priority_factors(auto** reply) {
     if constexpr (requires { slurm_load_job_prio(reply, SHOW_LOCAL); }) {

@@ -38,6 +38,18 @@ struct AllocatedTresQuery {
     }
 }
 
+/// A partition's `cr_type` as slurm.conf spells it; empty if it has none of its own.
+[[nodiscard]] inline std::string select_parameters(unsigned bits) {
+#ifdef CR_MEMORY
+    constexpr unsigned socket = CR_SOCKET, core = CR_CORE, memory = CR_MEMORY;
+#else
+    constexpr unsigned socket = SELECT_SOCKET, core = SELECT_CORE, memory = SELECT_MEMORY;
+#endif
+    if ((bits & (socket | core)) == 0) return "";
+    return std::string{(bits & socket) != 0 ? "CR_SOCKET" : "CR_CORE"} +
+           ((bits & memory) != 0 ? "_MEMORY" : "");
+}
+
 /// Of a partition's `preempt_mode`, which is NO_VAL16 if it has none of its own.
 [[nodiscard]] inline bool has_priority_preemption([[maybe_unused]] std::uint16_t mode) {
 #ifdef PREEMPT_MODE_PRIORITY

@@ -139,7 +139,25 @@ void copy_qos(slurm::RawList* list, Snapshot& snapshot) {
     }
 }
 
-void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& snapshot) {
+/// By Slurm's id.
+using QosNames = std::map<std::uint32_t, std::string_view>;
+
+AssociationAccess access_of(const slurmdb_assoc_rec_t& record, const QosNames& names) {
+    AssociationAccess access{.is_default = record.is_def == 1};
+    if (const auto found = names.find(record.def_qos_id); found != names.end()) {
+        access.default_qos = found->second;
+    }
+    bitstr_t* const valid = record.usage->valid_qos;
+    if (valid == nullptr) return access;
+    access.qos.emplace();
+    for (const auto& [id, name] : names) {
+        if (id < bit_size(valid) && bit_test(valid, id) != 0) access.qos->emplace_back(name);
+    }
+    return access;
+}
+
+void add_association(const slurmdb_assoc_rec_t& record, Index parent, const QosNames& qos,
+                     Snapshot& snapshot) {
     Cluster& cluster = snapshot.cluster;
     const auto at = static_cast<Index>(cluster.tree.size());
     cluster.tree.push_back({.parent = parent,
@@ -159,6 +177,9 @@ void add_association(const slurmdb_assoc_rec_t& record, Index parent, Snapshot& 
     if (limits_anything(limits)) {
         cluster.limits.emplace_hint(cluster.limits.end(), at, std::move(limits));
     }
+    if (record.user != nullptr) {
+        cluster.access.emplace_hint(cluster.access.end(), at, access_of(record, qos));
+    }
     record_use(*record.usage, record.usage->used_jobs, cluster.tres.size(), at,
                snapshot.association_use);
 }
@@ -169,7 +190,7 @@ struct TreeRow {
     std::string_view account;
 };
 
-void copy_tree(const AssociationRecords& records, Snapshot& snapshot) {
+void copy_tree(const AssociationRecords& records, const QosNames& qos, Snapshot& snapshot) {
     std::vector<TreeRow> nodes;
     std::unordered_map<std::string_view, Index> accounts;
     for (const slurmdb_assoc_rec_t* record : records) {
@@ -204,7 +225,7 @@ void copy_tree(const AssociationRecords& records, Snapshot& snapshot) {
         position[node] = static_cast<Index>(cluster.tree.size());
         const Index parent = node == root ? no_index : position[parents[node]];
         if (nodes[node].record != nullptr) {
-            add_association(*nodes[node].record, parent, snapshot);
+            add_association(*nodes[node].record, parent, qos, snapshot);
         } else {
             snapshot.implied.push_back(position[node]);
             cluster.tree.push_back({.parent = parent});
@@ -223,11 +244,13 @@ void copy_tree(const AssociationRecords& records, Snapshot& snapshot) {
 
 void read_accounting(Snapshot& snapshot, bool may_be_refused) {
     assoc_mgr_info_request_msg_t request{};
+    // The controller refuses by sending an empty reply, which the library calls malformed.
+    const QuietLibrary quiet;
     request.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS;
     assoc_mgr_info_msg_t* info = nullptr;
     if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS || info == nullptr) {
         if (!may_be_refused) throw_controller_error("the associations");
-        snapshot.whole_tree = false;
+        snapshot.whole_tree = snapshot.has_accounting = false;
         snapshot.unseen.emplace_back(
             "PrivateData hides all accounts and QOS from a user who has no account.");
         return;
@@ -240,7 +263,10 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
     AssociationRecords records;
     slurm::for_each<slurmdb_assoc_rec_t>(info->assoc_list,
                                          [&](const auto& record) { records.push_back(&record); });
-    copy_tree(records, snapshot);
+    QosNames names;
+    slurm::for_each<slurmdb_qos_rec_t>(info->qos_list,
+                                       [&](const auto& qos) { names[qos.id] = text_of(qos.name); });
+    copy_tree(records, names, snapshot);
     if (!snapshot.whole_tree) {
         snapshot.unseen.emplace_back(
             "PrivateData hides the shares, usage and limits of other people, and of accounts that "
@@ -249,6 +275,7 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
 }
 
 bool is_operator(std::string user) {
+    const QuietLibrary quiet;
     const slurm::OwnedList names{list_create(nullptr)};
     list_append(names.get(), user.data());
     assoc_mgr_info_request_msg_t request{};

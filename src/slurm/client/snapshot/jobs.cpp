@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
 #include <span>
 #include <unordered_map>
 
@@ -33,6 +34,78 @@ ReportedTerms as_terms(const auto& factors, std::size_t tres) {
         terms.tres.resize(tres);
     }
     return terms;
+}
+
+/// 0 for Slurm's marks of "not given" and "any".
+std::uint32_t given(std::uint16_t count) {
+    return count < NO_VAL16 ? count : 0;
+}
+
+Sharing sharing_of(const slurm_job_info_t& info) {
+    switch (info.shared) {
+        case NO_VAL16: return Sharing::usual;
+        case JOB_SHARED_NONE: return Sharing::exclusive;
+        case JOB_SHARED_OK: return Sharing::oversubscribe;
+        case JOB_SHARED_USER: return Sharing::same_user;
+        default: return Sharing::same_class;
+    }
+}
+
+void add_gres(const char* list, GresPer per, JobShape& shape) {
+    if (list == nullptr) return;
+    // The list may hold other TRES too, as in "cpu=2,gres/gpu=1".
+    for (const std::string_view entry : split(list, ',')) {
+        if (!entry.starts_with("gres")) continue;
+        for (GresRequest& gres : parse_gres_requests(entry, per)) {
+            shape.gres.push_back(std::move(gres));
+        }
+    }
+}
+
+/// The number in "gres:gpu:4"; 0 if there is none.
+std::uint64_t for_each_gpu(const char* text) {
+    if (text == nullptr) return 0;
+    const std::vector<GresRequest> entries = parse_gres_requests(text, GresPer::node);
+    return entries.empty() ? 0 : entries.front().count;
+}
+
+JobShape shape_of(const slurm_job_info_t& info, std::uint32_t nodes) {
+    const bool gave_tasks = (info.bitflags & JOB_NTASKS_SET) != 0 && info.num_tasks < NO_VAL;
+    JobShape shape{.min_nodes = nodes,
+                   .max_nodes = info.max_nodes < NO_VAL ? info.max_nodes : 0,
+                   .cpus = info.num_cpus,
+                   .tasks = gave_tasks ? info.num_tasks : 0,
+                   .cpus_per_task = std::max(1U, given(info.cpus_per_task)),
+                   .tasks_per_node = given(info.ntasks_per_node),
+                   .cpus_per_node = std::max(1U, given(info.pn_min_cpus)),
+                   .cpus_per_gpu = static_cast<std::uint32_t>(for_each_gpu(info.cpus_per_tres)),
+                   .tasks_per_core = given(info.ntasks_per_core),
+                   .threads_per_core = given(info.threads_per_core),
+                   .disk_mb = info.pn_min_tmp_disk,
+                   .sharing = sharing_of(info)};
+    shape.max_nodes_may_be_estimate = slurm::estimates_max_nodes && shape.cpus_per_task == 1 &&
+                                      shape.tasks_per_node == 0 && info.max_nodes == info.num_nodes;
+    shape.has_other_options =
+        given(info.contiguous) != 0 || info.req_switch != 0 || given(info.core_spec) != 0 ||
+        given(info.sockets_per_node) != 0 || given(info.cores_per_socket) != 0 ||
+        given(info.ntasks_per_socket) != 0 || (info.bitflags & GRES_ENFORCE_BIND) != 0;
+    // Without the flag, `pn_min_memory` is the default of the partition that was tried last.
+    if ((info.bitflags & JOB_MEM_SET) != 0) {
+        shape.memory = memory_request(info.pn_min_memory);
+    } else if (const std::uint64_t mb = for_each_gpu(info.mem_per_tres)) {
+        shape.memory = MemoryRequest{mb, MemoryPer::gpu};
+    }
+    add_gres(info.tres_per_node, GresPer::node, shape);
+    add_gres(info.tres_per_job, GresPer::job, shape);
+    add_gres(info.tres_per_socket, GresPer::socket, shape);
+    add_gres(info.tres_per_task, GresPer::task, shape);
+    return shape;
+}
+
+void copy_running(const slurm_job_info_t& info, JobRecord& record) {
+    record.suspended = (info.job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
+    record.end = from_epoch(info.end_time);
+    record.preemptable = from_epoch(info.preemptable_time);
 }
 
 class JobCopier {
@@ -104,7 +177,8 @@ private:
         copy_owner(info, record);
         copy_size(info, record);
         copy_placements(info, record);
-        if (is_pending(info)) copy_waiting(info, record);
+        record.restarts = info.restart_cnt;
+        is_pending(info) ? copy_waiting(info, record) : copy_running(info, record);
     }
 
     void copy_owner(const slurm_job_info_t& info, JobRecord& record) {
@@ -160,6 +234,11 @@ private:
         record.reason_text = text_of(info.state_desc);
         record.dependency = text_of(info.dependency);
         record.expedited = slurm::is_expedited(info);
+        record.shape = shape_of(info, record.job.nodes);
+        record.deadline = from_epoch(info.deadline);
+        record.completing = (info.job_state & JOB_COMPLETING) != 0;
+        record.requeued_held = (info.job_state & (JOB_REQUEUE_HOLD | JOB_SPECIAL_EXIT)) != 0;
+        if (info.preempt_time != 0) record.last_run = RunEnd::preempted;
         if (info.priority == 0) {
             record.hold = info.state_reason == WAIT_HELD_USER ? Hold::user : Hold::administrator;
         }

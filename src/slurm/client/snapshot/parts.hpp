@@ -23,6 +23,8 @@ void read_partitions(LiveReading& reading);
 void read_reservations(Snapshot& snapshot);
 void read_licences(Snapshot& snapshot);
 void read_jobs(Snapshot& snapshot);
+/// Asks slurmdbd how the last runs of requeued jobs ended. If it does not say, that stays unknown.
+void read_last_runs(Snapshot& snapshot);
 
 /// Whether the accounting database makes this user an operator or an administrator.
 [[nodiscard]] bool is_operator(std::string user);
@@ -58,6 +60,9 @@ private:
 /// "cpu=4,mem=1.50G" as counts, indexed like `tres`; memory in MB.
 [[nodiscard]] std::vector<std::uint64_t> tres_counts(std::string_view text,
                                                      const std::vector<std::string>& tres);
+
+/// Slurm's memory size, whose top bit says that it is for each CPU.
+[[nodiscard]] MemoryRequest memory_request(std::uint64_t stored);
 
 /// Slurm's minutes; its mark for "not given" becomes 0.
 [[nodiscard]] Seconds from_minutes(std::uint32_t minutes);

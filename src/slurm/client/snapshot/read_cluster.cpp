@@ -67,6 +67,7 @@ void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
     }
     if (wanted.jobs) {
         read_jobs(snapshot);
+        if (has_database && wanted.resources) read_last_runs(snapshot);
         snapshot.whole_queue = !hides(PRIVATE_DATA_JOBS);
     }
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <algorithm>
 #include <cerrno>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
+#include "slurm/compat/list.hpp"
 #include "slurm/compat/nodes.hpp"
 
 namespace fairway::client {
@@ -27,6 +30,15 @@ void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode
     node.reserved = has(NODE_STATE_RES);
     node.in_maintenance = has(NODE_STATE_MAINT);
     node.weight = info.weight;
+    node.activity = has(NODE_STATE_REBOOT_ISSUED)   ? NodeActivity::rebooting
+                    : has(NODE_STATE_POWERING_DOWN) ? NodeActivity::powering_down
+                    : has(NODE_STATE_COMPLETING)    ? NodeActivity::completing
+                                                    : NodeActivity::none;
+    node.sockets = info.sockets;
+    node.cores_per_socket = info.cores;
+    node.threads_per_core = info.threads;
+    node.system_memory_mb = info.mem_spec_limit;
+    if (info.owner != NO_VAL) node.owner = info.owner;
     node.tres = tres_counts(text_of(info.tres_fmt_str), cluster.tres);
     if (const std::string held = slurm::allocated_tres(info); !held.empty()) {
         node.allocated = tres_counts(held, cluster.tres);
@@ -34,6 +46,44 @@ void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode
     node.features = names_in(info.features);
     live.gres = text_of(info.gres);
     live.gres_used = text_of(info.gres_used);
+}
+
+std::vector<std::string> allowed_names(const char* list) {
+    return equal_ignoring_case(text_of(list), "ALL") ? std::vector<std::string>{} : names_in(list);
+}
+
+PartitionRules rules_of(const partition_info_t& info) {
+    const auto has = [&](auto flag) { return (info.flags & flag) != 0; };
+    const auto limit = [](std::uint32_t count) {
+        return count < NO_VAL ? std::optional{count} : std::nullopt;
+    };
+    const auto memory = [](std::uint64_t stored) {
+        return stored != 0 ? std::optional{memory_request(stored)} : std::nullopt;
+    };
+    PartitionRules rules{.accepts_jobs = (info.state_up & PARTITION_SUBMIT) != 0,
+                         .root_only = has(PART_FLAG_ROOT_ONLY),
+                         .requires_reservation = has(PART_FLAG_REQ_RESV),
+                         .allow_accounts = allowed_names(info.allow_accounts),
+                         .deny_accounts = names_in(info.deny_accounts),
+                         .allow_qos = allowed_names(info.allow_qos),
+                         .deny_qos = names_in(info.deny_qos),
+                         .allow_groups = allowed_names(info.allow_groups),
+                         .min_nodes = info.min_nodes,
+                         .max_nodes = limit(info.max_nodes),
+                         .max_cpus_per_node = limit(info.max_cpus_per_node),
+                         .default_memory = memory(info.def_mem_per_cpu),
+                         .max_memory = memory(info.max_mem_per_cpu),
+                         .select_parameters = slurm::select_parameters(info.cr_type),
+                         .jobs_per_cpu = std::max(1U, info.max_share & ~unsigned{SHARED_FORCE}),
+                         .forces_sharing = (info.max_share & SHARED_FORCE) != 0,
+                         .exclusive_user = has(PART_FLAG_EXCLUSIVE_USER)};
+    slurm::for_each<job_defaults_t>(info.job_defaults_list, [&](const job_defaults_t& entry) {
+        if (entry.type == JOB_DEF_MEM_PER_GPU) rules.default_mb_per_gpu = entry.value;
+        if (entry.type == JOB_DEF_CPU_PER_GPU) {
+            rules.default_cpus_per_gpu = static_cast<std::uint32_t>(entry.value);
+        }
+    });
+    return rules;
 }
 
 Partition as_partition(const partition_info_t& info, const Cluster& cluster, const NameIndex& qos) {
@@ -47,7 +97,8 @@ Partition as_partition(const partition_info_t& info, const Cluster& cluster, con
             .is_default = (info.flags & PART_FLAG_DEFAULT) != 0,
             .tres = tres_counts(text_of(info.tres_fmt_str), cluster.tres),
             .exclusive = (info.max_share & ~SHARED_FORCE) == 0,
-            .preempts_by_priority = slurm::has_priority_preemption(info.preempt_mode)};
+            .preempts_by_priority = slurm::has_priority_preemption(info.preempt_mode),
+            .rules = rules_of(info)};
 }
 
 /// `node_inx` holds the first and last position of each range, and then -1.
@@ -57,6 +108,20 @@ std::vector<NodeRange> node_ranges(const std::int32_t* bounds) {
         ranges.push_back({static_cast<Index>(bounds[0]), static_cast<Index>(bounds[1])});
     }
     return ranges;
+}
+
+std::map<std::string, std::uint32_t> reserved_cores(const reserve_info_t& info) {
+    std::map<std::string, std::uint32_t> cores;
+    for (const resv_core_spec_t& node : std::span{info.core_spec, info.core_spec_cnt}) {
+        std::uint32_t& count = cores[std::string{text_of(node.node_name)}];
+        // Such as "0-3,8".
+        for (const std::string_view range : split(text_of(node.core_id), ',')) {
+            const auto first = parse_number<std::uint32_t>(range.substr(0, range.find('-')));
+            const auto last = parse_number<std::uint32_t>(range.substr(range.find('-') + 1));
+            if (first && last) count += *last - *first + 1;
+        }
+    }
+    return cores;
 }
 
 Reservation as_reservation(const reserve_info_t& info, const Cluster& cluster,
@@ -83,7 +148,9 @@ Reservation as_reservation(const reserve_info_t& info, const Cluster& cluster,
             .flexible = has(RESERVE_FLAG_FLEX),
             .magnetic = has(RESERVE_FLAG_MAGNETIC),
             .any_nodes = has(RESERVE_FLAG_ANY_NODES),
-            .floating = has(RESERVE_FLAG_TIME_FLOAT)};
+            .floating = has(RESERVE_FLAG_TIME_FLOAT),
+            .overlaps = has(RESERVE_FLAG_OVERLAP),
+            .cores = reserved_cores(info)};
 }
 
 }  // namespace

@@ -23,6 +23,11 @@ std::vector<std::uint64_t> tres_counts(std::string_view text,
     return counts;
 }
 
+MemoryRequest memory_request(std::uint64_t stored) {
+    const std::uint64_t mb = stored & ~MEM_PER_CPU;
+    return {mb, mb != 0 && mb != stored ? MemoryPer::cpu : MemoryPer::node};
+}
+
 Seconds from_minutes(std::uint32_t minutes) {
     return std::chrono::minutes{minutes == NO_VAL ? 0 : minutes};
 }
