@@ -11,12 +11,19 @@ inline constexpr double printed_rounding = 0.51e-6;
 /// The source's own figures, with the gaps filled where the rest allows: from the tree if it is
 /// whole, else from the row's other columns. Indexed like the tree; NaN for what stays unknown.
 ///
-/// In a partial Fair Tree, `users` is the least number that fits the users' ranks, or 0 if none
-/// does.
+/// Under Fair Tree, `users` leaves out those who await a cycle. In a partial tree it is the least
+/// number that fits the users' ranks, or 0 if none does.
 [[nodiscard]] Standings completed_standings(const Snapshot& snapshot);
 
+/// Whether an association was added after the last cycle of Fair Tree. Until the next, its Level FS
+/// and a user's FairShare are 0, which no rank gives.
+[[nodiscard]] bool awaits_cycle(const Snapshot& snapshot, Index association);
+
+/// `completed_standings`, with the true Level FS for those that await a cycle.
+[[nodiscard]] Standings present_standings(const Snapshot& snapshot);
+
 /// Worked out afresh if the snapshot has the whole tree and its settings, else
-/// `completed_standings`.
+/// `present_standings`.
 [[nodiscard]] Standings best_standings(const Snapshot& snapshot);
 
 /// Whether the source listed this association, so that its shares and usage are real.

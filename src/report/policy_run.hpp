@@ -47,6 +47,9 @@ public:
     }
 };
 
+/// Whether a FairShare can be told as a rank among `standings.users`.
+[[nodiscard]] bool ranks_known(const PolicyRun& run);
+
 /// Under Fair Tree, from 1 for the worst; empty if it cannot be told.
 [[nodiscard]] std::optional<std::uint32_t> rank_from_bottom(const PolicyRun& run,
                                                             Index association);

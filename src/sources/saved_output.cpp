@@ -140,11 +140,15 @@ bool figures_show_whole_tree(const Snapshot& snapshot, const Standings& reported
     const Standings fresh = fair_share(tree, snapshot.cluster.settings);
     if (misfit(tree, reported, fresh, &Standing::norm_shares) > 0) return false;
     if (snapshot.cluster.settings.flags.algorithm == Algorithm::fair_tree) {
-        const std::uint32_t users = users_that_fit_ranks(tree, reported, fresh.users);
+        std::uint32_t ranked = fresh.users;
+        for (Index at = 1; at < tree.size(); ++at) {
+            if (tree[at].is_user && awaits_cycle(snapshot, at)) --ranked;
+        }
+        const std::uint32_t users = users_that_fit_ranks(tree, reported, ranked);
         const bool best_is_listed =
             std::any_of(reported.rows.begin(), reported.rows.end(),
                         [](const Standing& row) { return row.fair_share == 1; });
-        if (users > 0 && (users != fresh.users || !best_is_listed)) return false;
+        if (users > 0 && (users != ranked || !best_is_listed)) return false;
         if (users > 1) return true;
     }
     return !has_unexplained_usage(tree);

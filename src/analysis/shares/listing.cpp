@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "analysis/why/known_names.hpp"
 #include "base/text.hpp"
 #include "core/algorithms/classic.hpp"
 #include "core/standings.hpp"
@@ -12,12 +13,16 @@
 namespace fairway {
 namespace {
 
-/// A test of a name in any letter case. With no `names` it admits all.
+/// A test of a name in any letter case, which sshare may have cut short. With no `names` it admits
+/// all.
 auto name_filter(const std::vector<std::string>& names) {
     std::unordered_set<std::string> folded;
     for (const std::string& name : names) folded.insert(lower_case(name));
     return [folded](const std::string& name) {
-        return folded.empty() || folded.contains(lower_case(name));
+        if (folded.empty() || folded.contains(lower_case(name))) return true;
+        return name.ends_with('+') && std::ranges::any_of(folded, [&](const std::string& typed) {
+                   return why::is_cut_from(name, typed);
+               });
     };
 }
 

@@ -18,8 +18,7 @@ namespace {
 void explain_position(const Inquiry& inquiry, const QueueEntry& entry, JobAnswer& answer) {
     const JobRecord& job = *entry.job;
     if (entry.wait == WaitKind::turn) {
-        Rivals rivals{inquiry,
-                      [](const QueueEntry& other) { return other.wait != WaitKind::turn; }};
+        Rivals rivals{inquiry};
         const Turn turn = explain_turn(inquiry, rivals, entry);
         answer.ahead = static_cast<std::uint32_t>(turn.ahead.entries.size());
         answer.verdict = turn.verdict;

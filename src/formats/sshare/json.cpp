@@ -15,6 +15,8 @@ namespace {
 
 using Document = nlohmann::json;
 
+constexpr std::string_view json_mark = "\"total_shares\"";
+
 /// A number that is bare or wrapped as {"set", "infinite", "number"}, as a table would spell it.
 std::string cell_of(const Document& value) {
     // Slurm 23.11 and 24.05 let their mark for an unset figure through.
@@ -101,7 +103,7 @@ Row row_of(const Document& share, std::unordered_map<std::string, std::size_t>& 
 }  // namespace
 
 bool is_json(std::string_view text) {
-    return text.find("\"total_shares\"") != std::string_view::npos;
+    return text.find(json_mark) != std::string_view::npos;
 }
 
 std::vector<Row> read_json_rows(std::string_view text, const std::string& file) {
@@ -109,6 +111,10 @@ std::vector<Row> read_json_rows(std::string_view text, const std::string& file) 
                             .depth = 2,
                             .bytes_for_an_object = 12,
                             .cure = "save it again with sshare -a --json"};
+    if (text.find(json_mark) != text.rfind(json_mark)) {
+        throw InputError(file, 0,
+                         "has several outputs of sshare --json; save each in a file of its own");
+    }
     std::vector<Row> rows;
     std::unordered_map<std::string, std::size_t> depths;
     const auto take = [&](const Document&, const std::string&, const Document& share) {

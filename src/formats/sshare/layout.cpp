@@ -33,19 +33,25 @@ std::optional<ShareField> field_headed(std::string_view heading) {
     return found;
 }
 
+struct Heading {
+    ShareField field;
+    std::string_view text;
+};
+
 /// Empty if `cell` has a word that is part of no heading.
-std::vector<ShareField> fields_headed(std::string_view cell) {
-    std::vector<ShareField> fields;
+std::vector<Heading> headings_in(std::string_view cell) {
+    std::vector<Heading> headings;
     const auto words = words_of(cell);
     for (std::size_t at = 0; at < words.size(); ++at) {
+        const char* const start = words[at].data();
         const std::string_view next = at + 1 < words.size() ? words[at + 1] : "";
         const auto of_both = field_headed(std::string{words[at]}.append(next));
         const auto field = of_both ? of_both : field_headed(words[at]);
-        if (of_both) ++at;
+        if (of_both && !next.empty()) ++at;
         if (!field) return {};
-        fields.push_back(*field);
+        headings.push_back({*field, {start, words[at].data() + words[at].size()}});
     }
-    return fields;
+    return headings;
 }
 
 std::string with_tabs_expanded(std::string_view line) {
@@ -74,16 +80,6 @@ constexpr std::array<ShareField, 7> sometimes_blank{
 
 }  // namespace
 
-std::vector<std::string_view> words_of(std::string_view line, std::string_view gaps) {
-    std::vector<std::string_view> words;
-    for (std::size_t start = line.find_first_not_of(gaps); start != std::string_view::npos;) {
-        const std::size_t end = line.find_first_of(gaps, start);
-        words.push_back(line.substr(start, end - start));
-        start = line.find_first_not_of(gaps, end);
-    }
-    return words;
-}
-
 std::optional<Layout> Layout::from_header(std::string_view line) {
     // Spares rows, which all have a digit, the cost of what follows.
     if (line.find_first_of("0123456789") != std::string_view::npos) return std::nullopt;
@@ -93,9 +89,9 @@ std::optional<Layout> Layout::from_header(std::string_view line) {
     TableRow header;
     const auto& cells = header.split(line, separator.value_or('|'));
     for (std::size_t at = 0; at < cells.size(); ++at) {
-        const std::vector<ShareField> fields = fields_headed(cells[at]);
-        layout.fields_.insert(layout.fields_.end(), fields.begin(), fields.end());
-        if (fields.empty() && (at == 0 || !trimmed(cells[at]).empty()))
+        const std::vector<Heading> headings = headings_in(cells[at]);
+        for (const Heading& heading : headings) layout.fields_.push_back(heading.field);
+        if (headings.empty() && (at == 0 || !trimmed(cells[at]).empty()))
             layout.foreign_.push_back(at);
     }
     // sacctmgr's tables share a few headings with sshare's.
@@ -106,6 +102,15 @@ std::optional<Layout> Layout::from_header(std::string_view line) {
     });
     const bool has_name = layout.has(ShareField::account) || layout.has(ShareField::user);
     if (!has_figure || !has_name || layout.fields_.size() > most_columns) return std::nullopt;
+    const std::string expanded = with_tabs_expanded(line);
+    const std::vector<Heading> headings = headings_in(expanded);
+    if (headings.size() == layout.fields_.size() &&
+        trimmed(line).find("  ") != std::string_view::npos) {
+        for (const auto& [field, text] : headings) {
+            layout.headings_.push_back(
+                {static_cast<std::size_t>(text.data() - expanded.data()), text.size()});
+        }
+    }
     return layout;
 }
 
@@ -135,6 +140,7 @@ std::optional<Row> Layout::read(std::string_view line, std::string& problem) con
     // A tab may separate cells, or only stand for some spaces.
     if (row || (separator_ != ' ' && separator_ != '\t')) return row;
     if (!places_.empty()) row = by_place(with_tabs_expanded(line), problem);
+    if (places_.empty() && !headings_.empty()) row = by_headings(with_tabs_expanded(line));
     return row ? row : by_words(line);
 }
 
@@ -188,6 +194,31 @@ std::optional<Row> Layout::by_place(std::string_view line, std::string& problem)
         if (!store_or_complain(fields_[at], cell, row, problem)) return std::nullopt;
     }
     if (!trimmed(line.substr(end)).empty() || !complete(row)) return std::nullopt;
+    return row;
+}
+
+/// For a table without its rule, as grep leaves it: a cell begins or ends where its heading does.
+std::optional<Row> Layout::by_headings(std::string_view line) const {
+    const auto words = words_of(line);
+    auto word = words.begin();
+    Row row;
+    // A number too wide for its column pushes the rest of the row to the right.
+    std::size_t shift = 0;
+    for (std::size_t at = 0; at < fields_.size() && word != words.end(); ++at) {
+        const auto start = static_cast<std::size_t>(word->data() - line.data());
+        const std::size_t end = start + word->size();
+        const std::size_t left = headings_[at].start + shift;
+        const std::size_t right = left + headings_[at].width;
+        const bool is_account = fields_[at] == ShareField::account;
+        if (!is_account && start >= right) continue;
+        if (!is_account && start != left && end != right) {
+            if (start > left || end < right || !parse_number<double>(*word)) return std::nullopt;
+            shift += end - right;
+        }
+        if (!store_cell(fields_[at], *word++, row)) return std::nullopt;
+        if (is_account) row.indent = start;
+    }
+    if (word != words.end() || !complete(row)) return std::nullopt;
     return row;
 }
 

@@ -34,6 +34,7 @@ private:
     [[nodiscard]] std::optional<Row> by_separator(std::string_view line,
                                                   std::string& problem) const;
     [[nodiscard]] std::optional<Row> by_place(std::string_view line, std::string& problem) const;
+    [[nodiscard]] std::optional<Row> by_headings(std::string_view line) const;
     [[nodiscard]] std::optional<Row> by_words(std::string_view line) const;
     [[nodiscard]] bool complete(const Row& row) const;
 
@@ -45,10 +46,8 @@ private:
     std::vector<std::size_t> foreign_;
     /// Empty until the rule has been seen.
     std::vector<Place> places_;
+    /// Where each heading stands; empty unless the header has fixed-width columns.
+    std::vector<Place> headings_;
 };
-
-/// The runs of `line` between any of `gaps`.
-[[nodiscard]] std::vector<std::string_view> words_of(std::string_view line,
-                                                     std::string_view gaps = " \t");
 
 }  // namespace fairway::sshare

@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
 #include "formats/sshare/output.hpp"
 #include "formats/sshare/row.hpp"
 
@@ -28,6 +30,8 @@ public:
 
     std::vector<Entry> entries{{.account = "root"}};
     bool inferred_nesting = false;
+    /// Two tables give one association different figures.
+    bool tables_disagree = false;
 
     void add_table(std::span<const Row> rows) {
         const Nesting nesting = nest(rows);
@@ -67,6 +71,10 @@ private:
             found != known_.end() && (row.is_root() || entries[found->second].row == nullptr ||
                                       entries[found->second].row->table != row.table);
         const Index at = again ? found->second : append(key, parent);
+        if (const Row* const earlier = entries[at].row) {
+            tables_disagree |= (earlier->usage && row.usage && earlier->usage != row.usage) ||
+                               std::abs(earlier->figures.fair_share - row.figures.fair_share) > 0;
+        }
         entries[at].row = &row;
         return at;
     }
@@ -101,7 +109,7 @@ public:
         snapshot_.whole_tree =
             snapshot_.implied.empty() && snapshot_.has_shares && snapshot_.has_usage;
         snapshot_.reported = std::move(reported_);
-        note_gaps(merged.inferred_nesting);
+        note_gaps(merged);
         return std::move(snapshot_);
     }
 
@@ -126,18 +134,8 @@ private:
         snapshot_.has_shares &= at == 0 || row.shares.has_value();
         snapshot_.has_usage &= row.usage.has_value();
         cut_names_ |= row.user.ends_with('+') || entry.account.ends_with('+');
-        take_cluster(row);
+        if (cluster.name.empty()) cluster.name = row.cluster;
         take_tres(row, at);
-    }
-
-    void take_cluster(const Row& row) {
-        std::string& name = snapshot_.cluster.name;
-        if (name.empty()) name = row.cluster;
-        if (row.cluster.empty() || may_be_same_name(name, row.cluster)) return;
-        throw InputError(file_, row.line,
-                         fmt::format("this row is of cluster '{}' and earlier ones are of '{}'; "
-                                     "save each cluster in a file of its own",
-                                     row.cluster, name));
     }
 
     void take_tres(const Row& row, Index at) {
@@ -184,7 +182,7 @@ private:
         return counts;
     }
 
-    void note_gaps(bool inferred_nesting) {
+    void note_gaps(const MergedRows& merged) {
         const auto note = [this](bool applies, const char* sentence) {
             if (applies) snapshot_.unseen.emplace_back(sentence);
         };
@@ -193,7 +191,10 @@ private:
              "directly under root.");
         note(!snapshot_.has_shares, "The file has no RawShares.");
         note(!snapshot_.has_usage, "The file has no RawUsage.");
-        note(inferred_nesting,
+        note(merged.tables_disagree,
+             "The file's tables disagree, as those of two clusters or two moments do; the last "
+             "one's figures are used.");
+        note(merged.inferred_nesting,
              "The file has lost its indentation, so the accounts were nested by their figures.");
         note(cut_names_, "Names that end in + were cut short; sshare -P prints them whole.");
         note(cut_tres_, "The TRES that were cut off with + count as 0; sshare -P prints them all.");
@@ -206,16 +207,38 @@ private:
     bool cut_tres_ = false;
 };
 
+/// Throws `InputError` unless `names`, which may repeat or be cut short, are of one cluster.
+void require_one_cluster(const std::vector<std::string_view>& names, const std::string& file) {
+    constexpr std::size_t most_named = 10;
+    std::vector<std::string> clusters;
+    for (const std::string_view name : names) {
+        const auto is_it = [&](const std::string& known) { return may_be_same_name(known, name); };
+        if (!name.empty() && clusters.size() < most_named &&
+            std::ranges::none_of(clusters, is_it)) {
+            clusters.emplace_back(name.substr(0, 64));
+        }
+    }
+    if (clusters.size() < 2) return;
+    throw InputError(file, 0,
+                     fmt::format("has the shares of several clusters, {}; save each in a file of "
+                                 "its own, as with 'sshare -M {}'",
+                                 listed(clusters), clusters.front()));
+}
+
 }  // namespace
 }  // namespace sshare
 
 Snapshot read_sshare_output(std::string_view text, const std::string& file) {
+    std::vector<std::string_view> clusters = sshare::headed_clusters(text);
+    sshare::require_one_cluster(clusters, file);
     const std::vector<sshare::Row> rows = sshare::is_json(text)
                                               ? sshare::read_json_rows(text, file)
                                               : sshare::read_table_rows(text, file);
     if (rows.empty()) {
         throw InputError(file, 0, "sshare listed no associations; save the output of sshare -a");
     }
+    for (const sshare::Row& row : rows) clusters.emplace_back(row.cluster);
+    sshare::require_one_cluster(clusters, file);
     sshare::MergedRows merged;
     for (auto first = rows.begin(); first != rows.end();) {
         const auto last = std::find_if(

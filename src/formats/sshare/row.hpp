@@ -21,7 +21,7 @@ inline constexpr double not_given = std::numeric_limits<double>::quiet_NaN();
 /// One association as the file has it.
 struct Row {
     std::size_t line = 0;
-    /// Counts the header lines above it.
+    /// Counts the header lines above it, and the changes of cluster.
     std::size_t table = 0;
     /// Spaces before the account's name.
     std::size_t indent = 0;
@@ -56,6 +56,9 @@ void check_room_for_row(const std::vector<Row>& rows, const std::string& file, s
 
 /// Whether `text` holds what `sshare --json` writes, which a prompt or a code fence may precede.
 [[nodiscard]] bool is_json(std::string_view text);
+
+/// The names in the "CLUSTER:" lines that `sshare -M` writes above each cluster's output.
+[[nodiscard]] std::vector<std::string_view> headed_clusters(std::string_view text);
 
 /// These two give the rows in the file's order, and throw `InputError`.
 [[nodiscard]] std::vector<Row> read_table_rows(std::string_view text, const std::string& file);

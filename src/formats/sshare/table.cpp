@@ -26,6 +26,13 @@ std::string_view take_line(std::string_view& text) {
     return line;
 }
 
+std::optional<std::string_view> headed_cluster(std::string_view line) {
+    if (!trimmed(line).starts_with("CLUSTER:")) return std::nullopt;
+    // A spreadsheet fills the line with empty cells.
+    const auto words = words_of(line.substr(line.find(':') + 1), " \t|,;");
+    return words.empty() ? "" : words.front();
+}
+
 class TableReader {
 public:
     explicit TableReader(const std::string& file) : file_(file) {}
@@ -50,17 +57,21 @@ private:
             fail(fmt::format("this line is longer than {} bytes", longest_line));
         }
         if (trimmed(line).empty()) return;
-        if (trimmed(line).starts_with("CLUSTER:")) {
-            cluster_ = trimmed(line.substr(line.find(':') + 1));
+        if (const auto name = headed_cluster(line)) {
+            cluster_ = *name;
         } else if (auto layout = Layout::from_header(line)) {
             if (!layout->has(ShareField::account)) fail("the table has no Account column");
             layout_ = std::move(layout);
-            accounts_.clear();
-            account_rows_.clear();
-            ++tables_;
+            begin_table();
         } else if (layout_ && !layout_->take_rule(line)) {
             take_row(line);
         }
+    }
+
+    void begin_table() {
+        accounts_.clear();
+        account_rows_.clear();
+        ++tables_;
     }
 
     void take_row(std::string_view line) {
@@ -71,6 +82,8 @@ private:
             return;
         }
         check_room_for_row(rows_, file_, line_);
+        if (row->cluster.empty()) row->cluster = cluster_;
+        if (!rows_.empty() && rows_.back().cluster != row->cluster) begin_table();
         const bool repeated = !accounts_.insert(row->account).second;
         if (repeated && !layout_->has(ShareField::user)) {
             fail("this looks like a user's row, and the table has no User column");
@@ -81,7 +94,6 @@ private:
         }
         row->line = line_;
         row->table = tables_;
-        if (row->cluster.empty()) row->cluster = cluster_;
         rows_.push_back(std::move(*row));
     }
 
@@ -115,6 +127,14 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string_view> headed_clusters(std::string_view text) {
+    std::vector<std::string_view> names;
+    while (!text.empty()) {
+        if (const auto name = headed_cluster(take_line(text))) names.push_back(*name);
+    }
+    return names;
+}
 
 std::vector<Row> read_table_rows(std::string_view text, const std::string& file) {
     return TableReader{file}.read(text);

@@ -6,8 +6,7 @@
 
 namespace fairway::why {
 
-Rivals::Rivals(const Inquiry& inquiry, StuckTest is_stuck)
-    : inquiry_(inquiry), is_stuck_(std::move(is_stuck)) {}
+Rivals::Rivals(const Inquiry& inquiry) : inquiry_(inquiry) {}
 
 JobsAhead Rivals::ahead_of(const QueueEntry& entry) {
     const auto whole_id = [](const JobRecord& job) {
@@ -16,14 +15,16 @@ JobsAhead Rivals::ahead_of(const QueueEntry& entry) {
     JobsAhead ahead;
     std::unordered_set<std::uint32_t> met{whole_id(*entry.job)};
     for (const QueueEntry& other : inquiry_.queue.entries().first(entry.position - 1)) {
-        if (!inquiry_.queue.compete(entry, other) || is_stuck_(other)) continue;
+        if (!inquiry_.queue.compete(entry, other) ||
+            inquiry_.finder.is_stuck(*other.job, *other.placement))
+            continue;
         if (met.insert(whole_id(*other.job)).second) ahead.entries.push_back(&other);
     }
     return ahead;
 }
 
 std::uint32_t Rivals::position_of(const QueueEntry& entry) {
-    if (entry.position == 0 || is_stuck_(entry)) return 0;
+    if (entry.position == 0 || inquiry_.finder.is_stuck(*entry.job, *entry.placement)) return 0;
     return static_cast<std::uint32_t>(ahead_of(entry).entries.size() + 1);
 }
 

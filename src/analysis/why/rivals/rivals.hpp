@@ -2,16 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "analysis/why/inquiry.hpp"
 
 namespace fairway::why {
-
-/// Whether something other than running jobs and the jobs ahead stops an entry now: a limit, its
-/// partition, its nodes' state, a reservation or a licence. It must not ask `Rivals`.
-using StuckTest = std::function<bool(const QueueEntry&)>;
 
 /// The jobs that stand between an entry and its nodes.
 struct JobsAhead {
@@ -23,7 +18,7 @@ struct JobsAhead {
 /// not stuck. It asks about an entry only when it must, and once.
 class Rivals {
 public:
-    Rivals(const Inquiry& inquiry, StuckTest is_stuck);
+    explicit Rivals(const Inquiry& inquiry);
 
     /// `entry` has a position.
     [[nodiscard]] JobsAhead ahead_of(const QueueEntry& entry);
@@ -34,7 +29,6 @@ public:
 
 private:
     const Inquiry& inquiry_;
-    StuckTest is_stuck_;
 };
 
 }  // namespace fairway::why

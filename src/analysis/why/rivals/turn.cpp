@@ -89,6 +89,8 @@ Turn explain_turn(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entr
     turn.ahead = rivals.ahead_of(entry);
     turn.verdict =
         turn_verdict(inquiry, entry, static_cast<std::uint32_t>(turn.ahead.entries.size()));
+    turn.clause = "it waits its turn behind " +
+                  counted(static_cast<double>(turn.ahead.entries.size()), "job");
     turn.add(place_sentence(inquiry, *entry.job));
     if (!turn.ahead.entries.empty()) describe_jobs_ahead(inquiry, entry, turn);
     return turn;

@@ -11,6 +11,8 @@ namespace fairway::why {
 /// Where a job that nothing else stops stands among its rivals. The verdict is a whole first line,
 /// such as "Job 7 waits its turn behind 2 jobs: 5 (ana) and 6 (bo)."
 struct Turn : Answer {
+    /// The verdict with "it" as its subject, and no full stop.
+    std::string clause;
     JobsAhead ahead;
     /// How long until it has passed all the jobs ahead; empty if it never does, or that is unknown.
     std::optional<Seconds> first_after;

@@ -9,7 +9,7 @@
 
 namespace fairway::why {
 
-/// One level on the way from the root to a user.
+/// One level on the way from the root to a user or an account.
 struct PathStep {
     Index association = no_index;
     /// Fair Tree only: how many users this level puts ahead. Empty if that cannot be seen.
@@ -27,14 +27,19 @@ using Path = std::vector<PathStep>;
 [[nodiscard]] Path path_to(const Inquiry& inquiry, const std::vector<double>& best,
                            Index association);
 
-/// A user's part in an account's usage: 0 to 1.
+/// A person's part in an account's usage.
 struct Consumer {
-    Index association = no_index;
+    /// Those of their associations there that have usage.
+    std::vector<Index> associations;
+    /// 0 to 1, over all of them.
     double part = 0;
 };
 
-/// Up to three users that can be seen under `account`, heaviest first.
+/// Up to three people that can be seen under `account`, heaviest first.
 [[nodiscard]] std::vector<Consumer> heaviest_users(const Inquiry& inquiry, Index account);
+
+/// `account` and all that is under it, in the tree's order.
+[[nodiscard]] std::vector<Index> subtree_of(const ShareTree& tree, Index account);
 
 /// Whether the source gave its RawUsage.
 [[nodiscard]] bool usage_known(const Snapshot& snapshot, Index association);

@@ -12,6 +12,12 @@ namespace fairway::why {
 /// An association against its share, as a sentence; empty if its figures cannot be seen.
 [[nodiscard]] std::string level_sentence(const Inquiry& inquiry, Index association);
 
+/// Of each account on `path` that decides or is over its share, what that does to those in it.
+void explain_accounts(const Inquiry& inquiry, const Path& path, Index subject, Answer& answer);
+
+/// With `decimals`, or with as many more as show two digits of a very small `figure`.
+[[nodiscard]] std::string small_figure(double figure, int decimals);
+
 /// "picard holds 95% of startrek's usage, and kirk 4.4%."; empty without `users`.
 [[nodiscard]] std::string usage_sentence(const Inquiry& inquiry, Index account,
                                          const std::vector<Consumer>& users);

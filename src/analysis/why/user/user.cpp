@@ -10,9 +10,12 @@
 #include "analysis/why/known_names.hpp"
 #include "analysis/why/user/standing_words.hpp"
 #include "base/closest_name.hpp"
+#include "base/duration.hpp"
 #include "base/text.hpp"
 #include "base/wording.hpp"
 #include "core/billing.hpp"
+#include "core/fair_share.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::why {
 namespace {
@@ -56,14 +59,39 @@ void add_algorithm_details(const Inquiry& inquiry, StandingAnswer& answer) {
                 "EffectvUsage of {:.6f}.",
                 own.norm_usage, own.effective_usage));
         }
-    } else if (own.fair_share < 0.5 && own.level_fs > 1) {
+    } else if (own.fair_share > 0 && own.fair_share < 0.5 && own.level_fs > 1) {
         answer.add(
             "Under Fair Tree, FairShare is a rank: a figure under 0.5 does not mean overuse.");
     }
 }
 
+void explain_next_cycle(const Inquiry& inquiry, StandingAnswer& answer) {
+    for (PathStep& step : answer.path) step.decides = false;
+    answer.verdict = standing_clause(inquiry, answer.association);
+    if (inquiry.snapshot.whole_tree) {
+        const Standings next = fair_share(inquiry.cluster.tree, inquiry.settings);
+        const double factor = next.rows[answer.association].fair_share;
+        answer.next_fair_share = factor;
+        answer.verdict += fmt::format(", which will give {:.6f}, rank {} from the bottom of {}",
+                                      factor, grouped(factor * next.users), grouped(next.users));
+    } else if (std::isinf(inquiry.standings.rows[answer.association].level_fs)) {
+        answer.verdict +=
+            fmt::format(", which will rank them first in {}, level with any other idle member",
+                        inquiry.cluster.names[answer.weighing_account].account);
+    }
+    answer.verdict += ".";
+    if (inquiry.snapshot.knows("PriorityCalcPeriod")) {
+        answer.add(fmt::format("A cycle runs every {}.", in_words(inquiry.settings.period())));
+    }
+    answer.add(level_sentence(inquiry, answer.association));
+}
+
 void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
     const Cluster& cluster = inquiry.cluster;
+    if (awaits_cycle(inquiry.snapshot, answer.association)) {
+        answer.weighing_account = inquiry.levels.owner(answer.association);
+        return explain_next_cycle(inquiry, answer);
+    }
     const auto step = std::ranges::find_if(answer.path, &PathStep::decides);
     const Index deciding = step != answer.path.end() ? step->association : answer.association;
     const bool by_account = deciding != answer.association;
@@ -77,13 +105,7 @@ void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
         answer.verdict += " does most to decide that";
     }
     answer.verdict += ".";
-    if (by_account) answer.add(level_sentence(inquiry, deciding));
-    if (by_account && step->users_ahead) {
-        answer.add(fmt::format("Those with a higher Level FS put {}{} ahead of everyone in {}.",
-                               inquiry.snapshot.whole_tree ? "" : "at least ",
-                               counted(*step->users_ahead, "user"),
-                               cluster.names[deciding].account));
-    }
+    explain_accounts(inquiry, answer.path, answer.association, answer);
     answer.add(usage_sentence(inquiry, answer.weighing_account, answer.heaviest));
     answer.add(level_sentence(inquiry, answer.association));
     add_algorithm_details(inquiry, answer);
@@ -91,11 +113,14 @@ void explain_path(const Inquiry& inquiry, StandingAnswer& answer) {
 
 double merit(const Inquiry& inquiry, const StandingAnswer& answer) {
     if (answer.new_job) return answer.new_job->priority;
-    const double factor = inquiry.standings.rows[answer.association].job_factor;
+    const double factor =
+        answer.next_fair_share.value_or(inquiry.standings.rows[answer.association].job_factor);
     return std::isnan(factor) ? -1 : factor;
 }
 
-void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
+}  // namespace
+
+void add_policy_details(const Inquiry& inquiry, Answer& answer) {
     if (!inquiry.traits().adds_factors) {
         answer.add(
             fmt::format("policy={} orders the jobs here, so the FairShare of sshare does not.{}",
@@ -103,7 +128,8 @@ void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
                         report_traits(inquiry.settings).groups != nullptr
                             ? " 'fairway groups' shows quotas and user priorities."
                             : ""));
-    } else if (inquiry.snapshot.has_settings && inquiry.settings.weights.fair_share == 0) {
+    } else if (inquiry.snapshot.knows("PriorityWeightFairshare") &&
+               inquiry.settings.weights.fair_share == 0) {
         answer.add("PriorityWeightFairshare is 0, so it has no effect on jobs.");
     } else if (inquiry.settings.parameters.interleave) {
         answer.add(
@@ -112,10 +138,7 @@ void add_policy_details(const Inquiry& inquiry, UserAnswer& answer) {
     }
 }
 
-}  // namespace
-
-std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view user,
-                                     const std::vector<std::string>& accounts) {
+std::vector<Index> find_accounts(const Inquiry& inquiry, const std::vector<std::string>& typed) {
     const Cluster& cluster = inquiry.cluster;
     if (cluster.tree.empty()) {
         throw std::runtime_error("there are no accounts to explain: " +
@@ -123,14 +146,35 @@ std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view us
                                       ? "give --from a snapshot or saved sshare output"
                                       : inquiry.snapshot.unseen.front()));
     }
-    for (const std::string& account : accounts) {
-        require_known(inquiry.snapshot, NameKind::account, account);
+    std::vector<Index> found;
+    for (const std::string& each : typed) {
+        const std::string name = resolve_name(inquiry.snapshot, NameKind::account, each);
+        require_known(inquiry.snapshot, NameKind::account, name);
+        Index at = 0;
+        while (at < cluster.tree.size() &&
+               (cluster.tree[at].is_user || !equal_ignoring_case(cluster.names[at].account, name)))
+            ++at;
+        if (at == cluster.tree.size()) {
+            throw std::runtime_error(
+                fmt::format("account '{}' is not in the part of the tree that can be seen", name));
+        }
+        if (std::ranges::find(found, at) == found.end()) found.push_back(at);
     }
+    return found;
+}
+
+std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view typed,
+                                     const std::vector<std::string>& typed_accounts) {
+    const Cluster& cluster = inquiry.cluster;
+    std::vector<std::string> accounts;
+    for (const Index at : find_accounts(inquiry, typed_accounts))
+        accounts.push_back(cluster.names[at].account);
+    const std::string user = resolve_name(inquiry.snapshot, NameKind::user, typed, accounts);
     std::vector<Index> all;
     std::vector<Index> chosen;
     for (Index at = 0; at < cluster.tree.size(); ++at) {
-        if (!cluster.tree[at].is_user || !equal_ignoring_case(cluster.names[at].user, user))
-            continue;
+        const std::string& name = cluster.names[at].user;
+        if (!cluster.tree[at].is_user || !equal_ignoring_case(name, user)) continue;
         all.push_back(at);
         if (is_among(cluster.names[at].account, accounts)) chosen.push_back(at);
     }

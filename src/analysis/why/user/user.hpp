@@ -22,6 +22,8 @@ struct StandingAnswer : Answer {
     std::vector<Consumer> heaviest;
     /// Under such a policy instead: what a one-CPU job would get if it were submitted now.
     std::optional<Prospect> new_job;
+    /// What a user who has not been ranked yet will get; empty unless the whole tree can be seen.
+    std::optional<double> next_fair_share;
 };
 
 struct UserAnswer : Answer {
@@ -29,10 +31,18 @@ struct UserAnswer : Answer {
     std::vector<StandingAnswer> standings;
 };
 
-/// A person's associations, in the tree's order; only those in `accounts`, unless that is empty.
+/// A person's associations, in the tree's order; only those in `typed_accounts`, if there are any.
 /// Throws `std::runtime_error` if there is none, with a suggestion for an unknown name.
-[[nodiscard]] std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view user,
-                                                   const std::vector<std::string>& accounts);
+[[nodiscard]] std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view typed,
+                                                   const std::vector<std::string>& typed_accounts);
+
+/// The accounts that the user typed. Throws `std::runtime_error`, with a suggestion, for an unknown
+/// name.
+[[nodiscard]] std::vector<Index> find_accounts(const Inquiry& inquiry,
+                                               const std::vector<std::string>& typed);
+
+/// Says so where fair share does not order the jobs as it seems to.
+void add_policy_details(const Inquiry& inquiry, Answer& answer);
 
 /// `associations` are one person's, and not empty.
 [[nodiscard]] UserAnswer explain_user(const Inquiry& inquiry,

@@ -10,6 +10,7 @@
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 #include "core/algorithms/fair_tree.hpp"
+#include "core/standings.hpp"
 
 namespace fairway::why {
 namespace {
@@ -25,6 +26,10 @@ public:
           gap_(row(first_).job_factor - row(second_).job_factor) {}
 
     void by_fair_share() {
+        if (awaits_cycle(inquiry_.snapshot, first_) || awaits_cycle(inquiry_.snapshot, second_)) {
+            answer_.verdict = answer_.first.verdict + " " + answer_.second.verdict;
+            return;
+        }
         const auto [own, other] = parting();
         for (PathStep& step : answer_.first.path) step.decides = step.association == own;
         for (PathStep& step : answer_.second.path) step.decides = step.association == other;
@@ -113,8 +118,9 @@ private:
                            users == 0   ? "The accounts decide"
                            : users == 2 ? "Their own shares and usage decide"
                                         : "A user meets an account",
-                           short_name(cluster_, own), grouped(row(own).level_fs, decimals),
-                           short_name(cluster_, other), grouped(row(other).level_fs, decimals));
+                           short_name(cluster_, own), small_figure(row(own).level_fs, decimals),
+                           short_name(cluster_, other),
+                           small_figure(row(other).level_fs, decimals));
     }
 
     void own_usage_is_no_factor(Index own, Index other) {
@@ -142,7 +148,7 @@ private:
                         answer_.ranks_apart ? counted(*answer_.ranks_apart, "rank")
                                             : fmt::format("{:.6f}", std::abs(gap_)));
         const Settings& settings = inquiry_.settings;
-        if (!inquiry_.snapshot.has_settings) {
+        if (!inquiry_.snapshot.knows("PriorityWeightFairshare")) {
             return answer_.add(apart + "; give --config slurm.conf to see what that is worth.");
         }
         if (settings.parameters.interleave) {
@@ -153,7 +159,9 @@ private:
         answer_.points = points;
         answer_.add(fmt::format("{}, which at weight {} is {}.", apart,
                                 grouped(settings.weights.fair_share), counted(points, "point")));
-        if (points > 0) add_equal_wait(points);
+        if (points > 0 && inquiry_.snapshot.knows("PriorityWeightAge") &&
+            inquiry_.snapshot.knows("PriorityMaxAge"))
+            add_equal_wait(points);
     }
 
     void add_equal_wait(double points) {

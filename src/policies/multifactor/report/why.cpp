@@ -46,11 +46,6 @@ void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>
         if (term.kind == TermKind::association && !run.snapshot.whole_tree) {
             term.cause = "the priority of its association";
         }
-        if (term.kind == TermKind::age && job.job.accrue == no_time &&
-            job.job.state == JobState::eligible &&
-            run.snapshot.taken - job.job.eligible > run.settings.period()) {
-            term.cause += "; a MaxJobsAccrue or GrpJobsAccrue limit does that";
-        }
         const bool needs_hardware = term.kind == TermKind::size ||
                                     term.kind == TermKind::partition || term.kind == TermKind::tres;
         if (needs_hardware && run.cluster.capacity.nodes == 0)
