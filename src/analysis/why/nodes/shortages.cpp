@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/queue/job_names.hpp"
+#include "analysis/why/nodes/parts.hpp"
+#include "base/wording.hpp"
+#include "rules/queue_order.hpp"
+
+namespace fairway::why::nodes {
+namespace {
+
+/// "4", or "4,000 MB".
+std::string figure(const Shortage& shortage, std::uint64_t amount) {
+    const bool is_size = shortage.what == Scarce::memory || shortage.what == Scarce::disk;
+    return grouped(static_cast<double>(amount)) + (is_size ? " MB" : "");
+}
+
+/// "4 CPUs", or "4,000 MB of memory".
+std::string need_in_words(const Shortage& shortage) {
+    const auto count = static_cast<double>(shortage.needed);
+    switch (shortage.what) {
+        case Scarce::memory: return figure(shortage, shortage.needed) + " of memory";
+        case Scarce::disk: return figure(shortage, shortage.needed) + " of temporary disk";
+        case Scarce::threads: return counted(count, "thread") + " a core";
+        case Scarce::cpus: return counted(count, "CPU");
+        case Scarce::gres:
+            if (shortage.gres == "gpu") return counted(count, "GPU");
+            return fmt::format("{} of gres/{}", grouped(count), shortage.gres);
+        default: return counted(count, "node");
+    }
+}
+
+std::string resource_name(const Shortage& shortage) {
+    switch (shortage.what) {
+        case Scarce::cpus:
+        case Scarce::idle_node: return "cpu";
+        case Scarce::memory: return "mem";
+        case Scarce::disk: return "tmp";
+        case Scarce::threads: return "threads";
+        case Scarce::gres: return "gres/" + shortage.gres;
+        default: return "node";
+    }
+}
+
+/// "on one node", "on each of 3 nodes", "on node c1" or "on at most 2 nodes"; with a space before.
+std::string where_needed(const Attempt& attempt, const Shortage& shortage) {
+    const Demand& demand = attempt.fit.demand;
+    if (shortage.required) return " on node " + attempt.node(shortage.node).name;
+    if (shortage.node != no_index) {
+        if (demand.min_nodes > 1) return fmt::format(" on each of {} nodes", demand.min_nodes);
+        return demand.max_nodes == 1 ? " on one node" : " on each node";
+    }
+    if (shortage.what == Scarce::nodes || demand.max_nodes >= shortage.fitting) return "";
+    return " on at most " + counted(demand.max_nodes, "node");
+}
+
+Obstacle with_figures(const Attempt& attempt, ObstacleKind kind, const Shortage& shortage) {
+    Obstacle obstacle{.kind = kind, .resource = resource_name(shortage)};
+    obstacle.figures = {{"needed", shortage.needed},
+                        {"available", shortage.available},
+                        {"short", shortage.needed - shortage.available}};
+    if (shortage.node != no_index) obstacle.nodes = {attempt.node(shortage.node).name};
+    if (!attempt.job.required_nodes.empty()) {
+        obstacle.changes.push_back({.drop_required_nodes = true});
+    }
+    if (shortage.available == 0) return obstacle;
+    const Demand& demand = attempt.fit.demand;
+    const bool on_each = shortage.node != no_index;
+    if (shortage.what == Scarce::cpus && (!on_each || demand.max_nodes == demand.min_nodes)) {
+        const std::uint64_t cpus = shortage.available * (on_each ? demand.min_nodes : 1);
+        obstacle.changes.push_back({.cpus = static_cast<std::uint32_t>(cpus)});
+    }
+    if (shortage.what == Scarce::memory && on_each && demand.max_nodes == demand.min_nodes) {
+        obstacle.changes.push_back({.memory_per_node_mb = shortage.available});
+    }
+    return obstacle;
+}
+
+/// The nodes that a verdict was reached on.
+std::string scope_of(const Attempt& attempt) {
+    std::string partition = fmt::format(
+        "partition {}", partition_name(attempt.snapshot.cluster, attempt.placement.partition));
+    switch (attempt.fit.verdict) {
+        case FitVerdict::too_many_excluded:
+            return fmt::format("{} without the excluded {}", partition, attempt.job.excluded_nodes);
+        case FitVerdict::features_too_rare:
+            return fmt::format("the part of {} with the features {}", partition,
+                               attempt.job.features);
+        case FitVerdict::reservation_too_small:
+            return fmt::format("reservation {}, in {},", attempt.fit.reservation->name, partition);
+        default: return partition;
+    }
+}
+
+std::string too_small_in_words(const Attempt& attempt, const Shortage& shortage) {
+    const std::string scope = scope_of(attempt);
+    const std::string has = figure(shortage, shortage.available);
+    if (shortage.required && shortage.what == Scarce::nodes) {
+        return fmt::format("it needs node {}, and {} does not have that node",
+                           attempt.node(shortage.node).name, scope);
+    }
+    const std::string needs =
+        "it needs " + need_in_words(shortage) + where_needed(attempt, shortage);
+    if (shortage.required) return fmt::format("{}, which can give it {}", needs, has);
+    if (shortage.node == no_index) {
+        return fmt::format("{}, and {} {} {}", needs, scope,
+                           shortage.what == Scarce::nodes ? "has" : "can give it", has);
+    }
+    if (shortage.fitting > 0) {
+        return fmt::format("{}, and {} has only {} like that", needs, scope,
+                           counted(shortage.fitting, "node"));
+    }
+    if (shortage.available == 0) return fmt::format("{}, and {} has none", needs, scope);
+    return fmt::format("{}, and the most that {} can give it is {}, on {}", needs, scope, has,
+                       attempt.node(shortage.node).name);
+}
+
+/// For a node that is short of nothing that can be counted.
+std::string taken_in_words(const Attempt& attempt, const Shortage& shortage) {
+    const std::string& name = attempt.node(shortage.node).name;
+    const Demand& demand = attempt.fit.demand;
+    const std::string nodes =
+        shortage.required ? "node " + name : counted(demand.min_nodes, "node");
+    const std::string others =
+        shortage.required
+            ? ""
+            : fmt::format(" and {} idle; on the closest, {},",
+                          shortage.fitting == 0 ? "none is"
+                                                : fmt::format("only {} {}", shortage.fitting,
+                                                              shortage.fitting == 1 ? "is" : "are"),
+                          name);
+    if (shortage.what == Scarce::idle_node) {
+        return fmt::format("it needs {} to itself,{} {} of {} are free: {} short", nodes,
+                           shortage.required ? " and" : others, shortage.available,
+                           counted(static_cast<double>(shortage.needed), "CPU"),
+                           shortage.needed - shortage.available);
+    }
+    return fmt::format("it needs {}, and {} {}", nodes, name,
+                       shortage.what == Scarce::clean_node ? "is still cleaning up after a job"
+                       : demand.same_user ? "has another user's jobs, with which it does not share"
+                                          : "is kept for one other user's jobs");
+}
+
+std::string busy_in_words(const Attempt& attempt, const Shortage& shortage) {
+    if (shortage.what >= Scarce::idle_node) return taken_in_words(attempt, shortage);
+    const std::string needs =
+        "it needs " + need_in_words(shortage) + where_needed(attempt, shortage);
+    const std::string has = figure(shortage, shortage.available);
+    const std::string gap = figure(shortage, shortage.needed - shortage.available) + " short";
+    if (shortage.required) return fmt::format("{}, which has {} free: {}", needs, has, gap);
+    if (shortage.node == no_index) {
+        return fmt::format("{}, and can have {} of what is free: {}", needs, has, gap);
+    }
+    const std::string enough =
+        shortage.fitting == 0 ? "" : fmt::format(" there is room on only {};", shortage.fitting);
+    return fmt::format("{}, and{} the closest, {}, has {} free: {}", needs, enough,
+                       attempt.node(shortage.node).name, has, gap);
+}
+
+/// Enough nodes to hold the job once they are empty, beginning with those that matter most.
+NodePool nodes_to_clear(const Attempt& attempt, const NodePool& pool, const Shortage& shortage) {
+    if (shortage.node != no_index && attempt.fit.demand.max_nodes == 1) return {{shortage.node, 1}};
+    NodePool nodes = one_by_one(pool);
+    std::ranges::stable_sort(nodes, {}, [&](const NodeRun& run) {
+        return std::tuple{!run.required, run.first != shortage.node,
+                          amount_in(attempt.node(run.first).allocated, tres_index::cpu)};
+    });
+    const auto required = std::ranges::count_if(nodes, &NodeRun::required);
+    const auto last = std::partition_point(
+        nodes.begin() + std::max<std::ptrdiff_t>(required - 1, 0), nodes.end(),
+        [&](const NodeRun& run) {
+            const NodePool first(nodes.begin(), nodes.begin() + (&run - nodes.data()) + 1);
+            return shortage_in(attempt.fitter.nodes(), first, attempt.fit.demand).has_value();
+        });
+    if (last != nodes.end()) nodes.erase(last + 1, nodes.end());
+    return nodes;
+}
+
+/// Whether a running job has any of what is short, as far as its TRES show.
+bool holds_some(const Cluster& cluster, const JobRecord& job, const Shortage& shortage) {
+    if (shortage.what != Scarce::gres) return !job.suspended || shortage.what != Scarce::cpus;
+    const std::string name = "gres/" + shortage.gres.substr(0, shortage.gres.find(':'));
+    const auto tres = std::ranges::find(cluster.tres, name);
+    return tres == cluster.tres.end() ||
+           amount_in(job.tres, static_cast<Index>(tres - cluster.tres.begin())) > 0;
+}
+
+void note_preemptable(const Attempt& attempt, Obstacle& obstacle) {
+    const Snapshot& snapshot = attempt.snapshot;
+    std::vector<std::string> labels;
+    Time from = no_time;
+    for (const JobRecord* holder : obstacle.jobs) {
+        const bool preempts =
+            snapshot.queue_rules.preemption == Preemption::qos
+                ? attempt.placement.qos != no_index &&
+                      std::ranges::count(snapshot.cluster.qos[attempt.placement.qos].preempts,
+                                         qos_name(snapshot.cluster, holder->job.qos)) > 0
+                : snapshot.queue_rules.preemption == Preemption::partition_tier &&
+                      holder->job.partition != no_index &&
+                      snapshot.cluster.partitions[attempt.placement.partition].tier >
+                          snapshot.cluster.partitions[holder->job.partition].tier;
+        if (!preempts || holder->preemptable == no_time) continue;
+        labels.push_back(job_label(*holder));
+        from = std::max(from, holder->preemptable);
+    }
+    if (labels.empty()) return;
+    obstacle.details.push_back(fmt::format(
+        "It may preempt {}{}.", named("job", std::move(labels)),
+        from > snapshot.taken ? ", once PreemptExemptTime ends " + moment(from, snapshot.taken)
+                              : ""));
+}
+
+}  // namespace
+
+Obstacle too_small(const Attempt& attempt) {
+    const Fit& fit = attempt.fit;
+    Obstacle obstacle = with_figures(attempt, ObstacleKind::no_node_fits, *fit.shortage);
+    obstacle.text = too_small_in_words(attempt, *fit.shortage);
+    obstacle.never = fit.never;
+    if (fit.verdict == FitVerdict::features_too_rare) obstacle.resource = "features";
+    if (fit.shortage->what == Scarce::cpus && fit.demand.max_cpus_per_node != any_number) {
+        obstacle.details.push_back(
+            fmt::format("The partition has MaxCPUsPerNode={}.", fit.demand.max_cpus_per_node));
+    }
+    return obstacle;
+}
+
+Obstacle busy_nodes(const Attempt& attempt, const NodePool& pool, const Shortage& shortage) {
+    Obstacle obstacle = with_figures(attempt, ObstacleKind::resources, shortage);
+    obstacle.text = busy_in_words(attempt, shortage);
+    if (attempt.fit.reservation != nullptr) {
+        obstacle.reservation = attempt.fit.reservation->name;
+        obstacle.text = fmt::format("in reservation {} {}", obstacle.reservation, obstacle.text);
+        obstacle.changes.push_back({.drop_reservation = true});
+    }
+    obstacle.nodes.clear();
+    std::vector<const JobRecord*> holders;
+    for (const NodeRun& run : nodes_to_clear(attempt, pool, shortage)) {
+        const auto jobs = attempt.fitter.nodes().jobs_on(run.first);
+        if (jobs.empty() && attempt.node(run.first).allocated.empty() &&
+            run.first != shortage.node) {
+            continue;
+        }
+        obstacle.nodes.push_back(attempt.node(run.first).name);
+        std::ranges::copy_if(jobs, std::back_inserter(holders), [&](const JobRecord* job) {
+            return holds_some(attempt.snapshot.cluster, *job, shortage);
+        });
+    }
+    name_holders(attempt.snapshot, std::move(holders), obstacle);
+    const Demand& demand = attempt.fit.demand;
+    if (shortage.what == Scarce::memory && demand.memory.mb == 0) {
+        obstacle.details.emplace_back(
+            "It needs all of a node's memory, as a job does with --mem=0, or with no --mem where "
+            "there is no default.");
+    }
+    if (shortage.what == Scarce::cpus && demand.max_cpus_per_node != any_number) {
+        obstacle.details.push_back(fmt::format(
+            "The partition's jobs together get at most {} of a node's CPUs (MaxCPUsPerNode).",
+            demand.max_cpus_per_node));
+    }
+    note_preemptable(attempt, obstacle);
+    return obstacle;
+}
+
+}  // namespace fairway::why::nodes

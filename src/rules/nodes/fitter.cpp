@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "rules/nodes/fitter.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/text.hpp"
+#include "rules/nodes/features.hpp"
+
+namespace fairway {
+namespace {
+
+/// Narrows a partition's nodes test by test, as slurmctld does, until too few are left.
+class Sieve {
+public:
+    Sieve(const Snapshot& snapshot, const NodeTable& table, const NodeFitter::Request& request)
+        : snapshot_(snapshot), table_(table), request_(request) {}
+
+    Fit run() {
+        fit_.applicant = {request_.user_id, request_.partition};
+        if (request_.reservation != no_index) fit_.reservation = &reservation(request_.reservation);
+        if (request_.partition == no_index) {
+            fit_.unchecked = "its partition";
+            return fit_;
+        }
+        fit_.demand = demand_of(snapshot_, request_.shape, request_.partition);
+        least_ = least_demand_of(snapshot_, request_.shape, request_.partition);
+        fit_.unchecked = fit_.demand.unmodelled;
+        if (!take_partition()) {
+            judge_without_nodes();
+        } else if (passes_for_ever() && passes_for_now()) {
+            fit_.verdict = FitVerdict::fits;
+        } else if (!whole_partition_) {
+            judge_without_nodes();
+        }
+        return std::move(fit_);
+    }
+
+private:
+    [[nodiscard]] const Reservation& reservation(Index at) const {
+        return (*snapshot_.reservations)[at];
+    }
+
+    /// Starts from the partition's nodes, with those that the job names as runs of their own.
+    bool take_partition() {
+        const Partition& partition = snapshot_.cluster.partitions[request_.partition];
+        const NodePool& all = table_.in_partition(request_.partition);
+        whole_partition_ = size_of(all) >= amount_in(partition.tres, tres_index::node);
+        auto required = table_.positions(request_.required);
+        auto excluded = table_.positions(request_.excluded);
+        if (!snapshot_.nodes || (all.empty() && !partition.rules) || !required || !excluded) {
+            return false;
+        }
+        required_ = std::move(*required);
+        excluded_ = std::move(*excluded);
+        const auto count = static_cast<std::uint32_t>(required_.size());
+        // Newer releases choose among the named nodes if there are more than the job may have.
+        if (request_.shape.max_nodes > 0 && count > request_.shape.max_nodes) return false;
+        for (Demand* demand : {&fit_.demand, &least_}) {
+            demand->min_nodes = std::max(demand->min_nodes, count);
+            demand->max_nodes = std::max(demand->max_nodes, count);
+        }
+        std::vector<Index> named;
+        std::ranges::set_union(required_, excluded_, std::back_inserter(named));
+        auto next = named.begin();
+        for (const NodeRun& run : all) {
+            Index at = run.first;
+            const Index end = run.first + run.count;
+            for (next = std::lower_bound(next, named.end(), at); at < end;) {
+                const Index stop = next != named.end() ? std::min(*next, end) : end;
+                if (stop == at) ++next;
+                pool_.push_back(
+                    {at, std::max(stop - at, 1U), std::ranges::binary_search(required_, at)});
+                at += pool_.back().count;
+            }
+        }
+        return true;
+    }
+
+    /// A partition shows its size, and a reservation its times, even where nodes are hidden.
+    void judge_without_nodes() {
+        const auto& holds = snapshot_.cluster.partitions[request_.partition].tres;
+        const std::uint64_t nodes = amount_in(holds, tres_index::node);
+        const std::uint64_t cpus = amount_in(holds, tres_index::cpu);
+        fit_.shortage.reset();
+        fit_.candidates = fit_.in_service = fit_.open = {};
+        if (nodes > 0 && least_.min_nodes > nodes) {
+            fit_.shortage = Shortage{Scarce::nodes, least_.min_nodes, nodes};
+        } else if (cpus > 0 && least_.cpus > cpus) {
+            fit_.shortage = Shortage{Scarce::cpus, least_.cpus, cpus};
+        }
+        fit_.verdict = fit_.shortage ? FitVerdict::partition_too_small
+                                     : std::min(request_.admission, FitVerdict::unknown);
+        fit_.never = fit_.verdict < FitVerdict::reservation_not_begun;
+        fit_.unchecked = "the nodes that it could use";
+    }
+
+    [[nodiscard]] std::optional<Shortage> shortage_of(const NodePool& pool,
+                                                      const Demand& demand) const {
+        for (const Index node : required_) {
+            const auto found = std::ranges::lower_bound(pool, node, {}, &NodeRun::first);
+            if (found == pool.end() || found->first != node) {
+                return Shortage{.needed = 1, .node = node, .required = true};
+            }
+        }
+        return shortage_in(table_, pool, demand);
+    }
+
+    /// Drops the runs that `keep` refuses, and says whether the rest can hold the job.
+    bool narrow(FitVerdict failure, auto keep) {
+        NodePool kept;
+        for (NodeRun run : pool_) {
+            if (keep(run)) kept.push_back(run);
+        }
+        pool_ = std::move(kept);
+        fit_.shortage = shortage_of(pool_, fit_.demand);
+        if (fit_.shortage) fit_.verdict = failure;
+        return !fit_.shortage;
+    }
+
+    bool passes_for_ever() {
+        const auto is_wanted = [&](const NodeRun& run) {
+            return !std::ranges::binary_search(excluded_, run.first);
+        };
+        const auto has_features = [&](const NodeRun& run) {
+            const auto meets = meets_constraint(request_.features, table_[run.first].features);
+            // "[a|b]" wants the same one on all of the job's nodes.
+            if (!meets ||
+                (fit_.demand.min_nodes > 1 && request_.features.find('[') != std::string::npos)) {
+                fit_.unchecked = "how its --constraint is spread over nodes";
+            }
+            return meets.value_or(true);
+        };
+        if (narrow(FitVerdict::partition_too_small, [](const NodeRun&) { return true; }) &&
+            (excluded_.empty() || narrow(FitVerdict::too_many_excluded, is_wanted)) &&
+            (request_.features.empty() || narrow(FitVerdict::features_too_rare, has_features)) &&
+            passes_reservation()) {
+            return true;
+        }
+        fit_.never = !fit_.shortage || is_certain();
+        if (!fit_.never) {
+            fit_.verdict = FitVerdict::unknown;
+            fit_.unchecked = "whether the nodes are large enough for it";
+        }
+        return false;
+    }
+
+    /// Whether the shortage stands on what the job is known to need.
+    [[nodiscard]] bool is_certain() const {
+        const std::optional<Shortage> least = shortage_of(pool_, least_);
+        return least && (request_.has_shape || least->what != Scarce::memory);
+    }
+
+    bool passes_reservation() {
+        if (request_.admission < FitVerdict::reservation_too_small) {
+            fit_.verdict = request_.admission;
+            return false;
+        }
+        const Reservation* const own = fit_.reservation;
+        if (own == nullptr || own->flexible || own->any_nodes || own->nodes.empty()) return true;
+        return narrow(FitVerdict::reservation_too_small, [&](NodeRun& run) {
+            const auto parts = table_.reservations_on(run.first);
+            const auto part =
+                std::ranges::find(parts, request_.reservation, &ReservedPart::reservation);
+            if (part == parts.end()) return false;
+            if (part->cpus > 0) run.most_cpus = part->cpus;
+            return true;
+        });
+    }
+
+    bool passes_for_now() {
+        std::erase_if(pool_,
+                      [&](const NodeRun& run) { return !can_take_part(table_, run, fit_.demand); });
+        // It can be given no others.
+        NodePool named;
+        std::ranges::copy_if(pool_, std::back_inserter(named), &NodeRun::required);
+        if (size_of(named) == fit_.demand.max_nodes) pool_ = std::move(named);
+        fit_.candidates = pool_;
+        if (!request_.lasting.empty()) {
+            fit_.never = !narrow_to_open(request_.lasting, false) && is_certain();
+            if (fit_.never) {
+                fit_.in_service = fit_.candidates;
+                return false;
+            }
+            pool_ = fit_.candidates;
+            fit_.windows.clear();
+            fit_.shortage.reset();
+        }
+        if (request_.admission != FitVerdict::fits) {
+            fit_.verdict = request_.admission;
+            if (request_.admission == FitVerdict::unknown) fit_.unchecked = "its reservation";
+            return false;
+        }
+        const bool enough = narrow(FitVerdict::node_state, [&](const NodeRun& run) {
+            return takes_jobs(table_[run.first]);
+        });
+        fit_.in_service = pool_;
+        if (!enough) return false;
+        const bool passes = narrow_to_open(request_.windows, !snapshot_.whole_reservations);
+        fit_.open = pool_;
+        return passes;
+    }
+
+    bool narrow_to_open(const std::vector<Index>& windows, bool minds_hidden) {
+        const bool passes = narrow(FitVerdict::window, [&](NodeRun& run) {
+            bool is_open = true;
+            bool shown = false;
+            for (const ReservedPart& part : table_.reservations_on(run.first)) {
+                shown |= reservation(part.reservation).start <= snapshot_.taken;
+                if (!std::ranges::binary_search(windows, part.reservation)) continue;
+                note_window(&reservation(part.reservation));
+                is_open = leaves_room(part, run) && is_open;
+            }
+            const Node& node = table_[run.first];
+            if (!minds_hidden || shown || !(node.reserved || node.in_maintenance)) return is_open;
+            note_window(nullptr);
+            return false;
+        });
+        std::ranges::stable_sort(fit_.windows, {}, [](const Reservation* window) {
+            return window != nullptr ? window->start : no_time;
+        });
+        return passes;
+    }
+
+    void note_window(const Reservation* window) {
+        if (std::ranges::count(fit_.windows, window) == 0) fit_.windows.push_back(window);
+    }
+
+    /// Takes a reservation's cores off `run`; false if it leaves the job none.
+    bool leaves_room(const ReservedPart& part, NodeRun& run) {
+        const auto all = static_cast<std::uint32_t>(table_[run.first].tres[tres_index::cpu]);
+        if (part.cpus >= all || fit_.demand.whole_nodes) return false;
+        if (fit_.reservation != nullptr) return true;
+        run.most_cpus = std::min(run.most_cpus, all - part.cpus);
+        const Reservation& held = reservation(part.reservation);
+        const auto is_in_it = [&](const JobRecord* job) { return job->reservation == held.name; };
+        bool is_unused = part.cpus > 0 && held.start <= snapshot_.taken && snapshot_.whole_queue;
+        for (Index at = run.first; is_unused && at < run.first + run.count; ++at) {
+            is_unused = std::ranges::none_of(table_.jobs_on(at), is_in_it);
+        }
+        if (is_unused) {
+            run.withheld_cpus += part.cpus;
+        } else {
+            fit_.unchecked = "which of the free cores are reserved";
+        }
+        return true;
+    }
+
+    const Snapshot& snapshot_;
+    const NodeTable& table_;
+    const NodeFitter::Request& request_;
+    Fit fit_;
+    Demand least_;
+    NodePool pool_;
+    std::vector<Index> required_;
+    std::vector<Index> excluded_;
+    /// False if the source hides some of its nodes, as Slurm does cloud nodes that are off.
+    bool whole_partition_ = true;
+};
+
+FitVerdict admission_to(const Snapshot& snapshot, const JobRecord& job, const Reservation& own,
+                        Time start) {
+    if (!may_use(snapshot, job, own).value_or(true)) return FitVerdict::reservation_denied;
+    if (own.flexible) return FitVerdict::fits;
+    if (start > own.end && own.repeats == Recurrence::none) return FitVerdict::reservation_ended;
+    // Slurm treats one that has no nodes as one that has not begun.
+    const bool is_empty = own.nodes.empty() && !own.any_nodes;
+    return own.start > snapshot.taken || is_empty ? FitVerdict::reservation_not_begun
+                                                  : FitVerdict::fits;
+}
+
+/// Whether `other` keeps a job off its nodes. `own` is null if the job asked for no reservation.
+bool keeps_out(const Snapshot& snapshot, const JobRecord& job, const Reservation* own,
+               const Reservation& other) {
+    if (own != nullptr) {
+        return own != &other && !own->maintenance && (!own->overlaps || other.maintenance);
+    }
+    return !other.magnetic || other.start > snapshot.taken || job.het_id != 0 ||
+           !may_use(snapshot, job, other).value_or(true);
+}
+
+}  // namespace
+
+bool takes_jobs(const Node& node) {
+    return node.state == NodeState::up && (node.responding || node.powered_down) &&
+           node.activity != NodeActivity::rebooting && node.activity != NodeActivity::powering_down;
+}
+
+bool may_share_nodes(const Fit& left, const Fit& right) {
+    const auto pool_of = [](const Fit& fit) -> const NodePool& {
+        return fit.verdict == FitVerdict::fits ? fit.open : fit.candidates;
+    };
+    if (left.verdict == FitVerdict::unknown || right.verdict == FitVerdict::unknown) return true;
+    return overlap(pool_of(left), pool_of(right));
+}
+
+NodeFitter::NodeFitter(const Snapshot& snapshot)
+    : snapshot_(snapshot),
+      table_(snapshot),
+      backfills_(!snapshot.setting("SchedulerType").ends_with("builtin")),
+      has_owners_(snapshot.nodes && std::ranges::any_of(*snapshot.nodes, [](const Node& node) {
+                      return node.owner.has_value();
+                  })) {}
+
+const Fit& NodeFitter::fit(const JobRecord& job, const Placement& placement,
+                           Seconds time_limit) const {
+    Request request{.partition = placement.partition,
+                    .shape = job.shape ? *job.shape : shape_from_totals(snapshot_.cluster, job),
+                    .has_shape = job.shape.has_value(),
+                    .features = job.features,
+                    .required = job.required_nodes,
+                    .excluded = job.excluded_nodes};
+    const auto* const rules = placement.partition != no_index
+                                  ? &snapshot_.cluster.partitions[placement.partition].rules
+                                  : nullptr;
+    if (has_owners_ || request.shape.sharing == Sharing::same_user ||
+        (rules != nullptr && *rules && (*rules)->exclusive_user)) {
+        request.user_id = job.job.user_id;
+    }
+    const RunSpan run = span(job, time_limit);
+    if (job.reservation.empty()) return fit_in(std::move(request), job, run);
+
+    // It may name several, and runs in whichever takes it first.
+    const Fit* best = nullptr;
+    for (const std::string_view name : split(job.reservation, ',')) {
+        request.reservation = no_index;
+        request.admission = FitVerdict::unknown;
+        for (Index at = 0; snapshot_.reservations && at < snapshot_.reservations->size(); ++at) {
+            const Reservation& own = (*snapshot_.reservations)[at];
+            if (own.name != name) continue;
+            request.reservation = at;
+            request.admission = admission_to(snapshot_, job, own, run.start);
+        }
+        const Fit& found = fit_in(request, job, run);
+        if (best == nullptr ||
+            std::pair{!found.never, found.verdict} > std::pair{!best->never, best->verdict}) {
+            best = &found;
+        }
+    }
+    return *best;
+}
+
+const Fit& NodeFitter::fit_in(Request request, const JobRecord& job, RunSpan span) const {
+    if (const auto& all = snapshot_.reservations; all && request.admission == FitVerdict::fits) {
+        const Reservation* const own =
+            request.reservation != no_index ? &(*all)[request.reservation] : nullptr;
+        for (Index at = 0; at < all->size(); ++at) {
+            const Reservation& other = (*all)[at];
+            if (other.nodes.empty() || !span.meets(other) ||
+                !keeps_out(snapshot_, job, own, other)) {
+                continue;
+            }
+            request.windows.push_back(at);
+            if (span.length > longest_gap(other) && !other.magnetic) request.lasting.push_back(at);
+        }
+    }
+    auto found = known_.lower_bound(request);
+    if (found == known_.end() || found->first != request) {
+        Fit fit = Sieve{snapshot_, table_, request}.run();
+        found = known_.emplace_hint(found, std::move(request), std::move(fit));
+    }
+    return found->second;
+}
+
+}  // namespace fairway
