@@ -39,6 +39,14 @@ std::size_t skip_blanks(std::string_view text, std::size_t from) {
     return std::min(text.find_first_not_of(blank_characters, from), text.size());
 }
 
+template <typename Setting>
+const Setting* last_of_key(const std::vector<Setting>& settings, std::string_view key) {
+    const auto found = std::find_if(settings.rbegin(), settings.rend(), [&](const Setting& one) {
+        return equal_ignoring_case(one.key, key);
+    });
+    return found == settings.rend() ? nullptr : &*found;
+}
+
 }  // namespace
 
 std::vector<LogicalLine> logical_lines(std::string_view text) {
@@ -103,10 +111,11 @@ Record parse_record(const LogicalLine& line, const std::string& file) {
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments,
                                   std::string_view key) {
-    const auto found = std::find_if(assignments.rbegin(), assignments.rend(), [&](const auto& one) {
-        return equal_ignoring_case(one.key, key);
-    });
-    return found == assignments.rend() ? nullptr : &*found;
+    return last_of_key(assignments, key);
+}
+
+const Written* last_written(const std::vector<Written>& settings, std::string_view key) {
+    return last_of_key(settings, key);
 }
 
 std::string written_value(std::string_view value) {

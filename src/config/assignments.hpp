@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/credentials.hpp"
+#include "model/origins.hpp"
 #include "model/policy_tables.hpp"
 
 // slurm.conf's syntax: `Key=Value` pairs between white space. `#` starts a comment, a backslash
@@ -37,6 +38,10 @@ struct LogicalLine {
 /// The last assignment to `key`, in any letter case, or null.
 [[nodiscard]] const Assignment* find_assignment(const std::vector<Assignment>& assignments,
                                                 std::string_view key);
+
+/// The same among settings that know their file.
+[[nodiscard]] const Written* last_written(const std::vector<Written>& settings,
+                                          std::string_view key);
 
 /// `value` as it must be written to be read back. Control characters become spaces.
 [[nodiscard]] std::string written_value(std::string_view value);

@@ -28,7 +28,7 @@ std::uint64_t slurm_number(std::string_view text, std::uint64_t largest) {
     if (lower == "unlimited" || lower == "infinite") return largest;
     std::string_view digits = lower;
     if (digits.starts_with('+')) digits.remove_prefix(1);
-    const std::uint64_t scale = digits.ends_with('k') ? 1024 : 1;
+    const std::uint64_t scale = digits.ends_with('k') && largest > 0xffff ? 1024 : 1;
     if (scale > 1) digits.remove_suffix(1);
     int base = digits.starts_with('0') ? 8 : 10;
     if (digits.starts_with("0x")) {

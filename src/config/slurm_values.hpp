@@ -20,7 +20,7 @@ namespace fairway {
 inline constexpr std::size_t most_tres = 256;
 
 /// A whole number up to `largest`. As in Slurm, a leading 0 means octal and 0x hexadecimal, a
-/// final k multiplies by 1024, and UNLIMITED is `largest`.
+/// final k multiplies by 1024 unless the number has 16 bits, and UNLIMITED is `largest`.
 [[nodiscard]] std::uint64_t slurm_number(
     std::string_view text, std::uint64_t largest = std::numeric_limits<std::uint32_t>::max());
 

@@ -12,9 +12,8 @@ struct SiteView {
     Origins origins;
     /// Stands for whatever has no line of its own.
     Origin source;
-    /// False for part of a slurm.conf, or a filtered report: a setting that it lacks may be
-    /// elsewhere.
-    bool whole_config = true;
+    /// Whether the settings in `origins` are as scontrol prints them, and not as they were typed.
+    bool is_report = false;
     /// Whether the associations' limits are known. sshare's output has only the tree.
     bool has_limits = false;
     /// Whether the QOS are known by more than their names, as they are not from an older dump.

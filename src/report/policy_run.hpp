@@ -32,10 +32,7 @@ public:
                snapshot.whole_tree;
     }
 
-    /// A snapshot has either all of the settings that reports read, or none of them.
-    [[nodiscard]] bool lacks_database() const {
-        return !has_database(snapshot, /*whole_config=*/!snapshot.config.empty());
-    }
+    [[nodiscard]] bool lacks_database() const { return !has_database(snapshot); }
 
     [[nodiscard]] bool uses_fair_tree() const {
         return settings.flags.algorithm == Algorithm::fair_tree;

@@ -7,20 +7,14 @@
 
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
-#include "config/assignments.hpp"
+#include "config/slurm_values.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway {
 
 std::string_view name_of(Severity severity) {
     constexpr std::array<std::string_view, 3> names{"note", "warning", "error"};
     return names.at(static_cast<std::size_t>(severity));
-}
-
-const Written* last_written(const std::vector<Written>& settings, std::string_view key) {
-    const auto found = std::find_if(settings.rbegin(), settings.rend(), [&](const Written& one) {
-        return equal_ignoring_case(one.key, key);
-    });
-    return found == settings.rend() ? nullptr : &*found;
 }
 
 Finding& Review::add(std::string_view rule, Origin origin, std::string message) {
@@ -35,14 +29,43 @@ std::string_view Review::value(std::string_view key) const {
 }
 
 bool Review::knows(std::string_view key) const {
-    return site.snapshot.has_settings &&
-           (site.whole_config || find_assignment(site.snapshot.config, key) != nullptr);
+    const Written* const setting = last_written(site.origins.settings, key);
+    return site.snapshot.knows(key) &&
+           (setting == nullptr || !refused.contains({setting->origin.file, setting->origin.line}));
 }
 
 bool Review::sets_any_weight() const {
     const Weights& weights = settings.weights;
     return weights.age > 0 || weights.association > 0 || weights.fair_share > 0 ||
-           weights.size > 0 || weights.partition > 0 || weights.qos > 0 || !weights.tres.empty();
+           weights.size > 0 || weights.partition > 0 || weights.qos > 0 ||
+           std::ranges::any_of(weights.tres, [](double weight) { return weight != 0; });
+}
+
+bool Review::has_no_weight() const {
+    return !sets_any_weight() &&
+           std::ranges::all_of(list_entries("Age,Assoc,Fairshare,JobSize,Partition,QOS,TRES"),
+                               [&](std::string_view factor) {
+                                   return knows("PriorityWeight" + std::string{factor});
+                               });
+}
+
+bool Review::may_weigh_fair_share() const {
+    return weights_in_force(site).fair_share > 0 ||
+           (!knows("PriorityWeightFairshare") && has_database(site));
+}
+
+bool Review::preempts_by_tier() const {
+    if (value("PreemptType").ends_with("partition_prio") ||
+        list_has(value("PreemptMode"), "GANG")) {
+        return true;
+    }
+    return !knows("PreemptType") && std::ranges::any_of(cluster.partitions, [&](const auto& one) {
+        return written(one, "PreemptMode") != nullptr;
+    });
+}
+
+bool Review::tiers_are_meant() const {
+    return preempts_by_tier() || has_no_weight();
 }
 
 Origin Review::at(std::string_view key) const {
@@ -87,6 +110,7 @@ KnownNames::KnownNames(Review& review, Kind kind) : review_(&review), kind_(kind
         if (!name.empty() && keys_.insert(key(name)).second) names_.push_back(name);
     };
     if (kind == Kind::partition) {
+        if (!review.site.snapshot.whole_config) return;
         for (const Partition& partition : review.cluster.partitions) add(partition.name);
     } else if (review.site.snapshot.whole_tree) {
         for (const AssociationName& name : review.cluster.names)

@@ -3,8 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <unordered_set>
+#include <utility>
 
+#include "config/assignments.hpp"
 #include "model/site_view.hpp"
 
 namespace fairway {
@@ -28,10 +31,6 @@ struct Finding {
     std::string message;
 };
 
-/// The last setting of `key`, in any letter case, or null.
-[[nodiscard]] const Written* last_written(const std::vector<Written>& settings,
-                                          std::string_view key);
-
 /// What the checks share: the site, where its parts were written, and the findings so far.
 class Review {
 public:
@@ -42,6 +41,8 @@ public:
     const Cluster& cluster;
     const Settings& settings;
     std::vector<Finding> findings;
+    /// The files and lines that hold a value which Slurm refuses.
+    std::set<std::pair<std::string, std::size_t>> refused;
 
     /// `rule` is the name of one of the general rules, or of the policy's own.
     template <typename... Values>
@@ -53,10 +54,22 @@ public:
     /// The value of a cluster-wide setting; empty if it has none.
     [[nodiscard]] std::string_view value(std::string_view key) const;
 
-    /// Whether the source would show `key` if the site set it.
+    /// Whether the source would show `key` if the site set it, and its value could be read.
     [[nodiscard]] bool knows(std::string_view key) const;
 
     [[nodiscard]] bool sets_any_weight() const;
+
+    /// Whether every weight is known to be 0, so that multifactor keeps the order of submission.
+    [[nodiscard]] bool has_no_weight() const;
+
+    /// False only if fair share is known to have no weight in force.
+    [[nodiscard]] bool may_weigh_fair_share() const;
+
+    /// Whether the partitions' tiers decide which jobs preempt or suspend which.
+    [[nodiscard]] bool preempts_by_tier() const;
+
+    /// Whether `Priority=` on a partition can only be there for its tier.
+    [[nodiscard]] bool tiers_are_meant() const;
 
     /// Where `key` is set; failing that, where the plugin is chosen.
     [[nodiscard]] Origin at(std::string_view key) const;

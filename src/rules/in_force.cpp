@@ -26,14 +26,14 @@ bool runs_fairway(const Snapshot& snapshot, StandIn stand_in) {
     return !runs_basic(snapshot);
 }
 
-bool has_database(const Snapshot& snapshot, bool whole_config) {
+bool has_database(const Snapshot& snapshot) {
     const std::string_view storage = snapshot.setting("AccountingStorageType");
-    if (storage.empty()) return !snapshot.has_settings || !whole_config;
+    if (storage.empty()) return snapshot.config.empty() || !snapshot.knows("AccountingStorageType");
     return storage.ends_with("slurmdbd");
 }
 
 bool has_database(const SiteView& site) {
-    return has_database(site.snapshot, site.whole_config);
+    return has_database(site.snapshot);
 }
 
 bool knows_enforcement(const Snapshot& snapshot) {

@@ -28,9 +28,8 @@ enum class StandIn : std::uint8_t {
 /// Whether Fairway is the priority plugin, so that PriorityParameters counts.
 [[nodiscard]] bool runs_fairway(const Snapshot& snapshot, StandIn stand_in);
 
-/// False only if the site is known to have no slurmdbd. Without `whole_config`, the setting may be
-/// in the part that was not seen.
-[[nodiscard]] bool has_database(const Snapshot& snapshot, bool whole_config);
+/// False only if the site is known to have no slurmdbd.
+[[nodiscard]] bool has_database(const Snapshot& snapshot);
 [[nodiscard]] bool has_database(const SiteView& site);
 
 /// Whether the source tells AccountingStorageEnforce. A controller always does. A slurm.conf that

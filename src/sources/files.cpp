@@ -65,16 +65,12 @@ void reorder_use(Snapshot& snapshot, std::vector<std::string>& tres) {
 
 }  // namespace
 
-bool names_its_cluster(const SlurmConf& conf) {
-    return std::ranges::any_of(conf.settings, [](const Written& setting) {
-        return list_has("ClusterName,SlurmctldHost,ControlMachine", setting.key);
-    });
-}
-
 Snapshot snapshot_of_site(Site site, StandIn stand_in) {
     Snapshot snapshot;
     snapshot.cluster = std::move(site.cluster);
     snapshot.config = last_of_each(std::move(site.config));
+    snapshot.whole_config = site.is_whole;
+    snapshot.unseen = std::move(site.moved);
     snapshot.plugin = snapshot.setting("PriorityType");
     snapshot.slurm_version = snapshot.setting("SLURM_VERSION");
     snapshot.whole_tree = false;
@@ -149,6 +145,7 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
         site.config.insert(site.config.begin(), {"PrivateData", std::move(both)});
     }
     snapshot.config = std::move(site.config);
+    snapshot.whole_config = site.whole_config;
     snapshot.plugin = std::move(site.plugin);
     snapshot.nodes = std::move(site.nodes);
     std::ranges::move(site.unseen, std::back_inserter(snapshot.unseen));

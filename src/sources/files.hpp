@@ -19,10 +19,6 @@ inline constexpr std::string_view stand_in_is_assumed =
     "A file cannot show whether slurmctld has loaded Fairway from PluginDir. This report assumes "
     "so; otherwise the stock plugin runs, and ignores PriorityParameters.";
 
-/// Whether it names its cluster or its controller, as a whole slurm.conf does and a few lines of
-/// one do not.
-[[nodiscard]] bool names_its_cluster(const SlurmConf& conf);
-
 /// The settings in force, each once, with the nodes and partitions. It has no accounts and no
 /// fairway.conf, and does not look at `site.errors`.
 [[nodiscard]] Snapshot snapshot_of_site(Site site, StandIn stand_in);

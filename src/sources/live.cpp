@@ -214,7 +214,7 @@ void note_gaps(const LiveReading& reading, Snapshot& snapshot) {
     const auto note = [&](bool applies, const char* sentence) {
         if (applies) snapshot.unseen.emplace_back(sentence);
     };
-    note(!has_database(snapshot, /*whole_config=*/true),
+    note(!has_database(snapshot),
          "This cluster has no slurmdbd, so it has no accounts, QOS or fair share.");
     note(!reading.nodes,
          "PrivateData hides the nodes, so the cluster's size is taken from its largest partition, "

@@ -12,6 +12,7 @@
 #include "config/policy_file.hpp"
 #include "engine/policy.hpp"
 #include "formats/file_kind.hpp"
+#include "formats/slurm_conf/refusals.hpp"
 #include "formats/snapshot/json.hpp"
 #include "sources/files.hpp"
 
@@ -60,7 +61,7 @@ public:
         SiteView& view = reading_.view;
         view.snapshot = load_snapshot(source, {});
         view.source = {"cluster " + view.snapshot.cluster.name};
-        view.has_limits = true;
+        view.has_limits = view.snapshot.has_accounting;
         view.has_qos = !view.snapshot.cluster.qos.empty();
         if (source.cluster.empty()) locate_running_settings();
     }
@@ -79,7 +80,7 @@ public:
             look_for_tables();
         }
         if (tables_) {
-            if (!snapshot.has_settings) policy = likely_policy(*tables_);
+            if (!snapshot.knows("PriorityParameters")) policy = likely_policy(*tables_);
             snapshot.cluster.tables = std::move(*tables_);
             snapshot.has_tables = true;
         }
@@ -107,9 +108,8 @@ private:
                 const SlurmConf conf = parse_conf(text, file);
                 site_ = describe_site(conf, policy_names());
                 conf_file_ = file;
-                is_report_ = conf.is_report;
-                view.whole_config = names_its_cluster(conf) ||
-                                    (("/" + file).ends_with("/slurm.conf") && !conf.is_report);
+                view.is_report = conf.is_report;
+                note_flaws(conf);
                 view.has_node_lines = !conf.nodes.empty();
                 break;
             }
@@ -125,9 +125,21 @@ private:
     }
 
     SlurmConf parse_conf(std::string_view text, const std::string& file) {
-        return parse_slurm_conf(text, file, [this](const std::string& path) {
-            return reading_.texts[path] = read_included_file(path);
-        });
+        return parse_slurm_conf(
+            text, file,
+            [this](const std::string& path) {
+                return reading_.texts[path] = read_included_file(path);
+            },
+            MissingInclude::skip);
+    }
+
+    void note_flaws(const SlurmConf& conf) {
+        for (const InputError& error : conf.missing) {
+            reading_.flaws.push_back({"missing-include", error});
+        }
+        for (const InputError& error : refusals_of(conf)) {
+            reading_.flaws.push_back({"bad-value", error, /*is_understood=*/true});
+        }
     }
 
     void adopt_dump(AccountDump dump) {
@@ -140,7 +152,8 @@ private:
             reading_.flaws.push_back(
                 {"unknown-option",
                  {option.origin.file, option.origin.line,
-                  "sacctmgr has no option " + excerpt(option.key) + "; correct or remove it"}});
+                  "sacctmgr has no option " + excerpt(option.key) + "; correct or remove it"},
+                 /*is_understood=*/true});
         }
     }
 
@@ -157,10 +170,13 @@ private:
         const std::string path{chosen != nullptr ? chosen : snapshot.setting("SLURM_CONF")};
         try {
             const std::string& text = reading_.texts[path] = read_included_file(path);
-            Site site = describe_site(parse_conf(text, path), policy_names());
+            const SlurmConf conf = parse_conf(text, path);
+            if (!conf.missing.empty()) throw InputError{conf.missing.front()};
+            Site site = describe_site(conf, policy_names());
             if (site.cluster.name != snapshot.cluster.name)
                 throw InputError(path, 0, "another cluster's");
             adopt_origins(site);
+            note_flaws(conf);
             conf_file_ = path;
         } catch (const InputError& failure) {
             reading_.view.snapshot.unseen.push_back("The spelling of slurm.conf was not seen (" +
@@ -173,7 +189,7 @@ private:
         try {
             if (std::optional<std::string> text = find_policy_text(path)) {
                 tables_ = parse_policy_file(reading_.texts[path] = std::move(*text), path);
-            } else if (site_ && !is_report_ && reading_.view.whole_config &&
+            } else if (site_ && !reading_.view.is_report && reading_.view.snapshot.whole_config &&
                        conf_file_ != input_name("-")) {
                 // Only beside the controller's own slurm.conf does its absence mean there is none.
                 tables_ = PolicyTables{path, {}};
@@ -188,7 +204,6 @@ private:
     std::optional<Site> site_;
     std::optional<PolicyTables> tables_;
     std::string conf_file_;
-    bool is_report_ = false;
 };
 
 }  // namespace

@@ -12,16 +12,17 @@
 
 namespace fairway {
 
-/// Something that was read, and cannot be used.
+/// Something that was read, and that Slurm would not take.
 struct Flaw {
     /// The rule of lint that it breaks.
     std::string_view rule;
     InputError error;
+    /// False if it has left a default or a gap in the view.
+    bool is_understood = false;
 };
 
 struct SiteReading {
     SiteView view;
-    /// Each has left a default or a gap in `view`.
     std::vector<Flaw> flaws;
     /// The text of each file that has lines of its own in `view`, by the name that messages use.
     std::map<std::string, std::string> texts;

@@ -105,7 +105,7 @@ void add_usable_nodes(const Snapshot& site, simulator::Scenario& scenario) {
 }
 
 /// Leaves in `site` the settings that have an effect, and names the policy.
-void choose_policy(Snapshot& site, bool whole_config, Setup& setup) {
+void choose_policy(Snapshot& site, Setup& setup) {
     Settings& settings = site.cluster.settings;
     if (runs_basic(site)) {
         settings = {};
@@ -114,7 +114,7 @@ void choose_policy(Snapshot& site, bool whole_config, Setup& setup) {
     }
     setup.policy = settings.parameters.interleave ? "interleave" : settings.parameters.policy;
     const Weights configured = settings.weights;
-    settings.weights = weights_in_force(configured, has_database(site, whole_config));
+    settings.weights = weights_in_force(configured, has_database(site));
     if (settings.weights.age != configured.age ||
         settings.weights.fair_share != configured.fair_share) {
         setup.notes.emplace_back(
@@ -167,7 +167,7 @@ Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace) 
     name_ignored_keys(conf.nodes, handled_node_keys, setup.not_modelled);
     name_ignored_keys(conf.partitions, handled_partition_keys, setup.not_modelled);
     name_ignored_options(accounts, setup.not_modelled);
-    choose_policy(site, names_its_cluster(conf), setup);
+    choose_policy(site, setup);
     note_surprises(site, trace, setup);
 
     scenario.cluster = std::move(site.cluster);

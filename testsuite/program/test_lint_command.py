@@ -41,7 +41,7 @@ def test_a_rule_that_cannot_be_switched_off(program, name, words):
 
 def test_a_comment_switches_a_rule_off_for_its_line_or_everywhere(program):
     comment = "# fairway-lint: disable=partition-priority"
-    lines = f"PartitionName=a Priority=1 {comment}\nPartitionName=b Priority=1"
+    lines = f"PartitionName=a Priority=0 {comment}\nPartitionName=b Priority=0"
     assert rules_in(program, "-", stdin=slurm_conf(lines)) == ["partition-priority"]
     assert rules_in(program, "-", stdin=slurm_conf(f"{lines}\n{comment}")) == []
 

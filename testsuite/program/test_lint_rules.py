@@ -14,6 +14,13 @@ FINDING = re.compile(r"(.+):(\d+): (error|warning|note): (.+) \[([a-z-]+)\]")
 GPUS = "PartitionName=gpu Nodes=g[1-2] MaxTime=1-0"
 GROUPS = "Group=physics DynamicQuota=0.6 AcceptSurplus=yes\n"
 TIERS = "".join(f"QOS - 'q{level}':Priority={level}\n" for level in (0, 10, 20, 30))
+NO_DATABASE = dict.fromkeys(["AccountingStorageType", "AccountingStorageTRES"])
+NO_WEIGHTS = dict.fromkeys(["PriorityWeightAge", "PriorityWeightFairshare"])
+TYPES = ("NodeName=h1 Gres=gpu:h100:4\nNodeName=k1 Gres=gpu:k80:2,gpu:t4:1\n"
+         "PartitionName=mixed Nodes=h1,k1 TRESBillingWeights=CPU=1,GRES/gpu:h100=8")
+ALL_TYPES = "gres/gpu,gres/gpu:h100,gres/gpu:k80,gres/gpu:t4"
+CONDO = "PartitionName=owner Nodes=n01 Priority=10 PreemptMode=OFF"
+BY_TIER = {"PreemptType": "preempt/partition_prio", "PreemptMode": "REQUEUE"}
 
 
 def conf(more="", **changes):
@@ -61,10 +68,26 @@ MISTAKES = [
     ("partition-priority",
      conf("PartitionName=DEFAULT Priority=700\nPartitionName=a\nPartitionName=b",
           PriorityWeightPartition=1000), "DEFAULT", "PriorityJobFactor=700"),
-    ("needs-slurmdbd", conf(AccountingStorageType=None, PriorityWeightAge=None), "Fairshare",
+    ("weight-too-small", both(TIERS + DUMP, PriorityWeightQOS=1), "WeightQOS", "raise it to 3 or"),
+    ("weight-too-small", both(TIERS + "QOS - 'top':Priority=100000\n" + DUMP,
+                              PriorityWeightQOS=1000), "WeightQOS", "0 and 10 only 0.1 points"),
+    ("weight-too-small", both("QOS - 'a':Priority=0\nQOS - 'b':Priority=5\n" + DUMP,
+                              PriorityWeightQOS=1), "WeightQOS", "only 1 point apart"),
+    ("weight-too-small", conf("PartitionName=a PriorityJobFactor=2\nPartitionName=b "
+                              "PriorityJobFactor=50", PriorityWeightPartition=10),
+     "WeightPartition", "raise it to 50 or"),
+    ("weight-too-small", both(DUMP + "User - 'dan':Priority=5\nUser - 'eve':Priority=9\n",
+                              PriorityWeightAssoc=2), "WeightAssoc", "priority 5 and 9"),
+    ("weight-too-small", conf(PriorityWeightJobSize=1), "JobSize", "one point of 110,001"),
+    ("weight-too-small", conf(PriorityWeightTRES="CPU=1000,Mem=0.5"), "WeightTRES", "tres mem"),
+    ("weight-too-small", conf(PriorityWeightFairshare=1), "Fairshare", "at most one point"),
+    ("missing-include", conf("Include /no/such/nodes.conf", PriorityWeightAge=None), "Include",
+     "/no/such/nodes.conf"),
+    ("needs-slurmdbd", conf(**NO_DATABASE, PriorityWeightAge=None), "Fairshare",
      "ignored without slurmdbd"),
     ("needs-slurmdbd",
-     conf(AccountingStorageType="accounting_storage/none", PriorityWeightFairshare=None),
+     conf(AccountingStorageType="accounting_storage/none", AccountingStorageTRES=None,
+          PriorityWeightFairshare=None),
      "WeightAge", "ignored without slurmdbd"),
     ("usage-never-fades", conf(PriorityDecayHalfLife=0, PriorityUsageResetPeriod="NONE"),
      "HalfLife", "never fades"),
@@ -82,6 +105,18 @@ MISTAKES = [
     ("free-gpus", conf(GPUS), "=gpu Nodes", "the 8 GPUs of partition 'gpu' are free"),
     ("free-gpus", conf(GPUS + " TRESBillingWeights=CPU=1", AccountingStorageTRES=None),
      "=gpu Nodes", "add gres/gpu to AccountingStorageTRES"),
+    ("free-gpus", conf(TYPES, AccountingStorageTRES="gres/gpu,gres/gpu:h100,gres/gpu:t4"), "mixed",
+     "3 GPUs of partition 'mixed' with type 'k80' and type 't4' are free"),
+    ("free-gpus", conf(TYPES + ",GRES/gpu:t4=1", AccountingStorageTRES="gres/gpu:h100,gres/gpu:t4"),
+     "mixed", "and add gres/gpu:k80 to AccountingStorageTRES"),
+    ("free-gpus", conf(TYPES.replace("k1 TRES", "g1 TRES"), AccountingStorageTRES=ALL_TYPES),
+     "mixed", "4 GPUs of partition 'mixed' with no tracked type"),
+    ("untracked-tres", conf(GPUS + " TRESBillingWeights=GRES/gpu=0", AccountingStorageTRES=None),
+     "=gpu Nodes", "'gres/gpu'"),
+    ("bad-value", conf(GPUS + ' TRESBillingWeights="CPU=1, GRES/gpu=2"'), "=gpu Nodes", "a space"),
+    ("bad-value", conf(PriorityWeightAge="ten", PriorityWeightFairshare=None), "Age", "digits"),
+    ("unknown-key", conf(PreemtType="preempt/qos"), "Preemt", "did you mean 'PreemptType'?"),
+    ("minutes-not-days", conf(PriorityMaxAge=45), "PriorityMaxAge", "45 minutes, not 45 days"),
     ("memory-per-megabyte", conf("PartitionName=fat TRESBillingWeights=CPU=1,Mem=0.25"), "fat",
      "like 256 CPUs; write Mem=0.25G"),
     ("budget-refills", both(DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n"), "grant",
@@ -117,7 +152,8 @@ MISTAKES = [
     ("bad-value", conf(PriorityType="priority/multifacter"), "Type", "'priority/multifactor'?"),
     ("syntax", conf("PriorityFlags=MAX_TRES, INCR_ONLY"), "Flags", "expected Key=Value"),
     ("bad-switch", conf("# fairway-lint: disable=user-tops"), "lint", "did you mean 'user-top'?"),
-    ("preempt-within", interleave(PreemptMode="REQUEUE,WITHIN"), "WITHIN", "under interleave"),
+    ("preempt-within", interleave(PreemptType="preempt/qos", PreemptMode="REQUEUE,WITHIN"),
+     "WITHIN", "under interleave"),
     ("preempt-within", htcondor(dump="QOS - 'q':PreemptMode='cancel,within'\n" + DUMP), "within",
      "QOS 'q'"),
     ("min-prio-threshold", interleave(DUMP + "User - 'dan':MinPrioThresh=500\n"), "dan", "dan"),
@@ -164,11 +200,39 @@ SOUND = {
     "under stock's name": conf(PriorityType="priority/multifactor", PriorityParameters="interleave",
                                PluginDir="/usr/lib/fairway/multifactor:/usr/lib/slurm"),
     "absolute priorities": conf(PriorityFlags="INCR_ONLY", PreemptMode="CANCEL,WITHIN",
+                                PreemptType="preempt/qos",
                                 SchedulerParameters="bf_min_prio_reserve=9"),
     "first come": {"conf": "ClusterName=orion\nPriorityType=priority/basic\n"},
     "htcondor": htcondor(dump=DUMP, PriorityWeightFairshare=None, PriorityDecayHalfLife="1-0"),
     "enforced quota": htcondor("Group=physics Quota=8\n", DUMP.replace("=60", "=60:GrpTRES=cpu=8")),
     "maui": maui("ClassWeight=1\nClass=batch Priority=1000\n", DUMP),
+    "one partition with the old key": {
+        "conf": slurm_conf().replace("Default=YES", "Priority=20")},
+    "equal partitions": {
+        "conf": "PartitionName=DEFAULT Priority=20\n" + slurm_conf("PartitionName=b")},
+    "equal QOS": both("QOS - 'normal':Priority=10\n" + DUMP),
+    "tiers for preemption": conf(CONDO, **BY_TIER),
+    "weighted tiers for preemption": conf(CONDO, PriorityWeightPartition=1000, **BY_TIER),
+    "tiers for preemption under maui": both(
+        None, CONDO, PriorityParameters="policy=maui", **BY_TIER) | {"policy": "ProcWeight=1\n"},
+    "QOS priorities for preemption": both(TIERS + DUMP, PreemptType="preempt/qos",
+                                          PreemptMode="CANCEL"),
+    "half an hour spelt out": conf(PriorityMaxAge="00:30:00"),
+    "small weight of raw priorities": both(TIERS + DUMP, PriorityWeightQOS=1,
+                                           PriorityFlags="NO_NORMAL_QOS"),
+    "small weight of unseen QOS": conf(PriorityWeightQOS=1),
+    "a point a level": both(TIERS + DUMP, PriorityWeightQOS=3),
+    "every type billed": conf(TYPES + ",GRES/gpu:k80=1,GRES/gpu:t4=0",
+                              AccountingStorageTRES=ALL_TYPES),
+    "a surcharge for one type": conf(TYPES + ",GRES/gpu=1", AccountingStorageTRES=ALL_TYPES),
+    "whole nodes billed": conf(GPUS + " TRESBillingWeights=Node=100"),
+    "dear memory with its unit": conf("PartitionName=fat TRESBillingWeights=CPU=0.001,Mem=0.25G"),
+    "a year for no limit": conf("PartitionName=long MaxTime=365-0"),
+    "a limit under an unseen QOS": conf("PartitionName=long MaxTime=30-0 QOS=capped"),
+    "keys that only look like slips": conf(
+        AccountingStoragePass="x", AccountingStorageUser="x", CryptoType="x", SchedulerAuth="x"),
+    "a plugin of the site's own": conf(PriorityType="priority/homemade", PluginDir="/a:/b",
+                                       PriorityParameters="tuning=3"),
     "fairway.conf alone": {"policy": GROUPS},
 }
 
@@ -193,10 +257,26 @@ def test_silent_on_a_sound_site(program, tmp_path, name):
 @pytest.mark.parametrize("site, rule", [
     (htcondor("Group=physics AcceptSurplus=yes Factor=10\n"), "group-factor"),
     ({"dump": DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n"}, "budget-refills"),
+    (both(DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n", PriorityDecayHalfLife=0,
+          PriorityUsageResetPeriod="NONE"), "usage-never-fades"),
+    ({"conf": "PartitionName=a Priority=700\nPartitionName=b\n"}, "partition-priority"),
 ])
 def test_a_note_does_not_fail(program, tmp_path, site, rule):
     line = program("lint", *write_site(tmp_path, **site)).stdout.strip()
     assert FINDING.fullmatch(line).group(3, 5) == ("note", rule)
+
+
+@pytest.mark.parametrize("site, ending", [
+    (conf(PriorityType=None, **NO_WEIGHTS, **NO_DATABASE), "nobody starves"),
+    (both(DUMP.replace("Fairshare=0", "Fairshare=1"), GPUS, **NO_WEIGHTS), "nobody starves"),
+    (conf(PriorityWeightAge=0, PriorityWeightFairshare=0, PriorityWeightTRES="CPU=0"),
+     "nobody starves"),
+    (conf("PartitionName=urgent Priority=9", **NO_WEIGHTS), "within each PriorityTier"),
+])
+def test_with_no_weight_it_says_first_come_and_nothing_else(program, tmp_path, site, ending):
+    line, = program("lint", *write_site(tmp_path, **site)).stdout.splitlines()
+    assert "note: " in line and "first come, first served" in line
+    assert line.endswith(ending + " [first-come]")
 
 
 def test_a_policy_file_that_nothing_reads(program, tmp_path):
@@ -214,7 +294,8 @@ def test_a_half_life_of_0_needs_a_reset_period(program):
 def test_every_rule_is_tested_and_in_the_manual(program):
     listed = json.loads(program("lint", "--list-rules", "--json").stdout)
     rules = {rule["name"] for rule in listed["rules"]}
-    assert rules == {case[0] for case in MISTAKES} | {"group-factor", "policy-file-unused"}
+    assert rules == {case[0] for case in MISTAKES} | {
+        "first-come", "group-factor", "policy-file-unused"}
     manual = (CHECKOUT / "doc/lint.md").read_text()
     assert rules == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
 

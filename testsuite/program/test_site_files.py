@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """slurm.conf, scontrol's report, sacctmgr's dump and fairway.conf as people really bring them."""
 
+import json
 import os
 import re
 
@@ -134,3 +135,16 @@ def test_an_include_cannot_loop_or_hang(program, tmp_path):
 def test_the_limit_on_size(program):
     done = program("lint", "-", stdin=CONF + ("#" * 1023 + "\n") * 16384, check=False)
     assert done.returncode == 1 and "limit of 16 MiB" in done.stderr
+
+
+def test_what_a_partition_admits_and_gives(program):
+    text = CONF + (
+        "PartitionName=DEFAULT DefMemPerCPU=2000 AllowQos=ALL MaxNodes=UNLIMITED\n"
+        "PartitionName=lab AllowAccounts=Geo,law MinNodes=2 MaxMemPerNode=9000 State=DRAIN \\\n"
+        "    OverSubscribe=FORCE:3 DefCpuPerGPU=4\n")
+    site = json.loads(program("snapshot", "--from", "-", stdin=text).stdout)
+    assert site["partitions"][-1]["rules"] == {
+        "accepts_jobs": False, "allow_accounts": ["geo", "law"], "min_nodes": 2,
+        "default_memory": {"mb": 2000, "per": "cpu"}, "max_memory": {"mb": 9000},
+        "default_cpus_per_gpu": 4, "jobs_per_cpu": 3, "forces_sharing": True,
+    }

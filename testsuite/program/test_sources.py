@@ -68,6 +68,7 @@ def test_the_nodes_of_a_slurm_conf(program):
         "name": "g1", "state": "drained", "reason": "new fan", "weight": 5, "features": ["fast"],
         "tres": [4, 1000, 0, 1, *[0] * (len(site["tres"]) - 5), 2], "partitions": [0],
         "gres": [{"name": "gpu", "type": "a100", "count": 2}],
+        "sockets": 2, "cores_per_socket": 8, "threads_per_core": 1,
     }
     (mixed,) = site["partitions"]
     assert (mixed["tres"][0], mixed["tres"][-1]) == (20, 2)

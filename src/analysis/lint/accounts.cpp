@@ -55,34 +55,34 @@ void check_parent_users(Review& review, const Levels& levels) {
         }
         if (parent_users.empty() || !has_ordinary) continue;
         review.report("parent-shares", review.at_association(parent_users.front()),
-                      "user '{}'{} Fairshare=parent, and so always rank{} first in {}, however "
+                      "user '{}'{} Fairshare=parent, and so always rank{} first in {}{}, however "
                       "heavy their usage; give them shares, or make all its members parent",
                       cluster.names[parent_users.front()].user,
                       parent_users.size() > 1
                           ? fmt::format(" and {} more have", parent_users.size() - 1)
                           : std::string{" has"},
-                      parent_users.size() > 1 ? "" : "s", review.name_of_association(account));
+                      parent_users.size() > 1 ? "" : "s", review.name_of_association(account),
+                      review.knows("PriorityFlags") ? "" : " if the site uses Fair Tree");
     }
 }
 
 void check_budgets(Review& review) {
-    const bool known = review.site.snapshot.has_settings;
+    const bool known = review.knows("PriorityDecayHalfLife");
+    // Without decay, fair share would weigh old jobs like new ones.
+    const bool needs_decay = review.may_weigh_fair_share() || usage_counts(review.site);
     if (review.settings.half_life == Seconds{0}) return;
     review.for_each_limits([&](const Limits& limits, const std::string& owner, const Origin& origin,
                                const Qos* qos) {
-        // A limit of 0 shuts a resource off, and nothing refills it.
-        const bool has_minutes = std::ranges::any_of(
-            limits.grp_tres_mins, [](const auto& limit) { return limit.second > 0; });
-        const bool has_wall = limits.grp_wall.value_or(Seconds{0}) > Seconds{0};
-        if ((!has_minutes && !has_wall) || (qos != nullptr && qos->no_decay)) return;
+        const std::string_view budget = decaying_budget(limits, qos);
+        if (budget.empty()) return;
         Finding& finding = review.report(
             "budget-refills", origin,
-            "the {} of {} is no budget{}: what was used decays{}, so it refills; {}, or set "
-            "PriorityDecayHalfLife=0 with a PriorityUsageResetPeriod",
-            has_minutes ? "GrpTRESMins" : "GrpWall", owner,
-            known ? "" : " unless the half-life is 0",
+            "the {} of {} is no budget{}: what was used decays{}, so it refills; unless that is "
+            "meant, {}{}",
+            budget, owner, known ? "" : " unless the half-life is 0",
             known ? " by half every " + in_words(review.settings.half_life) : "",
-            qos != nullptr ? "give the QOS Flags=NoDecay" : "move it to a QOS with Flags=NoDecay");
+            qos != nullptr ? "give the QOS Flags=NoDecay" : "move it to a QOS with Flags=NoDecay",
+            needs_decay ? "" : ", or set PriorityDecayHalfLife=0 with a PriorityUsageResetPeriod");
         if (!known) finding.severity = Severity::note;
     });
 }
@@ -99,19 +99,28 @@ void check_enforcement(Review& review) {
             reported = true;
             review.report("limits-unenforced", review.at("AccountingStorageEnforce"),
                           "{} has limits, but Slurm enforces none; add 'limits' to "
-                          "AccountingStorageEnforce",
+                          "AccountingStorageEnforce, once every user has an association",
                           owner);
         });
 }
 
 }  // namespace
 
+std::string_view decaying_budget(const Limits& limits, const Qos* qos) {
+    if (qos != nullptr && qos->no_decay) return {};
+    // A limit of 0 shuts a resource off, and nothing refills it.
+    if (std::ranges::any_of(limits.grp_tres_mins, [](const auto& one) { return one.second > 0; })) {
+        return "GrpTRESMins";
+    }
+    return limits.grp_wall.value_or(Seconds{0}) > Seconds{0} ? "GrpWall" : "";
+}
+
 void check_accounts(Review& review) {
     const Snapshot& snapshot = review.site.snapshot;
     check_budgets(review);
     check_enforcement(review);
     if (review.cluster.tree.empty() || !snapshot.has_shares ||
-        !report_traits(review.settings).adds_factors) {
+        !report_traits(review.settings).adds_factors || !review.may_weigh_fair_share()) {
         return;
     }
     const Levels levels{review.cluster.tree};

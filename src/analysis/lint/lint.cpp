@@ -26,7 +26,8 @@ void check_ignored_settings(Review& review) {
                    "PriorityWeightFairshare", "");
     needs_database(!traits.adds_factors && traits.reads_usage, "PriorityParameters",
                    "who owns a job under policy=" + settings.parameters.policy);
-    if (settings.dampening > 1 && settings.flags.algorithm == Algorithm::fair_tree) {
+    if (settings.dampening > 1 && review.knows("PriorityFlags") &&
+        settings.flags.algorithm == Algorithm::fair_tree) {
         review.report("dampening-unused", review.at("FairShareDampeningFactor"),
                       "Fair Tree does not use FairShareDampeningFactor={}; remove it, or choose "
                       "the classic formula with PriorityFlags=NO_FAIR_TREE",
@@ -55,8 +56,8 @@ void check_policy_file(Review& review) {
         review.report("policy-file-unused", review.in_policy_file(tables.records[0][0].line),
                       "the {} policy does not read this file; add policy={} to PriorityParameters",
                       policy, fmt::join(policy_names().subspan(1), " or policy="));
-    } else if (reads_policy_file(review) && tables.records.empty() && review.site.whole_config &&
-               !tables.file.empty()) {
+    } else if (reads_policy_file(review) && tables.records.empty() &&
+               review.site.snapshot.whole_config && !tables.file.empty()) {
         review.report("policy-file-missing", review.at("PriorityParameters"),
                       "{} is missing or empty, so policy={} runs on its bare defaults; write it as "
                       "fairway.conf(5) describes",
@@ -69,13 +70,17 @@ void check_policy_file(Review& review) {
 std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& refused,
                            const Texts& texts, const std::vector<std::string>& disabled) {
     Review review{site, rules()};
+    for (const Finding& one : refused) review.refused.emplace(one.origin.file, one.origin.line);
     const bool has_settings = site.snapshot.has_settings;
     if (has_settings) check_spelling(review);
     if (!has_settings || check_plugin(review)) {
         if (has_settings) check_ignored_settings(review);
         check_policy(review);
-        if (has_settings) check_usage(review);
-        if (has_settings) check_scheduler(review);
+        if (has_settings) {
+            check_usage(review);
+            check_billing(review);
+            check_scheduler(review);
+        }
         check_accounts(review);
         check_policy_file(review);
     }
@@ -83,12 +88,8 @@ std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& ref
     const auto place = [](const Finding& one) {
         return std::pair{one.origin.file, one.origin.line};
     };
-    std::set<std::pair<std::string, std::size_t>> refused_lines;
-    for (const Finding& one : refused) refused_lines.insert(place(one));
     std::set<std::tuple<std::string, std::size_t, std::string>> seen;
     std::erase_if(findings, [&](const Finding& one) {
-        // A weight that was refused is 0 only here.
-        if (one.rule.ends_with("-weight-zero") && refused_lines.contains(place(one))) return true;
         // A DEFAULT line is met once for each partition below it.
         return !seen.emplace(one.origin.file, one.origin.line, one.message).second;
     });
@@ -103,8 +104,8 @@ std::vector<std::string> unchecked(const SiteView& site) {
     std::vector<std::string> gaps;
     if (!snapshot.has_settings) {
         gaps.emplace_back("The settings were not checked; name the slurm.conf as well.");
-    } else if (!site.whole_config) {
-        gaps.emplace_back("This is only part of a slurm.conf, so what it lacks was not checked.");
+    } else if (!snapshot.whole_config) {
+        gaps.emplace_back(settings_are_partial);
     } else if (site.origins.settings.empty()) {
         gaps.emplace_back("The spelling of the settings was not checked; name the slurm.conf.");
     } else if (snapshot.cluster.partitions.empty()) {

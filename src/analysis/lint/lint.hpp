@@ -24,6 +24,9 @@ using Texts = std::map<std::string, std::string>;
                                          const Texts& texts = {},
                                          const std::vector<std::string>& disabled = {});
 
+inline constexpr std::string_view settings_are_partial =
+    "This is only part of a slurm.conf, so what it lacks was not checked.";
+
 /// What could not be checked for want of a part of the site, as sentences.
 [[nodiscard]] std::vector<std::string> unchecked(const SiteView& site);
 
@@ -34,8 +37,12 @@ void check_spelling(Review& review);
 /// Whether the plugin reads the settings at all. False if no further check of them makes sense.
 [[nodiscard]] bool check_plugin(Review& review);
 
-/// Decay and billing.
+/// Decay.
 void check_usage(Review& review);
+/// TRESBillingWeights.
+void check_billing(Review& review);
+/// The name of a limit on usage that a half-life would refill, or nothing. `qos` may be null.
+[[nodiscard]] std::string_view decaying_budget(const Limits& limits, const Qos* qos);
 /// Shares and limits.
 void check_accounts(Review& review);
 /// What else in Slurm reads or overrides a priority.

@@ -11,6 +11,7 @@ std::span<const LintRule> rules() {
     constexpr Severity warning = Severity::warning;
     static constexpr auto general = std::to_array<LintRule>({
         {"syntax", error, "A line that cannot be read"},
+        {"missing-include", error, "An included file that cannot be read"},
         {"bad-value", error, "A value that Slurm refuses"},
         {"unknown-key", error, "A misspelt or misplaced priority setting"},
         {"untracked-tres", error, "A weight for a TRES that is not in AccountingStorageTRES"},

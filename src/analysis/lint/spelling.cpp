@@ -16,7 +16,7 @@
 namespace fairway::lint {
 namespace {
 
-/// Lint does not know all of Slurm's keys, so it refuses only those that are about priorities.
+/// Lint does not know all of Slurm's keys, so it refuses only slips for those that it reads.
 void check_key(Review& review, const Written& setting, const std::vector<std::string>& known) {
     if (is_among(setting.key, known)) return;
     const std::string key = lower_case(setting.key);
@@ -33,6 +33,13 @@ void check_keys(Review& review) {
     std::vector<std::string> known = priority_setting_names();
     known.insert(known.end(), {"PriorityType", "PrioritySiteFactorParameters",
                                "PrioritySiteFactorPlugin", "SchedulerParameters"});
+    std::vector<std::string> read = known;
+    read.insert(read.end(), {"PreemptMode", "PreemptType"});
+    // Lint reads the first three, and must not take the others for slips.
+    for (const std::string_view ending :
+         list_entries("Enforce,TRES,Type,Host,Loc,Pass,Port,User")) {
+        read.push_back("AccountingStorage" + std::string{ending});
+    }
     std::map<std::string, const Written*> earlier;
     for (const Written& setting : review.site.origins.settings) {
         if (is_among(setting.key, of_partitions)) {
@@ -42,7 +49,7 @@ void check_keys(Review& review) {
                           setting.key);
             continue;
         }
-        check_key(review, setting, known);
+        if (!review.site.is_report) check_key(review, setting, read);
         if (!is_among(setting.key, known)) continue;
         const Written* const first = std::exchange(earlier[lower_case(setting.key)], &setting);
         if (first == nullptr || equal_ignoring_case(first->value, setting.value)) continue;
@@ -74,6 +81,20 @@ void check_flags(Review& review) {
     }
 }
 
+/// scontrol spells a bare 7 as 00:07:00, also in the slurm.conf that it writes.
+bool was_likely_bare(const Review& review, std::string_view key, Seconds span) {
+    if (span == Seconds{0} || span >= std::chrono::hours{1} ||
+        weights_in_force(review.site).fair_share == 0) {
+        return false;
+    }
+    // As days, these would be whole weeks.
+    if (span % std::chrono::minutes{7} == Seconds{0}) return true;
+    const Seconds half_life = review.settings.half_life;
+    return key == "PriorityMaxAge" &&
+           (review.site.is_report || review.site.origins.settings.empty()) &&
+           (half_life == Seconds{0} || half_life >= std::chrono::days{1});
+}
+
 void check_minutes(Review& review, std::string_view key, Seconds span) {
     const Written* const setting = last_written(review.site.origins.settings, key);
     const std::string_view text = setting == nullptr ? "" : std::string_view{setting->value};
@@ -86,12 +107,12 @@ void check_minutes(Review& review, std::string_view key, Seconds span) {
                       key, text, in_words(*as_written), count,
                       fields.size() == 1 ? "days" : "hours", text,
                       fields.size() == 1 ? "-0" : ":00");
-    } else if (key == "PriorityMaxAge" && span < std::chrono::hours{1} &&
-               review.settings.half_life >= std::chrono::days{1}) {
+    } else if (was_likely_bare(review, key, span)) {
         review.report("minutes-not-days", review.at(key),
-                      "a job stops gaining age after {}, while usage has a half-life of {}; a bare "
-                      "number means minutes, so write days as in PriorityMaxAge=7-0",
-                      in_words(span), in_words(review.settings.half_life));
+                      "{0} after {1}, which is what a bare {2} in slurm.conf means; for {2} days, "
+                      "write {3}={2}-0",
+                      key == "PriorityMaxAge" ? "a job stops gaining age" : "usage counts half",
+                      in_words(span), span / std::chrono::minutes{1}, key);
     }
 }
 
@@ -110,18 +131,21 @@ void check_octal_weights(Review& review) {
     }
 }
 
-void check_tracked(Review& review, const std::vector<double>& weights, const Origin& origin) {
+/// Slurm refuses the name, even with a weight of 0.
+void check_tracked(Review& review, const Written* weights) {
+    if (weights == nullptr) return;
     const std::string_view tracked = review.value("AccountingStorageTRES");
     const std::vector<std::string> built_in = tracked_tres("");
-    for (std::size_t at = 0; at < weights.size(); ++at) {
-        const std::string& name = review.cluster.tres[at];
+    for (const std::string_view entry : list_entries(weights->value)) {
+        if (entry.find('=') == std::string_view::npos) continue;
+        const std::string name = lower_case(trimmed(entry.substr(0, entry.find('='))));
         // Slurm adds these by itself.
         const bool implied =
             name.starts_with("bb/") || name == "gres/gpumem" || name == "gres/gpuutil";
-        if (weights[at] == 0 || implied || is_among(name, built_in) || list_has(tracked, name)) {
+        if (implied || is_among(name, built_in) || list_has(tracked, name)) {
             continue;
         }
-        review.report("untracked-tres", origin,
+        review.report("untracked-tres", weights->origin,
                       "{} has a weight, but Slurm does not track it and refuses the weights; "
                       "correct the name, or add it to AccountingStorageTRES",
                       excerpt(name));
@@ -134,10 +158,18 @@ void check_parameters(Review& review) {
     const auto is_set = [](const Parameters& one) {
         return one.calc_period || one.interleave || one.policy != default_policy;
     };
-    if (is_set(parsed.parameters) && !is_set(review.settings.parameters)) {
+    const Snapshot& snapshot = review.site.snapshot;
+    // Fairway may stand in for stock from a folder of PluginDir.
+    if (is_set(parsed.parameters) && !is_set(review.settings.parameters) &&
+        (review.knows("PluginDir") || runs_basic(snapshot))) {
         review.report("wrong-plugin", review.at("PriorityParameters"),
                       "{} ignores PriorityParameters={}; set PriorityType=priority/fairway",
-                      review.site.snapshot.plugin, without_credentials(text));
+                      snapshot.plugin, without_credentials(text));
+    }
+    // Another plugin may have parameters of its own.
+    if (!snapshot.plugin.empty() &&
+        !list_has("priority/fairway,priority/multifactor", snapshot.plugin)) {
+        return;
     }
     for (const std::string& problem : parsed.problems) {
         review.report("bad-parameter", review.at("PriorityParameters"), "{}", problem);
@@ -153,34 +185,27 @@ void check_spelling(Review& review) {
     check_minutes(review, "PriorityDecayHalfLife", review.settings.half_life);
     check_octal_weights(review);
     if (!review.knows("AccountingStorageTRES")) return;
-    check_tracked(review, review.settings.weights.tres, review.at("PriorityWeightTRES"));
+    check_tracked(review, last_written(review.site.origins.settings, "PriorityWeightTRES"));
     for (const Partition& partition : review.cluster.partitions) {
-        check_tracked(review, partition.billing_weights,
-                      review.at(partition, "TRESBillingWeights"));
+        check_tracked(review, review.written(partition, "TRESBillingWeights"));
     }
 }
 
 bool check_plugin(Review& review) {
     const SiteView& site = review.site;
     check_parameters(review);
-    const std::string& plugin = site.snapshot.plugin;
-    const std::vector<std::string> plugins{"priority/basic", "priority/fairway",
-                                           "priority/multifactor"};
     const Origin origin = review.at("PriorityType");
     const bool weighted = review.sets_any_weight();
     if (runs_basic(site)) {
         if (!weighted) return false;
         review.report("wrong-plugin", origin,
                       "priority/basic starts jobs in the order of submission and ignores every "
-                      "weight; set PriorityType=priority/fairway or priority/multifactor");
-    } else if (plugin.empty()) {
-        if (!weighted || !site.whole_config) return true;
+                      "weight; remove the weights, or set PriorityType=priority/fairway or "
+                      "priority/multifactor");
+    } else if (site.snapshot.plugin.empty() && weighted && review.knows("PriorityType")) {
         review.report("wrong-plugin", origin,
                       "without PriorityType, Slurm before 23.11 ignores every weight; set "
                       "PriorityType=priority/fairway or priority/multifactor");
-    } else if (const auto meant = closest_name(plugin, plugins); meant && *meant != plugin) {
-        review.report("bad-value", origin, "there is no plugin {}; did you mean '{}'?",
-                      excerpt(plugin), *meant);
     }
     return !runs_basic(site);
 }

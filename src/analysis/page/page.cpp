@@ -131,7 +131,7 @@ void note_gaps(PageWriter& out) {
     unseen = snapshot.unseen;
     if (!snapshot.has_settings) {
         unseen.emplace_back("slurm.conf was not seen; its settings have Slurm's defaults here.");
-    } else if (!out.site.whole_config) {
+    } else if (!snapshot.whole_config) {
         unseen.emplace_back(
             "Only part of slurm.conf was read; the rest has Slurm's defaults here.");
     }

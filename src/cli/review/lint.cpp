@@ -80,7 +80,7 @@ public:
         const SiteReading reading = read_site(files_, source_);
         std::vector<Finding> refused;
         refused.reserve(reading.flaws.size());
-        for (const auto& [rule, error] : reading.flaws) {
+        for (const auto& [rule, error, is_understood] : reading.flaws) {
             refused.push_back({{error.file(), error.line()},
                                rule,
                                lint::find_rule(rule)->severity,
@@ -97,6 +97,9 @@ public:
             for (std::string& gap : lint::unchecked(reading.view)) gaps.push_back(std::move(gap));
         } else {
             std::erase(gaps, stand_in_is_assumed);
+            if (reading.view.is_report && !reading.view.snapshot.whole_config) {
+                gaps.emplace_back(lint::settings_are_partial);
+            }
         }
         if (json_) {
             print_findings_json(findings, gaps);

@@ -45,7 +45,7 @@ public:
     int run() override {
         const SiteReading reading = read_site(files_, source_);
         for (const Flaw& flaw : reading.flaws) {
-            if (flaw.rule != "unknown-option") throw InputError{flaw.error};
+            if (!flaw.is_understood) throw InputError{flaw.error};
         }
         const Snapshot& snapshot = reading.view.snapshot;
         if (!snapshot.has_settings && snapshot.cluster.tables.records.empty()) {

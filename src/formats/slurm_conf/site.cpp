@@ -37,7 +37,7 @@ void read_site_settings(const SlurmConf& conf, PolicyNames policies, Site& site)
 }  // namespace
 
 Site describe_site(const SlurmConf& conf, PolicyNames policies) {
-    Site site;
+    Site site{.is_whole = conf.is_whole, .moved = conf.moved};
     site.origins.settings = conf.settings;
     for (const Written& setting : conf.settings) {
         site.config.push_back({setting.key, setting.value, setting.origin.line});

@@ -27,6 +27,9 @@ struct Site {
     std::vector<Node> nodes;
     /// The cluster-wide settings in the order read; the last of a key counts.
     std::vector<Assignment> config;
+    /// `SlurmConf`'s `is_whole` and `moved`.
+    bool is_whole = false;
+    std::vector<std::string> moved;
     Origins origins;
     /// The values that Slurm would refuse; each has left its default in place.
     std::vector<InputError> errors;

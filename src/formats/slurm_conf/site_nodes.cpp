@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint64_t largest_node_count = 0xffff;
 constexpr std::uint64_t largest_node_amount = std::uint64_t{1} << 44;
 
-std::uint64_t node_cpus(SiteLines& lines) {
+void read_processors(SiteLines& lines, Node& node) {
     const auto count = [&](const std::string& key, std::uint64_t otherwise) {
         return std::max<std::uint64_t>(lines.number(key, otherwise, largest_node_count), 1);
     };
@@ -24,8 +24,18 @@ std::uint64_t node_cpus(SiteLines& lines) {
     const std::uint64_t sockets = lines.find("socketsperboard") != nullptr
                                       ? boards * count("socketsperboard", 1)
                                       : count("sockets", boards);
-    const std::uint64_t threads = sockets * count("corespersocket", 1) * count("threadspercore", 1);
-    return count("cpus", count("procs", std::min(threads, largest_node_count)));
+    const std::uint64_t cores = count("corespersocket", 1);
+    const std::uint64_t threads = count("threadspercore", 1);
+    const std::uint64_t cpus =
+        count("cpus", count("procs", std::min(sockets * cores * threads, largest_node_count)));
+    node.tres[tres_index::cpu] = cpus;
+    node.cores_per_socket = static_cast<std::uint32_t>(cores);
+    node.threads_per_core = static_cast<std::uint32_t>(threads);
+    // Without a count of sockets, Slurm takes as many as the CPUs need.
+    const bool has_sockets =
+        lines.find("sockets") != nullptr || lines.find("socketsperboard") != nullptr;
+    node.sockets = static_cast<std::uint32_t>(
+        has_sockets ? sockets : std::max(cpus / (cores * threads), boards));
 }
 
 void add_gres(GresEntry entry, std::vector<std::string>& tres, Node& node) {
@@ -53,9 +63,10 @@ Node node_of_line(SiteLines& lines, std::vector<std::string>& tres) {
     using Text = std::string_view;
     Node node;
     node.tres.resize(tres_index::billing + 1);
-    node.tres[tres_index::cpu] = node_cpus(lines);
+    read_processors(lines, node);
     node.tres[tres_index::memory] = lines.number("realmemory", 1, largest_node_amount);
     node.tres[tres_index::node] = 1;
+    node.system_memory_mb = lines.number("memspeclimit", 0, largest_node_amount);
     node.disk_mb = lines.number("tmpdisk", 0, 0xffffffff);
     node.weight = static_cast<std::uint32_t>(lines.number("weight", 1, 0xffffffff));
     lines.read("state", [&](Text text) { node.state = configured_state(lower_case(text)); });

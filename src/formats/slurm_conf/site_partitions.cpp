@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 
 #include "base/text.hpp"
@@ -77,6 +79,66 @@ private:
     std::size_t budget_ = most_node_mentions + most_nodes;
 };
 
+/// `kind` is "def" or "max". A value for each node wins over one for each CPU, and 0 is none.
+std::optional<MemoryRequest> memory_setting(SiteLines& lines, const std::string& kind) {
+    const bool per_node = lines.find(kind + "mempernode") != nullptr;
+    constexpr std::uint64_t unlimited = std::numeric_limits<std::int64_t>::max();
+    const std::uint64_t mb =
+        lines.number(kind + (per_node ? "mempernode" : "mempercpu"), 0, unlimited);
+    if (mb == 0 || mb == unlimited) return std::nullopt;
+    return MemoryRequest{mb, per_node ? MemoryPer::node : MemoryPer::cpu};
+}
+
+PartitionRules rules_of_line(SiteLines& lines) {
+    using Text = std::string_view;
+    constexpr std::uint32_t unlimited = 0xffffffff;
+    const auto count = [&](const std::string& key, std::uint32_t otherwise) {
+        return static_cast<std::uint32_t>(lines.number(key, otherwise, unlimited));
+    };
+    const auto limit = [&](const std::string& key) {
+        const std::uint32_t most = count(key, unlimited);
+        return most < unlimited ? std::optional{most} : std::nullopt;
+    };
+    const auto names = [&](const std::string& key) {
+        std::vector<std::string> all;
+        lines.read(key, [&](Text list) {
+            if (key.starts_with("allow") && equal_ignoring_case(list, "ALL")) return;
+            for (const Text name : list_entries(list)) {
+                all.push_back(key == "allowgroups" ? std::string{name} : lower_case(name));
+            }
+        });
+        return all;
+    };
+    PartitionRules rules{.allow_accounts = names("allowaccounts"),
+                         .deny_accounts = names("denyaccounts"),
+                         .allow_qos = names("allowqos"),
+                         .deny_qos = names("denyqos"),
+                         .allow_groups = names("allowgroups"),
+                         .min_nodes = count("minnodes", 0),
+                         .max_nodes = limit("maxnodes"),
+                         .max_cpus_per_node = limit("maxcpuspernode"),
+                         .default_memory = memory_setting(lines, "def"),
+                         .max_memory = memory_setting(lines, "max"),
+                         .default_cpus_per_gpu = count("defcpupergpu", 0),
+                         .default_mb_per_gpu = count("defmempergpu", 0)};
+    lines.read("state", [&](Text text) { rules.accepts_jobs = list_has("up,down", text); });
+    lines.read("rootonly", [&](Text text) { rules.root_only = slurm_boolean(text); });
+    lines.read("reqresv", [&](Text text) { rules.requires_reservation = slurm_boolean(text); });
+    lines.read("exclusiveuser", [&](Text text) { rules.exclusive_user = slurm_boolean(text); });
+    lines.read("selecttypeparameters", [&](Text text) { rules.select_parameters = text; });
+    for (const char* const key : {"shared", "oversubscribe"}) {
+        lines.read(key, [&](Text text) {
+            const auto fields = split(text, ':');
+            rules.forces_sharing = equal_ignoring_case(fields.front(), "FORCE");
+            rules.jobs_per_cpu =
+                list_has("yes,force", fields.front())
+                    ? std::max(parse_number<std::uint32_t>(fields.back()).value_or(4), 1U)
+                    : 1;
+        });
+    }
+    return rules;
+}
+
 Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& cluster) {
     const auto priority = [&](const std::string& key, std::uint32_t otherwise) {
         return static_cast<std::uint32_t>(lines.number(key, otherwise, 0xffff));
@@ -105,6 +167,7 @@ Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& 
     lines.read("tresbillingweights", [&](Text text) {
         partition.billing_weights = parse_tres_weights(text, cluster.tres);
     });
+    partition.rules = rules_of_line(lines);
     return partition;
 }
 
@@ -125,8 +188,8 @@ void add_partition(Partition partition, const std::vector<Index>& nodes, Site& s
 
 std::vector<Written> settings_of_partition(const SiteLine& line, const SiteLines& lines) {
     std::vector<Written> settings;
-    for (const char* const key :
-         {"priority", "priorityjobfactor", "prioritytier", "maxtime", "tresbillingweights"}) {
+    for (const char* const key : {"priority", "priorityjobfactor", "prioritytier", "maxtime",
+                                  "preemptmode", "tresbillingweights"}) {
         if (const Written* const setting = lines.inherited(key)) settings.push_back(*setting);
     }
     std::copy_if(line.begin(), line.end(), std::back_inserter(settings),

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "config/assignments.hpp"
+#include "config/slurm_values.hpp"
 #include "formats/slurm_conf/show_config.hpp"
 
 namespace fairway {
@@ -23,12 +25,12 @@ std::optional<std::string_view> include_argument(std::string_view line) {
 
 class ConfReader {
 public:
-    ConfReader(const std::string& file, const IncludeReader& include)
-        : conf_{.file = file}, include_(&include) {}
+    ConfReader(const std::string& file, const IncludeReader& include, MissingInclude missing)
+        : conf_{.file = file}, include_(&include), missing_(missing) {}
 
     SlurmConf read(std::string_view text) && {
         bytes_ = text.size();
-        open_.push_back({conf_.file, logical_lines(text)});
+        open_.push_back({conf_.file, without_frame(logical_lines(text), text)});
         while (!open_.empty()) {
             OpenFile& file = open_.back();
             if (file.next == file.lines.size()) {
@@ -39,9 +41,19 @@ public:
             if (const auto argument = include_argument(line.text)) {
                 open_included(*argument, {file.name, line.line});
             } else {
-                add(parse_record(line, file.name), file.name);
+                Record record = parse_record(line, file.name);
+                if (const Assignment& last = record.back();
+                    last.value.empty() && trimmed(line.text).ends_with('=')) {
+                    conf_.valueless.push_back({last.key, "", {file.name, last.line}});
+                }
+                add(std::move(record), file.name);
             }
         }
+        conf_.is_whole =
+            !has_gap_ && conf_.missing.empty() &&
+            std::ranges::any_of(conf_.settings, [](const Written& setting) {
+                return list_has("ClusterName,SlurmctldHost,ControlMachine", setting.key);
+            });
         return std::move(conf_);
     }
 
@@ -51,6 +63,27 @@ private:
         std::vector<LogicalLine> lines;
         std::size_t next = 0;
     };
+
+    /// Drops what stands round a paste, and notes whether that shows something to be left out.
+    std::vector<LogicalLine> without_frame(std::vector<LogicalLine> lines, std::string_view text) {
+        const auto whole_lines = split(text, '\n');
+        const std::size_t first = lines.empty() ? 0 : lines.front().line;
+        const std::size_t last = lines.empty() ? 0 : lines.back().line;
+        std::erase_if(lines, [&](const LogicalLine& line) {
+            // What follows root's prompt looks like a comment.
+            const std::string_view command = whole_lines[line.line - 1];
+            const bool dots = list_has("...,[...],\u2026", trimmed(line.text));
+            if (!dots && ((line.line != first && line.line != last) || !frames_a_paste(command))) {
+                return false;
+            }
+            const bool filters = command.find('|') != std::string_view::npos ||
+                                 (command.find(".conf") != std::string_view::npos &&
+                                  command.find("cat ") == std::string_view::npos);
+            has_gap_ = has_gap_ || dots || filters;
+            return true;
+        });
+        return lines;
+    }
 
     void add(Record record, const std::string& file) {
         const std::string kind = lower_case(record.front().key);
@@ -86,8 +119,50 @@ private:
         if (path.size() > longest_path) {
             throw InputError(at.file, at.line, "Include has a path of more than 4096 bytes");
         }
-        if (path.starts_with('/')) return path;
-        return conf_.file.substr(0, conf_.file.rfind('/') + 1) + (path == "-" ? "./-" : path);
+        return path.starts_with('/') ? path : beside_first_file(path);
+    }
+
+    [[nodiscard]] std::string beside_first_file(const std::string& name) const {
+        return conf_.file.substr(0, conf_.file.rfind('/') + 1) + (name == "-" ? "./-" : name);
+    }
+
+    [[nodiscard]] bool is_open(const std::string& path) const {
+        return std::ranges::any_of(open_, [&](const OpenFile& file) { return file.name == path; });
+    }
+
+    /// Throws for a file's bad line, and leaves in `trouble` why the file as a whole was not read.
+    std::optional<std::string> try_to_read(const std::string& path, std::string& trouble) const {
+        try {
+            return (*include_)(path);
+        } catch (const InputError& failure) {
+            if (failure.line() > 0) throw;
+            if (trouble.empty()) trouble = failure.what();
+            return std::nullopt;
+        }
+    }
+
+    /// The files of a copy name each other by their old paths. Changes `path` to the one read.
+    std::optional<std::string> read_or_find(std::string& path, std::string& trouble) {
+        constexpr std::size_t most_folders = 4;
+        if (auto text = try_to_read(path, trouble)) return text;
+        const auto parts = words_of(path, "/");
+        std::vector<std::string> tails;
+        for (auto part = parts.rbegin();
+             part != parts.rend() && tails.size() <= most_folders && *part != ".." && *part != ".";
+             ++part) {
+            tails.push_back(std::string{*part} + (tails.empty() ? "" : '/' + tails.back()));
+        }
+        for (auto tail = tails.rbegin(); tail != tails.rend(); ++tail) {
+            std::string copy = beside_first_file(*tail);
+            auto text = is_open(copy) ? std::nullopt : try_to_read(copy, trouble);
+            if (!text) continue;
+            std::string note = "Include " + path;
+            note += " cannot be read, so " + copy + " was read in its place.";
+            conf_.moved.push_back(std::move(note));
+            path = std::move(copy);
+            return text;
+        }
+        return std::nullopt;
     }
 
     void open_included(std::string_view argument, const Origin& at) {
@@ -95,8 +170,7 @@ private:
             return InputError(at.file, at.line, "Include " + cause);
         };
         std::string path = included_path(argument, at);
-        if (std::any_of(open_.begin(), open_.end(),
-                        [&](const OpenFile& file) { return file.name == path; })) {
+        if (is_open(path)) {
             throw refuse(path + " leads back to itself; remove the loop");
         }
         if (open_.size() > deepest_include) {
@@ -106,24 +180,26 @@ private:
         if (++includes_ > most_includes) {
             throw refuse("goes past the limit of " + std::to_string(most_includes) + " files");
         }
-        std::string text;
-        try {
-            text = (*include_)(path);
-        } catch (const InputError& failure) {
-            if (failure.line() > 0) throw;
-            throw refuse(std::string{failure.what()} +
-                         "; bring the file, or comment this line out");
+        std::string trouble;
+        const std::optional<std::string> text = read_or_find(path, trouble);
+        if (!text) {
+            trouble += "; bring the file, and put it beside slurm.conf";
+            if (missing_ == MissingInclude::refuse) throw refuse(trouble);
+            conf_.missing.push_back(refuse(trouble));
+            return;
         }
-        bytes_ += text.size();
+        bytes_ += text->size();
         if (bytes_ > slurm_conf_size_limit) {
             throw refuse("goes past the limit of " +
                          std::to_string(slurm_conf_size_limit / mebibyte) + " MiB for all files");
         }
-        open_.push_back({std::move(path), logical_lines(text)});
+        open_.push_back({std::move(path), logical_lines(*text)});
     }
 
     SlurmConf conf_;
     const IncludeReader* include_;
+    MissingInclude missing_;
+    bool has_gap_ = false;
     std::vector<OpenFile> open_;
     std::string cluster_;
     std::size_t bytes_ = 0;
@@ -139,17 +215,15 @@ std::string read_included_file(const std::string& path) {
 }
 
 SlurmConf parse_slurm_conf(std::string_view text, const std::string& file,
-                           const IncludeReader& include) {
+                           const IncludeReader& include, MissingInclude missing) {
     if (text.size() > slurm_conf_size_limit) {
         throw InputError(file, 0,
                          "larger than the limit of " +
                              std::to_string(slurm_conf_size_limit / mebibyte) +
                              " MiB for a slurm.conf; is it the right file?");
     }
-    if (looks_like_show_config(text)) {
-        return {.file = file, .is_report = true, .settings = parse_show_config(text, file)};
-    }
-    return ConfReader{file, include}.read(text);
+    if (looks_like_show_config(text)) return parse_show_config(text, file);
+    return ConfReader{file, include, missing}.read(text);
 }
 
 SlurmConf read_slurm_conf(const std::string& path) {
@@ -157,9 +231,9 @@ SlurmConf read_slurm_conf(const std::string& path) {
 }
 
 bool looks_like_slurm_conf(std::string_view text) {
-    static constexpr std::array<std::string_view, 8> beginnings{
-        "priority",      "clustername",       "slurmctld",     "nodename",
-        "partitionname", "accountingstorage", "fairsharedamp", "scheduler"};
+    static constexpr std::array<std::string_view, 9> beginnings{
+        "priority",          "clustername",   "slurmctld", "nodename", "partitionname",
+        "accountingstorage", "fairsharedamp", "scheduler", "preempt"};
     const auto lines = split(text, '\n');
     return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
         if (include_argument(line)) return true;

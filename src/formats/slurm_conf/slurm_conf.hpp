@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/input_error.hpp"
 #include "base/text_file.hpp"
 #include "model/origins.hpp"
 
@@ -26,12 +28,24 @@ struct SlurmConf {
     std::string file;
     /// Whether it is the output of `scontrol show config`, which has no nodes or partitions.
     bool is_report = false;
+    /// Whether a setting that it lacks has Slurm's default. A file is whole if it names its cluster
+    /// or controller and nothing shows a gap in it; a report, if it runs to its end.
+    bool is_whole = false;
     /// The cluster-wide settings in the order read, repeats included. "(null)" is empty.
     std::vector<Written> settings;
     std::vector<SiteLine> nodes;
     std::vector<SiteLine> node_sets;
     std::vector<SiteLine> partitions;
+    /// The settings that end at their `=`.
+    std::vector<Written> valueless;
+    /// A sentence for each included file that was found at another path than it was given.
+    std::vector<std::string> moved;
+    /// The Include lines that were skipped.
+    std::vector<InputError> missing;
 };
+
+/// What to do about an included file that cannot be read.
+enum class MissingInclude : std::uint8_t { refuse, skip };
 
 /// Gives the clean text of an included file, or throws `InputError`.
 using IncludeReader = std::function<std::string(const std::string& path)>;
@@ -39,9 +53,11 @@ using IncludeReader = std::function<std::string(const std::string& path)>;
 /// Reads regular files only, so that a stray pipe or device cannot hang the program.
 [[nodiscard]] std::string read_included_file(const std::string& path);
 
-/// Reads clean text. A relative Include starts from the folder of `file`. Throws `InputError`.
+/// Reads clean text. A relative Include starts from the folder of `file`, where a file that is not
+/// at its path is looked for too. Throws `InputError`.
 [[nodiscard]] SlurmConf parse_slurm_conf(std::string_view text, const std::string& file,
-                                         const IncludeReader& include = read_included_file);
+                                         const IncludeReader& include = read_included_file,
+                                         MissingInclude missing = MissingInclude::refuse);
 
 /// The same for the file at `path`, or standard input for "-".
 [[nodiscard]] SlurmConf read_slurm_conf(const std::string& path);

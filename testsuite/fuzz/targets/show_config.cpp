@@ -7,9 +7,8 @@
 
 FUZZ_TARGET(show_config) {
     const std::string text = text_of(bytes);
-    const SlurmConf conf{.file = "input",
-                         .is_report = looks_like_show_config(text),
-                         .settings = parse_show_config(text, "input")};
+    static_cast<void>(looks_like_show_config(text));
+    const SlurmConf conf = parse_show_config(text, "input");
     require(describe_site(conf, policy_names()).config.size() == conf.settings.size(),
             "no setting is lost");
 }

@@ -2,6 +2,7 @@
 #include "formats/slurm_conf/slurm_conf.hpp"
 
 #include "engine/policy.hpp"
+#include "formats/slurm_conf/refusals.hpp"
 #include "sources/files.hpp"
 #include "target.hpp"
 
@@ -10,9 +11,10 @@ FUZZ_TARGET(slurm_conf) {
     const std::string text = text_of(bytes);
     const auto cut = std::min(text.find('\f'), text.size());
     const auto include = [&](const std::string& /*path*/) { return text.substr(cut); };
-    const Snapshot site = snapshot_of_site(
-        describe_site(parse_slurm_conf(text.substr(0, cut), "input", include), policy_names()),
-        StandIn::unknown);
+    const SlurmConf conf = parse_slurm_conf(text.substr(0, cut), "input", include);
+    for (const InputError& refusal : refusals_of(conf))
+        require(refusal.line() > 0, "it has a line");
+    const Snapshot site = snapshot_of_site(describe_site(conf, policy_names()), StandIn::unknown);
     for (const Partition& partition : site.cluster.partitions) {
         require(partition.tres.size() == site.cluster.tres.size(), "a count for each TRES");
     }

@@ -22,7 +22,9 @@ std::unordered_set<std::string> cpu_limited(const Cluster& cluster) {
 void check_groups(Review& review, const Config& config,
                   const std::unordered_set<std::string>& limited, bool sees_limits) {
     KnownNames accounts{review, KnownNames::Kind::account};
-    const double pool = pool_size(config, review.cluster);
+    // Part of a slurm.conf may have only some of the nodes.
+    const double pool = review.site.snapshot.whole_config ? pool_size(config, review.cluster)
+                                                          : config.pool_size.value_or(0);
     const auto figures = assign_quotas(config, pool);
     for (std::size_t at = 1; at < config.groups.size(); ++at) {
         const Group& group = config.groups[at];

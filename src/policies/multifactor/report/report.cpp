@@ -48,12 +48,14 @@ void add_interleave(const Snapshot& snapshot, Gauges& gauges) {
 
 ReportTraits traits(const Parameters& parameters) {
     static constexpr auto rules = std::to_array<LintRule>({
+        {"first-come", Severity::note, "No weight at all: first come, first served"},
         {"fair-share-weight-zero", Severity::warning, "Fair share has no weight"},
         {"age-weight-zero", Severity::warning, "Waiting has no weight"},
         {"qos-weight-zero", Severity::warning, "QOS priorities with no weight"},
         {"partition-weight-zero", Severity::warning, "Partition priorities with no weight"},
         {"association-weight-zero", Severity::warning, "Association priorities with no weight"},
         {"size-weight-zero", Severity::warning, "PriorityFavorSmall with no weight"},
+        {"weight-too-small", Severity::warning, "A weight that cannot tell its levels apart"},
         {"age-negligible", Severity::warning, "The longest wait is worth less than one rank"},
         {"fair-share-coarse", Severity::warning, "Far more ranks than fair share has points"},
         {"weights-overflow", Severity::warning, "Weights that add up past 2^32"},
