@@ -34,18 +34,17 @@ double seconds_asked(const Bound& bound, const LimitRequest& request) {
     return twice ? scaled(scaled(seconds)) : scaled(seconds);
 }
 
-/// Whether past usage counts against it: GrpWall and GrpTRESMins.
-bool is_budget(const LimitKind& kind) {
-    return kind.scope == LimitScope::group && (kind.measure == LimitMeasure::wall_minutes ||
-                                               kind.measure == LimitMeasure::tres_minutes);
-}
-
 /// Slurm counts a node once, however many of a limit's jobs run on it.
 bool counts_nodes(const Bound& bound) {
     return bound.kind->measure == LimitMeasure::tres && bound.tres == tres_index::node;
 }
 
 }  // namespace
+
+bool is_budget(const LimitKind& kind) {
+    return kind.scope == LimitScope::group && (kind.measure == LimitMeasure::wall_minutes ||
+                                               kind.measure == LimitMeasure::tres_minutes);
+}
 
 Enforcement enforcement_of(std::string_view setting) {
     Enforcement enforcement = Enforcement::none;
@@ -190,21 +189,27 @@ const Bound* LimitBook::first_exceeded(const LimitRequest& request, LimitStage s
     return nullptr;
 }
 
-std::optional<Breach> LimitBook::first_breach(const LimitRequest& request, LimitStage stage,
-                                              Time now) const {
-    const Bound* const bound =
-        request.limits == nullptr ? nullptr : first_exceeded(request, stage, now);
-    if (bound == nullptr) return std::nullopt;
-    const Weighed weighed = weigh(*bound, counters_[bound->counter], request, now);
-    const double unit = is_time(bound->kind->measure) ? 60 : 1;
-    return Breach{.owner = bound->owner,
-                  .kind = bound->kind,
-                  .tres = bound->tres,
-                  .limit = bound->limit / unit,
-                  .spent = weighed.spent / unit,
-                  .held = weighed.held / unit,
-                  .asked = weighed.asked / unit,
-                  .permanent = weigh(*bound, {}, request, now).exceeds};
+std::vector<Breach> LimitBook::breaches(const LimitRequest& request, LimitStage stage,
+                                        Time now) const {
+    std::vector<Breach> found;
+    if (request.limits == nullptr) return found;
+    for (const Bound& bound : request.limits->at(stage)) {
+        const Counter& counter = counters_[bound.counter];
+        const Weighed weighed = weigh(bound, counter, request, now);
+        if (bound.overridden || !weighed.exceeds) continue;
+        const double unit = is_time(bound.kind->measure) ? 60 : 1;
+        found.push_back(
+            {.owner = bound.owner,
+             .kind = bound.kind,
+             .tres = bound.tres,
+             .limit = bound.limit / unit,
+             .spent = weighed.spent / unit,
+             .held = weighed.held / unit,
+             .asked = weighed.asked / unit,
+             .permanent = weigh(bound, {}, request, now).exceeds,
+             .exhausted = weigh(bound, {.spent = counter.spent}, request, now).exceeds});
+    }
+    return found;
 }
 
 bool LimitBook::ever_allows(const LimitRequest& request) const {
@@ -217,21 +222,21 @@ bool LimitBook::ever_allows(const LimitRequest& request) const {
     return true;
 }
 
-void LimitBook::count(const Bound& bound, const LimitRequest& request, Time until, int sign) {
+void LimitBook::count(const Bound& bound, const LimitRequest& request, Time until, int jobs) {
     if (bound.kind->scope == LimitScope::job) return;
     Counter& counter = counters_[bound.counter];
     const double factor = is_time(bound.kind->measure) ? request.limits->usage_factor : 1;
-    const double amount = sign * factor * amount_of(bound, request.tres);
+    const double amount = jobs * factor * amount_of(bound, request.tres);
     counter.amount += amount;
     counter.amount_until += amount * in_seconds(until - origin_);
-    counter.jobs += sign;
+    counter.jobs += jobs;
     // Rounding must leave nothing behind to stop a job that needs the whole limit.
     if (counter.jobs == 0) counter.amount = counter.amount_until = 0;
 }
 
-void LimitBook::enter(const LimitRequest& request, LimitStage stage, Time until) {
+void LimitBook::enter(const LimitRequest& request, LimitStage stage, Time until, int jobs) {
     if (request.limits == nullptr) return;
-    for (const Bound& bound : request.limits->at(stage)) count(bound, request, until, 1);
+    for (const Bound& bound : request.limits->at(stage)) count(bound, request, until, jobs);
 }
 
 void LimitBook::leave(const LimitRequest& request, LimitStage stage, Time until) {

@@ -49,7 +49,12 @@ struct Breach {
     double asked = 0;
     /// It would stop the job even with nothing spent or held.
     bool permanent = false;
+    /// What is spent would stop the job even with nothing held.
+    bool exhausted = false;
 };
+
+/// Whether past usage counts against it: GrpWall and GrpTRESMins.
+[[nodiscard]] bool is_budget(const LimitKind& kind);
 
 /// The limits of associations and QOS, and what counts against each.
 class LimitBook {
@@ -67,11 +72,11 @@ public:
     [[nodiscard]] LimitRequest request_of(const Job& job, std::string_view user,
                                           std::string_view account);
 
-    /// The first limit, in slurmctld's order, that keeps the job out of `stage`.
-    [[nodiscard]] std::optional<Breach> first_breach(const LimitRequest& request, LimitStage stage,
-                                                     Time now) const;
+    /// The limits that keep the job out of `stage`, in slurmctld's order.
+    [[nodiscard]] std::vector<Breach> breaches(const LimitRequest& request, LimitStage stage,
+                                               Time now) const;
 
-    /// The same without the figures, for the simulator's inner loop.
+    /// Whether there are none, for the simulator's inner loop.
     [[nodiscard]] bool allows(const LimitRequest& request, LimitStage stage, Time now) const {
         return request.limits == nullptr || first_exceeded(request, stage, now) == nullptr;
     }
@@ -80,7 +85,7 @@ public:
     [[nodiscard]] bool ever_allows(const LimitRequest& request) const;
 
     /// A job enters or leaves a stage. One that runs is counted `until` the end of its time limit.
-    void enter(const LimitRequest& request, LimitStage stage, Time until = no_time);
+    void enter(const LimitRequest& request, LimitStage stage, Time until = no_time, int jobs = 1);
     void leave(const LimitRequest& request, LimitStage stage, Time until = no_time);
 
     /// These two keep what has been spent of GrpTRESMins and GrpWall.
@@ -112,7 +117,7 @@ private:
                                               Time now) const;
     [[nodiscard]] Weighed weigh(const Bound& bound, const Counter& counter,
                                 const LimitRequest& request, Time now) const;
-    void count(const Bound& bound, const LimitRequest& request, Time until, int sign);
+    void count(const Bound& bound, const LimitRequest& request, Time until, int jobs);
 
     const Cluster& cluster_;
     const Usages& association_use_;

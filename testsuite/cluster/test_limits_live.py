@@ -150,7 +150,8 @@ def test_no_limit_is_named_for_a_job_that_has_a_way_round_it(make_cluster):
     )
 
     def is_named(job):
-        return "would also hold it back" in cluster.fairway("why", job).stdout
+        answer = json.loads(cluster.fairway("why", "--json", job).stdout)["job"]
+        return answer["limit"] is not None
 
     for pair in (("-t200", "-t200 --time-min=30"), ("-t9 -c2 -p first", "-t9 -c2 -p first,open")):
         held, free = (cluster.submit("--hold", options, user="ana") for options in pair)

@@ -182,7 +182,7 @@ def test_the_verdict_names_what_holds_a_job_back(cluster):
         later: "waits for its begin time",
         held: "is held by its owner",
         head: "is next in line",
-        behind: "waits its turn behind 1 job.",
+        behind: "waits its turn behind 1 job",
         running: "is not waiting",
         f"{parts}+1": f"Job {parts}+1 ",
     }

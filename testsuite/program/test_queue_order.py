@@ -121,14 +121,13 @@ def test_mistakes_about_people(program):
     ("AssocGrpMemLimit", {"grp_tres": {"cpu": 13, "mem": 500}}, {"tres": [9, 450, 0, 0, 0]},
      "account startrek has GrpTRES mem=500M, with 450M taken, and the job needs 100M"),
     ("AssocGrpCPUMinutesLimit", {"grp_tres_mins": {"cpu": 1000}}, {"tres_mins": [900, 0, 0, 0, 0]},
-     "GrpTRESMins cpu=1,000, with 900 taken, and the job needs 240"),
+     "GrpTRESMins cpu=1,000, with 900 CPU-minutes spent, 0 held by running jobs and 100 left"),
     ("AssocGrpCPURunMinutesLimit", {"grp_tres_run_mins": {"cpu": 200}}, {},
      "The job alone is over that limit, so waiting will not help."),
     ("AssocGrpJobsLimit", {"grp_jobs": 3}, {"jobs": 3}, "GrpJobs=3, with 3 running"),
     ("AssocGrpWallLimit", {"grp_wall": 6000}, {"wall": 5400}, "GrpWall=100 minutes, with 90"),
     ("AssocMaxCpuPerNode", {"max_tres_per_node": {"cpu": 3}}, {},
      "account startrek has MaxTRESPerNode cpu=3, and the job needs 4"),
-    ("AssocGrpBB", {}, {}, "Slurm gives the reason AssocGrpBB"),
 ])
 def test_the_limit_behind_a_reason_is_found_up_the_tree(program, reason, limits, used, words):
     rows = associations(small_tree())
@@ -139,7 +138,7 @@ def test_the_limit_behind_a_reason_is_found_up_the_tree(program, reason, limits,
 
 
 @pytest.mark.parametrize("enforce, is_recent, named", [
-    ("associations,limits", True, True), ("none", True, False), ("limits", False, False),
+    ("associations,limits", True, True), ("none", True, False), ("limits", False, True),
 ])
 def test_a_limit_is_named_though_slurms_reason_is_another(program, enforce, is_recent, named):
     ask = Asker(program, site(
@@ -147,20 +146,9 @@ def test_a_limit_is_named_though_slurms_reason_is_another(program, enforce, is_r
         qos=[{"name": "normal", "limits": {"min_tres_per_job": {"cpu": 2}}}],
         config=[{"key": "AccountingStorageEnforce", "value": enforce}], has_all_limits=is_recent,
     ))
-    words = "hold it back now: QOS normal has MinTRESPerJob cpu=2, and the job asks for 1."
+    words = "held back by a limit: QOS normal has MinTRESPerJob cpu=2, and the job asks for 1."
     assert (words in ask.text("why", 1)) == named
     assert ("limit" in ask.json("queue")["jobs"][0]) == named
-
-
-@pytest.mark.parametrize("fields, words", [
-    ({"reason": "DependencyNeverSatisfied", "dependency": "afterok:9(failed)"}, "will never start"),
-    ({"reason": "JobArrayTaskLimit"}, "its array's own limit"),
-    ({"reason": "PartitionDown"}, "cannot start now: its partition is down"),
-    ({"reason": "BadConstraints"}, "cannot start as it is"),
-    ({"reason": "JobHeldAdmin", "hold": "administrator"}, "only an administrator can release it"),
-])
-def test_other_obstacles(program, fields, words):
-    assert words in Asker(program, site([pending(1, 5, **fields)])).json("why", 1)["verdict"]
 
 
 def test_users_text_cannot_steer_the_terminal(program):

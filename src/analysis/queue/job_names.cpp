@@ -3,30 +3,54 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace fairway {
 namespace {
 
-/// Whether a list such as "1,4-20:2%5" holds `task`. Slurm cuts a long list short with "...".
-bool lists_task(std::string_view tasks, std::uint32_t task) {
-    std::uint32_t last_listed = 0;
+/// The largest MaxArraySize.
+constexpr std::uint32_t most_array_tasks = 4'000'001;
+
+/// Slurm cuts a long list of tasks short with "...".
+bool lists_task(const JobRecord& job, std::uint32_t task) {
+    const std::vector<TaskRange> ranges = task_ranges(job);
+    const bool is_listed = std::ranges::any_of(ranges, [&](const TaskRange& range) {
+        return task >= range.first && task <= range.last && (task - range.first) % range.step == 0;
+    });
+    return is_listed || (is_cut_short(job) && (ranges.empty() || task > ranges.back().last));
+}
+
+}  // namespace
+
+bool is_cut_short(const JobRecord& job) {
+    return job.array_tasks.find("...") != std::string::npos;
+}
+
+std::vector<TaskRange> task_ranges(const JobRecord& job) {
+    const std::string_view tasks = job.array_tasks;
+    std::vector<TaskRange> ranges;
     for (const std::string_view range : split(tasks.substr(0, tasks.find('%')), ',')) {
-        if (range.ends_with("...")) return task > last_listed;
         const auto parts = split(range, ':');
         const auto ends = split(parts.front(), '-');
         const auto first = parse_number<std::uint32_t>(ends.front());
         const auto last = parse_number<std::uint32_t>(ends.back());
         const std::uint32_t step =
             parts.size() > 1 ? parse_number<std::uint32_t>(parts[1]).value_or(0) : 1;
-        if (!first || !last || step == 0) continue;
-        if (task >= *first && task <= *last && (task - *first) % step == 0) return true;
-        last_listed = *last;
+        if (first && last && *first <= *last && step > 0) ranges.push_back({*first, *last, step});
     }
-    return false;
+    return ranges;
 }
 
-}  // namespace
+std::uint32_t task_count(const JobRecord& job) {
+    if (job.array_id == 0) return 1;
+    std::uint32_t count = 0;
+    for (const TaskRange& range : task_ranges(job))
+        count += (range.last - range.first) / range.step + 1;
+    // `Job::tasks` is exact, except that a throttle lowers it.
+    return std::clamp(std::max(count, job.job.tasks), 1U, most_array_tasks);
+}
 
 std::string job_label(const JobRecord& job) {
     if (job.het_id != 0) return fmt::format("{}+{}", job.het_id, job.het_offset);
@@ -53,7 +77,7 @@ std::optional<JobName> JobName::parse(std::string_view text) {
 
 bool JobName::matches(const JobRecord& job) const {
     if (het_offset) return job.het_id == id && job.het_offset == *het_offset;
-    if (task) return job.array_id == id && lists_task(job.array_tasks, *task);
+    if (task) return job.array_id == id && lists_task(job, *task);
     if (rest_of_array) return job.array_id == id && job.job.id == id;
     return job.job.id == id || job.array_id == id || job.het_id == id;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/snapshot.hpp"
 #include "rules/queue_order.hpp"
@@ -13,6 +14,21 @@ namespace fairway {
 
 /// A job's id as squeue prints it: 12, 12_3, 12_[4-9] or 12+1.
 [[nodiscard]] std::string job_label(const JobRecord& job);
+
+struct TaskRange {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::uint32_t step = 1;
+};
+
+/// The array tasks that a record stands for, from a list such as "1,4-20:2%5".
+[[nodiscard]] std::vector<TaskRange> task_ranges(const JobRecord& job);
+
+/// Whether Slurm left the end of that list out.
+[[nodiscard]] bool is_cut_short(const JobRecord& job);
+
+/// How many tasks a record stands for, whatever its array's throttle; 1 for a plain job.
+[[nodiscard]] std::uint32_t task_count(const JobRecord& job);
 
 /// A job as a user names it.
 struct JobName {

@@ -174,7 +174,7 @@ ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
 
     std::string obstacles;
     for (const JobAnswer* job : {&answer.first, &answer.second}) {
-        if (job->entry->wait != WaitKind::turn) obstacles += job->verdict + " ";
+        if (job->stuck) obstacles += job->verdict + " ";
     }
     answer.verdict =
         fmt::format("{}{} {} is ahead of job {}: {}.", obstacles,

@@ -7,29 +7,268 @@
 #include <array>
 #include <stdexcept>
 
-#include "analysis/why/obstacle.hpp"
-#include "analysis/why/rivals/turn.hpp"
+#include "analysis/why/obstacles/limit.hpp"
+#include "analysis/why/obstacles/waiting.hpp"
+#include "analysis/why/suggestions/suggestions.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {
 
-void explain_position(const Inquiry& inquiry, const QueueEntry& entry, JobAnswer& answer) {
+/// What stops one entry of the queue, with the jobs ahead of it.
+struct Diagnosis {
+    const QueueEntry* entry = nullptr;
+    /// Never empty.
+    std::vector<Obstacle> obstacles;
+    /// Unset if it is stuck.
+    std::optional<Turn> turn;
+
+    [[nodiscard]] const Obstacle& first() const { return obstacles.front(); }
+};
+
+const QueueEntry& entry_at(const Inquiry& inquiry, const Placement& placement) {
+    return *std::ranges::find(inquiry.queue.entries(), &placement, &QueueEntry::placement);
+}
+
+Diagnosis diagnose(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry) {
     const JobRecord& job = *entry.job;
-    if (entry.wait == WaitKind::turn) {
-        Rivals rivals{inquiry};
-        const Turn turn = explain_turn(inquiry, rivals, entry);
-        answer.ahead = static_cast<std::uint32_t>(turn.ahead.entries.size());
-        answer.verdict = turn.verdict;
-        for (const std::string& sentence : turn.details) answer.add(sentence);
-        answer.add(estimate_start(inquiry, entry, std::nullopt).sentence);
+    Diagnosis result{&entry, inquiry.finder.obstacles(job, *entry.placement)};
+    std::vector<Obstacle>& found = result.obstacles;
+    const auto add = [&](auto where, Obstacle obstacle) {
+        obstacle.job = &job;
+        obstacle.partition = entry.placement->partition;
+        found.insert(where, std::move(obstacle));
+    };
+    const bool stuck = inquiry.finder.is_stuck(job, *entry.placement);
+    if (entry.position > 0 && !stuck) result.turn = explain_turn(inquiry, rivals, entry);
+    if (result.turn && !result.turn->ahead.entries.empty()) {
+        Obstacle behind{.kind = ObstacleKind::priority, .text = result.turn->clause};
+        for (const QueueEntry* other : result.turn->ahead.entries)
+            behind.jobs.push_back(other->job);
+        // What could not be judged of its nodes tells less than who is ahead.
+        add(std::ranges::find(found, ObstacleKind::unknown, &Obstacle::kind), std::move(behind));
     }
-    if (job.het_id != 0) {
-        answer.details.emplace_back(
+    if (!found.empty()) return result;
+    add(found.end(),
+        stuck ? Obstacle{.kind = ObstacleKind::none, .text = "it waits only for its other parts"}
+              : last_resort(inquiry.snapshot, job));
+    return result;
+}
+
+/// "waits its turn behind 2 jobs, and waits for resources: …".
+std::string predicate_of(const Diagnosis& diagnosis) {
+    const Obstacle& first = diagnosis.first();
+    std::string text = predicate_of(first);
+    if (first.kind != ObstacleKind::resources || !diagnosis.turn) return text;
+    if (diagnosis.turn->ahead.entries.empty()) return "is next in line, and " + text;
+    return text + "; " + diagnosis.turn->clause;
+}
+
+/// "partition gpu", with the QOS if the job has several.
+std::string placement_name(const Cluster& cluster, const JobRecord& job, const Placement& place) {
+    const bool several_qos = std::ranges::any_of(
+        job.placements, [&](const Placement& other) { return other.qos != place.qos; });
+    return fmt::format("partition {}{}{}", partition_name(cluster, place.partition),
+                       several_qos ? " with QOS " : "",
+                       several_qos ? qos_name(cluster, place.qos) : "");
+}
+
+std::string never_sentence(bool never) {
+    return never ? " It can never start as it is." : "";
+}
+
+/// `more` is a further clause, or empty.
+PartialVerdict verdict_of(const Inquiry& inquiry, const Diagnosis& diagnosis,
+                          const std::string& label, const std::string& more = {}) {
+    const JobRecord& job = *diagnosis.entry->job;
+    const Placement& place = *diagnosis.entry->placement;
+    const bool never = diagnosis.first().never &&
+                       inquiry.finder.cause(job, inquiry.finder.best_placement(job, place)).never;
+    const bool is_placed = job.placements.size() > 1 && diagnosis.first().partition != no_index;
+    return {&job, &place, never,
+            fmt::format(
+                "Job {}{} {}{}{}.{}", label,
+                is_placed ? " (in " + placement_name(inquiry.cluster, job, place) + ")" : "",
+                predicate_of(diagnosis), more.empty() ? "" : "; ", more, never_sentence(never))};
+}
+
+class JobExplainer {
+public:
+    JobExplainer(const Inquiry& inquiry, const QueueEntry& entry, JobAnswer& answer)
+        : inquiry_(inquiry),
+          finder_(inquiry.finder),
+          entry_(entry),
+          job_(*entry.job),
+          answer_(answer),
+          rivals_(inquiry),
+          own_(diagnose(inquiry, rivals_, entry)) {}
+
+    void explain(std::optional<std::uint32_t> task) {
+        const std::vector<const JobRecord*> parts = finder_.parts_of(job_);
+        const Diagnosis lead = diagnose_part(*parts.front());
+        const ObstacleKind kind = lead.first().kind;
+        answer_.stuck = finder_.is_stuck(job_, *entry_.placement);
+        answer_.obstacles = lead.obstacles;
+        if (!answer_.stuck || kind == ObstacleKind::array_throttle) {
+            answer_.start = estimate_start(inquiry_, entry_, task);
+        }
+        if (answer_.start.after) {
+            answer_.obstacles.front().figures.emplace_back(
+                "start", to_epoch(inquiry_.snapshot.taken + *answer_.start.after));
+        }
+        const std::string label =
+            task ? fmt::format("{}_{}", job_.array_id, *task) : job_label(*parts.front());
+        const PartialVerdict verdict = verdict_of(inquiry_, lead, label, answer_.start.clause);
+        answer_.verdict = verdict.verdict;
+        answer_.never = verdict.never;
+        back_up(lead);
+        if (job_.het_id != 0) explain_parts(parts);
+        explain_placements();
+        explain_place_in_queue();
+        explain_history(lead);
+        find_limit();
+        gather_suggestions(lead);
+    }
+
+private:
+    Diagnosis diagnose_part(const JobRecord& part) {
+        return &part == &job_ ? own_ : diagnose(inquiry_, rivals_, *best_entry(inquiry_, part));
+    }
+
+    /// The obstacles after the first, and what each has to add.
+    void back_up(const Diagnosis& diagnosis) {
+        const JobRecord* const job = diagnosis.entry->job;
+        for (const Obstacle& obstacle : diagnosis.obstacles) {
+            const bool is_named = &obstacle == &diagnosis.first() || obstacle.job != job ||
+                                  obstacle.kind == ObstacleKind::priority;
+            if (!is_named) {
+                answer_.add(fmt::format("Besides, it {}.{}", predicate_of(obstacle),
+                                        obstacle.never ? " Waiting does not help with that." : ""));
+            }
+            for (const std::string& sentence : obstacle.details) {
+                if (std::ranges::count(answer_.details, sentence) == 0) answer_.add(sentence);
+            }
+        }
+    }
+
+    void explain_parts(const std::vector<const JobRecord*>& parts) {
+        for (const JobRecord* part : parts) {
+            const Diagnosis diagnosis = diagnose_part(*part);
+            answer_.parts.push_back(verdict_of(inquiry_, diagnosis, job_label(*part)));
+            if (part == parts.front()) continue;
+            answer_.add(answer_.parts.back().verdict);
+            if (diagnosis.first().kind != ObstacleKind::none) keep(diagnosis);
+        }
+        answer_.add(
             "It is heterogeneous: only the backfill scheduler starts it, once all parts fit.");
     }
-}
+
+    void explain_placements() {
+        for (const Placement& place : job_.placements) {
+            const bool is_own = &place == entry_.placement;
+            const Diagnosis diagnosis =
+                is_own ? own_ : diagnose(inquiry_, rivals_, entry_at(inquiry_, place));
+            const bool never = diagnosis.first().never;
+            const std::string verdict =
+                fmt::format("In {} it {}.{}", placement_name(inquiry_.cluster, job_, place),
+                            predicate_of(diagnosis), never ? " It can never start there." : "");
+            answer_.placements.push_back({&job_, &place, never, verdict});
+            if (is_own || diagnosis.first().partition == no_index) continue;
+            answer_.add(verdict);
+            keep(diagnosis);
+        }
+    }
+
+    /// Lists the obstacles of another part or placement too, but for those that are the same.
+    void keep(const Diagnosis& diagnosis) {
+        for (const Obstacle& obstacle : diagnosis.obstacles) {
+            const bool is_listed = std::ranges::any_of(answer_.obstacles, [&](const Obstacle& old) {
+                return old.job == obstacle.job && old.partition == obstacle.partition &&
+                       old.text == obstacle.text;
+            });
+            if (!is_listed) answer_.obstacles.push_back(obstacle);
+        }
+    }
+
+    void explain_place_in_queue() {
+        if (entry_.position > 0 && !finder_.is_known_stuck(job_, *entry_.placement)) {
+            answer_.position = static_cast<std::uint32_t>(std::ranges::count_if(
+                inquiry_.queue.entries().first(entry_.position), [&](const QueueEntry& other) {
+                    return !finder_.is_known_stuck(*other.job, *other.placement);
+                }));
+        }
+        if (own_.turn) {
+            answer_.ahead = static_cast<std::uint32_t>(own_.turn->ahead.entries.size());
+            answer_.position_among_rivals = answer_.ahead + 1;
+            answer_.first_after = own_.turn->first_after;
+            for (const std::string& sentence : own_.turn->details) answer_.add(sentence);
+        } else if (answer_.stuck && entry_.position > 0 &&
+                   own_.first().kind != ObstacleKind::unknown) {
+            answer_.add("A higher priority would not start it.");
+        }
+        answer_.add(answer_.start.sentence);
+    }
+
+    void explain_history(const Diagnosis& lead) {
+        const auto has = [&](ObstacleKind kind) {
+            return std::ranges::count(lead.obstacles, kind, &Obstacle::kind) > 0;
+        };
+        if (job_.restarts > 0 && !has(ObstacleKind::preempted) && !has(ObstacleKind::begin_time)) {
+            answer_.add(fmt::format("It has run before: {}.", requeue_clause(job_)));
+        }
+        if (!answer_.stuck && kind_of_reason(job_.reason) != WaitKind::turn &&
+            job_.placements.size() == 1 && !has(ObstacleKind::unknown)) {
+            answer_.add(reason_clause(job_) + ", which is only what a scheduler last recorded.");
+        }
+        if (job_.job.accrue != no_time || entry_.position == 0 ||
+            inquiry_.settings.flags.accrue_always) {
+            return;
+        }
+        const auto limits = finder_.breaches(job_, *entry_.placement, LimitStage::accruing);
+        if (!limits.empty()) {
+            answer_.add(fmt::format("Its age does not count yet: {}.",
+                                    describe(inquiry_.cluster, limits.front())));
+        }
+    }
+
+    void find_limit() {
+        for (const Placement& place : job_.placements) {
+            if (finder_.breaches(job_, place).empty()) return;
+        }
+        const auto first = std::ranges::find_if(
+            own_.obstacles, [&](const Obstacle& each) { return each.limit && each.job == &job_; });
+        if (first != own_.obstacles.end()) answer_.limit = first->limit;
+    }
+
+    void gather_suggestions(const Diagnosis& lead) {
+        const auto gather = [&](const Placement& place, const Obstacle& obstacle) {
+            for (Suggestion& each : suggest(inquiry_.snapshot, finder_, place, obstacle)) {
+                const bool is_new = std::ranges::count(answer_.suggestions, each.command,
+                                                       &Suggestion::command) == 0;
+                if (is_new) answer_.suggestions.push_back(std::move(each));
+            }
+        };
+        const JobRecord& job = *lead.entry->job;
+        // Mending the job that it depends on keeps the order that its owner meant.
+        if (lead.obstacles.size() > 1) {
+            const Obstacle& cause = lead.obstacles[1];
+            if (cause.job != &job && cause.job->user == job.user &&
+                (cause.never || cause.kind == ObstacleKind::held)) {
+                gather(*best_entry(inquiry_, *cause.job)->placement, cause);
+            }
+        }
+        gather(*lead.entry->placement, lead.first());
+    }
+
+    const Inquiry& inquiry_;
+    const ObstacleFinder& finder_;
+    const QueueEntry& entry_;
+    const JobRecord& job_;
+    JobAnswer& answer_;
+    Rivals rivals_;
+    const Diagnosis own_;
+};
 
 }  // namespace
 
@@ -49,7 +288,14 @@ const JobRecord& find_job(const Inquiry& inquiry, const JobName& name, std::stri
         inquiry.snapshot.whole_queue ? "" : " that PrivateData lets you see", name.id));
 }
 
-JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueEntry* entry) {
+const QueueEntry* best_entry(const Inquiry& inquiry, const JobRecord& job) {
+    const QueueEntry* const first = inquiry.queue.first_of(job);
+    if (first == nullptr) return nullptr;
+    return &entry_at(inquiry, inquiry.finder.best_placement(job, *first->placement));
+}
+
+JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueEntry* entry,
+                      std::optional<std::uint32_t> task) {
     JobAnswer answer;
     answer.job = &job;
     answer.entry = entry;
@@ -60,8 +306,7 @@ JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueE
         answer.breakdown.priority = job.priority;
         return answer;
     }
-    explain_obstacle(inquiry.snapshot, *entry, answer);
-    if (entry->position > 0) explain_position(inquiry, *entry, answer);
+    JobExplainer{inquiry, *entry, answer}.explain(task);
     answer.breakdown = break_down(inquiry, *entry, Causes::wanted);
     return answer;
 }
@@ -86,10 +331,26 @@ Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes cau
     return result;
 }
 
-std::string_view name_of(WaitKind wait) {
-    constexpr std::array names{"held",  "dependency", "begin_time",   "array_throttle",
+std::string_view wait_word(const QueueEntry& entry, ObstacleKind kind, bool never) {
+    constexpr std::array words{"held",  "dependency", "begin_time",   "array_throttle",
                                "limit", "request",    "circumstance", "turn"};
-    return names.at(static_cast<std::size_t>(wait));
+    const auto found = [&] {
+        switch (kind) {
+            case ObstacleKind::held: return WaitKind::held;
+            case ObstacleKind::dependency: return WaitKind::dependency;
+            case ObstacleKind::preempted:
+            case ObstacleKind::begin_time: return WaitKind::begin_time;
+            case ObstacleKind::array_throttle: return WaitKind::array_throttle;
+            case ObstacleKind::limit: return WaitKind::limit;
+            case ObstacleKind::unknown: return entry.wait;
+            case ObstacleKind::resources:
+            case ObstacleKind::priority:
+            case ObstacleKind::none: return WaitKind::turn;
+            default: return never ? WaitKind::request : WaitKind::circumstance;
+        }
+    };
+    return words.at(
+        static_cast<std::size_t>(scheduler_considers(entry.wait) ? found() : entry.wait));
 }
 
 }  // namespace fairway::why

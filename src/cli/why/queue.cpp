@@ -36,12 +36,12 @@ public:
         const Snapshot snapshot = load_with_jobs(source_);
         if (mine_) filter_.me = caller_of(snapshot);
         const why::Inquiry inquiry{snapshot};
-        const std::vector<why::QueueRow> rows = why::list_queue(inquiry, filter_);
+        const why::QueueListing listing = why::list_queue(inquiry, filter_);
         if (json_) {
-            print_as_json(inquiry, rows);
+            print_as_json(inquiry, listing);
             return exit_fine;
         }
-        print(table_of(snapshot.cluster, rows).text(!no_header_));
+        print(table_of(snapshot.cluster, listing.rows).text(!no_header_));
         // On standard error, so that every line of the table stays a job.
         for (const std::string& note : why::queue_notes(inquiry)) print_message(note);
         for (const std::string& gap : snapshot.unseen) print_message(gap);
@@ -68,14 +68,20 @@ private:
             {"PRIORITY", Align::right}, {"REASON"}};
         if (any_advantage) columns.push_back({"BEFORE PRIORITY"});
         columns.push_back({"MAIN TERMS"});
+        columns.push_back({"TURN", Align::right});
+        columns.push_back({"CAUSE"});
         Table table{std::move(columns)};
         const auto or_dash = [](std::string_view text) {
             return std::string{text.empty() ? "-" : text};
         };
-        for (const auto& [entry, advantages, terms, limit] : rows) {
+        const auto number = [](std::uint32_t position) {
+            return position > 0 ? std::to_string(position) : "-";
+        };
+        for (const why::QueueRow& row : rows) {
+            const QueueEntry* const entry = row.entry;
             const JobRecord& job = *entry->job;
             std::vector<std::string> cells{
-                entry->position > 0 ? std::to_string(entry->position) : "-",
+                number(row.position),
                 job_label(job),
                 or_dash(job.user),
                 or_dash(job.account),
@@ -83,11 +89,14 @@ private:
                 or_dash(qos_name(cluster, entry->placement->qos)),
                 std::to_string(entry->placement->priority),
                 or_dash(job.reason)};
-            if (any_advantage) cells.push_back(or_dash(listed(advantages)));
-            cells.push_back(main_terms(terms));
-            table.add(std::move(cells), entry->position == 0            ? Style::dim
-                                        : entry->wait == WaitKind::turn ? Style::plain
-                                                                        : Style::yellow);
+            if (any_advantage) cells.push_back(or_dash(listed(row.advantages)));
+            cells.push_back(or_dash(main_terms(row.terms)));
+            cells.push_back(number(row.position_among_rivals));
+            cells.push_back(cause_cell(row.cause));
+            table.add(std::move(cells), row.cause.never        ? Style::red
+                                        : entry->position == 0 ? Style::dim
+                                        : row.cause.stuck      ? Style::yellow
+                                                               : Style::plain);
         }
         return table;
     }

@@ -6,6 +6,7 @@
 
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
+#include "cli/terminal.hpp"
 #include "sources/source.hpp"
 
 // What `fairway why` and `fairway queue` share: each kind of answer in text and in JSON.
@@ -26,6 +27,13 @@ void print_as_text(const why::Inquiry& inquiry, const why::ComparisonAnswer& ans
 
 void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer);
 void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
-void print_as_json(const why::Inquiry& inquiry, const std::vector<why::QueueRow>& rows);
+void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing);
+
+/// A person's pending jobs, to follow their standing.
+void print_pending(const std::string& user, const std::vector<why::PendingGroup>& groups);
+[[nodiscard]] Json pending_json(const std::vector<why::PendingGroup>& groups);
+
+/// The cause as a table shows it.
+[[nodiscard]] std::string cause_cell(const why::Cause& cause);
 
 }  // namespace fairway::cli

@@ -56,21 +56,33 @@ private:
         const JobRecord& job = why::find_job(inquiry, name, *job_);
         const JobRecord& other = other_ ? why::find_job(inquiry, other_name, *other_) : job;
         if (&other == &job) {
-            show(inquiry, why::explain_job(inquiry, job, inquiry.queue.first_of(job)));
+            show(inquiry, why::explain_job(inquiry, job, why::best_entry(inquiry, job), name.task));
         } else {
             show(inquiry, why::compare_jobs(inquiry, job, other));
         }
     }
 
     void explain_people() const {
-        Snapshot snapshot = load_snapshot(source_, {});
+        const bool is_one_person = !people_.versus && people_.accounts.empty();
+        Snapshot snapshot =
+            load_snapshot(source_, {.jobs = is_one_person, .resources = is_one_person});
         // Only the other policies work out a person's standing from the jobs.
-        if (source_.from.empty() && !report_traits(snapshot.cluster.settings).adds_factors) {
+        if (source_.from.empty() && !snapshot.has_jobs &&
+            !report_traits(snapshot.cluster.settings).adds_factors) {
             snapshot = load_snapshot(source_, {.jobs = true});
         }
         const why::Inquiry inquiry{snapshot};
-        if (json_) return print_json(standing_report(inquiry, people_));
+        const bool sums_up = is_one_person && snapshot.has_jobs;
+        const std::string user = sums_up ? people_.user.value_or(snapshot.caller) : "";
+        const auto pending =
+            sums_up ? why::pending_by_cause(inquiry, user) : std::vector<why::PendingGroup>{};
+        if (json_) {
+            Json report = standing_report(inquiry, people_);
+            if (sums_up) report["pending"] = pending_json(pending);
+            return print_json(std::move(report));
+        }
         print_standing(inquiry, people_);
+        print_pending(user, pending);
         print_unseen(snapshot);
     }
 

@@ -1,39 +1,360 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/why/obstacles/finder.hpp"
 
-#include "analysis/why/limit.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "analysis/why/nodes/node_obstacles.hpp"
+#include "analysis/why/obstacles/dependency.hpp"
+#include "analysis/why/obstacles/given_tres.hpp"
+#include "analysis/why/obstacles/limit.hpp"
+#include "analysis/why/obstacles/partition.hpp"
+#include "analysis/why/obstacles/waiting.hpp"
 
 namespace fairway::why {
+namespace {
+
+/// For obstacles and causes alike: what never passes comes first.
+constexpr auto naming_order = [](const auto& each) { return std::pair{!each.never, each.kind}; };
+
+/// How far a job is from starting.
+int severity_of(const Cause& cause) {
+    return cause.never ? 3 : cause.stuck ? 2 : cause.kind == ObstacleKind::resources ? 1 : 0;
+}
+
+/// An operator who sets a job's time limit lifts MaxTime and MaxWall for it, which the controller
+/// does not report. But Slurm tests both before it looks for nodes or plans a start.
+bool seems_exempt(const Snapshot& snapshot, const JobRecord& job, const Obstacle& obstacle) {
+    const bool is_on_time = obstacle.limit
+                                ? obstacle.limit->kind->measure == LimitMeasure::wall_minutes &&
+                                      obstacle.limit->permanent
+                                : obstacle.setting == "MaxTime";
+    const bool is_planned = job.reason == "Priority" && job.expected_start > snapshot.taken &&
+                            snapshot.setting("SchedulerType") == "sched/backfill";
+    return is_on_time && job.placements.size() == 1 && (job.reason == "Resources" || is_planned);
+}
+
+}  // namespace
 
 class ObstacleFinder::Checks {
 public:
-    explicit Checks(const Snapshot& source) : snapshot(source), find_limit(source) {}
+    explicit Checks(const Snapshot& snapshot)
+        : snapshot_(snapshot),
+          related_(snapshot),
+          limits_(snapshot),
+          nodes_(snapshot),
+          dependencies_(snapshot, related_,
+                        [this](const JobRecord& job) { return never_starts(job); }) {}
 
-    const Snapshot& snapshot;
-    LimitFinder find_limit;
+    [[nodiscard]] const RelatedJobs& related() const { return related_; }
+
+    std::vector<Obstacle> obstacles(const JobRecord& job, const Placement& place) {
+        std::vector<Obstacle> found = without_dependency(job, place);
+        if (is_dependent(job)) add_dependency(job, found);
+        const bool is_short = !found.empty() && found.front().kind == ObstacleKind::resources;
+        if ((found.empty() || found.front().kind >= ObstacleKind::unknown) &&
+            believes_reason(job, is_short)) {
+            found.insert(found.begin(), {.kind = ObstacleKind::unknown,
+                                         .text = reason_clause(job),
+                                         .details = doubts_about(job),
+                                         .job = &job,
+                                         .partition = place.partition});
+        }
+        return found;
+    }
+
+    std::vector<Breach> breaches(const JobRecord& job, const Placement& place, LimitStage stage) {
+        if (!limits_.concern(job, place)) return {};
+        std::vector<std::uint64_t> tres = tres_in(job, place);
+        std::vector<Breach> found = limits_.breaches(job, place, tres, stage);
+        const auto is_minimum = [](const Breach& breach) {
+            return breach.kind->measure == LimitMeasure::least_tres;
+        };
+        // A minimum stops it only if it is under that on the largest nodes too.
+        if (std::ranges::any_of(found, is_minimum) &&
+            std::ranges::none_of(
+                limits_.breaches(job, place, tres_in(job, place, Estimate::most), stage),
+                is_minimum)) {
+            std::erase_if(found, is_minimum);
+        }
+        if (found.empty() && job.het_id != 0)
+            return joint_breaches(job, place, std::move(tres), stage);
+        return found;
+    }
+
+    /// As `cause(job, place).stuck`, with no words.
+    bool is_stuck(const JobRecord& job, const Placement& place, bool by_reason_too) {
+        if (is_dependent(job) || !own_obstacles(job, place).empty()) return true;
+        if (nodes_.is_stuck(job, place, limits_.time_limit(job, place))) return true;
+        return by_reason_too && believes_reason(job, false) && cause(job, place).stuck;
+    }
+
+    Cause cause(const JobRecord& job, const Placement& place) {
+        Cause first = cause_without_dependency(job, place);
+        if (is_dependent(job)) {
+            const Cause dependency =
+                as_cause({.kind = ObstacleKind::dependency, .never = dependencies_.never_met(job)});
+            if (naming_order(dependency) < naming_order(first)) return dependency;
+        }
+        if (!first.stuck && believes_reason(job, first.kind == ObstacleKind::resources)) {
+            first = as_cause({.kind = ObstacleKind::unknown});
+            first.stuck = true;
+        }
+        return first;
+    }
+
+    const Placement& best_placement(const JobRecord& job, const Placement& preferred) {
+        const Placement* best = &preferred;
+        if (job.placements.size() < 2) return preferred;
+        // What holds the job everywhere, such as a dependency, cannot choose between them.
+        const auto severity = [&](const Placement& place) {
+            return severity_of(cause_without_dependency(job, place));
+        };
+        for (const Placement& place : job.placements) {
+            if (severity(place) < severity(*best)) best = &place;
+        }
+        return *best;
+    }
+
+    Cause best_cause(const JobRecord& job) {
+        return cause(job, best_placement(job, job.placements.front()));
+    }
+
+private:
+    const Fit& fit_of(const JobRecord& job, const Placement& place) {
+        return nodes_.fitter().fit(job, place, limits_.time_limit(job, place));
+    }
+
+    std::vector<std::uint64_t> tres_in(const JobRecord& job, const Placement& place,
+                                       Estimate estimate = Estimate::least) {
+        return given_tres(snapshot_.cluster, nodes_.fitter(), job, place, fit_of(job, place),
+                          estimate);
+    }
+
+    /// The parts of a heterogeneous job start together, so they share the room under a limit.
+    std::vector<Breach> joint_breaches(const JobRecord& job, const Placement& place,
+                                       std::vector<std::uint64_t> tres, LimitStage stage) {
+        for (const JobRecord* part : related_.parts_of(job)) {
+            const Placement& other = part->placements.front();
+            const auto partition_qos = [&](const Placement& each) {
+                return each.partition == no_index
+                           ? no_index
+                           : snapshot_.cluster.partitions[each.partition].qos;
+            };
+            if (part->job.id == job.job.id || part->job.association != job.job.association ||
+                part->placements.size() > 1 || other.qos != place.qos ||
+                partition_qos(other) != partition_qos(place)) {
+                continue;
+            }
+            std::ranges::transform(tres, tres_in(*part, other), tres.begin(), std::plus{});
+        }
+        std::vector<Breach> found = limits_.breaches(job, place, tres, stage);
+        std::erase_if(found, [](const Breach& breach) {
+            return breach.kind->scope == LimitScope::job ||
+                   breach.kind->measure != LimitMeasure::tres || breach.tres == tres_index::node;
+        });
+        return found;
+    }
+
+    /// All but its dependency, and what lies in nodes, reservations and licences.
+    std::vector<Obstacle> own_obstacles(const JobRecord& job, const Placement& place) {
+        std::vector<Obstacle> found;
+        add_waiting_obstacles(job, snapshot_.taken, related_, found);
+        const std::size_t everywhere = found.size();
+        add_partition_obstacles(snapshot_, job, place, limits_.time_limit(job, place), found);
+        for (const Breach& breach : breaches(job, place, LimitStage::running)) {
+            found.push_back(limits_.as_obstacle(job, breach));
+        }
+        for (std::size_t at = everywhere; at < found.size(); ++at)
+            found[at].partition = place.partition;
+        for (Obstacle& obstacle : found) {
+            if (!seems_exempt(snapshot_, job, obstacle)) continue;
+            obstacle.never = false;
+            obstacle.details = {
+                "Slurm has tried to place it all the same, so an administrator may "
+                "have exempted it by setting its time limit."};
+        }
+        return found;
+    }
+
+    std::vector<Obstacle> node_obstacles(const JobRecord& job, const Placement& place) {
+        std::vector<Obstacle> found = nodes_(job, place, limits_.time_limit(job, place));
+        for (Obstacle& obstacle : found) obstacle.partition = place.partition;
+        return found;
+    }
+
+    std::vector<Obstacle> without_dependency(const JobRecord& job, const Placement& place) {
+        std::vector<Obstacle> found = own_obstacles(job, place);
+        std::ranges::move(node_obstacles(job, place), std::back_inserter(found));
+        for (Obstacle& obstacle : found) obstacle.job = &job;
+        std::ranges::stable_sort(found, {}, naming_order);
+        return found;
+    }
+
+    [[nodiscard]] Cause as_cause(const Obstacle& obstacle) const {
+        return {obstacle.kind, obstacle.never, obstacle.kind < ObstacleKind::unknown,
+                heading_of(snapshot_.cluster, obstacle)};
+    }
+
+    [[nodiscard]] Cause first_of(const std::vector<Obstacle>& found) const {
+        return found.empty() ? Cause{}
+                             : as_cause(*std::ranges::min_element(found, {}, naming_order));
+    }
+
+    Cause cause_without_dependency(const JobRecord& job, const Placement& place) {
+        const Cause own = first_of(own_obstacles(job, place));
+        // A reservation may keep licences from one user's long job and not from another's.
+        const bool by_job = !job.licences.empty();
+        const auto [known, is_new] = node_causes_.try_emplace(
+            {&fit_of(job, place), job.licences, job.reservation,
+             by_job ? job.job.association : no_index, by_job ? job.job.time_limit : Seconds{0}});
+        if (is_new) known->second = first_of(node_obstacles(job, place));
+        return naming_order(own) <= naming_order(known->second) ? own : known->second;
+    }
+
+    /// The part of a job that is furthest from starting, apart from its dependency, and where.
+    std::pair<const JobRecord*, const Placement*> blocking_part(const JobRecord& job) {
+        const auto placed = [&](const JobRecord* part) {
+            return std::pair{part, &best_placement(*part, part->placements.front())};
+        };
+        const auto severity = [&](const auto& part) {
+            return severity_of(cause_without_dependency(*part.first, *part.second));
+        };
+        auto worst = placed(&job);
+        for (const JobRecord* part : related_.parts_of(job)) {
+            if (severity(placed(part)) > severity(worst)) worst = placed(part);
+        }
+        return worst;
+    }
+
+    bool never_starts(const JobRecord& job) {
+        if (job.placements.empty()) return false;
+        const auto [known, is_new] = never_.try_emplace(&job);
+        if (is_new) {
+            const auto [part, place] = blocking_part(job);
+            known->second = cause_without_dependency(*part, *place).never;
+        }
+        return known->second;
+    }
+
+    /// Puts the dependency in its place, and after it what stops the job that it leads to.
+    void add_dependency(const JobRecord& job, std::vector<Obstacle>& found) {
+        auto [obstacle, end] = dependencies_.follow(job);
+        obstacle.job = &job;
+        const auto where =
+            std::ranges::upper_bound(found, naming_order(obstacle), {}, naming_order);
+        const auto dependency = found.insert(where, std::move(obstacle));
+        if (end == nullptr || end->placements.empty()) return;
+        const auto [part, place] = blocking_part(*end);
+        std::vector<Obstacle> causes = without_dependency(*part, *place);
+        dependency->text += fmt::format(", and job {} {}", job_label(*part),
+                                        causes.empty() ? "is pending (" + reason_clause(*part) + ")"
+                                                       : predicate_of(causes.front()));
+        if (causes.empty()) return;
+        // Its sentences say "it" of the other job.
+        if (!causes.front().limit) causes.front().details.clear();
+        found.insert(dependency + 1, std::move(causes.front()));
+    }
+
+    [[nodiscard]] bool sees_all_limits() const {
+        return snapshot_.whole_tree && snapshot_.whole_queue && snapshot_.has_all_limits;
+    }
+
+    /// Whether Slurm's reason must stand although no check bears it out. It is only what a
+    /// scheduler last recorded, for one of the job's partitions.
+    [[nodiscard]] bool believes_reason(const JobRecord& job, bool is_short_of_resources) const {
+        const std::string& reason = job.reason;
+        const WaitKind kind = kind_of_reason(reason);
+        if (kind == WaitKind::turn) return false;
+        const bool is_on_nodes = reason == "ReqNodeNotAvail" || reason == "NodeDown" ||
+                                 reason == "Reservation" || reason == "PartitionDown" ||
+                                 reason == "PartitionInactive";
+        const bool is_placed = is_on_nodes || kind == WaitKind::limit ||
+                               (kind == WaitKind::request && !reason.starts_with("Invalid"));
+        if (is_placed && job.placements.size() > 1) return false;
+        if (is_on_nodes) {
+            return !(snapshot_.nodes && snapshot_.reservations && snapshot_.whole_reservations);
+        }
+        if (reason == "Licenses") return !snapshot_.licences;
+        // A limit's reason stays until the scheduler gets as far as that job again.
+        return kind != WaitKind::limit || reason == "QOSUsageThreshold" || !sees_all_limits() ||
+               !is_short_of_resources;
+    }
+
+    [[nodiscard]] std::vector<std::string> doubts_about(const JobRecord& job) const {
+        if (kind_of_reason(job.reason) != WaitKind::limit) return {};
+        if (!snapshot_.whole_tree && job.reason.starts_with("Assoc")) {
+            return {"The limit may be that of an account that you cannot see."};
+        }
+        return {"No limit that can be seen stops it now."};
+    }
+
+    const Snapshot& snapshot_;
+    RelatedJobs related_;
+    LimitFinder limits_;
+    NodeObstacles nodes_;
+    Dependencies dependencies_;
+    std::map<std::tuple<const Fit*, std::string_view, std::string_view, Index, Seconds>, Cause>
+        node_causes_;
+    std::unordered_map<const JobRecord*, bool> never_;
 };
 
-ObstacleFinder::ObstacleFinder(const Snapshot& snapshot)
-    : checks_(std::make_unique<Checks>(snapshot)) {}
+ObstacleFinder::ObstacleFinder(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
 ObstacleFinder::~ObstacleFinder() = default;
 
+ObstacleFinder::Checks& ObstacleFinder::checks() const {
+    if (!checks_) checks_ = std::make_unique<Checks>(snapshot_);
+    return *checks_;
+}
+
 std::vector<Obstacle> ObstacleFinder::obstacles(const JobRecord& job,
                                                 const Placement& placement) const {
-    const auto breach =
-        checks_->find_limit({.job = &job, .placement = &placement, .wait = WaitKind::limit});
-    if (!breach) return {};
-    return {{.kind = ObstacleKind::limit,
-             .never = breach->permanent,
-             .text = describe(checks_->snapshot.cluster, *breach),
-             .job = &job,
-             .partition = placement.partition,
-             .limit = breach}};
+    return checks().obstacles(job, placement);
+}
+
+std::vector<Breach> ObstacleFinder::breaches(const JobRecord& job, const Placement& placement,
+                                             LimitStage stage) const {
+    return checks().breaches(job, placement, stage);
 }
 
 bool ObstacleFinder::is_stuck(const JobRecord& job, const Placement& placement) const {
-    return wait_kind(job, checks_->snapshot.taken) != WaitKind::turn ||
-           !obstacles(job, placement).empty();
+    return job.het_id != 0 ? cause(job, placement).stuck : checks().is_stuck(job, placement, true);
+}
+
+bool ObstacleFinder::is_known_stuck(const JobRecord& job, const Placement& placement) const {
+    if (job.het_id == 0) return checks().is_stuck(job, placement, false);
+    return cause(job, placement).kind < ObstacleKind::unknown;
+}
+
+Cause ObstacleFinder::cause(const JobRecord& job, const Placement& placement) const {
+    Cause worst = checks().cause(job, placement);
+    for (const JobRecord* part : checks().related().parts_of(job)) {
+        Cause other = checks().best_cause(*part);
+        if (severity_of(other) > severity_of(worst)) worst = std::move(other);
+    }
+    return worst;
+}
+
+const Placement& ObstacleFinder::best_placement(const JobRecord& job,
+                                                const Placement& preferred) const {
+    return checks().best_placement(job, preferred);
+}
+
+std::vector<const JobRecord*> ObstacleFinder::parts_of(const JobRecord& job) const {
+    const RelatedJobs::Jobs all = checks().related().parts_of(job);
+    if (all.empty()) return {&job};
+    std::vector<const JobRecord*> parts{all.begin(), all.end()};
+    std::ranges::stable_sort(parts, std::greater{}, [&](const JobRecord* part) {
+        return std::pair{severity_of(checks().best_cause(*part)), part == &job};
+    });
+    return parts;
 }
 
 }  // namespace fairway::why

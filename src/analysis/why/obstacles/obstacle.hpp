@@ -41,6 +41,7 @@ enum class ObstacleKind : std::uint8_t {
 struct JobChange {
     std::optional<Seconds> time_limit;
     std::optional<std::uint32_t> cpus;
+    std::optional<std::uint32_t> nodes;
     std::optional<std::uint64_t> memory_per_node_mb;
     std::optional<std::uint32_t> array_throttle;
     /// The dependencies that remain, as sbatch takes them.
@@ -70,6 +71,8 @@ struct Obstacle {
     Index partition = no_index;
 
     std::optional<Breach> limit;
+    /// The partition's setting that stops it, such as "MaxTime".
+    std::string_view setting;
     std::vector<std::string> nodes;
     std::string reservation;
     std::string licence;
@@ -92,5 +95,11 @@ struct Suggestion {
 
 /// For JSON: "held", "no_node_fits" and so on.
 [[nodiscard]] std::string_view name_of(ObstacleKind kind);
+
+/// What follows a job's name in a sentence: "is held back by a limit: QOS short has…".
+[[nodiscard]] std::string predicate_of(const Obstacle& obstacle);
+
+/// Without figures, so that jobs with one cause get the same words: "GrpTRES cpu of account lab".
+[[nodiscard]] std::string heading_of(const Cluster& cluster, const Obstacle& obstacle);
 
 }  // namespace fairway::why

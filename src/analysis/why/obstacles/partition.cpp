@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/why/obstacles/partition.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/closest_name.hpp"
+#include "base/duration.hpp"
+#include "base/wording.hpp"
+
+namespace fairway::why {
+namespace {
+
+class PartitionCheck {
+public:
+    PartitionCheck(const Snapshot& snapshot, const JobRecord& job, const Placement& placement,
+                   std::vector<Obstacle>& found)
+        : snapshot_(snapshot),
+          job_(job),
+          partition_(snapshot.cluster.partitions[placement.partition]),
+          qos_(placement.qos == no_index ? nullptr : &snapshot.cluster.qos[placement.qos]),
+          found_(found) {}
+
+    void run(Seconds time_limit) {
+        if (!partition_.up) {
+            const auto& rules = partition_.rules;
+            add("State", !rules                ? "is down or inactive"
+                         : rules->accepts_jobs ? "is down"
+                                               : "is inactive")
+                .never = false;
+        }
+        check_time(time_limit);
+        if (!partition_.rules) return;
+        check_access(*partition_.rules);
+        if (job_.shape) check_size(*partition_.rules, *job_.shape);
+    }
+
+private:
+    Obstacle& add(std::string_view setting, std::string_view predicate) {
+        return found_.emplace_back(
+            Obstacle{.kind = ObstacleKind::partition,
+                     .never = true,
+                     .text = fmt::format("partition {} {}", partition_.name, predicate),
+                     .setting = setting});
+    }
+
+    Obstacle& add_bound(std::string_view setting, double limit, double asked, auto words) {
+        Obstacle& obstacle = add(setting, fmt::format("has {}={}, and the job asks for {}", setting,
+                                                      words(limit), words(asked)));
+        obstacle.figures = {{"allowed", limit}, {"asked", asked}};
+        return obstacle;
+    }
+
+    [[nodiscard]] bool lifts(bool Qos::*flag) const { return qos_ != nullptr && qos_->*flag; }
+
+    void check_time(Seconds time_limit) {
+        // Backfill cuts a job down to its --time-min.
+        const Seconds asked = job_.least_time > Seconds{0} ? job_.least_time : time_limit;
+        if (asked <= partition_.max_time || lifts(&Qos::lifts_max_time)) return;
+        const auto words = [](double seconds) {
+            const Seconds span{static_cast<std::int64_t>(seconds)};
+            return span >= unlimited_time ? "unlimited time" : in_words(span);
+        };
+        add_bound("MaxTime", in_seconds(partition_.max_time), in_seconds(asked), words).changes = {
+            {.time_limit = partition_.max_time}};
+    }
+
+    /// From Slurm 23.02, an account in a partition's list stands for those below it too.
+    [[nodiscard]] bool lists_account(const std::vector<std::string>& list) const {
+        if (is_among(job_.account, list)) return true;
+        if (!snapshot_.slurm_version.empty() && snapshot_.slurm_version < "23") return false;
+        const Cluster& cluster = snapshot_.cluster;
+        for (Index at = job_.job.association; at != no_index; at = cluster.tree[at].parent) {
+            if (is_among(cluster.names[at].account, list)) return true;
+        }
+        return false;
+    }
+
+    /// Whether the accounts above the job's are all known, or play no part.
+    [[nodiscard]] bool knows_ancestors() const {
+        const std::string& version = snapshot_.slurm_version;
+        return snapshot_.implied.empty() || (!version.empty() && version < "23");
+    }
+
+    void shut_out(std::string_view setting, std::string_view noun, std::string_view name,
+                  const std::vector<std::string>& list) {
+        add(setting,
+            fmt::format("does not admit {} {} ({}={})", noun, name, setting, fmt::join(list, ",")));
+    }
+
+    void check_access(const PartitionRules& rules) {
+        if (rules.requires_reservation && job_.reservation.empty()) {
+            add("ReqResv", "takes only jobs that have a reservation (ReqResv=YES)");
+        }
+        if (rules.root_only && job_.user != "root") {
+            add("RootOnly", "runs only root's jobs (RootOnly=YES)");
+        }
+        if (rules.allow_accounts.empty()) {
+            if (!rules.deny_accounts.empty() && lists_account(rules.deny_accounts)) {
+                shut_out("DenyAccounts", "account", job_.account, rules.deny_accounts);
+            }
+        } else if (!job_.account.empty() && !lists_account(rules.allow_accounts) &&
+                   (knows_ancestors() || job_.reason == "AccountNotAllowed" ||
+                    job_.reason.empty())) {
+            shut_out("AllowAccounts", "account", job_.account, rules.allow_accounts);
+        }
+        if (qos_ == nullptr) return;
+        if (rules.allow_qos.empty()) {
+            if (is_among(qos_->name, rules.deny_qos)) {
+                shut_out("DenyQos", "QOS", qos_->name, rules.deny_qos);
+            }
+        } else if (!is_among(qos_->name, rules.allow_qos)) {
+            shut_out("AllowQos", "QOS", qos_->name, rules.allow_qos);
+        }
+    }
+
+    void check_size(const PartitionRules& rules, const JobShape& shape) {
+        const auto plain = [](double count) { return grouped(count); };
+        // A job that names no number of nodes is given MinNodes of them.
+        if (shape.max_nodes > 0 && shape.min_nodes < rules.min_nodes &&
+            !lifts(&Qos::lifts_min_nodes)) {
+            add_bound("MinNodes", rules.min_nodes, shape.min_nodes, plain);
+        }
+        const std::uint32_t most =
+            std::max(shape.min_nodes, shape.max_nodes_may_be_estimate ? 0 : shape.max_nodes);
+        if (rules.max_nodes && most > *rules.max_nodes && !lifts(&Qos::lifts_max_nodes)) {
+            add_bound("MaxNodes", *rules.max_nodes, most, plain).changes = {
+                {.nodes = rules.max_nodes}};
+        }
+        // Slurm meets MaxMemPerCPU by giving the job more CPUs.
+        const auto per_node = [](const std::optional<MemoryRequest>& memory) {
+            return memory && memory->per == MemoryPer::node ? memory->mb : 0;
+        };
+        const std::uint64_t allowed = per_node(rules.max_memory);
+        if (allowed > 0 && per_node(shape.memory) > allowed) {
+            add_bound("MaxMemPerNode", static_cast<double>(allowed),
+                      static_cast<double>(per_node(shape.memory)),
+                      [](double mb) { return grouped(mb) + "M"; })
+                .changes = {{.memory_per_node_mb = allowed}};
+        }
+    }
+
+    const Snapshot& snapshot_;
+    const JobRecord& job_;
+    const Partition& partition_;
+    const Qos* qos_;
+    std::vector<Obstacle>& found_;
+};
+
+}  // namespace
+
+void add_partition_obstacles(const Snapshot& snapshot, const JobRecord& job,
+                             const Placement& placement, Seconds time_limit,
+                             std::vector<Obstacle>& found) {
+    if (placement.partition == no_index) return;
+    PartitionCheck{snapshot, job, placement, found}.run(time_limit);
+}
+
+}  // namespace fairway::why

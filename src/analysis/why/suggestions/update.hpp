@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/why/obstacles/obstacle.hpp"
+
+namespace fairway::why {
+
+/// A change to a pending job, as `scontrol` makes it.
+struct Update {
+    /// The job afterwards, with one placement.
+    JobRecord job;
+    /// How a sentence about it begins: "With a time limit of 4 hours".
+    std::string condition;
+    std::vector<std::string> command;
+};
+
+/// Empty if slurmctld would refuse it, or if no command is sure to have that effect.
+[[nodiscard]] std::optional<Update> update_of(const Cluster& cluster, const JobRecord& job,
+                                              const Placement& placement, const JobChange& change);
+
+}  // namespace fairway::why
