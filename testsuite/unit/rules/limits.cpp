@@ -45,7 +45,8 @@ public:
     std::optional<Breach> breach(std::uint64_t cpus, int time, Index user = ana,
                                  LimitStage stage = LimitStage::running) {
         const LimitRequest asked = request(cpus, time, user);
-        return book_->first_breach(asked, stage, now);
+        const std::vector<Breach> all = book_->breaches(asked, stage, now);
+        return all.empty() ? std::nullopt : std::optional{all.front()};
     }
 
     /// Lets a job in if it may, and says whether it did.
