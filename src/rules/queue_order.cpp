@@ -7,32 +7,14 @@
 
 #include "base/text.hpp"
 #include "model/resources/hostlist.hpp"
+#include "rules/nodes/reservations.hpp"
 
 namespace fairway {
 namespace {
 
-/// Whether a reservation's list of users, accounts or groups lets in a job that has `names`.
-bool lets_in(const std::vector<std::string>& list, std::span<const std::string_view> names) {
-    const bool shuts_out = list.empty() || list.front().starts_with('-');
-    const bool named = std::any_of(list.begin(), list.end(), [&](std::string_view entry) {
-        if (entry.starts_with('-')) entry.remove_prefix(1);
-        return std::find(names.begin(), names.end(), entry) != names.end();
-    });
-    return named != shuts_out;
-}
-
 /// Slurm also queues a job that asked for no reservation in each magnetic one that it may use.
 bool is_drawn_in(const Snapshot& snapshot, const JobRecord& job, const Reservation& reservation) {
-    const Cluster& cluster = snapshot.cluster;
-    std::vector<std::string_view> accounts{job.account};
-    for (Index at = job.job.association; at != no_index; at = cluster.tree[at].parent) {
-        accounts.emplace_back(cluster.names[at].account);
-    }
-    const std::string_view user = job.user;
-    const auto found = cluster.groups.find(job.job.group_id);
-    const auto group = found != cluster.groups.end() ? found->second : std::string_view{};
-    return job.het_id == 0 && lets_in(reservation.users, {&user, 1}) &&
-           lets_in(reservation.accounts, accounts) && lets_in(reservation.groups, {&group, 1});
+    return job.het_id == 0 && may_use(snapshot, job, reservation).value_or(false);
 }
 
 struct MagneticReservation {
@@ -124,6 +106,22 @@ void sort_het_jobs_as_one(std::vector<QueueEntry>& entries, HetPriority rule) {
     }
 }
 
+/// The entries of one QOS or partition that are still to be placed, as positions in the plain
+/// order.
+struct PreemptionClass {
+    /// The next one is last.
+    std::vector<std::size_t> left;
+    /// For each of `left`, the one of highest priority among it and those before it.
+    std::vector<std::size_t> strongest;
+    std::vector<const PreemptionClass*> preemptors;
+};
+
+}  // namespace
+
+std::optional<std::uint32_t> single_task(const JobRecord& job) {
+    return parse_number<std::uint32_t>(job.array_tasks);
+}
+
 std::map<Index, std::vector<Index>> preemption_victims(const Snapshot& snapshot) {
     const Cluster& cluster = snapshot.cluster;
     const QueueRules& rules = snapshot.queue_rules;
@@ -150,22 +148,6 @@ std::map<Index, std::vector<Index>> preemption_victims(const Snapshot& snapshot)
     }
     for (auto& [preemptor, list] : victims) std::sort(list.begin(), list.end());
     return victims;
-}
-
-/// The entries of one QOS or partition that are still to be placed, as positions in the plain
-/// order.
-struct PreemptionClass {
-    /// The next one is last.
-    std::vector<std::size_t> left;
-    /// For each of `left`, the one of highest priority among it and those before it.
-    std::vector<std::size_t> strongest;
-    std::vector<const PreemptionClass*> preemptors;
-};
-
-}  // namespace
-
-std::optional<std::uint32_t> single_task(const JobRecord& job) {
-    return parse_number<std::uint32_t>(job.array_tasks);
 }
 
 QueueOrder::QueueOrder(const Snapshot& snapshot)

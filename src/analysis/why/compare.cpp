@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
+#include "analysis/why/rivals/lead.hpp"
+#include "analysis/why/rivals/rivals.hpp"
 #include "analysis/why/user/user.hpp"
-#include "base/duration.hpp"
 #include "base/wording.hpp"
 
 namespace fairway::why {
@@ -28,38 +29,6 @@ EntryPair entries_to_compare(const QueueOrder& queue, const JobRecord& first,
         }
     }
     return {own.empty() ? nullptr : own.front(), others.empty() ? nullptr : others.front()};
-}
-
-/// The priority after `wait` more, if nothing but time changes.
-double priority_after(const Inquiry& inquiry, const QueueEntry& entry, Seconds wait) {
-    if (entry.job->fixed_priority) return entry.priority;
-    const Job job = entry.job->view(*entry.placement);
-
-    const auto at = [&](Time time) -> double {
-        const Score score = inquiry.score(job, time);
-        return inquiry.traits().adds_factors ? score.terms.age : score.priority;
-    };
-    return entry.priority + (at(inquiry.snapshot.taken + wait) - at(inquiry.snapshot.taken));
-}
-
-std::optional<Seconds> time_to_overtake(const Inquiry& inquiry, const QueueEntry& leader,
-                                        const QueueEntry& follower) {
-    // Whole priorities can differ by one for a moment, from rounding alone.
-    const auto is_ahead = [&](Seconds wait) {
-        return priority_after(inquiry, follower, wait) >= priority_after(inquiry, leader, wait) + 1;
-    };
-    const Seconds horizon = 2 * std::max<Seconds>(inquiry.settings.max_age, std::chrono::days{365});
-    Seconds behind{0};
-    Seconds ahead{1};
-    for (; !is_ahead(ahead); ahead += ahead / 8 + Seconds{1}) {
-        if (ahead > horizon) return std::nullopt;
-        behind = ahead;
-    }
-    while (ahead - behind > Seconds{1}) {
-        const Seconds middle = (ahead + behind) / 2;
-        (is_ahead(middle) ? ahead : behind) = middle;
-    }
-    return ahead;
 }
 
 std::string ground_of(const Cluster& cluster, Decider decider, const QueueEntry& leader,
@@ -112,6 +81,22 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
     answer.add(compare_standings(inquiry, standing(worse), standing(better)).verdict);
 }
 
+std::string never_turns_sentence(const Inquiry& inquiry, Charges charges,
+                                 const std::string& behind) {
+    if (charges == Charges::left_out) {
+        return fmt::format(
+            "Age does not put job {} ahead, but what running jobs are charged may; that cannot be "
+            "followed here.",
+            behind);
+    }
+    const char* const rest =
+        inquiry.traits().follows_queue ? ", but the order is redone as jobs come and go"
+        : charges == Charges::none     ? ""
+                                       : ", even with what the running jobs are charged; jobs that "
+                                     "start later can change that";
+    return fmt::format("Waiting alone never puts job {} ahead{}.", behind, rest);
+}
+
 void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& leader,
                   const JobAnswer& follower, ComparisonAnswer& answer) {
     const std::string behind = job_label(*follower.job);
@@ -131,20 +116,11 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
     }
     add_fair_share_cause(inquiry, leader, follower, differences, answer);
 
-    const Traits traits = inquiry.traits();
-    if (!inquiry.snapshot.has_tables || runs_basic(inquiry.snapshot)) return;
-    if (!traits.adds_factors || !inquiry.lacks_database()) {
-        answer.turns_after = time_to_overtake(inquiry, *leader.entry, *follower.entry);
-    }
-    if (answer.turns_after) {
-        answer.add(
-            fmt::format("If both keep waiting and nothing else changes, job {} goes ahead in {}.",
-                        behind, in_words(*answer.turns_after)));
-    } else {
-        answer.add(fmt::format(
-            "Waiting alone never puts job {} ahead{}.", behind,
-            traits.follows_queue ? ", but the order is redone as jobs come and go" : ""));
-    }
+    const auto turn = lead_turn(inquiry, *follower.entry, {&leader.entry, 1});
+    if (!turn) return;
+    answer.turns_after = turn->after;
+    answer.add(turn->after ? turn_sentence(*turn, "job " + behind + " goes ahead")
+                           : never_turns_sentence(inquiry, turn->charges, behind));
 }
 
 }  // namespace
@@ -185,6 +161,8 @@ ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
     explain_lead(inquiry, precedence.decider, leader, follower, answer);
     if (!inquiry.queue.compete(*own, *other)) {
         answer.add("Their partitions share no node, so neither delays the other.");
+    } else if (!Rivals{inquiry}.share_nodes(*own, *other)) {
+        answer.add("They can use no node in common, so neither delays the other.");
     }
     return answer;
 }

@@ -17,7 +17,7 @@ struct ComparisonAnswer : Answer {
     std::optional<Precedence> precedence;
     /// Of `first` against `second`.
     std::vector<TermDifference> differences;
-    /// How long until the one behind goes ahead by waiting alone; empty if it never does.
+    /// How long until the one behind goes ahead, if both wait; empty if it never does.
     std::optional<Seconds> turns_after;
 };
 

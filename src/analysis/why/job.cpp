@@ -23,6 +23,8 @@ struct Diagnosis {
     std::vector<Obstacle> obstacles;
     /// Unset if it is stuck.
     std::optional<Turn> turn;
+    /// It is about a task that others of its array go before.
+    bool follows_tasks = false;
 
     [[nodiscard]] const Obstacle& first() const { return obstacles.front(); }
 };
@@ -61,7 +63,9 @@ std::string predicate_of(const Diagnosis& diagnosis) {
     const Obstacle& first = diagnosis.first();
     std::string text = predicate_of(first);
     if (first.kind != ObstacleKind::resources || !diagnosis.turn) return text;
-    if (diagnosis.turn->ahead.entries.empty()) return "is next in line, and " + text;
+    if (diagnosis.turn->ahead.entries.empty()) {
+        return diagnosis.follows_tasks ? text : "is next in line, and " + text;
+    }
     return text + "; " + diagnosis.turn->clause;
 }
 
@@ -105,14 +109,11 @@ public:
           own_(diagnose(inquiry, rivals_, entry)) {}
 
     void explain(std::optional<std::uint32_t> task) {
+        find_start(task);
         const std::vector<const JobRecord*> parts = finder_.parts_of(job_);
         const Diagnosis lead = diagnose_part(*parts.front());
-        const ObstacleKind kind = lead.first().kind;
         answer_.stuck = finder_.is_stuck(job_, *entry_.placement);
         answer_.obstacles = lead.obstacles;
-        if (!answer_.stuck || kind == ObstacleKind::array_throttle) {
-            answer_.start = estimate_start(inquiry_, entry_, task);
-        }
         if (answer_.start.after) {
             answer_.obstacles.front().figures.emplace_back(
                 "start", to_epoch(inquiry_.snapshot.taken + *answer_.start.after));
@@ -132,6 +133,26 @@ public:
     }
 
 private:
+    void find_start(std::optional<std::uint32_t> task) {
+        const auto is_paced = [](const Obstacle& each) {
+            return !each.never &&
+                   (each.kind == ObstacleKind::array_throttle || each.kind == ObstacleKind::limit ||
+                    each.kind == ObstacleKind::resources);
+        };
+        if (!own_.turn && !std::ranges::all_of(own_.obstacles, is_paced)) return;
+        answer_.start =
+            estimate_start(inquiry_, entry_, own_.turn ? &own_.turn->ahead : nullptr, task);
+        own_.follows_tasks = answer_.start.tasks_before > 0;
+        Obstacle& first = own_.obstacles.front();
+        if (own_.follows_tasks &&
+            (first.kind == ObstacleKind::none || first.kind == ObstacleKind::unknown)) {
+            first = {.kind = ObstacleKind::priority,
+                     .text = "it waits its turn",
+                     .job = &job_,
+                     .partition = first.partition};
+        }
+    }
+
     Diagnosis diagnose_part(const JobRecord& part) {
         return &part == &job_ ? own_ : diagnose(inquiry_, rivals_, *best_entry(inquiry_, part));
     }
@@ -267,7 +288,7 @@ private:
     const JobRecord& job_;
     JobAnswer& answer_;
     Rivals rivals_;
-    const Diagnosis own_;
+    Diagnosis own_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "analysis/queue/job_names.hpp"
 #include "analysis/why/inquiry.hpp"
+#include "analysis/why/rivals/start.hpp"
 #include "analysis/why/rivals/turn.hpp"
 
 namespace fairway::why {

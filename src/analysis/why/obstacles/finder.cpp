@@ -53,6 +53,11 @@ public:
                         [this](const JobRecord& job) { return never_starts(job); }) {}
 
     [[nodiscard]] const RelatedJobs& related() const { return related_; }
+    [[nodiscard]] const NodeFitter& fitter() const { return nodes_.fitter(); }
+
+    const Fit& fit_of(const JobRecord& job, const Placement& place) {
+        return nodes_.fitter().fit(job, place, limits_.time_limit(job, place));
+    }
 
     std::vector<Obstacle> obstacles(const JobRecord& job, const Placement& place) {
         std::vector<Obstacle> found = without_dependency(job, place);
@@ -127,10 +132,6 @@ public:
     }
 
 private:
-    const Fit& fit_of(const JobRecord& job, const Placement& place) {
-        return nodes_.fitter().fit(job, place, limits_.time_limit(job, place));
-    }
-
     std::vector<std::uint64_t> tres_in(const JobRecord& job, const Placement& place,
                                        Estimate estimate = Estimate::least) {
         return given_tres(snapshot_.cluster, nodes_.fitter(), job, place, fit_of(job, place),
@@ -345,6 +346,18 @@ Cause ObstacleFinder::cause(const JobRecord& job, const Placement& placement) co
 const Placement& ObstacleFinder::best_placement(const JobRecord& job,
                                                 const Placement& preferred) const {
     return checks().best_placement(job, preferred);
+}
+
+const Fit& ObstacleFinder::fit(const JobRecord& job, const Placement& placement) const {
+    return checks().fit_of(job, placement);
+}
+
+const NodeFitter& ObstacleFinder::fitter() const {
+    return checks().fitter();
+}
+
+const RelatedJobs& ObstacleFinder::related() const {
+    return checks().related();
 }
 
 std::vector<const JobRecord*> ObstacleFinder::parts_of(const JobRecord& job) const {

@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "analysis/queue/related_jobs.hpp"
 #include "analysis/why/obstacles/obstacle.hpp"
 #include "model/snapshot.hpp"
+#include "rules/nodes/fitter.hpp"
 
 namespace fairway::why {
 
@@ -57,6 +59,11 @@ public:
 
     /// The parts of a heterogeneous job, the furthest from starting first; else `job` alone.
     [[nodiscard]] std::vector<const JobRecord*> parts_of(const JobRecord& job) const;
+
+    /// Which nodes it can use there, with the time limit that it would have.
+    [[nodiscard]] const Fit& fit(const JobRecord& job, const Placement& placement) const;
+    [[nodiscard]] const NodeFitter& fitter() const;
+    [[nodiscard]] const RelatedJobs& related() const;
 
 private:
     class Checks;

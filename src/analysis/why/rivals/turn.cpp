@@ -6,105 +6,88 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <string_view>
+#include <unordered_map>
 
 #include "analysis/queue/job_names.hpp"
-#include "base/duration.hpp"
+#include "analysis/why/rivals/lead.hpp"
 #include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {
 
-void describe_jobs_ahead(const Inquiry& inquiry, const QueueEntry& entry, Turn& answer) {
-    const auto jobs = static_cast<std::uint32_t>(answer.ahead.entries.size());
-    double tasks = 0;
-    std::map<Decider, std::uint32_t> by_decider;
-    std::map<std::string_view, std::uint32_t> by_user;
-    for (const QueueEntry* other : answer.ahead.entries) {
-        tasks += other->job->job.tasks;
-        ++by_decider[inquiry.queue.precedence(*other, entry).decider];
-        ++by_user[other->job->user];
+std::string behind_clause(const Snapshot& snapshot, const JobsAhead& ahead) {
+    constexpr std::size_t most_named = 3;
+    std::vector<std::string> names;
+    for (const QueueEntry* other : ahead.entries) {
+        if (names.size() == most_named) break;
+        names.push_back(fmt::format("{} ({})", job_label(*other->job), other->job->user));
     }
+    return fmt::format("it waits its turn behind {}{}{} {}",
+                       snapshot.whole_queue ? "" : "at least ",
+                       counted(static_cast<double>(ahead.entries.size()), "job"),
+                       ahead.entries.size() > most_named ? ", first" : ":", listed(names));
+}
+
+std::string position_sentence(const Inquiry& inquiry, const QueueEntry& entry, std::size_t ahead) {
+    const std::string_view partition = partition_name(inquiry.cluster, entry.placement->partition);
+    return fmt::format("It has position {}{}{}, among the jobs that {}could start on its nodes.",
+                       grouped(static_cast<double>(ahead + 1)),
+                       partition.empty() ? "" : " for partition ", partition,
+                       inquiry.snapshot.whole_queue ? "" : "you may see and that ");
+}
+
+void describe_jobs_ahead(const Inquiry& inquiry, const QueueEntry& entry, Turn& turn) {
     // In the order of `Decider`.
     constexpr std::array grounds{
         "an expedited requeue", "the right to preempt it", "a reservation", "a higher PriorityTier",
         "a higher priority",    "an earlier submission",   "a lower job id"};
+    const auto jobs = static_cast<double>(turn.ahead.entries.size());
+    double tasks = 0;
+    std::map<Decider, double> by_decider;
+    std::unordered_map<std::string_view, double> by_user;
+    std::string_view busiest;
+    double most = 0;
+    for (const QueueEntry* other : turn.ahead.entries) {
+        tasks += other->job->job.tasks;
+        ++by_decider[inquiry.queue.precedence(*other, entry).decider];
+        if (++by_user[other->job->user] <= most) continue;
+        ++most;
+        busiest = other->job->user;
+    }
     std::vector<std::string> parts;
+    parts.reserve(by_decider.size());
     for (const auto& [decider, count] : by_decider) {
         parts.push_back(
             fmt::format("{} by {}", grouped(count), grounds.at(static_cast<std::size_t>(decider))));
     }
-    std::string sentence = "Ahead of it: " + listed(parts);
-    if (tasks > jobs) {
-        sentence += fmt::format("; with their array tasks they make {}", grouped(tasks));
+    turn.details.push_back(
+        fmt::format("Ahead of it: {}{}.", listed(parts),
+                    tasks > jobs ? "; with their array tasks they make " + grouped(tasks) : ""));
+    if (jobs > 2 && most > 1 && 4 * most >= jobs) {
+        turn.details.push_back(fmt::format("{} of them are {}'s.", grouped(most), busiest));
     }
-    answer.details.push_back(sentence + ".");
-
-    const auto most = std::max_element(by_user.begin(), by_user.end(),
-                                       [](auto& a, auto& b) { return a.second < b.second; });
-    if (jobs > 2 && most->second > 1 && 4 * most->second >= jobs) {
-        answer.details.push_back(
-            fmt::format("{} of them are {}'s.", grouped(most->second), most->first));
-    }
-    answer.details.push_back(fmt::format("'fairway why {} {}' compares it with the first of them.",
-                                         entry.job->job.id,
-                                         answer.ahead.entries.front()->job->job.id));
-}
-
-std::string turn_verdict(const Inquiry& inquiry, const QueueEntry& entry, std::uint32_t ahead) {
-    const std::string label = job_label(*entry.job);
-    const bool sees_all = inquiry.snapshot.whole_queue;
-    if (ahead > 0) {
-        return fmt::format("Job {} waits its turn behind {}{}.", label, sees_all ? "" : "at least ",
-                           counted(ahead, "job"));
-    }
-    if (entry.job->reason == "Resources") {
-        return fmt::format("Job {} is next in line, and waits for resources to come free.", label);
-    }
-    if (!sees_all)
-        return fmt::format("Job {} waits its turn; no job that you may see is ahead.", label);
-    return fmt::format("Job {} is next in line: no job that wants its nodes is ahead of it.",
-                       label);
-}
-
-std::string place_sentence(const Inquiry& inquiry, const JobRecord& job) {
-    const bool several_qos = std::any_of(job.placements.begin(), job.placements.end(),
-                                         [&](const Placement& p) { return p.qos != job.job.qos; });
-    std::vector<std::string> places;
-    for (const QueueEntry& entry : inquiry.queue.entries()) {
-        if (entry.job != &job) continue;
-        places.push_back(
-            fmt::format("{} for partition {}{}{}", grouped(entry.position),
-                        partition_name(inquiry.cluster, entry.placement->partition),
-                        several_qos ? " with QOS " : "",
-                        several_qos ? qos_name(inquiry.cluster, entry.placement->qos) : ""));
-    }
-    return fmt::format("In a queue of {} it has position {}.", grouped(inquiry.queue.length()),
-                       listed(places));
 }
 
 }  // namespace
 
 Turn explain_turn(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry) {
-    Turn turn;
-    turn.ahead = rivals.ahead_of(entry);
-    turn.verdict =
-        turn_verdict(inquiry, entry, static_cast<std::uint32_t>(turn.ahead.entries.size()));
-    turn.clause = "it waits its turn behind " +
-                  counted(static_cast<double>(turn.ahead.entries.size()), "job");
-    turn.add(place_sentence(inquiry, *entry.job));
-    if (!turn.ahead.entries.empty()) describe_jobs_ahead(inquiry, entry, turn);
-    return turn;
-}
+    Turn turn{.ahead = rivals.ahead_of(entry)};
+    const std::vector<const QueueEntry*>& ahead = turn.ahead.entries;
+    turn.details.push_back(position_sentence(inquiry, entry, ahead.size()));
+    if (ahead.empty()) return turn;
 
-StartEstimate estimate_start(const Inquiry& inquiry, const QueueEntry& entry,
-                             std::optional<std::uint32_t> /*task*/) {
-    StartEstimate estimate;
-    if (entry.job->expected_start > inquiry.snapshot.taken) {
-        estimate.after = entry.job->expected_start - inquiry.snapshot.taken;
-        estimate.sentence =
-            fmt::format("Slurm expects it to start in {}.", in_words(*estimate.after));
+    turn.clause = behind_clause(inquiry.snapshot, turn.ahead);
+    describe_jobs_ahead(inquiry, entry, turn);
+    if (const auto lead = lead_turn(inquiry, entry, ahead); lead && lead->after) {
+        turn.first_after = lead->after;
+        turn.details.push_back(turn_sentence(
+            *lead, ahead.size() == 1 ? "it goes ahead of job " + job_label(*ahead.front()->job)
+                                     : "it goes ahead of them all"));
     }
-    return estimate;
+    turn.details.push_back(fmt::format("'fairway why {} {}' compares it with the first of them.",
+                                       entry.job->job.id, ahead.front()->job->job.id));
+    return turn;
 }
 
 }  // namespace fairway::why

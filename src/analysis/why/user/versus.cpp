@@ -159,9 +159,7 @@ private:
         answer_.points = points;
         answer_.add(fmt::format("{}, which at weight {} is {}.", apart,
                                 grouped(settings.weights.fair_share), counted(points, "point")));
-        if (points > 0 && inquiry_.snapshot.knows("PriorityWeightAge") &&
-            inquiry_.snapshot.knows("PriorityMaxAge"))
-            add_equal_wait(points);
+        if (points > 0 && inquiry_.snapshot.knows("PriorityWeightAge")) add_equal_wait(points);
     }
 
     void add_equal_wait(double points) {
@@ -177,6 +175,9 @@ private:
         answer_.add(fmt::format("Waiting {} longer{} outweighs that.",
                                 counted(std::ceil(seconds / 60), "minute"),
                                 wait > std::chrono::hours{3} ? " (" + in_words(wait) + ")" : ""));
+        if (inquiry_.snapshot.knows("PriorityMaxAge")) return;
+        answer_.add(fmt::format("That assumes Slurm's default PriorityMaxAge of {}.",
+                                in_words(settings.max_age)));
     }
 
     const Inquiry& inquiry_;

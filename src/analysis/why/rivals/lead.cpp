@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/why/rivals/lead.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <vector>
+
+#include "analysis/forecast/forecast.hpp"
+#include "analysis/forecast/future_usage.hpp"
+#include "analysis/queue/related_jobs.hpp"
+#include "base/duration.hpp"
+#include "core/fair_share.hpp"
+#include "core/standings.hpp"
+#include "rules/time_limit.hpp"
+
+namespace fairway::why {
+namespace {
+
+using Leaders = std::span<const QueueEntry* const>;
+
+Charges charges_between(const Inquiry& inquiry, const QueueEntry& follower, Leaders leaders) {
+    const Snapshot& snapshot = inquiry.snapshot;
+    const Traits& traits = inquiry.traits();
+    const bool usage_matters =
+        traits.adds_factors ? inquiry.settings.weights.fair_share > 0 : traits.keeps_usage;
+    const bool one_payer = std::ranges::all_of(leaders, [&](const QueueEntry* leader) {
+        return leader->job->user == follower.job->user &&
+               leader->job->account == follower.job->account &&
+               leader->job->job.association == follower.job->job.association;
+    });
+    const bool any_charged =
+        !snapshot.whole_queue || std::ranges::any_of(snapshot.jobs, [](const JobRecord& job) {
+            return !job.pending() && job.job.billing > 0;
+        });
+    if (!usage_matters || one_payer || !any_charged) return Charges::none;
+    const bool can_follow = traits.adds_factors && !traits.reads_queue && snapshot.whole_tree &&
+                            snapshot.whole_queue && !inquiry.cluster.tree.empty();
+    return can_follow ? Charges::counted : Charges::left_out;
+}
+
+/// Every association's fair-share factor, as the running jobs are charged.
+class FutureFactors {
+public:
+    FutureFactors(const Inquiry& inquiry, Leaders leaders)
+        : inquiry_(inquiry),
+          now_(inquiry.snapshot.taken),
+          future_(inquiry.snapshot, inquiry.cluster.tree, now_),
+          present_(fair_share(inquiry.cluster.tree, inquiry.settings)),
+          later_(present_) {
+        for (Index at = 0; at < inquiry.cluster.tree.size(); ++at) {
+            future_.add_runs(at, forecast::Conduct::finish, runs_);
+        }
+        const std::size_t running = runs_.size();
+        std::set<std::uint32_t> arrays;
+        for (const QueueEntry* leader : leaders) arrays.insert(leader->job->array_id);
+        for (const std::uint32_t id : arrays) {
+            if (const JobArray* const array = inquiry.finder.related().array(id))
+                add_later_tasks(*array);
+        }
+        has_later_tasks_ = runs_.size() > running;
+
+        // Decay alone scales all usage alike, and so moves no factor.
+        Time last_change =
+            inquiry.settings.reset_period > ResetPeriod::now ? now_ + std::chrono::days{367} : now_;
+        for (const forecast::BilledTime& run : runs_)
+            last_change = std::max(last_change, run.until);
+        settled_after_ = std::min(last_change - now_, forecast::longest_span(inquiry.settings));
+    }
+
+    [[nodiscard]] bool has_later_tasks() const { return has_later_tasks_; }
+
+    /// What the factor of `association` gains within `wait`.
+    double gain(Index association, Seconds wait) {
+        if (association == no_index) return 0;
+        wait = std::min(wait, settled_after_);
+        if (wait != moment_) later_ = fair_share(future_.at(now_ + wait, runs_), inquiry_.settings);
+        moment_ = wait;
+        const double present = awaits_cycle(inquiry_.snapshot, association)
+                                   ? 0
+                                   : present_.rows[association].job_factor;
+        return later_.rows[association].job_factor - present;
+    }
+
+private:
+    /// While an array leads, each of its tasks that ends makes room for the next.
+    void add_later_tasks(const JobArray& array) {
+        double waiting = 0;
+        for (const JobRecord* record : array.pending)
+            waiting += record->hold == Hold::none ? task_count(*record) : 0;
+        for (const JobRecord* task : array.running) {
+            const Job& job = task->job;
+            const Seconds limit = bounded_or(job.time_limit, Seconds{0});
+            if (job.association == no_index || limit == Seconds{0}) continue;
+            const Time from = std::max(now_, job.start + limit);
+            const double seconds =
+                in_seconds(limit) * waiting / static_cast<double>(array.running.size());
+            runs_.push_back(
+                {job.association, job.billing, from, from + Seconds{std::llround(seconds)}});
+        }
+    }
+
+    const Inquiry& inquiry_;
+    Time now_;
+    forecast::FutureUsage future_;
+    std::vector<forecast::BilledTime> runs_;
+    bool has_later_tasks_ = false;
+    Seconds settled_after_{0};
+    Standings present_;
+    /// At `moment_` from now.
+    Standings later_;
+    Seconds moment_{0};
+};
+
+/// `factors` is null if fair share stays as it is.
+double priority_after(const Inquiry& inquiry, FutureFactors* factors, const QueueEntry& entry,
+                      Seconds wait) {
+    if (entry.job->fixed_priority) return entry.priority;
+    const Job job = entry.job->view(*entry.placement);
+    const auto at = [&](Time time) -> double {
+        const Score score = inquiry.score(job, time);
+        return inquiry.traits().adds_factors ? score.terms.age : score.priority;
+    };
+    double gain = at(inquiry.snapshot.taken + wait) - at(inquiry.snapshot.taken);
+    if (factors != nullptr)
+        gain += inquiry.settings.weights.fair_share * factors->gain(job.association, wait);
+    return entry.priority + (inquiry.settings.flags.increase_only ? std::max(gain, 0.0) : gain);
+}
+
+/// The first wait for which `holds`, unless that lasts for less than a fifth of the wait.
+std::optional<Seconds> first_wait(Seconds horizon, auto holds) {
+    Seconds before{0};
+    Seconds after = std::chrono::minutes{1};
+    for (; !holds(after); after += after / 4) {
+        if (after > horizon) return std::nullopt;
+        before = after;
+    }
+    while (after - before > Seconds{1}) {
+        const Seconds middle = (after + before) / 2;
+        (holds(middle) ? after : before) = middle;
+    }
+    return after;
+}
+
+}  // namespace
+
+std::optional<LeadTurn> lead_turn(const Inquiry& inquiry, const QueueEntry& follower,
+                                  Leaders leaders) {
+    if (!inquiry.snapshot.has_tables || runs_basic(inquiry.snapshot) || leaders.empty())
+        return std::nullopt;
+    const auto leads_for_good = [&](const QueueEntry* leader) {
+        return inquiry.queue.precedence(*leader, follower).decider < Decider::priority;
+    };
+    if (std::ranges::any_of(leaders, leads_for_good)) return std::nullopt;
+    if (inquiry.traits().adds_factors && inquiry.lacks_database()) return LeadTurn{};
+
+    LeadTurn turn{.charges = charges_between(inquiry, follower, leaders)};
+    std::optional<FutureFactors> future;
+    FutureFactors* const factors =
+        turn.charges == Charges::counted ? &future.emplace(inquiry, leaders) : nullptr;
+    if (factors != nullptr && factors->has_later_tasks())
+        turn.charges = Charges::counted_with_tasks;
+
+    // The leader that was last found to stay ahead is the likeliest to do so again.
+    const QueueEntry* strongest = leaders.front();
+    const auto has_passed_all = [&](Seconds wait) {
+        const double own = priority_after(inquiry, factors, follower, wait);
+        // Whole priorities can differ by one for a moment, from rounding alone.
+        const auto stays_ahead = [&](const QueueEntry* leader) {
+            return !(own >= priority_after(inquiry, factors, *leader, wait) + 1);
+        };
+        if (stays_ahead(strongest)) return false;
+        const auto found = std::ranges::find_if(leaders, stays_ahead);
+        if (found != leaders.end()) strongest = *found;
+        return found == leaders.end();
+    };
+    turn.after = first_wait(2 * std::max<Seconds>(inquiry.settings.max_age, std::chrono::days{365}),
+                            has_passed_all);
+    return turn;
+}
+
+std::string turn_sentence(const LeadTurn& turn, std::string_view outcome) {
+    const std::string when = in_words(turn.after.value_or(Seconds{0}));
+    if (turn.charges == Charges::none)
+        return fmt::format("If they keep waiting and nothing else changes, {} in {}.", outcome,
+                           when);
+    if (turn.charges == Charges::left_out) {
+        return fmt::format(
+            "By waiting alone, {} in {}; what running jobs are charged can change that, and cannot "
+            "be followed here.",
+            outcome, when);
+    }
+    return fmt::format(
+        "If they keep waiting, {} in about {}, counting what the running jobs{} are charged up to "
+        "their time limits.",
+        outcome, when,
+        turn.charges == Charges::counted ? "" : " and the leading array's next tasks");
+}
+
+}  // namespace fairway::why
