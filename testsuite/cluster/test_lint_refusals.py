@@ -15,7 +15,7 @@ REFUSED = [
     BILLING + "Mem=1X", BILLING + "GRES/gpu=0", 'PriorityWeightTRES="CPU =1"',
     "PartitionName=more PriorityTier=65536", "PartitionName=more PriorityJobFactor=1k",
     "PartitionName=more State=OPEN", "PartitionName=more OverSubscribe=ALWAYS",
-    "PartitionName=more PreemptMode=KILL", "PartitionName=more DefaultTime=NONE",
+    "PartitionName=more DefaultTime=NONE", BY_QOS + "KILL",
     "PartitionName=more MaxTime=2d", "PartitionName=more DefMemPerCPU=2GB",
     "PriorityFlags=", "PriorityWeightAge=-1", "PriorityMaxAge=7:", "PriorityCalcPeriod=0",
     "PriorityFavorSmall=ON", "PriorityUsageResetPeriod=HOURLY", "FairShareDampeningFactor=1.5",
