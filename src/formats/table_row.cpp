@@ -10,12 +10,12 @@ std::optional<char> table_separator(std::string_view header) {
     return at == std::string_view::npos ? std::nullopt : std::optional{header[at]};
 }
 
-std::vector<std::string_view>& TableRow::split(std::string_view line, char separator) {
+std::vector<std::string_view>& TableRow::split(std::string_view line, std::string_view separator) {
     cells_.clear();
     unquoted_.clear();
     // Cells point into it, so it must not move as it grows.
     unquoted_.reserve(line.size());
-    for (;; line.remove_prefix(1)) {
+    for (;; line.remove_prefix(separator.size())) {
         if (const auto quoted = take_quoted(line, separator)) {
             cells_.push_back(*quoted);
         } else {
@@ -25,9 +25,10 @@ std::vector<std::string_view>& TableRow::split(std::string_view line, char separ
     }
 }
 
-std::optional<std::string_view> TableRow::take_quoted(std::string_view& line, char separator) {
-    const std::size_t opening = line.find_first_not_of(' ');
-    if (opening == std::string_view::npos || line[opening] != '"') return std::nullopt;
+std::optional<std::string_view> TableRow::take_quoted(std::string_view& line,
+                                                      std::string_view separator) {
+    const std::size_t opening = separator.starts_with(' ') ? 0 : line.find_first_not_of(' ');
+    if (opening >= line.size() || line[opening] != '"') return std::nullopt;
     const std::size_t start = unquoted_.size();
     std::size_t at = opening + 1;
     for (; at < line.size(); ++at) {
@@ -36,7 +37,7 @@ std::optional<std::string_view> TableRow::take_quoted(std::string_view& line, ch
         if (line[at] == '"') ++at;
     }
     const std::size_t end = std::min(line.find_first_not_of(' ', at + 1), line.size());
-    if (at == line.size() || (end < line.size() && line[end] != separator)) {
+    if (at == line.size() || (end < line.size() && !line.substr(end).starts_with(separator))) {
         unquoted_.resize(start);
         return std::nullopt;
     }

@@ -17,10 +17,13 @@ public:
     /// A cell that is wholly in quotes loses them, may hold the separator, and has one quote for
     /// each two. Any other quote is text, since Slurm escapes nothing. The result lasts while
     /// `line` does, and until the next call.
-    std::vector<std::string_view>& split(std::string_view line, char separator);
+    std::vector<std::string_view>& split(std::string_view line, std::string_view separator);
+    std::vector<std::string_view>& split(std::string_view line, char separator) {
+        return split(line, {&separator, 1});
+    }
 
 private:
-    std::optional<std::string_view> take_quoted(std::string_view& line, char separator);
+    std::optional<std::string_view> take_quoted(std::string_view& line, std::string_view separator);
 
     std::vector<std::string_view> cells_;
     std::string unquoted_;

@@ -50,6 +50,19 @@ struct TraceJob {
 /// How many rows or jobs were left out, by cause.
 using SkipCounts = std::map<std::string, std::size_t>;
 
+/// Names for a note, since a trace may have thousands: "a, b, c", or the first eight "and 5 more".
+template <typename Names>
+[[nodiscard]] std::string first_few(const Names& names) {
+    constexpr std::size_t most = 8;
+    std::string text;
+    std::size_t count = 0;
+    for (const std::string& name : names) {
+        if (count == most) return text + " and " + std::to_string(names.size() - most) + " more";
+        text.append(count++ == 0 ? "" : ", ") += name;
+    }
+    return text;
+}
+
 inline constexpr Seconds longest_trace = std::chrono::years{30};
 inline constexpr Seconds longest_run_time = std::chrono::years{5};
 
@@ -60,6 +73,8 @@ struct Trace {
     std::vector<std::string> names{""};
     std::vector<Resources> resources;
     SkipCounts skipped;
+    /// What had to be assumed in reading it, as sentences.
+    std::vector<std::string> notes;
     /// The size of the machine, if the trace gives it; else 0.
     std::uint32_t machine_nodes = 0;
     std::uint32_t machine_cpus = 0;

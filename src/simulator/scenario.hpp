@@ -81,8 +81,6 @@ struct SchedulerSettings {
 struct Scenario {
     /// Its tree may be empty or lack users of the trace. The usage in it is the starting point.
     Cluster cluster;
-    /// Indexed like the tree, or shorter: the QOS of a job that names none, or `no_index`.
-    std::vector<Index> default_qos;
     /// What has been spent of GrpWall and GrpTRESMins at the start, by position in the tree and in
     /// `cluster.qos`.
     std::map<Index, LimitUsage> association_use;

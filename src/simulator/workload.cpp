@@ -2,7 +2,6 @@
 #include "simulator/workload.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,33 +25,40 @@ public:
             cluster.names = {{.account = "root"}};
         }
         for (Index at = 0; at < cluster.names.size(); ++at) remember(at);
+        for (const auto& [at, access] : cluster.access) {
+            const AssociationName& name = cluster.names[at];
+            if (access.is_default) usual_account_[name.user] = lower_case(name.account);
+        }
     }
 
     Index find(const std::string& user, const std::string& account_name,
                const std::string& partition) {
         std::string account = lower_case(account_name);
         if (account.empty()) {
-            const auto usual = first_account_.find(user);
-            account = usual == first_account_.end() ? cluster_.names[0].account : usual->second;
+            const auto usual = usual_account_.find(user);
+            account = usual == usual_account_.end() ? cluster_.names[0].account : usual->second;
         }
         for (const std::string& in : {partition, std::string{}}) {
             const auto found = known_.find({account, user, in});
             if (found != known_.end()) return found->second;
         }
         const auto parent = known_.find({account, "", ""});
-        ++added_;
+        added_.insert(user + " in " + account);
+        if (parent == known_.end()) added_accounts_.insert(account);
         return add(parent == known_.end() ? add(0, {.account = account}) : parent->second,
                    {.account = account, .user = user});
     }
 
-    [[nodiscard]] std::size_t added() const { return added_; }
+    /// Such as "ana in lab".
+    [[nodiscard]] const std::set<std::string>& added() const { return added_; }
+    [[nodiscard]] const std::set<std::string>& added_accounts() const { return added_accounts_; }
 
 private:
     void remember(Index at) {
         const AssociationName& name = cluster_.names[at];
         const std::string account = lower_case(name.account);
         known_.try_emplace({account, name.user, name.partition}, at);
-        first_account_.try_emplace(name.user, account);
+        usual_account_.try_emplace(name.user, account);
     }
 
     Index add(Index parent, AssociationName name) {
@@ -65,8 +71,10 @@ private:
 
     Cluster& cluster_;
     std::map<std::tuple<std::string, std::string, std::string>, Index> known_;
-    std::map<std::string, std::string> first_account_;
-    std::size_t added_ = 0;
+    /// By user, the default account, or else the first.
+    std::map<std::string, std::string> usual_account_;
+    std::set<std::string> added_;
+    std::set<std::string> added_accounts_;
 };
 
 /// `resources` spread evenly over `nodes` nodes.
@@ -161,79 +169,126 @@ Index remembered(std::map<Key, Index>& known, const Key& key, Make make) {
     return entry->second;
 }
 
-void note_unknown(std::vector<std::string>& notes, const std::set<std::string>& names,
-                  std::string_view consequence) {
-    constexpr std::size_t most_named = 8;
-    if (names.empty()) return;
-    const auto last =
-        std::next(names.begin(), static_cast<std::ptrdiff_t>(std::min(names.size(), most_named)));
-    notes.push_back(fmt::format("{}: {}{}", consequence, fmt::join(names.begin(), last, ", "),
-                                last == names.end() ? "." : " and more."));
-}
+/// Finds what each job names in the cluster, and keeps track of what is not there.
+class Binder {
+public:
+    Binder(const Trace& trace, Scenario& scenario) : trace_(trace), cluster_(scenario.cluster) {
+        makers_.reserve(cluster_.partitions.size());
+        for (Index at = 0; at < cluster_.partitions.size(); ++at)
+            makers_.emplace_back(scenario, at);
+    }
+
+    Workload bind() && {
+        workload_.jobs.reserve(trace_.jobs.size());
+        for (const TraceJob& job : trace_.jobs) add(job);
+        note_what_the_trace_lacks();
+        note_what_the_cluster_lacks();
+        return std::move(workload_);
+    }
+
+private:
+    void add(const TraceJob& job) {
+        const Index partition =
+            remembered(partitions_, job.partition, [&] { return partition_of(job); });
+        Binding& binding = workload_.jobs.emplace_back();
+        binding.association = remembered(associations_, {job.user, job.account, partition}, [&] {
+            return finder_.find(trace_.names[job.user], trace_.names[job.account],
+                                cluster_.partitions[partition].name);
+        });
+        binding.qos = remembered(qos_, {job.qos, job.qos == 0 ? binding.association : 0},
+                                 [&] { return qos_of(job, binding.association); });
+        binding.request = remembered(requests_, {job.resources, partition}, [&] {
+            const Resources& resources = trace_.resources[job.resources];
+            if (resources.gpus > 0) used_tres_.insert("gres/gpu");
+            for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
+            workload_.requests.push_back(makers_[partition].make(resources));
+            return static_cast<Index>(workload_.requests.size() - 1);
+        });
+        if (job.group != 0) cluster_.groups.try_emplace(job.group, trace_.names[job.group]);
+    }
+
+    Index partition_of(const TraceJob& job) {
+        Index at = position_named(cluster_.partitions, trace_.names[job.partition]);
+        if (at == no_index && job.partition != 0) {
+            unknown_partitions_.insert(trace_.names[job.partition]);
+        }
+        if (at == no_index) at = fallback_;
+        const Index qos = cluster_.partitions[at].qos;
+        if (qos != no_index && !cluster_.qos[qos].defined)
+            unknown_qos_.insert(cluster_.qos[qos].name);
+        return at;
+    }
+
+    Index qos_of(const TraceJob& job, Index association) {
+        std::string name = trace_.names[job.qos];
+        const auto access = cluster_.access.find(association);
+        if (name.empty() && access != cluster_.access.end()) name = access->second.default_qos;
+        // With no accounts at all, nobody expects the QOS that every cluster has to be defined.
+        const bool matters = !name.empty() && (had_tree_ || name != usual_qos);
+        if (name.empty()) name = usual_qos;
+        Index at = position_named(cluster_.qos, name);
+        if (at == no_index) {
+            at = static_cast<Index>(cluster_.qos.size());
+            cluster_.qos.push_back({.name = name, .defined = false});
+        }
+        if (matters && !cluster_.qos[at].defined) unknown_qos_.insert(cluster_.qos[at].name);
+        return at;
+    }
+
+    void note_what_the_trace_lacks() {
+        const auto note = [&](Index TraceJob::*name, bool matters, std::string_view consequence) {
+            const auto jobs = matters ? std::ranges::count(trace_.jobs, Index{0}, name) : 0;
+            if (jobs > 0) workload_.notes.push_back(fmt::format("{}: {}.", consequence, jobs));
+        };
+        note(&TraceJob::account, true,
+             had_tree_ ? "Jobs with no account were put in their user's default or first one"
+                       : "Jobs with no account were put in root");
+        note(&TraceJob::partition, cluster_.partitions.size() > 1,
+             "Jobs with no partition ran in " + cluster_.partitions[fallback_].name);
+        note(&TraceJob::qos, cluster_.qos.size() > 1,
+             "Jobs with no QOS got their association's default, or else normal");
+    }
+
+    void note_what_the_cluster_lacks() {
+        const auto note = [&](const std::set<std::string>& names, std::string_view consequence) {
+            if (names.empty()) return;
+            workload_.notes.push_back(fmt::format("{}: {}.", consequence, first_few(names)));
+        };
+        if (had_tree_ && !finder_.added().empty()) {
+            workload_.notes.push_back(fmt::format(
+                "User associations that the tree lacks were given one share each: {} ({}).",
+                finder_.added().size(), first_few(finder_.added())));
+            note(finder_.added_accounts(),
+                 "Accounts that the tree lacks were put under root, with one share and no limits");
+        }
+        note(unknown_partitions_, "Jobs of partitions that are not configured ran in " +
+                                      cluster_.partitions[fallback_].name);
+        note(unknown_qos_, "QOS that are not defined were given priority 0 and no limits");
+        for (const std::string& name : cluster_.tres) used_tres_.erase(name);
+        note(used_tres_, "TRES that are not configured were neither billed nor limited");
+    }
+
+    const Trace& trace_;
+    Cluster& cluster_;
+    bool had_tree_ = !cluster_.tree.empty();
+    Index fallback_ = default_partition(cluster_) == no_index ? 0 : default_partition(cluster_);
+    AssociationFinder finder_{cluster_};
+    std::vector<RequestMaker> makers_;
+    Workload workload_;
+
+    std::map<Index, Index> partitions_;
+    std::map<std::pair<Index, Index>, Index> qos_;
+    std::map<std::tuple<Index, Index, Index>, Index> associations_;
+    std::map<std::pair<Index, Index>, Index> requests_;
+    std::set<std::string> unknown_partitions_;
+    std::set<std::string> unknown_qos_;
+    std::set<std::string> used_tres_;
+};
 
 }  // namespace
 
 Workload bind_trace(const Trace& trace, Scenario& scenario) {
-    Cluster& cluster = scenario.cluster;
-    const bool had_tree = cluster.tree.size() > 1;
-    const Index fallback = default_partition(cluster) == no_index ? 0 : default_partition(cluster);
-    AssociationFinder finder{cluster};
-    std::vector<RequestMaker> makers;
-    makers.reserve(cluster.partitions.size());
-    for (Index at = 0; at < cluster.partitions.size(); ++at) makers.emplace_back(scenario, at);
-
-    std::map<Index, Index> partitions;
-    std::map<Index, Index> qos;
-    std::map<std::tuple<Index, Index, Index>, Index> associations;
-    std::map<std::pair<Index, Index>, Index> requests;
-    std::set<std::string> unknown_partitions;
-    std::set<std::string> unknown_qos;
-    Workload workload;
-    workload.jobs.reserve(trace.jobs.size());
-    for (const TraceJob& job : trace.jobs) {
-        const Index partition = remembered(partitions, job.partition, [&] {
-            const Index at = position_named(cluster.partitions, trace.names[job.partition]);
-            if (at == no_index && job.partition != 0) {
-                unknown_partitions.insert(trace.names[job.partition]);
-            }
-            return at == no_index ? fallback : at;
-        });
-        Binding& binding = workload.jobs.emplace_back();
-        binding.association = remembered(associations, {job.user, job.account, partition}, [&] {
-            return finder.find(trace.names[job.user], trace.names[job.account],
-                               cluster.partitions[partition].name);
-        });
-        if (job.qos == 0 && binding.association < scenario.default_qos.size()) {
-            binding.qos = scenario.default_qos[binding.association];
-        }
-        if (binding.qos == no_index) {
-            binding.qos = remembered(qos, job.qos, [&] {
-                const std::string name{job.qos == 0 ? usual_qos : trace.names[job.qos]};
-                const Index at = position_named(cluster.qos, name);
-                if (at == no_index && name != usual_qos) unknown_qos.insert(name);
-                if (at != no_index) return at;
-                cluster.qos.push_back({.name = name});
-                return static_cast<Index>(cluster.qos.size() - 1);
-            });
-        }
-        binding.request = remembered(requests, {job.resources, partition}, [&] {
-            workload.requests.push_back(makers[partition].make(trace.resources[job.resources]));
-            return static_cast<Index>(workload.requests.size() - 1);
-        });
-        if (job.group != 0) cluster.groups.try_emplace(job.group, trace.names[job.group]);
-    }
-
-    if (had_tree && finder.added() > 0) {
-        workload.notes.push_back(
-            fmt::format("User associations that the tree lacks were given one share each: {}.",
-                        finder.added()));
-    }
-    note_unknown(
-        workload.notes, unknown_partitions,
-        "Jobs of partitions that are not configured ran in " + cluster.partitions[fallback].name);
-    note_unknown(workload.notes, unknown_qos,
-                 "QOS that are not defined were given priority 0 and no limits");
-    return workload;
+    return Binder{trace, scenario}.bind();
 }
 
 }  // namespace fairway::simulator

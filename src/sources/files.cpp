@@ -74,6 +74,7 @@ Snapshot snapshot_of_site(Site site, StandIn stand_in) {
     snapshot.plugin = snapshot.setting("PriorityType");
     snapshot.slurm_version = snapshot.setting("SLURM_VERSION");
     snapshot.whole_tree = false;
+    for (Qos& qos : snapshot.cluster.qos) qos.defined = false;
     for (const Node& node : site.nodes) add_node(snapshot.cluster.capacity, node);
     if (!site.nodes.empty()) snapshot.nodes = std::move(site.nodes);
     widen_tres_tables(snapshot);
@@ -130,12 +131,15 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     widen_tres_tables(site);
     for (Partition& partition : cluster.partitions) {
         if (partition.qos == no_index) continue;
+        const std::size_t known = accounts.qos.size();
         partition.qos = find_or_add_qos(accounts.qos, cluster.qos[partition.qos].name);
+        if (partition.qos == known) accounts.qos.back().defined = false;
     }
     cluster.qos = std::move(accounts.qos);
     cluster.tree = std::move(accounts.tree);
     cluster.names = std::move(accounts.names);
     cluster.limits = std::move(accounts.limits);
+    cluster.access = std::move(accounts.access);
     if (cluster.name.empty()) cluster.name = accounts.name;
     snapshot.cluster = std::move(cluster);
 
@@ -169,8 +173,7 @@ SavedAccounts load_accounts(const std::string& path, bool keep_usage) {
         }
         if (keep_usage) throw InputError(file, 0, "a dump has no usage to keep; give a snapshot");
         AccountDump dump = parse_account_dump(text, file);
-        return {snapshot_of_dump(dump), std::move(dump.default_qos),
-                std::move(dump.unknown_options)};
+        return {snapshot_of_dump(dump), std::move(dump.unknown_options)};
     }
     Snapshot snapshot = snapshot_of_json(text, file);
     snapshot.jobs = std::vector<JobRecord>{};

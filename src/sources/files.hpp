@@ -43,8 +43,7 @@ void add_settings(Snapshot& snapshot, Snapshot site);
 struct SavedAccounts {
     /// It has no jobs or nodes.
     Snapshot snapshot;
-    /// These two come from a dump only; see `AccountDump`.
-    std::vector<Index> default_qos;
+    /// From a dump only; see `AccountDump`.
     std::vector<Written> unknown_options;
 };
 

@@ -149,12 +149,19 @@ void note_surprises(const Snapshot& site, const Trace& trace, Setup& setup) {
 }  // namespace
 
 Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace) {
-    Setup setup;
+    Setup setup{.notes = trace.notes};
     Snapshot site = accounts.snapshot;
     if (!site.whole_tree) setup.notes.emplace_back("The snapshot shows part of the tree.");
     add_missing_lines(conf, trace, setup.notes);
     // A replay is how a site tries Fairway, so it need not have changed PriorityType yet.
-    add_settings(site, load_settings(conf, StandIn::present));
+    Snapshot settings = load_settings(conf, StandIn::present);
+    setup.notes.insert(setup.notes.end(), settings.unseen.begin(), settings.unseen.end());
+    if (const std::string& name = settings.cluster.name;
+        !name.empty() && !site.cluster.name.empty() && name != site.cluster.name) {
+        setup.notes.push_back(fmt::format("The accounts are of cluster {}, and ClusterName is {}.",
+                                          site.cluster.name, name));
+    }
+    add_settings(site, std::move(settings));
 
     simulator::Scenario& scenario = setup.scenario;
     add_usable_nodes(site, scenario);
@@ -171,7 +178,6 @@ Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace) 
     note_surprises(site, trace, setup);
 
     scenario.cluster = std::move(site.cluster);
-    scenario.default_qos = accounts.default_qos;
     scenario.association_use = std::move(site.association_use);
     scenario.qos_use = std::move(site.qos_use);
     return setup;

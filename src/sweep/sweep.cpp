@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
@@ -112,6 +113,18 @@ Variant Sweep::operator[](std::size_t position) const {
     }
     variant.name = fmt::format("{}", fmt::join(words, " "));
     return variant;
+}
+
+std::vector<std::string> Sweep::cluster_names() const {
+    std::set<std::string> names;
+    for (const SlurmConf& conf : configs_) {
+        std::string last;
+        for (const Written& setting : conf.settings) {
+            if (equal_ignoring_case(setting.key, "ClusterName")) last = lower_case(setting.value);
+        }
+        if (!last.empty()) names.insert(last);
+    }
+    return {names.begin(), names.end()};
 }
 
 std::vector<std::size_t> Sweep::samples() const {

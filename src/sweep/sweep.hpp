@@ -31,6 +31,9 @@ public:
     /// A few positions that together have each file with each value.
     [[nodiscard]] std::vector<std::size_t> samples() const;
 
+    /// The ClusterName of each file that has one, in lower case and once each.
+    [[nodiscard]] std::vector<std::string> cluster_names() const;
+
 private:
     struct Axis {
         std::string key;

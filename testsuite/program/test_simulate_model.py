@@ -229,6 +229,41 @@ def test_what_is_assumed_is_said(simulate):
         assert words in notes
 
 
+def test_whatever_a_trace_uses_and_no_file_defines_is_named(simulate):
+    conf = LIMITED + "PartitionName=p Nodes=ALL QOS=capped\n"
+    accounts = dump(ana="QOS='normal,high':DefaultQOS='usual'", qos="QOS - 'low':Priority=1")
+    jobs = [job(qos=qos, tres="license/cfd=2") for qos in ("high", "low", "normal", "")]
+    notes = simulate.run([*jobs, job(account="art")], conf=conf, accounts=accounts)["notes"]
+    for start, names in {
+        "QOS that are not defined": "capped, high, normal, usual",
+        "TRES that are not configured": "license/cfd",
+        "Accounts that the tree lacks": "art",
+        "User associations that the tree lacks": "1 (ana in art)",
+        "Jobs with no QOS": "2",
+    }.items():
+        assert [note.split(": ")[1] for note in notes if note.startswith(start)] == [names + "."]
+
+
+def test_a_job_with_no_account_goes_to_the_default_one(simulate):
+    accounts = dump() + "Parent - 'root'\nAccount - 'art'\nParent - 'art'\n"
+    accounts += "User - 'ana':DefaultAccount='art'\n"
+    assert simulate.rows([job(account="")], accounts=accounts)[0]["account"] == "art"
+
+
+def test_every_tres_that_a_dump_limits_is_kept(simulate, program):
+    accounts = dump("GrpTRESMins=cpu=90000,gres/gpu:t4=700,license/cfd=6000:GrpTRES=license/cfd=3",
+                    qos="QOS - 'normal':MaxTRESPerUser=gres/fpga=1")
+    for tres in ("license/cfd=2", "gres/fpga=1"):
+        jobs = [job(cpus=1, tres=tres)] * 2
+        assert simulate.starts(jobs, conf=LIMITED, accounts=accounts) == [0, HOUR]
+    path = simulate.folder / "accounts.cfg"
+    saved = simulate.write("saved.json", program("snapshot", "--from", path).stdout)
+    for source in ([path], [saved], [path, "--config", simulate.folder / "slurm.conf"]):
+        listing = program("share", "-nP", "-o", "Account,GrpTRESMins", "--from", *source).stdout
+        budget = next(line for line in listing.split() if line.startswith("lab|c"))[len("lab|"):]
+        assert set(budget.split(",")) == {"cpu=90000", "gres/gpu:t4=700", "license/cfd=6000"}
+
+
 def test_a_bad_configuration_is_named_by_its_line(simulate):
     bad = ONE_NODE + "SchedulerParameters=bf_window=soon\n"
     message = simulate.failure([job()], conf=bad)

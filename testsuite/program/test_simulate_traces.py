@@ -36,6 +36,11 @@ def cells(rows):
     return [[int(cell) if at > 2 else cell for at, cell in enumerate(row.values())] for row in rows]
 
 
+def reversed_columns(text):
+    return "\n".join("|".join(line.split("|")[::-1]) for line in text.split())
+
+
+NAMES = HEADER.strip().replace("|", ",")
 FORMS = {
     "clean": CLEAN,
     "gzip": gzip.compress(CLEAN.encode()),
@@ -49,8 +54,21 @@ FORMS = {
     "blank lines": "\n" + CLEAN.replace("\n", " \n\n"),
     "out of order": HEADER + SECOND + FIRST,
     "two exports that overlap": HEADER + FIRST + CLEAN,
-    "columns reversed": "\n".join("|".join(line.split("|")[::-1]) for line in CLEAN.split()),
+    "columns reversed": reversed_columns(CLEAN),
     "a bar in a job's name": f"{HEADER[:-1]}|JobName\n{FIRST[:-1]}|a|b\n{SECOND[:-1]}|c",
+    "a prompt above and below": f"[ana@head ~]$ sacct -P -o JobName,{NAMES}\n{CLEAN}ana@head:~$ ",
+    "a continued command": f"$ sacct -P \\\n> -o JobName,{NAMES}\n{CLEAN}",
+    "titles": f"2025 jobs, by user\n-----\nsacct: warning: slow\n{CLEAN}",
+    "a title in a spreadsheet": ";;;\nJobs;;;\n" + CLEAN.replace("|", ";"),
+    "two exports with other columns": HEADER + FIRST + reversed_columns(HEADER + SECOND),
+    "times with no T": CLEAN.replace(DAY, "2025/01/06 "),
+    "times with a month's name": CLEAN.replace(DAY, "6 Jan 2025 "),
+    "times with the day first": CLEAN.replace(DAY, "06.01.2025 "),
+    "times with no seconds": CLEAN.replace(f"{DAY}00:00:00", "2025-01-06 0:00"),
+    "times with zones": CLEAN.replace(f"{DAY}00:00:00", f"{DAY}01:00:00+01:00").replace(
+        f"{DAY}00:00:30", f"{DAY}00:00:30.000Z"),
+    **{f"--delimiter={mark!r}": CLEAN.replace("|", mark)
+       for mark in (",", " ", "^", "|#", "||", "<SEP>", "XX", " | ", "\x1f", "\N{SECTION SIGN}")},
     "older columns": (
         "jobidraw|user|account|submit|elapsed|ncpus|nnodes|reqmem\n"
         f"7_1|ana|lab|{ORIGIN}|01:00:00|4|1|1Gc\n8|ben|lab|{ORIGIN + 30}|30:00|2|1|0n\n"
@@ -127,6 +145,9 @@ FAULTS = {
     "trace:1: this is neither SWF nor": "JobID    User\n------ ------\n",
     "trace:4: 2 fields, but the header has 8": CLEAN + "9|ben\n",
     "trace:3: Submit is '06/01/2025 00:00'": CLEAN.replace(f"{DAY}00:00:30", "06/01/2025 00:00"),
+    "trace:3: Submit is 'Ystday 00:00'": CLEAN.replace(f"{DAY}00:00:30", "Ystday 00:00"),
+    "trace:2: Submit is '2025-01-06'": CLEAN.replace(f"{DAY}00:00:00", "2025-01-06"),
+    "trace:2: the header has no User": "Jobs, all\nJobID|#Submit|#Elapsed|#NCPUS\n",
     "trace:2: AllocTRES is": CLEAN.replace("cpu=4", "cpu=four"),
     "trace:2: End is before Start": CLEAN.replace("01:10:00", "00:05:00"),
     "trace:2: the job ran for more than 5 years": CLEAN.replace(f"{DAY}01:10", "2035-01-06T01:10"),

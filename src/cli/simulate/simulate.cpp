@@ -133,7 +133,10 @@ private:
             refuse_to_overwrite(jobs_path(jobs_out_, run, experiment.sweep.size()));
         }
         if (!accounts_.empty()) experiment.accounts = load_accounts(accounts_, keep_usage_);
-        experiment.trace = read_trace(trace_);
+        std::vector<std::string> clusters = experiment.sweep.cluster_names();
+        const std::string& of_accounts = experiment.accounts.snapshot.cluster.name;
+        if (clusters.empty() && !of_accounts.empty()) clusters.push_back(of_accounts);
+        experiment.trace = read_trace(trace_, clusters);
         if (experiment.trace.jobs.empty()) {
             std::string cause = "it has no job that ran and ended";
             for (const auto& [why, count] : experiment.trace.skipped) {

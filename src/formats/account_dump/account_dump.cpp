@@ -21,6 +21,7 @@ struct DumpedAssociation {
     Association figures;
     AssociationName name;
     Index default_qos = no_index;
+    bool is_default = false;
     /// Null for the many that have none.
     std::unique_ptr<Limits> limits;
     std::size_t line = 0;
@@ -70,13 +71,32 @@ public:
                 cluster.limits[positions[read_as]] = std::move(*association.limits);
             cluster.tree.push_back(association.figures);
             cluster.names.push_back(std::move(association.name));
-            dump_.default_qos.push_back(association.default_qos);
+            add_access(association, positions[read_as]);
             dump_.origins.associations.push_back({file_, association.line});
         }
         return std::move(dump_);
     }
 
 private:
+    void add_access(const DumpedAssociation& association, Index position) {
+        const bool has_qos = association.default_qos != no_index;
+        if (!association.figures.is_user || !(has_qos || association.is_default)) return;
+        dump_.cluster.access[position] = {
+            .is_default = association.is_default,
+            .default_qos = has_qos ? dump_.cluster.qos[association.default_qos].name : ""};
+    }
+
+    /// A dump has no list of its TRES, and a report shows only those of `Cluster::tres`.
+    void add_tres_of(const Limits& limits) {
+        for (const LimitKind& kind : limit_kinds()) {
+            const auto* const member = std::get_if<TresLimits Limits::*>(&kind.member);
+            if (member == nullptr) continue;
+            for (const auto& [name, amount] : limits.**member) {
+                find_or_add_tres(dump_.cluster.tres, name);
+            }
+        }
+    }
+
     /// Calls `use` for each known option, naming the option in what it throws.
     template <typename Use>
     void for_each_option(const DumpLine& line, Use use) {
@@ -97,7 +117,10 @@ private:
         std::vector<Qos>& all = dump_.cluster.qos;
         const auto [found, added] =
             qos_.try_emplace(lower_case(name), static_cast<Index>(all.size()));
-        if (added) all.push_back({.name = found->first});
+        if (added) all.push_back({.name = found->first, .defined = false});
+        if (name.size() > longest_dumped_name) {
+            throw std::invalid_argument(excerpt(name) + " is too long for a name");
+        }
         if (all.size() > most_dumped_qos) {
             throw std::invalid_argument("more than " + std::to_string(most_dumped_qos) + " QOS");
         }
@@ -107,6 +130,7 @@ private:
     void read_qos(const std::string& name, const DumpLine& line) {
         const Index position = qos_named(name);
         Qos& qos = dump_.cluster.qos[position];
+        qos.defined = true;
         dump_.origins.qos[name] = {file_, line_};
         for_each_option(line, [&](const DumpOption& option) {
             if (option.key == "priority") qos.priority = dump_number(option).value_or(0);
@@ -128,6 +152,7 @@ private:
             }
             apply_dump_limit(option, qos.limits);
         });
+        add_tres_of(qos.limits);
     }
 
     void read_cluster(const std::string& name, const DumpLine& line) {
@@ -198,6 +223,10 @@ private:
             if (key == "defaultqos" && option.value != "-1") {
                 association.default_qos = qos_named(option.value);
             }
+            if (key == "defaultaccount") {
+                association.is_default =
+                    equal_ignoring_case(option.value, association.name.account);
+            }
             if (key == "qoslevel") {
                 for (const auto entry : list_entries(option.value)) {
                     const bool has_sign = entry.starts_with('+') || entry.starts_with('-');
@@ -206,6 +235,7 @@ private:
             }
             apply_dump_limit(option, limits);
         });
+        add_tres_of(limits);
         association.limits =
             limits_anything(limits) ? std::make_unique<Limits>(std::move(limits)) : nullptr;
     }

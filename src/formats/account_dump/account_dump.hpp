@@ -18,11 +18,10 @@ inline constexpr std::size_t most_dumped_qos = 10'000;
 
 /// What `sacctmgr dump` writes, and `sacctmgr load` takes.
 struct AccountDump {
-    /// Its name, tree (with no usage), names, limits and QOS. Priority is inherited as in Slurm,
-    /// and a limit stays where it is written. A QOS with no line of its own has nothing set.
+    /// Its name, tree (with no usage), names, limits, defaults and QOS, and the TRES that limits
+    /// name. Priority and DefaultQOS are inherited as in Slurm, and a limit stays where it is
+    /// written. A QOS with no line of its own is not `defined`.
     Cluster cluster;
-    /// Indexed like the tree, and inherited: positions in `cluster.qos`, or `no_index`.
-    std::vector<Index> default_qos;
     /// The QOS with `PreemptMode=within`.
     std::vector<Index> preempt_within;
     /// Of the associations and QOS.

@@ -14,8 +14,6 @@
 namespace fairway {
 namespace {
 
-constexpr std::size_t longest_dumped_name = 255;
-
 /// An abbreviation means the first of these that it begins.
 constexpr std::string_view dump_option_names =
     "fairshare,shares,partition,priority,description,organization,defaultaccount,defaultqos,"

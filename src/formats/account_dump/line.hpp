@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,6 +13,8 @@
 // One line of `sacctmgr dump`. Failures are `std::invalid_argument`, without file and line.
 
 namespace fairway {
+
+inline constexpr std::size_t longest_dumped_name = 255;
 
 enum class DumpObject : std::uint8_t { qos, cluster, parent, account, user };
 

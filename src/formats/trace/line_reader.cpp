@@ -5,13 +5,11 @@
 
 #include "base/input_error.hpp"
 #include "base/text.hpp"
-#include "base/text_file.hpp"
 
 namespace fairway::trace {
 namespace {
 
 constexpr std::size_t block_size = mebibyte / 4;
-constexpr std::size_t longest_line = mebibyte;
 constexpr std::size_t most_lines = 200'000'000;
 constexpr std::size_t most_bytes = 32768 * mebibyte;
 
@@ -25,7 +23,7 @@ std::size_t whole_lines(std::string_view bytes) {
 }  // namespace
 
 void LineReader::fail(const std::string& cause) const {
-    throw InputError(file_, line_, cause);
+    throw InputError(file_, pointed_at_, cause);
 }
 
 bool LineReader::refill() {
@@ -59,8 +57,8 @@ std::optional<std::string_view> LineReader::next() {
         if (unread_.empty()) continue;
         const std::string_view line = unread_.substr(0, unread_.find('\n'));
         unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
-        ++line_;
-        if (const std::string_view text = trimmed(line); !text.empty()) return text;
+        pointed_at_ = ++line_;
+        if (!line.empty()) return line;
     }
     return std::nullopt;
 }

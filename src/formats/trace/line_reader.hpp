@@ -8,7 +8,11 @@
 #include <string_view>
 #include <utility>
 
+#include "base/text_file.hpp"
+
 namespace fairway::trace {
+
+inline constexpr std::size_t longest_line = mebibyte;
 
 /// Fills the buffer unless the input ends first, and returns how many bytes it gave.
 using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
@@ -19,8 +23,14 @@ public:
     LineReader(ByteSource source, std::string file)
         : source_(std::move(source)), file_(std::move(file)) {}
 
-    /// The next line that is not blank, trimmed. It lasts until the next call.
+    /// The next line that is not empty. It lasts until the next call.
     [[nodiscard]] std::optional<std::string_view> next();
+
+    /// The number of the line last given, from 1.
+    [[nodiscard]] std::size_t line() const { return line_; }
+
+    /// Makes `fail` name an earlier line, or with 0 the whole file, until the next line is given.
+    void point_at(std::size_t line) { pointed_at_ = line; }
 
     /// Throws an `InputError` that names the line last given.
     [[noreturn]] void fail(const std::string& cause) const;
@@ -35,6 +45,7 @@ private:
     std::string text_;
     std::string_view unread_;
     std::size_t line_ = 0;
+    std::size_t pointed_at_ = 0;
     std::size_t bytes_ = 0;
     bool ended_ = false;
 };

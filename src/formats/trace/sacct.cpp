@@ -2,13 +2,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ctime>
-#include <map>
+#include <array>
+#include <set>
+#include <span>
 
 #include "base/duration.hpp"
 #include "base/size.hpp"
 #include "base/text.hpp"
 #include "formats/table_row.hpp"
+#include "formats/trace/row_fitter.hpp"
+#include "formats/trace/sacct_rows.hpp"
+#include "formats/trace/sacct_time.hpp"
 #include "formats/trace/trace_builder.hpp"
 #include "model/credentials.hpp"
 
@@ -61,134 +65,198 @@ std::optional<Resources> parse_allocation(std::string_view text) {
     return resources;
 }
 
-/// Seconds since the epoch, by hours since the epoch on the local clock, since `mktime` is slow.
-using HourStarts = std::map<std::int64_t, std::int64_t>;
+using Place = SacctHeader::Place;
 
-/// Seconds since the epoch, or a local time such as 2024-03-01T08:00:00.
-std::optional<Time> parse_time(std::string_view text, HourStarts& starts) {
-    using namespace std::chrono;
-    if (const auto epoch = parse_number<std::uint32_t>(text)) return from_epoch(*epoch);
-    constexpr std::string_view pattern = "0000-00-00T00:00:00";
-    if (text.size() != pattern.size()) return std::nullopt;
-    for (std::size_t at = 0; at < pattern.size(); ++at) {
-        const bool fits = pattern[at] == '0'
-                              ? text[at] >= '0' && text[at] <= '9'
-                              : text[at] == pattern[at] || (pattern[at] == 'T' && text[at] == ' ');
-        if (!fits) return std::nullopt;
-    }
-    const auto pair = [&](std::size_t at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
-    std::tm local{.tm_hour = pair(11),
-                  .tm_mday = pair(8),
-                  .tm_mon = pair(5) - 1,
-                  .tm_year = pair(0) * 100 + pair(2) - 1900,
-                  .tm_isdst = -1};
-    const year_month_day date = year{local.tm_year + 1900} / pair(5) / pair(8);
-    if (!date.ok() || local.tm_hour > 23 || pair(14) > 59 || pair(17) > 60) return std::nullopt;
-
-    const auto [hour, is_new] =
-        starts.try_emplace(sys_days{date}.time_since_epoch().count() * 24 + local.tm_hour);
-    if (is_new) hour->second = std::mktime(&local);
-    const std::int64_t epoch = hour->second + pair(14) * 60 + pair(17);
-    if (hour->second < 0 || epoch > latest_epoch) return std::nullopt;
-    return from_epoch(epoch);
-}
-
-bool is_unset(std::string_view text) {
-    return text.empty() || equal_ignoring_case(text, "Unknown") ||
-           equal_ignoring_case(text, "None");
-}
+/// The columns whose values recur from row to row.
+constexpr std::array name_columns{&SacctHeader::user,  &SacctHeader::account,
+                                  &SacctHeader::group, &SacctHeader::partition,
+                                  &SacctHeader::qos,   &SacctHeader::cluster};
 
 class SacctReader {
 public:
-    SacctReader(std::string_view header, LineReader& lines) : lines_(lines), header_(header) {
-        require(id_.has_value(), "JobID");
-        require(user_.has_value(), "User");
-        require(submit_.has_value(), "Submit");
-        require((start_ && end_) || elapsed_ || elapsed_seconds_, "Start and End");
-        require(tres_ || cpus_, "AllocTRES");
-    }
+    SacctReader(LineReader& lines, std::span<const std::string> clusters)
+        : lines_(lines), wanted_clusters_(clusters) {}
 
-    Trace read() && {
-        while (const auto line = lines_.next()) {
-            // A spreadsheet saves an empty row as separators alone.
-            const bool empty = line->find_first_not_of(separator_) == std::string_view::npos;
-            if (empty || *line == header_ || line->starts_with('#')) continue;
-            split_row(*line);
-            read_job();
+    Trace read(SacctHeader header) && {
+        if (!header.limit) {
+            notes_.emplace_back("The trace has no Timelimit, so each job got the default one.");
         }
-        return std::move(builder_).finish();
+        if (!header.tres) {
+            notes_.push_back(fmt::format("The trace has no AllocTRES, so jobs hold no GPUs{}.",
+                                         header.memory ? "" : " and no memory"));
+        }
+        for_each_row(std::move(header), lines_, [this](const SacctRow& row) { read_row(row); });
+        settle_doubts();
+        check_clusters();
+        Trace trace = std::move(builder_).finish();
+        trace.notes = std::move(notes_);
+        return trace;
     }
 
 private:
-    /// A position among the cells; empty if the table has no such column.
-    using Column = std::optional<std::size_t>;
+    /// A row that fits the header in several ways, until all the others have been read.
+    struct Doubt {
+        SacctRow row;
+        std::size_t place;
+    };
 
-    /// `choices` are the headings that will do, best first.
-    [[nodiscard]] Column column(std::string_view choices) const {
-        for (const std::string_view choice : split(choices, ' ')) {
-            for (std::size_t at = 0; at < headings_.size(); ++at) {
-                if (equal_ignoring_case(trimmed(headings_[at]), choice)) return at;
-            }
-        }
-        return std::nullopt;
+    void turn_to(const SacctRow& row) {
+        header_ = row.header.get();
+        lines_.point_at(row.line);
     }
 
-    [[nodiscard]] std::string_view text(Column field) const {
+    void look_at(const Reading& reading) { cells_.assign(reading.begin(), reading.end()); }
+
+    [[nodiscard]] std::string_view text(Place field) const {
         return field ? trimmed(cells_[*field]) : std::string_view{};
     }
 
-    void require(bool found, std::string_view column) const {
-        if (found) return;
-        lines_.fail(fmt::format(
-            "the header has no {}; run sacct -P, without -n, with -o JobID,User,Account,Partition,"
-            "QOS,Submit,Eligible,Start,End,Timelimit,AllocTRES",
-            column));
+    /// Whether its first line has one piece for each column, which are then the cells.
+    bool split_first_line(const SacctRow& row) {
+        const std::size_t columns = header_->columns.size();
+        cells_ = splitter_.split(std::string_view{row.text}.substr(0, row.text.find('\n')),
+                                 header_->separator);
+        // An editor may have cut the tabs before empty cells at the end.
+        if (header_->separator == "\t") cells_.resize(std::max(cells_.size(), columns));
+        return cells_.size() == columns;
     }
 
-    /// sacct does not escape a '|' in a job's name, so surplus cells belong to that.
-    void split_row(std::string_view line) {
-        cells_ = row_.split(line, separator_);
-        // Lines come trimmed, so they have lost the tabs before empty cells at their end.
-        if (separator_ == '\t') cells_.resize(std::max(cells_.size(), headings_.size()));
-        if (cells_.size() > headings_.size() && free_text_) {
-            const auto first = cells_.begin() + static_cast<std::ptrdiff_t>(*free_text_);
-            cells_.erase(first,
-                         first + static_cast<std::ptrdiff_t>(cells_.size() - headings_.size()));
+    void read_row(const SacctRow& row) {
+        turn_to(row);
+        if (row.text.find('\n') == std::string::npos && split_first_line(row)) return take_job();
+        const std::vector<Reading> readings = readings_of(row);
+        std::set<std::string_view> causes;
+        for (const Reading& reading : readings) {
+            look_at(reading);
+            causes.insert(text_of(cause_to_skip()));
         }
-        if (cells_.size() != headings_.size()) {
-            lines_.fail(fmt::format("{} fields, but the header has {}; correct or remove the line",
-                                    cells_.size(), headings_.size()));
+        if (readings.size() == 1 || (causes.size() == 1 && !causes.contains(""))) {
+            return take_job();
         }
+        doubts_.push_back({row, builder_.keep_place()});
+    }
+
+    /// At least one.
+    std::vector<Reading> readings_of(const SacctRow& row) {
+        RowFitter fitter{*header_, row.follows_text};
+        for (const std::string_view line : split(row.text, '\n')) {
+            fitter.add_line(splitter_.split(line, header_->separator));
+        }
+
+        if (!fitter.fits()) refuse_misfit(row, fitter.furthest());
+        std::vector<Reading> readings = fitter.readings();
+        if (readings.empty()) refuse_doubt("in many ways");
+        const auto is_odd = [&](const Reading& reading) { return !has_likely_names(reading); };
+        if (!std::ranges::all_of(readings, is_odd)) std::erase_if(readings, is_odd);
+        return readings;
+    }
+
+    /// Every job has a user, and parts of a command are no names. A group may have a space.
+    [[nodiscard]] bool has_likely_names(const Reading& reading) const {
+        const auto is_likely = [&](Place SacctHeader::*column) {
+            const Place place = header_->*column;
+            return !place || column == &SacctHeader::group ||
+                   trimmed(reading[*place]).find_first_of(" /=\"'<>;&*()") == std::string::npos;
+        };
+        return !reading[header_->user.value_or(0)].empty() &&
+               std::ranges::all_of(name_columns, is_likely);
+    }
+
+    [[noreturn]] void refuse_misfit(const SacctRow& row, const SacctColumn& furthest) {
+        // A bad value is the likelier cause, and reading the job names it.
+        if (split_first_line(row)) take_job();
+        const bool is_long = cells_.size() > header_->columns.size() && furthest.is_read;
+        lines_.fail(fmt::format(
+            "{} fields, but the header has {}{}; correct or remove the line", cells_.size(),
+            header_->columns.size(),
+            is_long ? fmt::format(", and however {} is read, they fit no further than {}",
+                                  separator_in_words(), furthest.heading)
+                    : ""));
+    }
+
+    [[nodiscard]] std::string separator_in_words() const {
+        return header_->separator == "," ? "a comma" : excerpt(header_->separator);
+    }
+
+    [[noreturn]] void refuse_doubt(std::string_view ways) const {
+        lines_.fail(fmt::format(
+            "this row fits the header {}, because sacct does not escape {} in a name, comment or "
+            "list; correct or remove it, or run sacct with a --delimiter that no job uses",
+            ways, separator_in_words()));
+    }
+
+    /// A bit for each of `name_columns` in which other rows have the same name.
+    [[nodiscard]] unsigned known_names(const Reading& reading) const {
+        unsigned known = 0;
+        for (std::size_t kind = 0; kind < name_columns.size(); ++kind) {
+            const Place place = header_->*name_columns[kind];
+            const Index name = place ? builder_.known_name(trimmed(reading[*place])) : 0;
+            if (name != 0 && name < seen_as_.size()) known |= seen_as_[name] & (1U << kind);
+        }
+        return known;
+    }
+
+    /// A reading wins if other rows bear out all that they bear out of any other, and more.
+    void settle_doubts() {
+        std::vector<std::string> lines;
+        for (const auto& [row, place] : doubts_) {
+            turn_to(row);
+            const std::vector<Reading> readings = readings_of(row);
+            const auto known = [&](const Reading& reading) { return known_names(reading); };
+            unsigned all = 0;
+            for (const Reading& reading : readings) all |= known(reading);
+            if (std::ranges::count(readings, all, known) != 1) refuse_readings(readings, all);
+            look_at(*std::ranges::find(readings, all, known));
+            if (auto job = read_job()) builder_.add(std::move(*job), place);
+            lines.push_back(std::to_string(row.line));
+        }
+        if (lines.empty()) return;
+        notes_.push_back(
+            "Rows that fit the header in several ways were read with the names that other rows "
+            "have, at line " +
+            first_few(lines) + '.');
+    }
+
+    /// Quotes the first column in which the two likeliest differ.
+    [[noreturn]] void refuse_readings(std::vector<Reading> readings, unsigned all) const {
+        std::partition(readings.begin(), readings.end(),
+                       [&](const Reading& one) { return known_names(one) == all; });
+        const auto [one, other] = std::ranges::mismatch(readings[0], readings[1]);
+        const auto column = static_cast<std::size_t>(one - readings[0].begin());
+        refuse_doubt(fmt::format("in two ways, with {} {} or {}", header_->columns[column].heading,
+                                 excerpt(*one), excerpt(*other)));
     }
 
     template <typename Value>
-    [[nodiscard]] Value must(std::optional<Value> value, Column field,
+    [[nodiscard]] Value must(std::optional<Value> value, Place field,
                              std::string_view wanted) const {
         if (value) return std::move(*value);
-        lines_.fail(fmt::format("{} is {}; it should be {}", trimmed(headings_[field.value_or(0)]),
-                                excerpt(text(field)), wanted));
+        lines_.fail(fmt::format("{} is {}; it should be {}",
+                                header_->columns[field.value_or(0)].heading, excerpt(text(field)),
+                                wanted));
     }
 
-    [[nodiscard]] Time time(Column field) {
-        return must(parse_time(text(field), hour_starts_), field,
-                    "like 2024-03-01T08:00:00, or seconds as SLURM_TIME_FORMAT=%s gives");
+    [[nodiscard]] Time time(Place field) {
+        return must(clock_.time_of(text(field)), field,
+                    "a date with the year first and a time, like 2024-03-01T08:00:00; run sacct "
+                    "with SLURM_TIME_FORMAT=%s");
     }
 
-    [[nodiscard]] Seconds span(Column field) const {
+    [[nodiscard]] Seconds span(Place field) const {
         return must(parse_slurm_time(text(field)), field, "like 1-12:00:00");
     }
 
-    [[nodiscard]] std::uint32_t count(Column field) const {
+    [[nodiscard]] std::uint32_t count(Place field) const {
         return text(field).empty() ? 0 : must(parse_count(text(field)), field, "a count");
     }
 
     [[nodiscard]] Seconds run_time() {
-        if (elapsed_seconds_) {
-            return Seconds{must(parse_number<std::uint32_t>(text(elapsed_seconds_)),
-                                elapsed_seconds_, "a number of seconds")};
+        if (header_->elapsed_seconds) {
+            return Seconds{must(parse_number<std::uint32_t>(text(header_->elapsed_seconds)),
+                                header_->elapsed_seconds, "a number of seconds")};
         }
-        if (elapsed_) return span(elapsed_);
-        const Seconds length = time(end_) - time(start_);
+        if (header_->elapsed) return span(header_->elapsed);
+        const Seconds length = time(header_->end) - time(header_->start);
         if (length < Seconds{0}) {
             lines_.fail(
                 "End is before Start; if clocks went back, run sacct with SLURM_TIME_FORMAT=%s");
@@ -197,15 +265,15 @@ private:
     }
 
     [[nodiscard]] Seconds time_limit() const {
-        const std::string_view limit = text(limit_);
+        const std::string_view limit = text(header_->limit);
         const bool none = is_unset(limit) || equal_ignoring_case(limit, "Partition_Limit") ||
                           equal_ignoring_case(limit, "INVALID");
-        return none ? Seconds{0} : span(limit_);
+        return none ? Seconds{0} : span(header_->limit);
     }
 
     /// Before Slurm 21.08, ReqMem ends in c or n for "per CPU" or "per node".
     [[nodiscard]] std::uint64_t requested_memory(const Resources& resources) const {
-        std::string_view size = text(memory_);
+        std::string_view size = text(header_->memory);
         if (size.empty() || size.ends_with('?')) return 0;
         std::uint64_t times = 1;
         if (size.ends_with('c') || size.ends_with('n')) {
@@ -213,89 +281,134 @@ private:
             size.remove_suffix(1);
         }
         const auto each =
-            must(bounded_size(size, SizeUnit::megabyte), memory_, "a size such as 4G");
+            must(bounded_size(size, SizeUnit::megabyte), header_->memory, "a size such as 4G");
         return std::min<std::uint64_t>(each, latest_epoch) * times;
     }
 
     [[nodiscard]] Resources resources() const {
         Resources result{.cpus = 0};
-        if (!text(tres_).empty()) {
-            result = must(parse_allocation(text(tres_)), tres_, "like cpu=8,mem=32G,node=1");
+        if (!text(header_->tres).empty()) {
+            result = must(parse_allocation(text(header_->tres)), header_->tres,
+                          "like cpu=8,mem=32G,node=1");
         }
-        if (result.cpus == 0) result.cpus = count(cpus_);
-        if (result.nodes == 0) result.nodes = count(nodes_);
+        if (result.cpus == 0) result.cpus = count(header_->cpus);
+        if (result.nodes == 0) result.nodes = count(header_->nodes);
         if (result.memory_mb == 0) result.memory_mb = requested_memory(result);
         result.nodes = std::min(result.nodes, result.cpus);
         return result;
     }
 
-    void read_job() {
-        if (text(id_).find('.') != std::string_view::npos) return builder_.skip("job step");
-        if ((start_ && is_unset(text(start_))) || text(state_) == "PENDING") {
-            return builder_.skip("never started");
+    [[nodiscard]] bool is_wanted(std::string_view cluster) const {
+        const auto is_it = [&](const std::string& one) {
+            return equal_ignoring_case(one, cluster);
+        };
+        return cluster.empty() || wanted_clusters_.empty() ||
+               std::ranges::any_of(wanted_clusters_, is_it);
+    }
+
+    /// Null for a job that ran and ended.
+    [[nodiscard]] const char* cause_to_skip() const {
+        const SacctHeader& at = *header_;
+        if (text(at.id).find('.') != std::string_view::npos) return "job step";
+        if (!is_wanted(text(at.cluster))) return "another cluster";
+        if ((at.start && is_unset(text(at.start))) || text(at.state) == "PENDING") {
+            return "never started";
         }
-        if ((end_ && is_unset(text(end_))) || text(state_) == "RUNNING") {
-            return builder_.skip("still running");
+        const bool runs = (at.end && is_unset(text(at.end))) || text(at.state) == "RUNNING";
+        return runs ? "still running" : nullptr;
+    }
+
+    /// Empty if the row is skipped.
+    std::optional<TraceJob> read_job() {
+        const SacctHeader& at = *header_;
+        if (const std::string_view cluster = text(at.cluster); !cluster.empty()) {
+            static_cast<void>(builder_.name(cluster));
+            (is_wanted(cluster) ? kept_clusters_ : other_clusters_).insert(lower_case(cluster));
+        }
+        if (const char* const cause = cause_to_skip()) {
+            builder_.skip(cause);
+            return std::nullopt;
         }
         const Resources held = resources();
         const Seconds ran = run_time();
         // A job cancelled in the queue has that moment as both its start and its end.
-        if (held.cpus == 0 || (ran == Seconds{0} && text(state_).starts_with("CANCELLED"))) {
-            return builder_.skip("never started");
+        if (held.cpus == 0 || (ran == Seconds{0} && text(at.state).starts_with("CANCELLED"))) {
+            builder_.skip("never started");
+            return std::nullopt;
         }
 
-        const std::string_view partitions = text(partition_);
-        TraceJob job{.id = std::string{text(id_)},
-                     .user = builder_.name(text(user_).empty() ? "unknown" : text(user_)),
-                     .account = builder_.name(text(account_)),
-                     .group = builder_.name(text(group_)),
+        const std::string_view partitions = text(at.partition);
+        TraceJob job{.id = std::string{text(at.id)},
+                     .user = builder_.name(text(at.user).empty() ? "unknown" : text(at.user)),
+                     .account = builder_.name(text(at.account)),
+                     .group = builder_.name(text(at.group)),
                      .partition = builder_.name(partitions.substr(0, partitions.find(','))),
-                     .qos = builder_.name(text(qos_)),
+                     .qos = builder_.name(text(at.qos)),
                      .resources = builder_.resources(held),
-                     .submit = time(submit_),
+                     .submit = time(at.submit),
                      .run_time = ran,
                      .time_limit = time_limit()};
         job.eligible =
-            is_unset(text(eligible_)) ? job.submit : std::max(job.submit, time(eligible_));
-        if (start_) job.recorded_wait = std::max(time(start_) - job.eligible, Seconds{0});
-        builder_.add(std::move(job));
+            is_unset(text(at.eligible)) ? job.submit : std::max(job.submit, time(at.eligible));
+        if (at.start) job.recorded_wait = std::max(time(at.start) - job.eligible, Seconds{0});
+        return job;
+    }
+
+    /// For a row that has one reading, so that its names are certain.
+    void take_job() {
+        auto job = read_job();
+        if (!job) return;
+        const std::array names{job->user,  job->account,
+                               job->group, job->partition,
+                               job->qos,   builder_.known_name(text(header_->cluster))};
+        for (std::size_t kind = 0; kind < names.size(); ++kind) {
+            if (names[kind] >= seen_as_.size()) seen_as_.resize(names[kind] + 1);
+            seen_as_[names[kind]] |= 1U << kind;
+        }
+        builder_.add(std::move(*job), builder_.keep_place());
+    }
+
+    void check_clusters() {
+        lines_.point_at(0);
+        if (kept_clusters_.size() > 1) {
+            lines_.fail(
+                fmt::format("it has jobs of several clusters ({}); choose one with the same "
+                            "ClusterName in each "
+                            "slurm.conf, or with sacct -M",
+                            first_few(kept_clusters_)));
+        }
+        if (other_clusters_.empty()) return;
+        if (kept_clusters_.empty()) {
+            lines_.fail(fmt::format(
+                "it has no job of cluster {}, only of {}; to replay those, give slurm.conf their "
+                "ClusterName",
+                first_few(wanted_clusters_), first_few(other_clusters_)));
+        }
+        notes_.push_back(fmt::format("Only the jobs of cluster {} were replayed, not those of {}.",
+                                     *kept_clusters_.begin(), first_few(other_clusters_)));
     }
 
     LineReader& lines_;
+    std::span<const std::string> wanted_clusters_;
     TraceBuilder builder_{lines_};
-    HourStarts hour_starts_;
-    std::string header_;
-    char separator_ = table_separator(header_).value_or('|');
-    TableRow header_row_;
-    std::vector<std::string_view> headings_ = header_row_.split(header_, separator_);
-    TableRow row_;
+    LocalClock clock_;
+    TableRow splitter_;
+    /// Of the row that is being read.
+    const SacctHeader* header_ = nullptr;
     std::vector<std::string_view> cells_;
 
-    Column id_ = column("JobID JobIDRaw");
-    Column user_ = column("User UID");
-    Column account_ = column("Account");
-    Column group_ = column("Group GID");
-    Column partition_ = column("Partition");
-    Column qos_ = column("QOS");
-    Column submit_ = column("Submit");
-    Column eligible_ = column("Eligible");
-    Column start_ = column("Start");
-    Column end_ = column("End");
-    Column elapsed_ = column("Elapsed");
-    Column elapsed_seconds_ = column("ElapsedRaw");
-    Column limit_ = column("Timelimit TimelimitRaw");
-    Column tres_ = column("AllocTRES ReqTRES");
-    Column cpus_ = column("AllocCPUS NCPUS ReqCPUS");
-    Column nodes_ = column("NNodes AllocNodes ReqNodes");
-    Column memory_ = column("ReqMem");
-    Column state_ = column("State");
-    Column free_text_ = column("JobName Constraints SubmitLine Comment");
+    /// By name, a bit for each of `name_columns` that has had it.
+    std::vector<unsigned> seen_as_;
+    std::vector<Doubt> doubts_;
+    std::set<std::string> kept_clusters_;
+    std::set<std::string> other_clusters_;
+    std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-Trace read_sacct(std::string_view header, LineReader& lines) {
-    return SacctReader{header, lines}.read();
+Trace read_sacct(SacctHeader header, LineReader& lines, std::span<const std::string> clusters) {
+    return SacctReader{lines, clusters}.read(std::move(header));
 }
 
 }  // namespace fairway::trace

@@ -34,9 +34,10 @@ public:
 
     Trace read(std::string_view first) && {
         for (std::optional line = first; line; line = lines_.next()) {
+            line = trimmed(*line);
             if (line->starts_with(';')) {
                 read_header(line->substr(1));
-            } else {
+            } else if (!line->empty()) {
                 read_job(fields_of(line->substr(0, line->find(';'))));
             }
         }
@@ -115,7 +116,8 @@ private:
              .submit = from_epoch(origin_ + fields[submit]),
              .recorded_wait = Seconds{fields[wait]},
              .run_time = Seconds{fields[run]},
-             .time_limit = std::clamp(Seconds{fields[asked_time]}, Seconds{0}, unlimited_time)});
+             .time_limit = std::clamp(Seconds{fields[asked_time]}, Seconds{0}, unlimited_time)},
+            builder_.keep_place());
     }
 
     LineReader& lines_;

@@ -41,6 +41,11 @@ Index TraceBuilder::name(std::string_view text) {
     return names_.emplace(text, static_cast<Index>(names_.size())).first->second;
 }
 
+Index TraceBuilder::known_name(std::string_view text) const {
+    const auto known = names_.find(text);
+    return known == names_.end() ? 0 : known->second;
+}
+
 Index TraceBuilder::resources(const Resources& resources) {
     const auto [entry, is_new] =
         resources_.try_emplace(resources, static_cast<Index>(resources_.size()));
@@ -51,10 +56,15 @@ Index TraceBuilder::resources(const Resources& resources) {
     return entry->second;
 }
 
-void TraceBuilder::add(TraceJob job) {
+std::size_t TraceBuilder::keep_place() {
     if (trace_.jobs.size() == most_jobs) {
         lines_.fail("more than 20,000,000 jobs; take a shorter period");
     }
+    trace_.jobs.push_back({.resources = no_index});
+    return trace_.jobs.size() - 1;
+}
+
+void TraceBuilder::add(TraceJob job, std::size_t place) {
     if (job.id.size() > longest_name) lines_.fail(excerpt(job.id) + " is too long for a job id");
     if (job.run_time > longest_run_time) {
         lines_.fail("the job ran for more than 5 years; correct or remove the line");
@@ -65,11 +75,12 @@ void TraceBuilder::add(TraceJob job) {
     if (last_ - first_ > longest_trace) {
         lines_.fail("this job is more than 30 years from another; correct or remove the line");
     }
-    trace_.jobs.push_back(std::move(job));
+    trace_.jobs[place] = std::move(job);
 }
 
 Trace TraceBuilder::finish() && {
     auto& jobs = trace_.jobs;
+    std::erase_if(jobs, [](const TraceJob& job) { return job.resources == no_index; });
     if (!std::ranges::is_sorted(jobs, {}, &TraceJob::submit)) {
         std::ranges::stable_sort(jobs, {}, &TraceJob::submit);
     }

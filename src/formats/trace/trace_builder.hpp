@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "formats/trace/line_reader.hpp"
+#include "formats/trace/sacct_header.hpp"
 #include "model/trace.hpp"
 
 namespace fairway::trace {
@@ -22,8 +24,13 @@ public:
     explicit TraceBuilder(const LineReader& lines) : lines_(lines) {}
 
     [[nodiscard]] Index name(std::string_view text);
+    /// 0 unless `name` has been given it.
+    [[nodiscard]] Index known_name(std::string_view text) const;
     [[nodiscard]] Index resources(const Resources& resources);
-    void add(TraceJob job);
+    /// A place for a job, which decides its turn among those submitted in the same second. It may
+    /// be left empty.
+    [[nodiscard]] std::size_t keep_place();
+    void add(TraceJob job, std::size_t place);
     void skip(const char* cause) { ++trace_.skipped[cause]; }
 
     /// Puts the jobs in order, and drops those that are there twice.
@@ -39,8 +46,9 @@ private:
 };
 
 /// Reads the output of `sacct -P` or `-p`, whose `header` `lines` has just given. The columns may
-/// come in any order, and unknown ones are ignored.
-[[nodiscard]] Trace read_sacct(std::string_view header, LineReader& lines);
+/// come in any order, and unknown ones are ignored. `clusters` is as for `parse_trace`.
+[[nodiscard]] Trace read_sacct(SacctHeader header, LineReader& lines,
+                               std::span<const std::string> clusters);
 
 /// Reads Standard Workload Format, from the line `first` that `lines` has just given. Users,
 /// groups and partitions are named by their numbers, and a job's group is also its account.

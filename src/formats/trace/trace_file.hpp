@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "formats/trace/line_reader.hpp"
@@ -8,11 +9,13 @@
 
 namespace fairway {
 
-/// Reads `sacct -P` output or Standard Workload Format, told apart by the first line. Times
-/// without a zone are local. Throws `InputError`, naming `file` and the line.
-[[nodiscard]] Trace parse_trace(trace::ByteSource source, const std::string& file);
+/// Reads `sacct -P` output or Standard Workload Format, below any prompt or title. Times without a
+/// zone are local. Rows that name a cluster are skipped unless it is among `clusters` or there are
+/// none, and those that are kept must all name the same. Throws `InputError`.
+[[nodiscard]] Trace parse_trace(trace::ByteSource source, const std::string& file,
+                                std::span<const std::string> clusters = {});
 
 /// The same for a file, plain or gzipped, or standard input for "-".
-[[nodiscard]] Trace read_trace(const std::string& path);
+[[nodiscard]] Trace read_trace(const std::string& path, std::span<const std::string> clusters);
 
 }  // namespace fairway
