@@ -131,6 +131,11 @@ def test_files_saved_otherwise_give_the_same(imported, tmp_path, resave):
 
 @pytest.mark.parametrize("text, factor", [
     ("F = 5\nf = 6", 6),
+    ("F = 2 * $(HOUR) + $(minute)", 7260),
+    ("F = $(NEGOTIATOR_INTERVAL) + $(VANILLA) + $(MaxVacateTime)", 665),
+    ("MINUTE = 7\nF = $(MINUTE)", 7),
+    ("if $(IsSchedd)\nF = 2\nelif defined HOSTNAME\nF = 3\nendif", 3),
+    ("NEGOTIATOR_ARGS = -local-name CM\nF = 5\nCM.F = $(F)1\ncm.F = $(CM.F)2\nX.F = 3", 512),
     ("NEGOTIATOR.F = 5\nF = 6\nSCHEDD.F = 7", 5),
     ("F = 5\nNEGOTIATOR.F = $(F)0", 50),
     ("F = $(F:7)1\nF = 2$(f)", 271),
@@ -205,6 +210,26 @@ def test_warnings(imported, text, warning, groups):
     assert [line.split()[0][6:] for line in result.policy if line.startswith("Group=")] == groups
 
 
+@pytest.mark.parametrize("daemon", [
+    "GPUS = $(NEGOTIATOR)\nDAEMON_LIST = $(DAEMON_LIST) GPUS",
+    'TWO = /usr/sbin/condor_negotiator\nTWO_ARGS = "-f -local-name gpus"',
+    "",
+], ids=["by the daemon's name", "by its local name", "by its settings alone"])
+def test_a_second_negotiator_is_named_and_not_imported(imported, daemon):
+    result = imported(
+        "GROUP_NAMES = a\nGROUP_QUOTA_a = 5\nGPUS.GROUP_NAMES = a, ml, ml.x\n"
+        "GPUS.GROUP_QUOTA_a = 1\nGROUP_QUOTA_ml.x = 3\nGPUS.PRIORITY_HALFLIFE = 60\n"
+        f"GROUP_QUOTA_gone = 1\nSCHEDD.GROUP_NAMES = b\n{daemon}\n"
+    )
+    assert result.policy[1:] == ["Group=a Quota=5"]
+    (warning,) = result.report["warnings"]
+    assert warning["id"] == "second-negotiator" and warning["text"].startswith("gpus ")
+    notes = {each["line"]: (each["fate"], each["note"]) for each in result.report["settings"]}
+    for line in (3, 4, 5, 6):
+        assert notes[line][0] == "not_mappable" and "second negotiator" in notes[line][1]
+    assert notes[7][0] == notes[8][0] == "no_effect"
+
+
 def test_no_limit_stands_in_the_way_of_autoregroup(imported):
     result = imported("GROUP_NAMES = a a.x b\nGROUP_QUOTA_a = 5\nGROUP_QUOTA_b = 6\n"
                       "GROUP_AUTOREGROUP_a.x = true")
@@ -231,6 +256,9 @@ DOUBLINGS = "".join(f"M{at} = $(M{at + 1})$(M{at + 1})\n" for at in range(40)) +
     ("GROUP_NAMES = a\nGROUP_ACCEPT_SURPLUS = maybe", 2, "True or False"),
     ("\nX @=end\n1", 2, "add the line '@end'"),
     ("\nif true", 2, "add endif"),
+    ("PRIORITY_HALFLIFE = 2 * $(DAY)", 1, "the macro 'DAY' is not set"),
+    ("GROUP_NAMES = a\nGROUP_QUOTA_a = $(DETECTED_CPUS)", 2, "depends on the negotiator's host"),
+    ("GROUP_NAMES = a\nGROUP_QUOTA_a = $(N)\nN = $(NUM_CPUS:8) + 4", 2, "'NUM_CPUS' depends on"),
     ("endif", 1, "belongs to no if"),
     ("if sunny\nendif", 1, "give defined NAME"),
     ("error : set a password", 1, "HTCondor stops here"),

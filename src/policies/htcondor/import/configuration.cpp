@@ -14,7 +14,6 @@
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "model/credentials.hpp"
-#include "policies/htcondor/rank/config.hpp"
 
 namespace fairway::htcondor {
 namespace {
@@ -130,23 +129,12 @@ public:
     ConfigurationReader(const std::string& path, const ConfigFiles& files)
         : files_(files), home_(Path{path}.parent_path()) {
         macros_.preset("CONFIG_ROOT", home_.empty() ? "." : home_.string());
-        // Defaults that a value may build on, as in `GROUP_SORT_EXPR = 1 + $(GROUP_SORT_EXPR)`.
-        std::string sort = fmt::format("({})", default_sort_expression);
-        std::ranges::replace(sort, '\'', '"');
-        macros_.preset("GROUP_SORT_EXPR", std::move(sort));
-        macros_.preset("DEFAULT_PRIO_FACTOR", fmt::to_string(Config{}.default_factor));
-        macros_.preset("PRIORITY_HALFLIFE", "86400");
-        macros_.preset("GROUP_ACCEPT_SURPLUS", "false");
-        macros_.preset("GROUP_AUTOREGROUP", "false");
-        macros_.preset("DOLLAR", "$");
-        macros_.preset("SUBSYSTEM", "NEGOTIATOR");
-        macros_.preset("IsNegotiator", "true");
-        macros_.preset("IsLinux", "true");
-        macros_.preset("IsWindows", "false");
+        preset_built_in(macros_);
         if (!read_folder(path)) read_file(path, 0);
         // A local file may name further ones.
         while (read_locals("LOCAL_CONFIG_DIR") || read_locals("LOCAL_CONFIG_FILE")) {
         }
+        macros_.adopt_local_name(local_name_of("NEGOTIATOR", macros_));
     }
 
     Macros take() && { return std::move(macros_); }

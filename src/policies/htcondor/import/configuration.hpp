@@ -39,6 +39,9 @@ struct Statement {
 /// True, false, yes, no, t or f, in any letter case.
 [[nodiscard]] std::optional<bool> truth_word(std::string_view word);
 
+/// The name that `DAEMON_ARGS` gives a daemon with `-local-name`, in lower case; else its own.
+[[nodiscard]] std::string local_name_of(std::string_view daemon, Macros& macros);
+
 /// The file system, and standard input for "-". The fuzzer overrides it, to open no real file.
 class ConfigFiles {
 public:

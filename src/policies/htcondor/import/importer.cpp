@@ -16,6 +16,7 @@ namespace {
 
 [[noreturn]] void refuse_value(const Macros& macros, const Given<std::string>& given,
                                std::string_view wanted) {
+    macros.refuse_lacking(given.id);
     macros.fail(
         given.id,
         given.value.find('#') != std::string::npos
@@ -49,6 +50,8 @@ std::string number_text(double number) {
 std::optional<Given<double>> Translation::number(std::string_view name, double most) {
     const auto given = macros.find(name);
     if (!given) return std::nullopt;
+    // "$(DETECTED_CPUS) + 4" would pass for 4.
+    if (comes_from_host(macros.lacking(given->id))) macros.refuse_lacking(given->id);
     const auto value = classad_number(given->value);
     if (!value || *value < 0 || *value > most) {
         refuse_value(macros, *given, "a number from 0 to " + number_text(most));
@@ -129,6 +132,7 @@ Import translate(const std::string& path, const ConfigFiles& files, const PoolFa
     work.add_accounts();
     const std::vector<ImportedSetting> stored = work.add_submitters();
     work.add_slurm_settings();
+    work.settle_other_negotiators();
     work.settle_the_rest();
     static_cast<ImportReport&>(work.import) = std::move(work.macros).finish();
     work.drop_unrelated_values();

@@ -46,10 +46,6 @@ std::optional<Reference> next_reference(std::string_view text) {
     return std::nullopt;
 }
 
-std::string without_prefix(const std::string& name) {
-    return name.starts_with(negotiator_prefix) ? name.substr(negotiator_prefix.size()) : name;
-}
-
 /// `NAME` or `NAME:default`.
 std::pair<std::string_view, std::optional<std::string_view>> name_and_default(
     std::string_view inside) {
@@ -80,16 +76,41 @@ void Macros::preset(std::string_view name, std::string value) {
     macros_[lower_case(name)].value = std::move(value);
 }
 
+std::string Macros::without_prefix(const std::string& name) const {
+    if (name.starts_with(negotiator_prefix)) return name.substr(negotiator_prefix.size());
+    return name.starts_with(local_prefix_) ? name.substr(local_prefix_.size()) : name;
+}
+
+void Macros::adopt_local_name(const std::string& name) {
+    if (name + '.' == negotiator_prefix) return;
+    local_prefix_ = name + '.';
+    preset("LOCALNAME", name);
+    std::vector<Id> statements;
+    std::erase_if(macros_, [&](const auto& entry) {
+        const auto& own = entry.second.statements;
+        if (!entry.first.starts_with(local_prefix_)) return false;
+        statements.insert(statements.end(), own.begin(), own.end());
+        return true;
+    });
+    for (const Id id : statements) {
+        define(std::string{negotiator_prefix} + without_prefix(lower_case(setting(id).name)), id);
+    }
+}
+
 Macros::Id Macros::assign(ImportedSetting statement) {
     const std::string name = lower_case(statement.name);
     const Id id = list(std::move(statement));
+    define(name, id);
+    return id;
+}
+
+void Macros::define(const std::string& name, Id id) {
     const auto [entry, is_new] = macros_.try_emplace(name);
     if (const auto plain = macros_.find(without_prefix(name));
         is_new && plain != entry && plain != macros_.end()) {
         entry->second = plain->second;
     }
     extend(entry->second, without_prefix(name), id);
-    return id;
 }
 
 void Macros::extend(Macro& macro, const std::string& name, Id statement) {
@@ -131,8 +152,17 @@ const Macros::Macro* Macros::in_force(const std::string& name) const {
 }
 
 bool Macros::defined(std::string_view name) const {
+    return !written(name).empty() || comes_from_host(name);
+}
+
+std::string_view Macros::written(std::string_view name) const {
     const Macro* const macro = in_force(lower_case(name));
-    return macro != nullptr && !macro->value.empty();
+    return macro == nullptr ? std::string_view{} : macro->value;
+}
+
+std::string_view Macros::lacking(Id id) const {
+    const auto found = lacking_.find(id);
+    return found == lacking_.end() ? std::string_view{} : found->second;
 }
 
 std::optional<Given<std::string>> Macros::find(std::string_view name) {
@@ -140,7 +170,9 @@ std::optional<Given<std::string>> Macros::find(std::string_view name) {
     if (macro == nullptr || macro->statements.empty()) return std::nullopt;
     const Id statement = macro->statements.back();
     std::string text = expand(macro->value, statement);
-    if (!text.empty()) return Given<std::string>{statement, std::move(text)};
+    if (!text.empty() || comes_from_host(lacking(statement))) {
+        return Given<std::string>{statement, std::move(text)};
+    }
     settle(statement, Fate::no_effect, "it is empty, which is the same as not setting it");
     return std::nullopt;
 }
@@ -189,8 +221,16 @@ void Macros::substitute(std::string& result, std::string_view inside, Id where, 
         used_by_.emplace(macro->statements.back(), where);
     if (macro != nullptr && !macro->value.empty())
         return expand_into(result, macro->value, where, depth);
+    if (macro == nullptr && comes_from_host(name)) {
+        lacking_[where] = name;
+        return warn("macro-of-host", where,
+                    fmt::format("HTCondor takes the macro {} from its host, so it is unknown here "
+                                "and counts as empty. Set it above this line.",
+                                excerpt(name)));
+    }
     if (otherwise) return expand_into(result, *otherwise, where, depth);
     if (macro != nullptr) return;
+    lacking_.emplace(where, name);
     warn("macro-undefined", where,
          fmt::format("The macro {} is not set in these files, so it counts as empty. If HTCondor "
                      "has it built in, set it above this line.",
@@ -218,7 +258,10 @@ std::string Macros::call(std::string_view function, std::string_view inside, Id 
     argument.erase(std::min(argument.find(",%"), argument.size()));
     if (defined(argument)) substitute(argument, std::exchange(argument, {}), where, depth);
     const std::optional<double> number = classad_number(argument);
-    if (!number) fail(where, fmt::format("{} is no number; correct it", excerpt(argument)));
+    if (!number) {
+        refuse_lacking(where);
+        fail(where, fmt::format("{} is no number; correct it", excerpt(argument)));
+    }
     return fmt::format("{}", function == "INT" ? std::trunc(*number) : *number);
 }
 
@@ -230,6 +273,16 @@ void Macros::warn(std::string id, Id statement, std::string text) {
 void Macros::fail(Id statement, std::string_view cause) const {
     const ImportedSetting& where = setting(statement);
     throw InputError(where.file, where.line, fmt::format("{}: {}", excerpt(where.name), cause));
+}
+
+void Macros::refuse_lacking(Id statement) const {
+    const std::string_view name = lacking(statement);
+    if (name.empty()) return;
+    fail(statement,
+         fmt::format("the macro {} {}; set it to what condor_config_val -negotiator gives",
+                     excerpt(name),
+                     comes_from_host(name) ? "depends on the negotiator's host"
+                                           : "is not set in these files"));
 }
 
 std::vector<std::pair<std::string, Macros::Id>> Macros::unsettled() const {
@@ -258,7 +311,7 @@ ImportReport Macros::finish() && {
     }
     for (Id id = 1; id <= settings.size(); ++id) {
         if (setting(id).note.empty())
-            settle(id, Fate::no_effect, "the same name after NEGOTIATOR. overrides it");
+            settle(id, Fate::no_effect, "the same name with the negotiator's prefix overrides it");
         std::ranges::replace(settings[id - 1].value, '\n', ' ');
     }
     return {std::move(settings), std::move(warnings)};

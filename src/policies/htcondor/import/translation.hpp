@@ -67,6 +67,7 @@ struct Translation {
     /// Returns the report's lines for them.
     std::vector<ImportedSetting> add_submitters();
     void add_slurm_settings();
+    void settle_other_negotiators();
     void settle_the_rest();
     /// A macro of any name may hold a password, so the report has the values of few.
     void drop_unrelated_values();
