@@ -152,6 +152,42 @@ def test_what_did_nothing_in_maui_is_named(imported, line, reason):
     assert result.lines() == ["Version=1", "UserWeight=1"]
 
 
+IN_LONG = 'apply modify user where name=ana partition=long cluster="$cluster" set '
+
+
+@pytest.mark.parametrize("text, command", [
+    ("CLASSCFG[long] MAXPROC[USER]=8,16", "modify_qos class_long MaxTRESPerUser=cpu=16"),
+    ("USERCFG[DEFAULT] MAXNODE[CLASS:long]=2", "modify_qos class_long MaxTRESPerUser=node=2"),
+    ("CLASSCFG[long] PRIORITY=1\nCLASSCFG[DEFAULT] MAXJOB[ACCT]=3",
+     "modify_qos class_long MaxJobsPerAccount=3"),
+    ("USERCFG[DEFAULT] QLIST=hi MAXJOB[QOS:hi]=3", "modify_qos hi MaxJobsPerUser=3"),
+    ("CLASSCFG[long] MAXPROC[USER:Ana]=5", IN_LONG + "GrpTRES=cpu=5"),
+    ("USERCFG[Ana] MAXPS[CLASS:long]=600", IN_LONG + "GrpTRESRunMins=cpu=10"),
+    ("CLASSCFG[long] MAXMEM=9\nUSERCFG[ana] MAXJOB[CLASS]=2", IN_LONG + "GrpJobs=2"),
+    ("USERCFG[DEFAULT] MAXPROC=4\nCLASSCFG[long] MAXPROC[USER:ana]=5", IN_LONG + "GrpTRES=cpu=4"),
+])
+def test_a_limit_on_a_pair_of_credentials_is_written(imported, text, command):
+    result = imported(text)
+    assert command in result.lines("accounts.sh")
+    pair = next(each for each in result.settings if each["name"].endswith("]"))
+    assert pair["fate"] in ("mapped", "approximated")
+
+
+@pytest.mark.parametrize("text, reason", [
+    ("CLASSCFG[long] MAXPROC[GROUP:staff]=5", "Unix groups"),
+    ("SYSCFG QLIST=hi\nQOSCFG[hi] MAXPROC[USER:ana]=5", "a QOS of its own"),
+    ("CLASSCFG[long] MAXPROC[ACCT:lab]=5", "only a user has an association in a partition"),
+    ("CLASSCFG[long] MAXJOB[QOS:hi]=5", "one QOS in one partition"),
+    ("CLASSCFG[long] MAXPS[USER]=5", "from Slurm 24.05"),
+    ("CLASSCFG[long] MAXPROC[USER]=4 MAXPROC[USER:ana]=5", "limits each user to 4"),
+    ("CLASSCFG[long] MAXNODE=9 MAXNODE[USER:ana]=5", "MAXNODE of class long replaces"),
+])
+def test_a_pair_that_slurm_cannot_limit_is_told_why(imported, text, reason):
+    result = imported(text)
+    assert result.settings[-1]["fate"] == "not_mappable" and reason in result.settings[-1]["note"]
+    assert not any(line.endswith("=5") for line in result.lines("accounts.sh"))
+
+
 def test_the_last_setting_wins_and_a_credentials_lines_merge(imported):
     result = imported(
         "USERWEIGHT 1\nUSERWEIGHT 2\nUSERWEIGHT x\n"

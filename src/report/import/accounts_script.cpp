@@ -87,6 +87,19 @@ all_accounts() {
 }
 )sh";
 
+constexpr std::string_view partition_functions = R"sh(
+# A job is charged to the association for its partition in the account that it names.
+accounts_of() {
+    sacctmgr -nP show assoc where cluster="$cluster" user="$1" format=account |
+        sort -u | paste -sd , -
+}
+)sh";
+
+bool adds_user_to_partition(const AccountCommand& command) {
+    return !command.words.empty() && command.words[0] == "add" &&
+           command.words.back().starts_with("partition=");
+}
+
 bool is_about_qos(const AccountCommand& command) {
     return !command.words.empty() && command.words[1] == "qos";
 }
@@ -104,6 +117,10 @@ std::string script_line(const AccountCommand& command) {
         const std::string& name = *(set - 1);
         return "modify_qos " + shell_word(name.substr(name.find('=') + 1)) +
                shell_words({set + 1, words.end()});
+    }
+    if (adds_user_to_partition(command)) {
+        return fmt::format(R"sh(apply{} account="$(accounts_of {})" cluster="$cluster")sh", subject,
+                           shell_word(words[2].substr(words[2].find('=') + 1)));
     }
     return fmt::format(R"(apply{}{} cluster="$cluster"{})", subject,
                        is_about_all_users(command) ? R"sh( where account="$(all_accounts)")sh" : "",
@@ -123,6 +140,7 @@ std::string accounts_script_text(const Import& import) {
         script_start);
     if (std::ranges::any_of(import.accounts, is_about_qos)) text += qos_functions;
     if (std::ranges::any_of(import.accounts, is_about_all_users)) text += user_functions;
+    if (std::ranges::any_of(import.accounts, adds_user_to_partition)) text += partition_functions;
     for (const AccountCommand& command : import.accounts) {
         if (!command.comment.empty()) text += '\n' + comment_line(command.comment);
         if (!command.words.empty()) text += script_line(command) + '\n';

@@ -61,7 +61,8 @@ struct ConfLine {
 };
 
 /// One run of `sacctmgr -i`, after a comment. Either part may be empty. The words are "add" or
-/// "modify", then "account", "user" or "qos", and so on, and name no cluster.
+/// "modify", then "account", "user" or "qos", and so on, and name no cluster. A user who is added
+/// with a `partition=` as the last word gets it in each of their accounts.
 struct AccountCommand {
     std::vector<std::string> words;
     std::string comment;

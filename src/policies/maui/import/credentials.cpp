@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <utility>
 
+#include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "policies/maui/import/steps.hpp"
 
@@ -25,6 +27,33 @@ std::string own_account(MauiSite& site, const Section* user) {
                 user->is_default() ? "the users that this file names join account " + account->name
                                    : "DefaultAccount=" + account->name);
     return account->name;
+}
+
+/// The associations that hold the limits on a user in an account, and then in a class.
+std::vector<AccountCommand> pair_associations(const MauiSite& site) {
+    constexpr std::size_t most = 100'000;
+    std::set<std::tuple<Kind, std::string, std::string>> all;
+    std::size_t count = 0;
+    for (const auto& [pair, items] : site.pairs) {
+        for (const Section* const place : places_of(site, pair)) {
+            if (++count > most) {
+                const ImportedSetting& setting = site.setting(items.begin()->second.id);
+                throw InputError(setting.file, setting.line,
+                                 "more than 100,000 pairs of a user and a class or an account "
+                                 "have limits; use [USER] for those that all share");
+            }
+            // A limit in each account is no reason to join them all.
+            const bool joins = pair.kind == Kind::job_class || pair.other != default_name;
+            if (joins && pair.user != default_name) all.emplace(pair.kind, pair.user, place->name);
+        }
+    }
+    std::vector<AccountCommand> commands;
+    commands.reserve(all.size());
+    for (const auto& [kind, user, place] : all) {
+        commands.push_back({{"add", "user", "name=" + user,
+                             (kind == Kind::account ? "account=" : "partition=") + place}});
+    }
+    return commands;
 }
 
 bool is_limit(std::string_view change) {
@@ -137,6 +166,7 @@ void write_credentials(MauiSite& site) {
     site.add_commands(accounts, "An account for each of Maui's accounts and groups.");
     site.add_commands(users, "The users that Maui's file names.");
     site.accounts.push_back({{}, "Add all other users here, each with cluster=\"$cluster\"."});
+    site.add_commands(pair_associations(site), "For limits on a user in an account or a class.");
 }
 
 /// Hands QLIST and QDEF to Slurm, where that cannot overturn Maui's choice. The plugin takes a

@@ -157,7 +157,6 @@ private:
     void take_attribute(Scope scope, const std::string& subject, std::string name, Item item) {
         Section* const section = scope ? site_.section(*scope, subject, item.id) : &site_.system;
         if (section == nullptr) return;
-        if (name == "MAXJOB[USER]") name = "MAXJOBPERUSER";
         const std::string stem = name.substr(0, name.find('['));
         const Verdicts& known = known_attributes(scope);
         if (name == "FLAGS") {
@@ -165,7 +164,9 @@ private:
         } else if (!known.contains(stem)) {
             ignore_unknown(item.id, stem, known);
         } else if (stem != name) {
-            site_.settle(item.id, Fate::not_mappable, "Slurm has no limit on such a pair");
+            if (const auto place = place_pair_limit(site_, *section, name, item.id)) {
+                keep(*place->items, place->name, std::move(item));
+            }
         } else {
             site_.settle(item.id, known.at(stem).fate, std::string{known.at(stem).note});
             keep(section->items, name, std::move(item));

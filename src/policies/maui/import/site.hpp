@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <compare>
 #include <deque>
 #include <functional>
 #include <map>
@@ -40,6 +41,16 @@ struct Section {
     [[nodiscard]] bool is_default() const { return name == default_name; }
 };
 
+/// What names an association: a user's, in a class or in an account. The names are those of
+/// sections, and DEFAULT stands for each.
+struct UserPair {
+    std::string user;
+    Kind kind = Kind::job_class;
+    std::string other;
+
+    friend auto operator<=>(const UserPair&, const UserPair&) = default;
+};
+
 /// What a maui.cfg sets, and the import that is being made of it.
 class MauiSite : public Import {
 public:
@@ -47,6 +58,8 @@ public:
     Section system;
     /// In the order of first mention. Only `section` adds to them.
     ByKind<std::deque<Section>> sections;
+    /// Limits such as MAXPROC[USER:ana] on a class, without their brackets.
+    std::map<UserPair, Items> pairs;
 
     [[nodiscard]] const Section* find(Kind kind, const std::string& name) const;
 

@@ -25,6 +25,19 @@ struct ImportOptions {
 
 [[nodiscard]] MauiSite gather(const std::string& file, CfgStatements statements, bool rejoin);
 
+struct PairPlace {
+    Items* items = nullptr;
+    std::string name;
+};
+
+/// Where to keep a limit with brackets, such as MAXPROC[USER], that setting `id` gives `section`.
+/// Empty, and the setting is settled, if Slurm has no such limit.
+[[nodiscard]] std::optional<PairPlace> place_pair_limit(MauiSite& site, Section& section,
+                                                        std::string_view name, std::size_t id);
+
+/// The classes or accounts that `pair` is for.
+[[nodiscard]] std::vector<const Section*> places_of(const MauiSite& site, const UserPair& pair);
+
 /// fairway.conf.
 void write_formula(MauiSite& site);
 void write_history(MauiSite& site, const std::map<Time, SourceFile>& history);

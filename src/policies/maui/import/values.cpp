@@ -8,7 +8,6 @@
 #include <charconv>
 
 #include "base/text.hpp"
-#include "report/import/import.hpp"
 
 namespace fairway::maui {
 
