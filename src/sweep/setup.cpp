@@ -132,6 +132,10 @@ void note_surprises(const Snapshot& site, const Trace& trace, Setup& setup) {
     if (!site.cluster.limits.empty() && scenario.scheduler.enforcement == Enforcement::none) {
         setup.notes.emplace_back("Limits do not apply without AccountingStorageEnforce=limits.");
     }
+    if (!site.whole_config) {
+        setup.notes.emplace_back(
+            "The slurm.conf is an extract, so the settings that it lacks were given defaults.");
+    }
     if (!site.has_tables) {
         setup.notes.emplace_back("No fairway.conf is beside it, so the policy has its defaults.");
     }

@@ -230,6 +230,10 @@ def test_a_second_negotiator_is_named_and_not_imported(imported, daemon):
     assert notes[7][0] == notes[8][0] == "no_effect"
 
 
+def test_a_part_of_the_files_does_not_show_that_a_quota_did_nothing(imported):
+    assert imported("GROUP_QUOTA_a = 5").fates("GROUP_QUOTA_a") == ["not_mappable"]
+
+
 def test_no_limit_stands_in_the_way_of_autoregroup(imported):
     result = imported("GROUP_NAMES = a a.x b\nGROUP_QUOTA_a = 5\nGROUP_QUOTA_b = 6\n"
                       "GROUP_AUTOREGROUP_a.x = true")

@@ -227,6 +227,7 @@ def test_what_is_assumed_is_said(simulate):
     notes = " ".join(run["notes"])
     for words in ("one share each: 1", "gone", "lost", "RealMemory", "AccountingStorageEnforce"):
         assert words in notes
+    assert "is an extract" in notes
 
 
 def test_whatever_a_trace_uses_and_no_file_defines_is_named(simulate):

@@ -90,7 +90,8 @@ def test_a_doubt_about_a_step_is_no_matter(simulate):
     "SubmitLine JobID User Submit Elapsed NCPUS",
 ])
 def test_a_damaged_row_is_not_taken_for_text(simulate, columns):
-    assert "trace:3: Submit is 'soon'" in simulate.failure(table(columns, {}, {"Submit": "soon"}, {}))
+    bad_time = table(columns, {}, {"Submit": "soon"}, {})
+    assert "trace:3: Submit is 'soon'" in simulate.failure(bad_time)
     lines = table(columns, {}, {}, {}).splitlines(keepends=True)
     lines[2] = "|".join(lines[2].split("|")[:3]) + "\n"
     assert "trace:3: 3 fields, but the header has 6" in simulate.failure("".join(lines))

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/why/known_names.hpp"
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
 #include "cli/share/writers.hpp"
@@ -38,7 +39,10 @@ private:
 
 /// The first few: each costs a search of all names.
 std::vector<std::string> absent(std::vector<std::string> typed, const std::set<std::string>& seen) {
-    std::erase_if(typed, [&](const std::string& name) { return seen.contains(lower_case(name)); });
+    std::erase_if(typed, [&](const std::string& name) {
+        const auto is_cut = [&](const std::string& one) { return why::is_cut_from(one, name); };
+        return seen.contains(lower_case(name)) || std::ranges::any_of(seen, is_cut);
+    });
     typed.resize(std::min<std::size_t>(typed.size(), 5));
     return typed;
 }

@@ -110,7 +110,9 @@ void Translation::add_slurm_settings() {
     }
     import.set_in_slurm("PriorityType", "priority/fairway");
     import.set_in_slurm("PriorityParameters", "policy=htcondor," + period);
-    import.set_in_slurm("PriorityDecayHalfLife", span);
+    import.set_in_slurm(
+        "PriorityDecayHalfLife", span,
+        half_life ? "" : "HTCondor's default: no file read sets PRIORITY_HALFLIFE.");
     import.set_in_slurm(
         "AccountingStorageEnforce", "associations,limits",
         sets_limits

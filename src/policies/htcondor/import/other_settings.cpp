@@ -100,6 +100,7 @@ void Translation::drop_unrelated_values() {
 
 void Translation::settle_the_rest() {
     std::string licences;
+    const bool names_groups = macros.defined("GROUP_NAMES");
     const auto considered = boolean("NEGOTIATOR_CONSIDER_PREEMPTION");
     for (const auto& [name, id] : macros.unsettled()) {
         const std::string& written = macros.setting(id).value;
@@ -115,6 +116,9 @@ void Translation::settle_the_rest() {
                 !written.empty() && equal_ignoring_case(written, known->same_as_slurm);
             macros.settle(id, same ? Fate::mapped : known->fate,
                           std::string{same ? "Slurm does the same unasked" : known->note});
+        } else if (name.starts_with("group_") && name != "group_names" && !names_groups) {
+            macros.settle(id, Fate::not_mappable,
+                          "these files list no GROUP_NAMES; if another does, import it with them");
         } else if (const std::string_view cause = why_idle(name); !cause.empty()) {
             macros.settle(id, Fate::no_effect, std::string{cause});
         } else if (name.ends_with(limit) && count && is_slurm_name(licence)) {
