@@ -2,6 +2,7 @@
 #include "rules/nodes/fitter.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <utility>
 
@@ -149,7 +150,9 @@ private:
     /// Whether the shortage stands on what the job is known to need.
     [[nodiscard]] bool is_certain() const {
         const std::optional<Shortage> least = shortage_of(pool_, least_);
-        return least && (request_.has_shape || least->what != Scarce::memory);
+        if (!least) return false;
+        if (least->what == Scarce::memory) return request_.has_shape && !request_.shape_varies;
+        return least->what != Scarce::cpus || !request_.shape_varies;
     }
 
     bool passes_reservation() {
@@ -164,7 +167,10 @@ private:
             const auto part =
                 std::ranges::find(parts, request_.reservation, &ReservedPart::reservation);
             if (part == parts.end()) return false;
+            if (part->cpus == any_number) return true;
+            fit_.applicant.reserved_cores = own->name;
             if (part->cpus > 0) run.most_cpus = part->cpus;
+            if (part->cpus == 0) fit_.unchecked = "which cores its reservation holds";
             return true;
         });
     }
@@ -259,6 +265,16 @@ private:
     bool whole_partition_ = true;
 };
 
+bool memory_limits_differ(const Cluster& cluster, const JobRecord& job) {
+    const auto limit_of = [&](const Placement& place) -> std::optional<MemoryRequest> {
+        if (place.partition == no_index || !cluster.partitions[place.partition].rules) return {};
+        const auto& limit = cluster.partitions[place.partition].rules->max_memory;
+        return limit && limit->per == MemoryPer::cpu ? limit : std::nullopt;
+    };
+    return std::ranges::adjacent_find(job.placements, std::not_equal_to{}, limit_of) !=
+           job.placements.end();
+}
+
 FitVerdict admission_to(const Snapshot& snapshot, const JobRecord& job, const Reservation& own,
                         Time start) {
     if (!may_use(snapshot, job, own).value_or(true)) return FitVerdict::reservation_denied;
@@ -318,6 +334,7 @@ const Fit& NodeFitter::fit(const JobRecord& job, const Placement& placement,
         (rules != nullptr && *rules && (*rules)->exclusive_user)) {
         request.user_id = job.job.user_id;
     }
+    request.shape_varies = memory_limits_differ(snapshot_.cluster, job);
     const RunSpan run = span(job, time_limit);
     if (job.reservation.empty()) return fit_in(std::move(request), job, run);
 

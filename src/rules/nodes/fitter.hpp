@@ -95,6 +95,8 @@ public:
         JobShape shape;
         /// False if the shape is only worked out from totals.
         bool has_shape = false;
+        /// MaxMemPerCPU has Slurm change its CPUs and memory for each partition that it tries.
+        bool shape_varies = false;
         std::string features;
         std::string required;
         std::string excluded;

@@ -96,14 +96,23 @@ void NodeTable::index_names() {
 }
 
 void NodeTable::mark_reserved(Index position, const Reservation& reservation) {
+    std::vector<Row*> held;
+    std::uint64_t all_cpus = 0;
     for_each_named(reservation.nodes, [&](Index at) {
         if (at == no_index) return;
-        const Node& node = *rows_[at].node;
-        const auto cores = reservation.cores.find(node.name);
-        const std::uint32_t cpus =
-            cores != reservation.cores.end() ? cores->second * cpus_per_core(node) : 0;
-        rows_[at].reserved.push_back({position, reservation.whole_nodes ? any_number : cpus});
+        held.push_back(&rows_[at]);
+        all_cpus += rows_[at].node->tres[tres_index::cpu];
     });
+    // The controller lists a new reservation's cores only once it has saved its state.
+    const std::uint64_t cpus = amount_in(reservation.tres, tres_index::cpu);
+    const bool is_whole = reservation.whole_nodes && (cpus == 0 || cpus >= all_cpus);
+    for (Row* row : held) {
+        const auto cores = reservation.cores.find(row->node->name);
+        const std::uint32_t part = cores != reservation.cores.end()
+                                       ? cores->second * cpus_per_core(*row->node)
+                                       : static_cast<std::uint32_t>(held.size() == 1 ? cpus : 0);
+        row->reserved.push_back({position, is_whole ? any_number : part});
+    }
 }
 
 void NodeTable::sort_into_runs() {

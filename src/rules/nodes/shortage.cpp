@@ -14,8 +14,9 @@ constexpr std::uint64_t less_by(std::uint64_t amount, std::uint64_t taken) {
 }
 
 /// Whether two nodes with the same load can differ for the job, by whose jobs are on them.
-bool depends_on_jobs(const Demand& demand) {
-    return demand.same_user || demand.max_cpus_per_node != any_number;
+bool depends_on_jobs(const Demand& demand, const Applicant& applicant) {
+    return demand.same_user || demand.max_cpus_per_node != any_number ||
+           !applicant.reserved_cores.empty();
 }
 
 std::string gres_label(const GresDemand& gres) {
@@ -107,16 +108,20 @@ private:
             const std::uint64_t all = amount_in(node_->tres, tres_index::cpu);
             cpus_ = std::min(cpus_, less_by(all, busy_ + run_.withheld_cpus));
         }
-        if (!depends_on_jobs(demand)) return;
-        std::uint64_t left = demand.max_cpus_per_node;
+        if (!depends_on_jobs(demand, applicant)) return;
+        std::uint64_t in_partition = demand.max_cpus_per_node;
+        std::uint64_t in_reservation =
+            applicant.reserved_cores.empty() ? any_number : run_.most_cpus;
         for (const JobRecord* job : table.jobs_on(run_.first)) {
             of_another_user_ |= demand.same_user && job->job.user_id != applicant.user_id;
             // How a job on several nodes is spread over them is not known.
-            if (job->job.partition == applicant.partition && !job->suspended) {
-                left = less_by(left, job->job.nodes == 1 ? job->job.cpus : 1);
-            }
+            const std::uint64_t cpus = job->suspended ? 0 : job->job.nodes == 1 ? job->job.cpus : 1;
+            if (job->job.partition == applicant.partition)
+                in_partition = less_by(in_partition, cpus);
+            if (job->reservation == applicant.reserved_cores)
+                in_reservation = less_by(in_reservation, cpus);
         }
-        if (!demand.shares_cpus) cpus_ = std::min(cpus_, left);
+        if (!demand.shares_cpus) cpus_ = std::min({cpus_, in_partition, in_reservation});
     }
 
     [[nodiscard]] std::uint64_t count_of(const GresDemand& wanted) const {
@@ -194,9 +199,9 @@ std::optional<Shortage> shortage_in(const NodeTable& table, const NodePool& pool
     std::vector<Offer> offers;
     std::optional<Shortage> closest;
     std::uint32_t fitting = 0;
-    const NodePool loaded = applicant == nullptr      ? NodePool{}
-                            : depends_on_jobs(demand) ? one_by_one(pool)
-                                                      : table.by_load(pool);
+    const NodePool loaded = applicant == nullptr                  ? NodePool{}
+                            : depends_on_jobs(demand, *applicant) ? one_by_one(pool)
+                                                                  : table.by_load(pool);
     for (const NodeRun& run : applicant == nullptr ? pool : loaded) {
         const Offer offer{table, run, demand, applicant};
         std::optional<Shortage> lack = offer.lack();
@@ -212,8 +217,12 @@ std::optional<Shortage> shortage_in(const NodeTable& table, const NodePool& pool
     }
     const std::uint32_t size = size_of(pool);
     if (size < demand.min_nodes) return Shortage{Scarce::nodes, demand.min_nodes, size};
-    std::optional<Shortage> found =
-        fitting < demand.min_nodes ? closest : shortage_together(offers, demand);
+    std::optional<Shortage> found = shortage_together(offers, demand);
+    // For a job that can spread its CPUs, their total says more than the least on a node.
+    const bool spreads = closest && closest->what == Scarce::cpus && found &&
+                         found->what == Scarce::cpus &&
+                         demand.cpus > closest->needed * demand.min_nodes;
+    if (fitting < demand.min_nodes && !spreads) found = closest;
     if (found) found->fitting = fitting;
     return found;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "rules/nodes/node_table.hpp"
 
@@ -44,6 +45,8 @@ struct Shortage {
 struct Applicant {
     std::uint32_t user_id = 0;
     Index partition = no_index;
+    /// The name of its reservation if that holds only some cores of its nodes; else empty.
+    std::string_view reserved_cores;
 };
 
 /// What keeps `pool` from meeting `demand`: as it is now for an `applicant`, else with no jobs on

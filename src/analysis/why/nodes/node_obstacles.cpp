@@ -9,6 +9,7 @@
 
 #include "analysis/why/nodes/parts.hpp"
 #include "base/wording.hpp"
+#include "rules/queue_order.hpp"
 
 namespace fairway::why {
 namespace nodes {
@@ -80,6 +81,7 @@ Obstacle out_of_service(const Attempt& attempt) {
     if (!attempt.job.required_nodes.empty()) {
         obstacle.changes.push_back({.drop_required_nodes = true});
     }
+    if (left > 0 && left < fit.demand.min_nodes) obstacle.changes.push_back({.nodes = left});
     if (fit.reservation != nullptr) obstacle.changes.push_back({.drop_reservation = true});
     return obstacle;
 }
@@ -145,10 +147,18 @@ void add_for_nodes(const Attempt& attempt, std::vector<Obstacle>& found) {
 }  // namespace
 }  // namespace nodes
 
+NodeObstacles::NodeObstacles(const Snapshot& snapshot)
+    : snapshot_(snapshot), fitter_(snapshot), victims_(preemption_victims(snapshot)) {}
+
 std::vector<Obstacle> NodeObstacles::operator()(const JobRecord& job, const Placement& placement,
                                                 Seconds time_limit) const {
-    const nodes::Attempt attempt{snapshot_, fitter_,    job,
-                                 placement, time_limit, fitter_.fit(job, placement, time_limit)};
+    const nodes::Attempt attempt{snapshot_,
+                                 fitter_,
+                                 victims_,
+                                 job,
+                                 placement,
+                                 time_limit,
+                                 fitter_.fit(job, placement, time_limit)};
     std::vector<Obstacle> found;
     nodes::add_for_nodes(attempt, found);
     for (const LicenceShortage& shortage :

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "analysis/why/obstacles/obstacle.hpp"
@@ -12,7 +13,7 @@ namespace fairway::why {
 class NodeObstacles {
 public:
     /// `snapshot` must outlive it.
-    explicit NodeObstacles(const Snapshot& snapshot) : snapshot_(snapshot), fitter_(snapshot) {}
+    explicit NodeObstacles(const Snapshot& snapshot);
 
     /// For a job that would run with `time_limit`. Empty if they would let it start now, or if the
     /// source has no nodes. It sets neither `job` nor `partition`. One of kind `unknown` says what
@@ -29,6 +30,7 @@ public:
 private:
     const Snapshot& snapshot_;
     NodeFitter fitter_;
+    std::map<Index, std::vector<Index>> victims_;
 };
 
 }  // namespace fairway::why

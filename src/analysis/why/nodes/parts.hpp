@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/why/obstacles/obstacle.hpp"
@@ -13,6 +15,8 @@ namespace fairway::why::nodes {
 struct Attempt {
     const Snapshot& snapshot;
     const NodeFitter& fitter;
+    /// From `preemption_victims`.
+    const std::map<Index, std::vector<Index>>& victims;
     const JobRecord& job;
     const Placement& placement;
     Seconds time_limit;
@@ -30,7 +34,7 @@ struct Attempt {
 [[nodiscard]] Obstacle window(const Attempt& attempt);
 [[nodiscard]] Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage);
 
-/// The names in `all` that are not in `rest`, in the order of the snapshot: only those that the job
+/// The nodes of `all` that are not in `rest`, in the order of the snapshot: only those that the job
 /// asked for by name, if there are any.
 [[nodiscard]] std::vector<const Node*> nodes_lost(const Attempt& attempt, const NodePool& all,
                                                   const NodePool& rest);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "analysis/why/nodes/parts.hpp"
 #include "base/duration.hpp"
@@ -48,32 +49,41 @@ std::string length_in_words(const Attempt& attempt) {
     return "its time limit of " + in_words(attempt.time_limit);
 }
 
+/// Null if `reservation` holds nothing of the node.
+const ReservedPart* part_held(const Attempt& attempt, Index node, const Reservation* reservation) {
+    for (const ReservedPart& part : attempt.fitter.nodes().reservations_on(node)) {
+        if (&(*attempt.snapshot.reservations)[part.reservation] == reservation) return &part;
+    }
+    return nullptr;
+}
+
 /// The nodes that the job could use and that `reservation` holds; for null, those that a hidden one
 /// does.
 std::vector<std::string> held_by(const Attempt& attempt, const Reservation* reservation) {
     const Fit& fit = attempt.fit;
     NodePool held;
     std::ranges::copy_if(fit.in_service, std::back_inserter(held), [&](const NodeRun& run) {
-        const auto parts = attempt.fitter.nodes().reservations_on(run.first);
-        if (reservation == nullptr) return !overlap({run}, fit.open);
-        return std::ranges::any_of(parts, [&](const ReservedPart& part) {
-            return &(*attempt.snapshot.reservations)[part.reservation] == reservation;
-        });
+        return reservation != nullptr ? part_held(attempt, run.first, reservation) != nullptr
+                                      : !overlap({run}, fit.open);
     });
     std::vector<std::string> names;
     for (const Node* node : nodes_lost(attempt, held, {})) names.push_back(node->name);
     return names;
 }
 
-/// One that has begun and holds a node that the job must have, else the first.
+bool holds_whole_nodes(const Attempt& attempt, const Reservation& reservation) {
+    return std::ranges::any_of(attempt.fit.in_service, [&](const NodeRun& run) {
+        const ReservedPart* const part = part_held(attempt, run.first, &reservation);
+        return part != nullptr && part->cpus == any_number;
+    });
+}
+
+/// The first that holds a node that the job must have, else the first of all.
 const Reservation* first_in_the_way(const Attempt& attempt) {
     const Fit& fit = attempt.fit;
     if (!fit.shortage || !fit.shortage->required) return fit.windows.front();
-    const auto parts = attempt.fitter.nodes().reservations_on(fit.shortage->node);
     const auto found = std::ranges::find_if(fit.windows, [&](const Reservation* window) {
-        return std::ranges::any_of(parts, [&](const ReservedPart& part) {
-            return &(*attempt.snapshot.reservations)[part.reservation] == window;
-        });
+        return part_held(attempt, fit.shortage->node, window) != nullptr;
     });
     return found != fit.windows.end() ? *found : fit.windows.front();
 }
@@ -132,7 +142,8 @@ Obstacle window(const Attempt& attempt) {
     if (reservation == nullptr) {
         obstacle.text = fmt::format("a reservation that PrivateData hides holds {}", nodes);
     } else {
-        const std::string held = reservation->whole_nodes ? nodes : "cores of " + nodes;
+        const std::string held =
+            holds_whole_nodes(attempt, *reservation) ? nodes : "cores of " + nodes;
         obstacle.text =
             reservation->start <= now
                 ? fmt::format("{} holds {} until it ends {}", title_of(*reservation), held,

@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
 
 #include "analysis/queue/job_names.hpp"
 #include "analysis/why/nodes/parts.hpp"
 #include "base/wording.hpp"
-#include "rules/queue_order.hpp"
 
 namespace fairway::why::nodes {
 namespace {
@@ -65,15 +67,22 @@ Obstacle with_figures(const Attempt& attempt, ObstacleKind kind, const Shortage&
     if (!attempt.job.required_nodes.empty()) {
         obstacle.changes.push_back({.drop_required_nodes = true});
     }
-    if (shortage.available == 0) return obstacle;
     const Demand& demand = attempt.fit.demand;
+    if (shortage.fitting > 0 && shortage.fitting < demand.min_nodes) {
+        obstacle.changes.push_back({.nodes = shortage.fitting});
+    }
+    if (shortage.available == 0) return obstacle;
     const bool on_each = shortage.node != no_index;
     if (shortage.what == Scarce::cpus && (!on_each || demand.max_nodes == demand.min_nodes)) {
         const std::uint64_t cpus = shortage.available * (on_each ? demand.min_nodes : 1);
         obstacle.changes.push_back({.cpus = static_cast<std::uint32_t>(cpus)});
     }
-    if (shortage.what == Scarce::memory && on_each && demand.max_nodes == demand.min_nodes) {
+    if (shortage.what == Scarce::memory && on_each &&
+        (demand.memory.per == MemoryPer::node || demand.max_nodes == 1)) {
         obstacle.changes.push_back({.memory_per_node_mb = shortage.available});
+    }
+    if (shortage.what == Scarce::nodes) {
+        obstacle.changes.push_back({.nodes = static_cast<std::uint32_t>(shortage.available)});
     }
     return obstacle;
 }
@@ -89,17 +98,29 @@ std::string scope_of(const Attempt& attempt) {
             return fmt::format("the part of {} with the features {}", partition,
                                attempt.job.features);
         case FitVerdict::reservation_too_small:
-            return fmt::format("reservation {}, in {},", attempt.fit.reservation->name, partition);
+            return fmt::format("the part of {} in its reservation {}", partition,
+                               attempt.fit.reservation->name);
         default: return partition;
     }
 }
 
 std::string too_small_in_words(const Attempt& attempt, const Shortage& shortage) {
     const std::string scope = scope_of(attempt);
+    if (attempt.fit.verdict == FitVerdict::features_too_rare && shortage.what == Scarce::nodes &&
+        shortage.available == 0) {
+        const std::string needs = "it needs the features " + attempt.job.features;
+        if (shortage.required)
+            return fmt::format("{}, which node {} lacks", needs, attempt.node(shortage.node).name);
+        return fmt::format("{}, which no node that it may use in partition {} has", needs,
+                           partition_name(attempt.snapshot.cluster, attempt.placement.partition));
+    }
     const std::string has = figure(shortage, shortage.available);
     if (shortage.required && shortage.what == Scarce::nodes) {
         return fmt::format("it needs node {}, and {} does not have that node",
                            attempt.node(shortage.node).name, scope);
+    }
+    if (shortage.what == Scarce::nodes && shortage.available == 0) {
+        return fmt::format("{} has no nodes", scope);
     }
     const std::string needs =
         "it needs " + need_in_words(shortage) + where_needed(attempt, shortage);
@@ -117,27 +138,30 @@ std::string too_small_in_words(const Attempt& attempt, const Shortage& shortage)
                        attempt.node(shortage.node).name);
 }
 
-/// For a node that is short of nothing that can be counted.
+/// "c1, the only node that fits it," or "c1, which comes closest,", and how many have room.
+std::string closest_in_words(const Attempt& attempt, const Shortage& shortage) {
+    const std::string& name = attempt.node(shortage.node).name;
+    if (size_of(attempt.fit.candidates) == 1) return name + ", the only node that fits it,";
+    if (shortage.fitting == 0) return name + ", which comes closest,";
+    return fmt::format("there is room on only {}; {}, which comes next,", shortage.fitting, name);
+}
+
+/// For a node whose jobs leave no room for this one, whatever is free.
 std::string taken_in_words(const Attempt& attempt, const Shortage& shortage) {
     const std::string& name = attempt.node(shortage.node).name;
     const Demand& demand = attempt.fit.demand;
-    const std::string nodes =
-        shortage.required ? "node " + name : counted(demand.min_nodes, "node");
-    const std::string others =
-        shortage.required
-            ? ""
-            : fmt::format(" and {} idle; on the closest, {},",
-                          shortage.fitting == 0 ? "none is"
-                                                : fmt::format("only {} {}", shortage.fitting,
-                                                              shortage.fitting == 1 ? "is" : "are"),
-                          name);
+    const std::string nodes = shortage.required       ? "node " + name
+                              : demand.min_nodes > 1  ? counted(demand.min_nodes, "node")
+                              : demand.max_nodes == 1 ? "a node"
+                                                      : "nodes";
+    const std::string subject = shortage.required ? name : closest_in_words(attempt, shortage);
     if (shortage.what == Scarce::idle_node) {
-        return fmt::format("it needs {} to itself,{} {} of {} are free: {} short", nodes,
-                           shortage.required ? " and" : others, shortage.available,
+        return fmt::format("it needs {} to itself, and {} has {} of its {} free: {} short", nodes,
+                           subject, shortage.available,
                            counted(static_cast<double>(shortage.needed), "CPU"),
                            shortage.needed - shortage.available);
     }
-    return fmt::format("it needs {}, and {} {}", nodes, name,
+    return fmt::format("it needs {}, and {} {}", nodes, subject,
                        shortage.what == Scarce::clean_node ? "is still cleaning up after a job"
                        : demand.same_user ? "has another user's jobs, with which it does not share"
                                           : "is kept for one other user's jobs");
@@ -151,12 +175,11 @@ std::string busy_in_words(const Attempt& attempt, const Shortage& shortage) {
     const std::string gap = figure(shortage, shortage.needed - shortage.available) + " short";
     if (shortage.required) return fmt::format("{}, which has {} free: {}", needs, has, gap);
     if (shortage.node == no_index) {
-        return fmt::format("{}, and can have {} of what is free: {}", needs, has, gap);
+        return fmt::format("{}, and the nodes that fit it have {} free for it: {}", needs, has,
+                           gap);
     }
-    const std::string enough =
-        shortage.fitting == 0 ? "" : fmt::format(" there is room on only {};", shortage.fitting);
-    return fmt::format("{}, and{} the closest, {}, has {} free: {}", needs, enough,
-                       attempt.node(shortage.node).name, has, gap);
+    return fmt::format("{}, and {} has {} free: {}", needs, closest_in_words(attempt, shortage),
+                       has, gap);
 }
 
 /// Enough nodes to hold the job once they are empty, beginning with those that matter most.
@@ -191,17 +214,14 @@ void note_preemptable(const Attempt& attempt, Obstacle& obstacle) {
     const Snapshot& snapshot = attempt.snapshot;
     std::vector<std::string> labels;
     Time from = no_time;
+    const bool by_qos = snapshot.queue_rules.preemption == Preemption::qos;
+    const auto victims =
+        attempt.victims.find(by_qos ? attempt.placement.qos : attempt.placement.partition);
+    if (victims == attempt.victims.end()) return;
     for (const JobRecord* holder : obstacle.jobs) {
-        const bool preempts =
-            snapshot.queue_rules.preemption == Preemption::qos
-                ? attempt.placement.qos != no_index &&
-                      std::ranges::count(snapshot.cluster.qos[attempt.placement.qos].preempts,
-                                         qos_name(snapshot.cluster, holder->job.qos)) > 0
-                : snapshot.queue_rules.preemption == Preemption::partition_tier &&
-                      holder->job.partition != no_index &&
-                      snapshot.cluster.partitions[attempt.placement.partition].tier >
-                          snapshot.cluster.partitions[holder->job.partition].tier;
-        if (!preempts || holder->preemptable == no_time) continue;
+        const Index kind = by_qos ? holder->job.qos : holder->job.partition;
+        if (holder->preemptable == no_time || !std::ranges::binary_search(victims->second, kind))
+            continue;
         labels.push_back(job_label(*holder));
         from = std::max(from, holder->preemptable);
     }
