@@ -56,7 +56,7 @@ def test_a_new_user_is_told_what_the_next_cycle_gives(cluster):
     cluster.sacctmgr("add user newt Account=bio")
     row = wait_until(lambda: cluster.shares().get(("bio", "newt")), "newt's association")
     assert row["FairShare"] == "0.000000"
-    saved = cluster.run("sshare", "-al").stdout
+    saved = cluster.run("sshare", "-alP").stdout
     answers = [ask(cluster, "-u", "newt", user=None), json.loads(
         cluster.fairway("why", "-u", "newt", "--json", "--from", "-", stdin=saved).stdout
     )]

@@ -12,7 +12,6 @@ from snapshots import Asker, associations, snapshot
 
 SAVED = {path.stem: path.read_text() for path in (Path(__file__).parent / "sshare").iterdir()}
 HEADER = "Account|User|RawShares|NormShares|RawUsage|EffectvUsage|FairShare\n"
-LONG_HEADER = "Account|User|RawShares|NormShares|RawUsage|NormUsage|EffectvUsage|FairShare|LevelFS\n"
 
 GRANTS = Tree(
     [Account("nsf", shares=1), Account("doe", shares=2), Account("ocean", "nsf", shares=3)],
@@ -165,7 +164,8 @@ def test_usage_too_small_to_print_is_still_usage(program):
     )
 
 
-NEW_USERS = LONG_HEADER + """\
+NEW_USERS = """\
+Account|User|RawShares|NormShares|RawUsage|NormUsage|EffectvUsage|FairShare|LevelFS
 root|||0.000000|1000||1.000000||
  art||1|0.333333|900|0.900000|0.900000||0.555556
   art|ana|1|0.500000|900|0.900000|1.000000|0.500000|1.000000
@@ -244,7 +244,8 @@ def with_cluster_column(name, text):
 @pytest.mark.parametrize("report", ["why", "forecast", "share"])
 @pytest.mark.parametrize("saved", [
     f"CLUSTER: east\n{SAVED['aligned']}\nCLUSTER: west\n{SAVED['aligned']}",
-    "CLUSTER: east\n" + SAVED["fair_tree"] + "CLUSTER: west\n" + SAVED["fair_tree"].split("\n", 1)[1],
+    "CLUSTER: east\n" + SAVED["fair_tree"] + "CLUSTER: west\n"
+    + SAVED["fair_tree"].split("\n", 1)[1],
     "".join(with_cluster_column("east", SAVED["fair_tree"])
             + with_cluster_column("west", SAVED["fair_tree"])[1:]),
     "".join(f"CLUSTER: {name}\n" + json.dumps({"shares": {"total_shares": 0, "shares": []}}) + "\n"

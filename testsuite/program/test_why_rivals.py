@@ -162,7 +162,7 @@ def test_task_200_of_an_array_that_runs_one_task_at_a_time(site, cause):
 
 
 def test_tasks_take_the_room_that_running_jobs_leave(site):
-    """Two tasks fit on a node. There is room after 0.5 h and 1 h on c1, and twice after 3 h on c2."""
+    """Two tasks fit on a node. c1 has room after 0.5 h and 1 h, and c2 twice after 3 h."""
     ask = site(task(1, cpus=4, start=NOW - HOUR // 2), task(3, cpus=4),
                running(900, "c2", minutes=180), array("5-41:2", cpus=4))
     assert [start(ask, f"100_{number}")[1] for number in range(5, 25, 2)] == [
@@ -238,6 +238,22 @@ def test_both_sides_are_charged_until_their_jobs_end(site):
 def test_a_leading_array_goes_on_being_charged(site):
     ask = rivals(site, task(1, minutes=5), array("2-200", minutes=5, priority=20000))
     assert turn(ask, 100) == pytest.approx(1080, abs=1)
+
+
+def test_a_throttled_array_is_not_ahead_now_but_its_next_task_will_be(site):
+    ask = rivals(site, task(1), array("2-200%1", array_throttle=1, priority=20000))
+    answer = ask.json("why", 2)
+    assert answer["job"]["jobs_ahead"] == 0
+    assert "goes ahead of that array in about 18 minutes" in " ".join(answer["details"])
+
+
+def test_a_reset_of_usage_turns_a_lead(site):
+    """Without usage the two tie, and ana loses the rank that is worth more than her lead."""
+    ask = site(LEADER, bens(2, priority=19000), usage=(1000, 9640), weights=FAIR_SHARE,
+               settings={"reset_period": "daily"})
+    answer = ask.json("why", 2, 1)
+    assert answer["turns_after_seconds"] == DAY - NOW % DAY
+    assert "once usage has been reset" in ask.text("why", 2, 1)
 
 
 @pytest.mark.parametrize("algorithm", ["classic", "depth_oblivious"])

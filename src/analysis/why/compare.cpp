@@ -89,11 +89,12 @@ std::string never_turns_sentence(const Inquiry& inquiry, Charges charges,
             "followed here.",
             behind);
     }
-    const char* const rest =
-        inquiry.traits().follows_queue ? ", but the order is redone as jobs come and go"
-        : charges == Charges::none     ? ""
-                                       : ", even with what the running jobs are charged; jobs that "
-                                     "start later can change that";
+    std::string_view rest;
+    if (inquiry.traits().follows_queue) {
+        rest = ", but the order is redone as jobs come and go";
+    } else if (charges != Charges::none) {
+        rest = ", even with what the running jobs are charged; later jobs can change that";
+    }
     return fmt::format("Waiting alone never puts job {} ahead{}.", behind, rest);
 }
 

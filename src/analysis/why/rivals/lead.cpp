@@ -13,7 +13,6 @@
 #include "analysis/queue/related_jobs.hpp"
 #include "base/duration.hpp"
 #include "core/fair_share.hpp"
-#include "core/standings.hpp"
 #include "rules/time_limit.hpp"
 
 namespace fairway::why {
@@ -21,24 +20,29 @@ namespace {
 
 using Leaders = std::span<const QueueEntry* const>;
 
-Charges charges_between(const Inquiry& inquiry, const QueueEntry& follower, Leaders leaders) {
-    const Snapshot& snapshot = inquiry.snapshot;
+/// Whether usage can move their priorities apart.
+bool usage_matters(const Inquiry& inquiry, const QueueEntry& follower, Leaders leaders) {
     const Traits& traits = inquiry.traits();
-    const bool usage_matters =
-        traits.adds_factors ? inquiry.settings.weights.fair_share > 0 : traits.keeps_usage;
-    const bool one_payer = std::ranges::all_of(leaders, [&](const QueueEntry* leader) {
-        return leader->job->user == follower.job->user &&
-               leader->job->account == follower.job->account &&
-               leader->job->job.association == follower.job->job.association;
+    const JobRecord& own = *follower.job;
+    const auto has_same_payer = [&](const QueueEntry* leader) {
+        const JobRecord& other = *leader->job;
+        return other.job.association == own.job.association && other.user == own.user &&
+               other.account == own.account;
+    };
+    return (traits.adds_factors ? inquiry.settings.weights.fair_share > 0 : traits.keeps_usage) &&
+           !std::ranges::all_of(leaders, has_same_payer);
+}
+
+bool can_follow_usage(const Inquiry& inquiry) {
+    return inquiry.traits().adds_factors && !inquiry.traits().reads_queue &&
+           inquiry.snapshot.whole_tree && inquiry.snapshot.whole_queue &&
+           !inquiry.cluster.tree.empty();
+}
+
+bool may_be_charging(const Snapshot& snapshot) {
+    return !snapshot.whole_queue || std::ranges::any_of(snapshot.jobs, [](const JobRecord& job) {
+        return !job.pending() && job.job.billing > 0;
     });
-    const bool any_charged =
-        !snapshot.whole_queue || std::ranges::any_of(snapshot.jobs, [](const JobRecord& job) {
-            return !job.pending() && job.job.billing > 0;
-        });
-    if (!usage_matters || one_payer || !any_charged) return Charges::none;
-    const bool can_follow = traits.adds_factors && !traits.reads_queue && snapshot.whole_tree &&
-                            snapshot.whole_queue && !inquiry.cluster.tree.empty();
-    return can_follow ? Charges::counted : Charges::left_out;
 }
 
 /// Every association's fair-share factor, as the running jobs are charged.
@@ -47,9 +51,7 @@ public:
     FutureFactors(const Inquiry& inquiry, Leaders leaders)
         : inquiry_(inquiry),
           now_(inquiry.snapshot.taken),
-          future_(inquiry.snapshot, inquiry.cluster.tree, now_),
-          present_(fair_share(inquiry.cluster.tree, inquiry.settings)),
-          later_(present_) {
+          future_(inquiry.snapshot, inquiry.cluster.tree, now_) {
         for (Index at = 0; at < inquiry.cluster.tree.size(); ++at) {
             future_.add_runs(at, forecast::Conduct::finish, runs_);
         }
@@ -72,16 +74,14 @@ public:
 
     [[nodiscard]] bool has_later_tasks() const { return has_later_tasks_; }
 
-    /// What the factor of `association` gains within `wait`.
+    /// What the factor of `association` gains within `wait`, from the controller's last cycle.
     double gain(Index association, Seconds wait) {
         if (association == no_index) return 0;
         wait = std::min(wait, settled_after_);
         if (wait != moment_) later_ = fair_share(future_.at(now_ + wait, runs_), inquiry_.settings);
         moment_ = wait;
-        const double present = awaits_cycle(inquiry_.snapshot, association)
-                                   ? 0
-                                   : present_.rows[association].job_factor;
-        return later_.rows[association].job_factor - present;
+        return later_.rows[association].job_factor -
+               inquiry_.standings.rows[association].job_factor;
     }
 
 private:
@@ -108,10 +108,9 @@ private:
     std::vector<forecast::BilledTime> runs_;
     bool has_later_tasks_ = false;
     Seconds settled_after_{0};
-    Standings present_;
     /// At `moment_` from now.
     Standings later_;
-    Seconds moment_{0};
+    std::optional<Seconds> moment_;
 };
 
 /// `factors` is null if fair share stays as it is.
@@ -156,12 +155,17 @@ std::optional<LeadTurn> lead_turn(const Inquiry& inquiry, const QueueEntry& foll
     if (std::ranges::any_of(leaders, leads_for_good)) return std::nullopt;
     if (inquiry.traits().adds_factors && inquiry.lacks_database()) return LeadTurn{};
 
-    LeadTurn turn{.charges = charges_between(inquiry, follower, leaders)};
+    LeadTurn turn;
     std::optional<FutureFactors> future;
-    FutureFactors* const factors =
-        turn.charges == Charges::counted ? &future.emplace(inquiry, leaders) : nullptr;
-    if (factors != nullptr && factors->has_later_tasks())
-        turn.charges = Charges::counted_with_tasks;
+    FutureFactors* factors = nullptr;
+    if (usage_matters(inquiry, follower, leaders)) {
+        if (can_follow_usage(inquiry)) factors = &future.emplace(inquiry, leaders);
+        if (may_be_charging(inquiry.snapshot)) {
+            turn.charges = factors == nullptr           ? Charges::left_out
+                           : factors->has_later_tasks() ? Charges::counted_with_tasks
+                                                        : Charges::counted;
+        }
+    }
 
     // The leader that was last found to stay ahead is the likeliest to do so again.
     const QueueEntry* strongest = leaders.front();
@@ -178,25 +182,32 @@ std::optional<LeadTurn> lead_turn(const Inquiry& inquiry, const QueueEntry& foll
     };
     turn.after = first_wait(2 * std::max<Seconds>(inquiry.settings.max_age, std::chrono::days{365}),
                             has_passed_all);
+    const Time now = inquiry.snapshot.taken;
+    turn.resets = factors != nullptr && turn.after &&
+                  reset_boundary(inquiry.settings.reset_period, now + *turn.after) > now;
     return turn;
 }
 
 std::string turn_sentence(const LeadTurn& turn, std::string_view outcome) {
-    const std::string when = in_words(turn.after.value_or(Seconds{0}));
-    if (turn.charges == Charges::none)
-        return fmt::format("If they keep waiting and nothing else changes, {} in {}.", outcome,
-                           when);
-    if (turn.charges == Charges::left_out) {
+    const bool is_counted =
+        turn.charges == Charges::counted || turn.charges == Charges::counted_with_tasks;
+    std::string when = *turn.after <= Seconds{1}
+                           ? "at the next priority cycle"
+                           : (is_counted ? "in about " : "in ") + in_words(*turn.after);
+    if (turn.resets) when += ", once usage has been reset";
+    if (is_counted) {
         return fmt::format(
-            "By waiting alone, {} in {}; what running jobs are charged can change that, and cannot "
-            "be followed here.",
-            outcome, when);
+            "If they keep waiting, {} {}, counting what the running jobs{} are charged up to their "
+            "time limits.",
+            outcome, when,
+            turn.charges == Charges::counted ? "" : " and the leading array's next tasks");
     }
+    if (turn.charges == Charges::none)
+        return fmt::format("If they keep waiting and nothing else changes, {} {}.", outcome, when);
     return fmt::format(
-        "If they keep waiting, {} in about {}, counting what the running jobs{} are charged up to "
-        "their time limits.",
-        outcome, when,
-        turn.charges == Charges::counted ? "" : " and the leading array's next tasks");
+        "By waiting alone, {} {}; what running jobs are charged can change that, and cannot be "
+        "followed here.",
+        outcome, when);
 }
 
 }  // namespace fairway::why

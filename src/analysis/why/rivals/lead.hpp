@@ -27,6 +27,8 @@ struct LeadTurn {
     /// Empty if it never does.
     std::optional<Seconds> after;
     Charges charges = Charges::none;
+    /// Usage is reset before then.
+    bool resets = false;
 };
 
 /// Counts age, and what the running jobs are charged up to their time limits. Empty if the

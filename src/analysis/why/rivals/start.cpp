@@ -115,8 +115,8 @@ void add_task_start(const Inquiry& inquiry, const QueueEntry& entry, const JobAr
         fmt::format("{}it starts {}about {}{}", before > 0 ? ", so " : "", has_rivals ? "" : "in ",
                     roughly(wait), has_rivals ? " after the first of them" : "");
     estimate.sentence =
-        "That start holds if each job and task runs to its time limit, and no other job comes "
-        "between.";
+        "That start holds if each job and task runs to its time limit, and no other job or "
+        "reservation comes between.";
 }
 
 }  // namespace

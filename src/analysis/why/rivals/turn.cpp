@@ -69,13 +69,40 @@ void describe_jobs_ahead(const Inquiry& inquiry, const QueueEntry& entry, Turn& 
     }
 }
 
+/// A throttled array cannot start now, but its next task is tried as soon as one ends, and so
+/// before this job can have what that one frees.
+void note_throttled_array(const Inquiry& inquiry, const Rivals& rivals, const QueueEntry& entry,
+                          Turn& turn) {
+    const auto entries = inquiry.queue.entries();
+    const auto array = std::ranges::find_if(entries, [&](const QueueEntry& other) {
+        const JobRecord& job = *other.job;
+        return job.array_throttle > 0 && job.array_id != entry.job->array_id &&
+               inquiry.queue.precedence(other, entry).first_leads &&
+               rivals.share_nodes(other, entry) &&
+               inquiry.finder.cause(job, *other.placement).kind == ObstacleKind::array_throttle;
+    });
+    if (array == entries.end()) return;
+    const std::string label = job_label(*array->job);
+    turn.details.push_back(
+        fmt::format("Job {} is throttled now, but its next task is tried before this job whenever "
+                    "one of its tasks ends.",
+                    label));
+    const QueueEntry* const leader = &*array;
+    if (const auto lead = lead_turn(inquiry, entry, {&leader, 1}); lead && lead->after) {
+        turn.details.push_back(turn_sentence(*lead, "this job goes ahead of that array"));
+    }
+}
+
 }  // namespace
 
 Turn explain_turn(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry) {
     Turn turn{.ahead = rivals.ahead_of(entry)};
     const std::vector<const QueueEntry*>& ahead = turn.ahead.entries;
     turn.details.push_back(position_sentence(inquiry, entry, ahead.size()));
-    if (ahead.empty()) return turn;
+    if (ahead.empty()) {
+        note_throttled_array(inquiry, rivals, entry, turn);
+        return turn;
+    }
 
     turn.clause = behind_clause(inquiry.snapshot, turn.ahead);
     describe_jobs_ahead(inquiry, entry, turn);

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "analysis/why/user/standing_words.hpp"
+#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "core/standings.hpp"
 
@@ -125,7 +126,8 @@ AccountsAnswer explain_account_standings(const Inquiry& inquiry,
         answer.verdict += (answer.verdict.empty() ? "" : " ") + standing.verdict;
         for (const AccountMember& member : standing.members) {
             const std::string& user = inquiry.cluster.names[member.association].user;
-            if (member.depth == 0 && !user.empty() && user == inquiry.snapshot.caller)
+            if (member.depth == 0 && !user.empty() &&
+                equal_ignoring_case(user, inquiry.snapshot.caller))
                 own.push_back(member.association);
         }
     }
