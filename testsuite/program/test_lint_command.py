@@ -67,6 +67,15 @@ def test_a_snapshot_gives_the_accounts_for_a_new_slurm_conf(program, tmp_path):
         "minutes-not-days", "root-shares"]
 
 
+def test_a_snapshot_shows_the_type_of_gpu_that_is_free(program):
+    conf = slurm_conf("NodeName=h1 Gres=gpu:h100:4,gpu:k80:2\n"
+                      "PartitionName=mixed Nodes=h1 TRESBillingWeights=CPU=1,GRES/gpu:h100=8",
+                      AccountingStorageTRES="gres/gpu,gres/gpu:h100")
+    snapshot = program("snapshot", "--from", "-", stdin=conf).stdout
+    done = program("lint", "-", stdin=snapshot, check=False)
+    assert "2 GPUs of partition 'mixed' with type 'k80' are free" in done.stdout
+
+
 def test_saved_sshare_output(program):
     shares = ("Account|User|RawShares|RawUsage\nroot|||9\n root|root|1|0\n"
               " physics||60|9\n  physics|ana|1|9\n biology||40|0\n  biology|cat|1|0\n")

@@ -34,8 +34,7 @@ def lint(program, tmp_path):
 PARTS = {
     "no age": ["$ scontrol show config | grep Fair\n" + report(PriorityWeightFairShare=5000)],
     "no fair share": [report(PriorityType="priority/multifactor", PriorityWeightAge=5000)],
-    "cut short": [HEADING + report(AccountingStorageEnforce="none", ClusterName="orion"), BUDGET
-                  .replace("GrpTRESMins=cpu=600000", "Fairshare=0")],
+    "cut short": [HEADING + report(AccountingStorageEnforce="none", ClusterName="orion"), DUMP],
     "named cluster": [report(ClusterName="orion", PriorityWeightFairShare=5000) + ENDING],
     "dots": ["ClusterName=orion\n...\nPriorityWeightFairshare=5000\n"],
     "grep of the file": ["[root@head ~]# grep -E 'Cluster|Fair' slurm.conf\n"
@@ -47,7 +46,6 @@ PARTS = {
     "no QOS weight": ["PriorityType=priority/multifactor\n", "QOS - 'a':Priority=5\n" + DUMP],
     "no partition weight": ["PriorityType=priority/multifactor\n"
                             "PartitionName=a PriorityJobFactor=5\nPartitionName=b\n"],
-    "no other weight": [report(PriorityWeightAge=0, PriorityWeightFairShare=0)],
     "no scheduler": ["PriorityParameters=calc_period=5\n"],
     "no PluginDir": ["PriorityType=priority/multifactor\nPriorityParameters=interleave\n"],
     "no PreemptType": ["PreemptMode=REQUEUE\nPartitionName=a Priority=9 PreemptMode=OFF\n"
@@ -71,6 +69,7 @@ def test_a_part_is_checked_for_what_it_has(lint, program):
     assert lint(report(AccountingStorageType="(null)", PriorityWeightAge=5000))[0] == [
         ("warning", "needs-slurmdbd")]
     assert lint(report(PriorityWeightAge=5000), BUDGET)[0] == [("note", "budget-refills")]
+    assert lint(report(PriorityWeightAge=0))[0] == [("note", "age-weight-zero")]
     zeros = {f"PriorityWeight{name}": 0 for name in WEIGHTS} | {"PriorityWeightTRES": "(null)"}
     assert lint(report(**zeros))[0] == [("note", "first-come")]
     assert "only part" in program("lint", "-", stdin=report(PriorityWeightAge=5000)).stderr
@@ -137,3 +136,9 @@ def test_all_commands_agree_on_what_is_whole(lint, program, tmp_path, first_line
     assert (("warning", "needs-slurmdbd") in found) == is_whole
     assert ("no weight without" in replay.stdout + replay.stderr) == is_whole
     assert ("Only part" not in page) == is_whole
+
+
+def test_metrics_has_no_gauge_for_a_setting_that_a_part_lacks(program):
+    text = program("metrics", "--from", "-", stdin=report(PriorityWeightAge=5000)).stdout
+    assert 'factor="age"} 5000' in text and 'part="settings"} 0' in text
+    assert "half_life" not in text and 'factor="qos"' not in text

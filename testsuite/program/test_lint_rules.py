@@ -114,7 +114,6 @@ MISTAKES = [
     ("untracked-tres", conf(GPUS + " TRESBillingWeights=GRES/gpu=0", AccountingStorageTRES=None),
      "=gpu Nodes", "'gres/gpu'"),
     ("bad-value", conf(GPUS + ' TRESBillingWeights="CPU=1, GRES/gpu=2"'), "=gpu Nodes", "a space"),
-    ("bad-value", conf(PriorityWeightAge="ten", PriorityWeightFairshare=None), "Age", "digits"),
     ("unknown-key", conf(PreemtType="preempt/qos"), "Preemt", "did you mean 'PreemptType'?"),
     ("minutes-not-days", conf(PriorityMaxAge=45), "PriorityMaxAge", "45 minutes, not 45 days"),
     ("memory-per-megabyte", conf("PartitionName=fat TRESBillingWeights=CPU=1,Mem=0.25"), "fat",
@@ -277,6 +276,12 @@ def test_with_no_weight_it_says_first_come_and_nothing_else(program, tmp_path, s
     line, = program("lint", *write_site(tmp_path, **site)).stdout.splitlines()
     assert "note: " in line and "first come, first served" in line
     assert line.endswith(ending + " [first-come]")
+
+
+def test_a_weight_that_cannot_be_read_is_not_taken_for_0(program):
+    text = slurm_conf(PriorityWeightAge="ten", PriorityWeightFairshare="lots")
+    lines = program("lint", "-", stdin=text, check=False).stdout.splitlines()
+    assert [FINDING.fullmatch(line).group(5) for line in lines] == ["bad-value"] * 2
 
 
 def test_a_policy_file_that_nothing_reads(program, tmp_path):

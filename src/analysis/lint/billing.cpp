@@ -36,7 +36,7 @@ GpuCounts tracked_gpus(const Cluster& cluster, const Partition& partition) {
 std::vector<GpuCounts> gpus_by_partition(const Review& review) {
     const Cluster& cluster = review.cluster;
     std::vector<GpuCounts> all(cluster.partitions.size());
-    if (!review.site.has_node_lines || !review.site.snapshot.nodes) {
+    if (!review.site.snapshot.nodes) {
         std::ranges::transform(cluster.partitions, all.begin(),
                                [&](const Partition& one) { return tracked_gpus(cluster, one); });
         return all;

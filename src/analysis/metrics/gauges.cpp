@@ -27,7 +27,7 @@ void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gau
     for (const auto& [part, seen] :
          {std::pair{"tree", snapshot.whole_tree && snapshot.has_usage && !hides_tree},
           {"queue", snapshot.has_jobs && snapshot.whole_queue && !hidden.jobs},
-          {"settings", snapshot.has_settings && snapshot.has_tables}}) {
+          {"settings", snapshot.has_settings && snapshot.whole_config && snapshot.has_tables}}) {
         gauges.select({{"part", part}});
         gauges.add("source_complete", seen ? 1 : 0, "Whether all of this part could be seen.");
     }
@@ -36,7 +36,7 @@ void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gau
         gauges.add("source_timestamp_seconds", static_cast<double>(to_epoch(snapshot.taken)),
                    "When the cluster was read.");
     }
-    if (!snapshot.has_settings) return;
+    if (!snapshot.knows("PriorityDecayHalfLife")) return;
     gauges.add("half_life_seconds", in_seconds(settings.half_life),
                "PriorityDecayHalfLife; 0 if usage never decays.");
 }

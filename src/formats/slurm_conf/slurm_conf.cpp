@@ -150,10 +150,11 @@ private:
         for (auto part = parts.rbegin();
              part != parts.rend() && tails.size() <= most_folders && *part != ".." && *part != ".";
              ++part) {
-            tails.push_back(std::string{*part} + (tails.empty() ? "" : '/' + tails.back()));
+            tails.insert(tails.begin(),
+                         std::string{*part} + (tails.empty() ? "" : '/' + tails.front()));
         }
-        for (auto tail = tails.rbegin(); tail != tails.rend(); ++tail) {
-            std::string copy = beside_first_file(*tail);
+        for (const std::string& tail : tails) {
+            std::string copy = beside_first_file(tail);
             auto text = is_open(copy) ? std::nullopt : try_to_read(copy, trouble);
             if (!text) continue;
             std::string note = "Include " + path;

@@ -33,18 +33,24 @@ void check_main_weights(Review& review) {
     if (review.has_no_weight() && !settings.parameters.interleave) return say_first_come(review);
     // Without slurmdbd these two weights are rightly 0.
     if (!has_database(review.site)) return;
-    if (settings.weights.fair_share == 0 && review.knows("PriorityWeightFairshare") &&
-        (review.sets_any_weight() || settings.parameters.interleave)) {
-        review.report("fair-share-weight-zero", review.at("PriorityWeightFairshare"),
-                      "PriorityWeightFairshare is 0, so {} nothing to a job's priority; if that "
-                      "is not meant, give it a weight",
-                      settings.parameters.interleave ? "interleave does" : "shares and usage do");
+    // Where no weight is in sight, the site may have none at all, which is no mistake.
+    const Severity severity = review.sets_any_weight() ? Severity::warning : Severity::note;
+    if (settings.weights.fair_share == 0 && review.knows("PriorityWeightFairshare")) {
+        Finding& finding = review.report(
+            "fair-share-weight-zero", review.at("PriorityWeightFairshare"),
+            "PriorityWeightFairshare is 0, so {} nothing to a job's priority; if that "
+            "is not meant, give it a weight",
+            settings.parameters.interleave ? "interleave does" : "shares and usage do");
+        if (!settings.parameters.interleave) finding.severity = severity;
     }
-    if (settings.weights.age == 0 && review.knows("PriorityWeightAge") &&
-        review.sets_any_weight()) {
-        review.report("age-weight-zero", review.at("PriorityWeightAge"),
-                      "PriorityWeightAge is 0, so waiting does nothing to a job's priority, and "
-                      "it can wait for ever; give it a weight below those that must come first");
+    if (settings.weights.age == 0 && review.knows("PriorityWeightAge") && !review.has_no_weight()) {
+        Finding& finding = review.report(
+            "age-weight-zero", review.at("PriorityWeightAge"),
+            "PriorityWeightAge is 0, so waiting does nothing to a job's priority{}",
+            review.sets_any_weight()
+                ? ", and it can wait for ever; give it a weight below those that must come first"
+                : "; that matters only if another factor has a weight");
+        finding.severity = severity;
     }
 }
 

@@ -8,20 +8,22 @@
 namespace fairway::multifactor {
 namespace {
 
-void add_weights(const Cluster& cluster, Gauges& gauges) {
+void add_weights(const Snapshot& snapshot, Gauges& gauges) {
+    const Cluster& cluster = snapshot.cluster;
     const Weights& weights = cluster.settings.weights;
-    const auto add = [&](const std::string& factor, double weight) {
+    const auto add = [&](const std::string& factor, const std::string& key, double weight) {
+        if (!snapshot.knows("PriorityWeight" + key)) return;
         gauges.select({{"factor", factor}});
         gauges.add("weight", weight, "The PriorityWeight settings.");
     };
-    add("age", weights.age);
-    add("association", weights.association);
-    add("fair_share", weights.fair_share);
-    add("size", weights.size);
-    add("partition", weights.partition);
-    add("qos", weights.qos);
+    add("age", "Age", weights.age);
+    add("association", "Assoc", weights.association);
+    add("fair_share", "Fairshare", weights.fair_share);
+    add("size", "JobSize", weights.size);
+    add("partition", "Partition", weights.partition);
+    add("qos", "QOS", weights.qos);
     for (std::size_t at = 0; at < weights.tres.size(); ++at) {
-        if (weights.tres[at] != 0) add("tres/" + cluster.tres[at], weights.tres[at]);
+        if (weights.tres[at] != 0) add("tres/" + cluster.tres[at], "TRES", weights.tres[at]);
     }
 }
 
@@ -72,7 +74,7 @@ std::optional<Prospect> predict(const PolicyRun& /*run*/, const Job& /*job*/) {
 }
 
 void measure(const Snapshot& snapshot, Gauges& gauges) {
-    add_weights(snapshot.cluster, gauges);
+    add_weights(snapshot, gauges);
     if (snapshot.cluster.settings.parameters.interleave && gauges.names_users &&
         snapshot.whole_tree && snapshot.whole_queue && !gauges.hidden.jobs &&
         !gauges.hidden.hides_accounts()) {
