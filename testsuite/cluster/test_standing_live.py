@@ -51,6 +51,11 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
         ).stdout.splitlines())
         assert (int(priorities["ben"]) > int(priorities["ana"])) == (moment > turn)
 
+    cluster.scontrol(f"update JobId={array} ArrayTaskThrottle=1")
+    answer = ask(cluster, f"{array}_200")
+    assert answer["job"]["obstacles"][0]["kind"] == "array_throttle"
+    assert answer["taken"] + answer["job"]["starts_after_seconds"] == int(start) + 199 * HOUR
+
 
 def test_a_new_user_is_told_what_the_next_cycle_gives(cluster):
     cluster.sacctmgr("add user newt Account=bio")
