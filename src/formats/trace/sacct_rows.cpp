@@ -19,9 +19,9 @@ bool is_text(const SacctColumn& column) {
     return column.form == CellForm::text;
 }
 
-/// Such as "[ana@head ~]$ sacct -P", or a message of sacct's own.
+/// Such as "[ana@head ~]$ sacct -P", a message of sacct's own, or the fence below a paste.
 bool is_from_terminal(std::string_view line, std::string_view separator) {
-    if (line.starts_with("sacct: ")) return true;
+    if (line.starts_with("sacct: ") || line == "```") return true;
     const std::size_t sign = line.find_first_of("$#%>");
     if (sign == std::string_view::npos || line.find(separator) <= sign) return false;
     return (sign + 1 == line.size() || line[sign + 1] == ' ') &&
