@@ -187,8 +187,11 @@ Standings present_standings(const Snapshot& snapshot) {
 }
 
 Standings best_standings(const Snapshot& snapshot) {
-    if (!snapshot.whole_tree || !snapshot.knows("PriorityFlags"))
-        return present_standings(snapshot);
+    bool afresh = snapshot.knows("PriorityFlags");
+    // The source's ranks are among fewer users than there are now.
+    for (Index at = 1; at < snapshot.cluster.tree.size(); ++at)
+        afresh |= awaits_cycle(snapshot, at);
+    if (!snapshot.whole_tree || !afresh) return present_standings(snapshot);
     return fair_share(snapshot.cluster.tree, snapshot.cluster.settings);
 }
 

@@ -22,8 +22,8 @@ inline constexpr double printed_rounding = 0.51e-6;
 /// `completed_standings`, with the true Level FS for those that await a cycle.
 [[nodiscard]] Standings present_standings(const Snapshot& snapshot);
 
-/// Worked out afresh if the snapshot has the whole tree and its settings, else
-/// `present_standings`.
+/// Worked out afresh if the snapshot has the whole tree, and either its settings or an association
+/// that awaits a cycle; else `present_standings`.
 [[nodiscard]] Standings best_standings(const Snapshot& snapshot);
 
 /// Whether the source listed this association, so that its shares and usage are real.

@@ -194,6 +194,7 @@ def test_a_user_who_was_added_since_the_last_cycle(program, columns):
     assert "not been ranked yet" in ask.json("why", "-u", "ana", "--versus", "newt")["verdict"]
     assert ask.text("why", "-A", "fresh").startswith("fresh is under its share (Level FS inf)")
     assert ask.json("forecast", "-u", "newt")["now"]["fair_share"] == 0.5
+    assert "rank 2 from the bottom of 4" in ask.text("forecast", "-u", "newt")
     assert ask.text("share", "-nPU", "-u", "newt", "-o", "fairshare") == "0.000000\n"
 
 
