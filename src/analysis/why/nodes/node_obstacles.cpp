@@ -148,7 +148,11 @@ void add_for_nodes(const Attempt& attempt, std::vector<Obstacle>& found) {
 }  // namespace nodes
 
 NodeObstacles::NodeObstacles(const Snapshot& snapshot)
-    : snapshot_(snapshot), fitter_(snapshot), victims_(preemption_victims(snapshot)) {}
+    : snapshot_(snapshot), fitter_(snapshot), victims_(preemption_victims(snapshot)) {
+    for (const JobRecord& job : snapshot.jobs) {
+        if (!job.licences.empty() && !job.pending()) licensed_.push_back(&job);
+    }
+}
 
 std::vector<Obstacle> NodeObstacles::operator()(const JobRecord& job, const Placement& placement,
                                                 Seconds time_limit) const {
@@ -163,7 +167,7 @@ std::vector<Obstacle> NodeObstacles::operator()(const JobRecord& job, const Plac
     nodes::add_for_nodes(attempt, found);
     for (const LicenceShortage& shortage :
          licence_shortages(snapshot_, job, fitter_.span(job, time_limit))) {
-        found.push_back(nodes::licence(attempt, shortage));
+        found.push_back(nodes::licence(attempt, shortage, licensed_));
     }
     std::ranges::stable_sort(found, {}, [](const Obstacle& each) {
         return std::pair{!each.never, each.kind};

@@ -31,6 +31,7 @@ private:
     const Snapshot& snapshot_;
     NodeFitter fitter_;
     std::map<Index, std::vector<Index>> victims_;
+    std::vector<const JobRecord*> licensed_;
 };
 
 }  // namespace fairway::why

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,9 @@ struct Attempt {
                                   const Shortage& shortage);
 [[nodiscard]] Obstacle own_reservation(const Attempt& attempt);
 [[nodiscard]] Obstacle window(const Attempt& attempt);
-[[nodiscard]] Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage);
+/// `licensed` are the running jobs that hold any licence.
+[[nodiscard]] Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage,
+                               std::span<const JobRecord* const> licensed);
 
 /// The nodes of `all` that are not in `rest`, in the order of the snapshot: only those that the job
 /// asked for by name, if there are any.

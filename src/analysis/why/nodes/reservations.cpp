@@ -162,7 +162,8 @@ Obstacle window(const Attempt& attempt) {
     return obstacle;
 }
 
-Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage) {
+Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage,
+                 std::span<const JobRecord* const> licensed) {
     const Snapshot& snapshot = attempt.snapshot;
     const Licence& counts = *shortage.licence;
     Obstacle obstacle{
@@ -180,8 +181,8 @@ Obstacle licence(const Attempt& attempt, const LicenceShortage& shortage) {
     obstacle.text += fmt::format("{} of {} {} free", shortage.free(), counts.total,
                                  shortage.free() == 1 ? "is" : "are");
     std::vector<const JobRecord*> holders;
-    for (const JobRecord& job : snapshot.jobs) {
-        if (!job.pending() && licences_in(job.licences, counts.name) > 0) holders.push_back(&job);
+    for (const JobRecord* job : licensed) {
+        if (licences_in(job->licences, counts.name) > 0) holders.push_back(job);
     }
     if (counts.used > 0) name_holders(snapshot, std::move(holders), obstacle);
     if (shortage.reserved == 0) return obstacle;

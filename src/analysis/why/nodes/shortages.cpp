@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <iterator>
-#include <tuple>
+#include <numeric>
 #include <utility>
 
 #include "analysis/queue/job_names.hpp"
@@ -182,22 +182,35 @@ std::string busy_in_words(const Attempt& attempt, const Shortage& shortage) {
                        has, gap);
 }
 
-/// Enough nodes to hold the job once they are empty, beginning with those that matter most.
+/// The required nodes of `pool`, and its first `count` others.
+NodePool first_nodes(const NodePool& pool, std::uint32_t count) {
+    NodePool first;
+    for (NodeRun run : pool) {
+        if (!run.required) {
+            run.count = std::min(run.count, count);
+            count -= run.count;
+        }
+        if (run.count > 0) first.push_back(run);
+    }
+    return first;
+}
+
+/// Enough nodes to hold the job once they are empty, with the one that the shortage is about.
 NodePool nodes_to_clear(const Attempt& attempt, const NodePool& pool, const Shortage& shortage) {
-    if (shortage.node != no_index && attempt.fit.demand.max_nodes == 1) return {{shortage.node, 1}};
-    NodePool nodes = one_by_one(pool);
-    std::ranges::stable_sort(nodes, {}, [&](const NodeRun& run) {
-        return std::tuple{!run.required, run.first != shortage.node,
-                          amount_in(attempt.node(run.first).allocated, tres_index::cpu)};
-    });
-    const auto required = std::ranges::count_if(nodes, &NodeRun::required);
-    const auto last = std::partition_point(
-        nodes.begin() + std::max<std::ptrdiff_t>(required - 1, 0), nodes.end(),
-        [&](const NodeRun& run) {
-            const NodePool first(nodes.begin(), nodes.begin() + (&run - nodes.data()) + 1);
-            return shortage_in(attempt.fitter.nodes(), first, attempt.fit.demand).has_value();
-        });
-    if (last != nodes.end()) nodes.erase(last + 1, nodes.end());
+    const Demand& demand = attempt.fit.demand;
+    NodePool closest = shortage.node != no_index ? NodePool{{shortage.node, 1}} : NodePool{};
+    if (!closest.empty() && demand.max_nodes == 1) return closest;
+    std::uint32_t enough = size_of(pool);
+    for (std::uint32_t fewest = 0; fewest < enough;) {
+        const std::uint32_t middle = std::midpoint(fewest, enough);
+        if (shortage_in(attempt.fitter.nodes(), first_nodes(pool, middle), demand)) {
+            fewest = middle + 1;
+        } else {
+            enough = middle;
+        }
+    }
+    NodePool nodes = one_by_one(first_nodes(pool, enough));
+    if (!closest.empty() && !overlap(nodes, closest)) nodes.push_back(closest.front());
     return nodes;
 }
 
@@ -240,7 +253,8 @@ Obstacle too_small(const Attempt& attempt) {
     obstacle.text = too_small_in_words(attempt, *fit.shortage);
     obstacle.never = fit.never;
     if (fit.verdict == FitVerdict::features_too_rare) obstacle.resource = "features";
-    if (fit.shortage->what == Scarce::cpus && fit.demand.max_cpus_per_node != any_number) {
+    if (fit.shortage->what == Scarce::cpus && fit.shortage->available > 0 &&
+        fit.shortage->available % std::max(fit.demand.max_cpus_per_node, 1U) == 0) {
         obstacle.details.push_back(
             fmt::format("The partition has MaxCPUsPerNode={}.", fit.demand.max_cpus_per_node));
     }
