@@ -116,6 +116,16 @@ void set_sharing(const Snapshot& snapshot, const JobShape& shape, const Partitio
     demand.shares_cpus = (rules.jobs_per_cpu > 1 &&
                           (rules.forces_sharing || shape.sharing == Sharing::oversubscribe)) ||
                          (!exclusive && !linear && has("cr_memory"));
+    if (linear) demand.max_cpus_per_node = any_number;
+    const bool oversubscribes =
+        rules.forces_sharing || (rules.jobs_per_cpu > 1 && shape.sharing == Sharing::oversubscribe);
+    const std::vector<Partition>& all = snapshot.cluster.partitions;
+    for (Index at = 0; at < all.size() && partition.rules && !linear; ++at) {
+        if (&all[at] == &partition || !all[at].rules) continue;
+        const bool shares = all[at].rules->jobs_per_cpu > 1;
+        if (oversubscribes ? !shares && !all[at].rules->forces_sharing : shares)
+            demand.apart_from.push_back(at);
+    }
     demand.same_user = rules.exclusive_user || shape.sharing == Sharing::same_user;
     if (shape.sharing == Sharing::same_class) demand.unmodelled = "its kind of --exclusive";
     if (shape.has_other_options) demand.unmodelled = "its options on sockets, cores or topology";

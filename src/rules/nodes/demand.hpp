@@ -46,6 +46,9 @@ struct Demand {
     bool shares_cpus = false;
     /// It shares no node with another user.
     bool same_user = false;
+    /// Slurm puts no job that oversubscribes on a node with one that does not. These are the
+    /// partitions whose jobs are all of the other kind, in rising order.
+    std::vector<Index> apart_from;
     /// What else may rule nodes out, as a noun such as "MCS labels"; empty if nothing.
     std::string_view unmodelled;
 };

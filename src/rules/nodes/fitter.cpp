@@ -128,7 +128,7 @@ private:
             const auto meets = meets_constraint(request_.features, table_[run.first].features);
             // "[a|b]" wants the same one on all of the job's nodes.
             if (!meets ||
-                (fit_.demand.min_nodes > 1 && request_.features.find('[') != std::string::npos)) {
+                (fit_.demand.max_nodes > 1 && request_.features.find('[') != std::string::npos)) {
                 fit_.unchecked = "how its --constraint is spread over nodes";
             }
             return meets.value_or(true);

@@ -16,7 +16,7 @@ constexpr std::uint64_t less_by(std::uint64_t amount, std::uint64_t taken) {
 /// Whether two nodes with the same load can differ for the job, by whose jobs are on them.
 bool depends_on_jobs(const Demand& demand, const Applicant& applicant) {
     return demand.same_user || demand.max_cpus_per_node != any_number ||
-           !applicant.reserved_cores.empty();
+           !demand.apart_from.empty() || !applicant.reserved_cores.empty();
 }
 
 std::string gres_label(const GresDemand& gres) {
@@ -71,6 +71,7 @@ public:
             return Shortage{Scarce::threads, demand.threads_needed, threads};
         }
         if (of_another_user_) return Shortage{Scarce::own_node, 1};
+        if (of_another_kind_) return Shortage{Scarce::unmixed_node, 1};
         if (loaded_ && node_->activity == NodeActivity::completing) {
             return Shortage{Scarce::clean_node, 1};
         }
@@ -114,6 +115,8 @@ private:
             applicant.reserved_cores.empty() ? any_number : run_.most_cpus;
         for (const JobRecord* job : table.jobs_on(run_.first)) {
             of_another_user_ |= demand.same_user && job->job.user_id != applicant.user_id;
+            of_another_kind_ |= !job->suspended &&
+                                std::ranges::binary_search(demand.apart_from, job->job.partition);
             // How a job on several nodes is spread over them is not known.
             const std::uint64_t cpus = job->suspended ? 0 : job->job.nodes == 1 ? job->job.cpus : 1;
             if (job->job.partition == applicant.partition)
@@ -140,6 +143,7 @@ private:
     const Demand* demand_;
     bool loaded_;
     bool of_another_user_ = false;
+    bool of_another_kind_ = false;
     std::uint64_t cpus_ = 0;
     std::uint64_t memory_ = 0;
     /// CPUs that other jobs hold, and that this one cannot share.

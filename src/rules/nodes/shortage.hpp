@@ -22,6 +22,8 @@ enum class Scarce : std::uint8_t {
     idle_node,
     /// Another user's jobs are on it, and one of the two does not share with other users.
     own_node,
+    /// It has jobs of a partition in `Demand::apart_from`.
+    unmixed_node,
     /// The node is cleaning up after a job.
     clean_node,
 };

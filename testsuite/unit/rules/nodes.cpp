@@ -114,6 +114,24 @@ SCENARIO(memory_for_each_cpu_is_taken_for_whole_cores) {
     expect_text(room_for(site, asking({.memory = {{2000, MemoryPer::cpu}}})), "4000/3000");
 }
 
+SCENARIO(a_job_does_not_join_those_of_a_partition_that_oversubscribes) {
+    Snapshot site = three_nodes();
+    site.cluster.partitions.push_back({.name = "shared", .rules = PartitionRules{}});
+    site.jobs.push_back({.job = {.partition = 1, .state = JobState::running}, .nodes = "c[1-3]"});
+    expect_text(room_for(site, asking({})), "room");
+    site.cluster.partitions.back().rules->jobs_per_cpu = 2;
+    expect_text(room_for(site, asking({})), "1/0");
+}
+
+SCENARIO(select_linear_ignores_max_cpus_per_node) {
+    Snapshot site = three_nodes();
+    site.cluster.partitions.front().rules->max_cpus_per_node = 6;
+    const JobRecord job = asking({.cpus = 8, .cpus_per_node = 8});
+    ck_assert(fit_of(site, job).never);
+    site.config[0].value = "select/linear";
+    ck_assert(fit_of(site, job).verdict == FitVerdict::fits);
+}
+
 SCENARIO(a_window_stops_only_a_job_that_would_reach_it) {
     Snapshot site = three_nodes();
     site.reservations = {{{"maint", noon + hours{5}, noon + hours{6}, {}, "c[1-3]"}}};

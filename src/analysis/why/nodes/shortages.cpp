@@ -161,10 +161,13 @@ std::string taken_in_words(const Attempt& attempt, const Shortage& shortage) {
                            counted(static_cast<double>(shortage.needed), "CPU"),
                            shortage.needed - shortage.available);
     }
-    return fmt::format("it needs {}, and {} {}", nodes, subject,
-                       shortage.what == Scarce::clean_node ? "is still cleaning up after a job"
-                       : demand.same_user ? "has another user's jobs, with which it does not share"
-                                          : "is kept for one other user's jobs");
+    return fmt::format(
+        "it needs {}, and {} {}", nodes, subject,
+        shortage.what == Scarce::clean_node ? "is still cleaning up after a job"
+        : shortage.what == Scarce::unmixed_node
+            ? "has jobs of a partition whose OverSubscribe differs, which it cannot join"
+        : demand.same_user ? "has another user's jobs, with which it does not share"
+                           : "is kept for one other user's jobs");
 }
 
 std::string busy_in_words(const Attempt& attempt, const Shortage& shortage) {
