@@ -211,6 +211,13 @@ def test_an_allowed_account_admits_those_below_it_in_later_releases(site, versio
           never=kind == "partition")
 
 
+@pytest.mark.parametrize("reason, kind", [("InvalidQOS", "partition"), ("Priority", "none")])
+def test_a_qos_outside_the_association_counts_once_slurm_objects(site, reason, kind):
+    found = check(site(job(1, qos=2, reason=reason)), 1, kind, never=kind == "partition")
+    assert advice(found) == [f"update JobId=1 QOS={name}" for name in ("normal", "spare")
+                             if found["never"]]
+
+
 def test_a_qos_can_lift_a_partitions_limit(site):
     check(site(job(1), cpu={"max_time": 60}, qos=[{"name": "long", "lifts_max_time": True}]), 1, "none")
 
@@ -423,6 +430,12 @@ def test_bare_why_sums_up_the_callers_jobs_by_cause(crowded):
         ("node_state", 1, False, ["2"]),
     ]
     assert "ana has 9 pending jobs" in crowded.text("why")
+
+
+def test_the_jobs_of_a_caller_without_an_account_are_summed_up_too(program):
+    ask = Asker(program, snapshot(caller="ana", jobs=[pending(1, 0, hold="user")]))
+    assert [each["kind"] for each in ask.json("why")["pending"]] == ["held"]
+    assert "no accounts" in ask.run("why").stderr
 
 
 def test_a_command_is_quoted_for_the_shell(site):

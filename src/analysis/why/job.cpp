@@ -322,8 +322,9 @@ JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueE
     answer.entry = entry;
     if (entry == nullptr) {
         answer.verdict =
-            fmt::format("Job {} is not waiting: it started {} ago.", job_label(job),
-                        in_words(std::max(inquiry.snapshot.taken - job.job.start, Seconds{0})));
+            fmt::format("Job {} is not waiting: it started {} ago{}.", job_label(job),
+                        in_words(std::max(inquiry.snapshot.taken - job.job.start, Seconds{0})),
+                        job.suspended ? ", and is suspended" : "");
         answer.breakdown.priority = job.priority;
         return answer;
     }

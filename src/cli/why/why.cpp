@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <optional>
+#include <stdexcept>
 
 #include "cli/command.hpp"
 #include "cli/options.hpp"
@@ -76,12 +77,22 @@ private:
         const std::string user = sums_up ? people_.user.value_or(snapshot.caller) : "";
         const auto pending =
             sums_up ? why::pending_by_cause(inquiry, user) : std::vector<why::PendingGroup>{};
+        Json report = heading(inquiry);
+        try {
+            if (json_) {
+                report = standing_report(inquiry, people_);
+            } else {
+                print_standing(inquiry, people_);
+            }
+        } catch (const std::runtime_error& error) {
+            // The caller can have jobs and no account, as on a site without slurmdbd.
+            if (pending.empty() || people_.user) throw;
+            print_message(error.what());
+        }
         if (json_) {
-            Json report = standing_report(inquiry, people_);
             if (sums_up) report["pending"] = pending_json(pending);
             return print_json(std::move(report));
         }
-        print_standing(inquiry, people_);
         print_pending(user, pending);
         print_unseen(snapshot);
     }

@@ -93,11 +93,20 @@ public:
         return found;
     }
 
-    /// As `cause(job, place).stuck`, with no words.
-    bool is_stuck(const JobRecord& job, const Placement& place, bool by_reason_too) {
-        if (is_dependent(job) || !own_obstacles(job, place).empty()) return true;
-        if (nodes_.is_stuck(job, place, limits_.time_limit(job, place))) return true;
-        return by_reason_too && believes_reason(job, false) && cause(job, place).stuck;
+    /// Whether `cause` would give one that was checked and is more than busy nodes.
+    bool is_known_stuck(const JobRecord& job, const Placement& place) {
+        // Each job ahead of the one that is explained is asked about twice.
+        const auto [known, is_new] = stuck_.try_emplace(&place);
+        if (is_new) {
+            known->second = is_dependent(job) || !own_obstacles(job, place).empty() ||
+                            nodes_.is_stuck(job, place, limits_.time_limit(job, place));
+        }
+        return known->second;
+    }
+
+    bool is_stuck(const JobRecord& job, const Placement& place) {
+        return is_known_stuck(job, place) ||
+               (believes_reason(job, false) && cause(job, place).stuck);
     }
 
     Cause cause(const JobRecord& job, const Placement& place) {
@@ -167,6 +176,7 @@ private:
     std::vector<Obstacle> own_obstacles(const JobRecord& job, const Placement& place) {
         std::vector<Obstacle> found;
         add_waiting_obstacles(job, snapshot_.taken, related_, found);
+        add_qos_obstacle(snapshot_.cluster, job, found);
         const std::size_t everywhere = found.size();
         add_partition_obstacles(snapshot_, job, place, limits_.time_limit(job, place), found);
         for (const Breach& breach : breaches(job, place, LimitStage::running)) {
@@ -186,7 +196,13 @@ private:
 
     std::vector<Obstacle> node_obstacles(const JobRecord& job, const Placement& place) {
         std::vector<Obstacle> found = nodes_(job, place, limits_.time_limit(job, place));
-        for (Obstacle& obstacle : found) obstacle.partition = place.partition;
+        for (Obstacle& obstacle : found) {
+            obstacle.partition = place.partition;
+            if (obstacle.kind == ObstacleKind::unknown && job.placements.size() == 1 &&
+                !job.reason.empty()) {
+                obstacle.text += ", and " + reason_clause(job);
+            }
+        }
         return found;
     }
 
@@ -211,10 +227,10 @@ private:
     Cause cause_without_dependency(const JobRecord& job, const Placement& place) {
         const Cause own = first_of(own_obstacles(job, place));
         // A reservation may keep licences from one user's long job and not from another's.
-        const bool by_job = !job.licences.empty();
+        const bool lacks_licences =
+            !job.licences.empty() && nodes_.is_stuck(job, place, limits_.time_limit(job, place));
         const auto [known, is_new] = node_causes_.try_emplace(
-            {&fit_of(job, place), job.licences, job.reservation,
-             by_job ? job.job.association : no_index, by_job ? job.job.time_limit : Seconds{0}});
+            {&fit_of(job, place), job.licences, job.reservation, lacks_licences});
         if (is_new) known->second = first_of(node_obstacles(job, place));
         return naming_order(own) <= naming_order(known->second) ? own : known->second;
     }
@@ -301,9 +317,9 @@ private:
     LimitFinder limits_;
     NodeObstacles nodes_;
     Dependencies dependencies_;
-    std::map<std::tuple<const Fit*, std::string_view, std::string_view, Index, Seconds>, Cause>
-        node_causes_;
+    std::map<std::tuple<const Fit*, std::string_view, std::string_view, bool>, Cause> node_causes_;
     std::unordered_map<const JobRecord*, bool> never_;
+    std::unordered_map<const Placement*, bool> stuck_;
 };
 
 ObstacleFinder::ObstacleFinder(const Snapshot& snapshot) : snapshot_(snapshot) {}
@@ -326,11 +342,11 @@ std::vector<Breach> ObstacleFinder::breaches(const JobRecord& job, const Placeme
 }
 
 bool ObstacleFinder::is_stuck(const JobRecord& job, const Placement& placement) const {
-    return job.het_id != 0 ? cause(job, placement).stuck : checks().is_stuck(job, placement, true);
+    return job.het_id != 0 ? cause(job, placement).stuck : checks().is_stuck(job, placement);
 }
 
 bool ObstacleFinder::is_known_stuck(const JobRecord& job, const Placement& placement) const {
-    if (job.het_id == 0) return checks().is_stuck(job, placement, false);
+    if (job.het_id == 0) return checks().is_known_stuck(job, placement);
     return cause(job, placement).kind < ObstacleKind::unknown;
 }
 

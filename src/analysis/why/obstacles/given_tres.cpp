@@ -20,7 +20,7 @@ std::optional<NodeAllocation> allocation_in(const NodeFitter& fitter, const Fit&
     for (const NodeRun& run : fit.candidates) {
         const NodeAllocation here =
             allocation_on(demand, fitter.nodes()[run.first],
-                          demand.min_nodes > 1 ? demand.cpus_per_node : demand.cpus);
+                          std::max(demand.cpus_per_node, demand.min_nodes > 1 ? 0 : demand.cpus));
         result = result ? NodeAllocation{pick(result->cpus, here.cpus),
                                          pick(result->memory_mb, here.memory_mb)}
                         : here;

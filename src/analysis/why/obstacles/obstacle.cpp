@@ -50,6 +50,7 @@ std::string heading_of(const Cluster& cluster, const Obstacle& obstacle) {
         case ObstacleKind::window: return named("reservation", obstacle.reservation);
         case ObstacleKind::array_throttle: return "an array's throttle";
         case ObstacleKind::partition:
+            if (partition.empty()) return "a QOS that it may not use";
             return fmt::format("{} of partition {}", obstacle.setting, partition);
         case ObstacleKind::limit: return heading_of(cluster, *obstacle.limit);
         case ObstacleKind::no_node_fits: return fmt::format("no nodes of {} fit", partition);

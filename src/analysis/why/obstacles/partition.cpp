@@ -158,4 +158,18 @@ void add_partition_obstacles(const Snapshot& snapshot, const JobRecord& job,
     PartitionCheck{snapshot, job, placement, found}.run(time_limit);
 }
 
+void add_qos_obstacle(const Cluster& cluster, const JobRecord& job, std::vector<Obstacle>& found) {
+    // An operator may give a job any QOS, so the lists alone prove nothing.
+    if (job.reason != "InvalidQOS" || job.job.qos == no_index) return;
+    const auto access = cluster.access.find(job.job.association);
+    const std::string& qos = cluster.qos[job.job.qos].name;
+    if (access == cluster.access.end() || !access->second.qos || is_among(qos, *access->second.qos))
+        return;
+    found.push_back({.kind = ObstacleKind::partition,
+                     .never = true,
+                     .text = fmt::format("{} may no longer use QOS {}",
+                                         association_label(cluster, job.job.association), qos),
+                     .setting = "QOS"});
+}
+
 }  // namespace fairway::why

@@ -12,4 +12,7 @@ void add_partition_obstacles(const Snapshot& snapshot, const JobRecord& job,
                              const Placement& placement, Seconds time_limit,
                              std::vector<Obstacle>& found);
 
+/// Adds that its association has lost the QOS that it was submitted under.
+void add_qos_obstacle(const Cluster& cluster, const JobRecord& job, std::vector<Obstacle>& found);
+
 }  // namespace fairway::why

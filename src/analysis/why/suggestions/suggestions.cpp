@@ -74,7 +74,7 @@ private:
         auto too_large = static_cast<std::uint32_t>(std::clamp(most + 1, 0.0, 0x1p31));
         while (fits + 1 < too_large) {
             const std::uint32_t middle = fits + (too_large - fits) / 2;
-            // What cannot be set is too small, as a time limit under --time-min is.
+            // What cannot be set is too small, as fewer CPUs than nodes are.
             const auto update = update_of(cluster_, job_, placement_, change_to(middle));
             const bool stopped =
                 update &&
@@ -109,7 +109,7 @@ private:
         };
         if (limit.tres == tres_index::cpu || limit.tres == tres_index::billing) {
             offer_largest(
-                job_.job.cpus - 1.0, [](std::uint32_t cpus) { return JobChange{.cpus = cpus}; },
+                cpus_asked(job_) - 1.0, [](std::uint32_t cpus) { return JobChange{.cpus = cpus}; },
                 same_tres);
         } else if (limit.tres == tres_index::node) {
             offer_largest(
@@ -165,7 +165,9 @@ private:
             const bool has_it = std::ranges::count(job_.placements, at, &Placement::partition) > 0;
             if (has_it || !takes_user(cluster_.partitions[at])) continue;
             const Index association = association_in(job_.account, at);
-            if (association == job_.job.association || may_use(association, placement_.qos)) {
+            const bool stays_valid =
+                association == job_.job.association && job_.reason != "InvalidQOS";
+            if (stays_valid || may_use(association, placement_.qos)) {
                 moves.push_back({.partition = at, .association = association});
             }
         }

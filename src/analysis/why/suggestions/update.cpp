@@ -53,7 +53,9 @@ public:
             job_.priority = std::max(job_.priority, 1U);
         }
         if (change.release) {
-            update_.command = {"scontrol", "release", id_for_scontrol(before_)};
+            update_.command = {
+                "scontrol", "release",
+                job_.het_id != 0 ? std::to_string(job_.het_id) : id_for_scontrol(job_)};
             conditions_.emplace_back("once released");
         }
         if (conditions_.empty()) return {};
@@ -69,7 +71,8 @@ private:
 
     bool set_time(Seconds wanted) {
         const Seconds limit = std::chrono::floor<std::chrono::minutes>(wanted);
-        if (limit <= Seconds{0} || limit < job_.least_time) return false;
+        if (limit <= Seconds{0}) return false;
+        if (limit < job_.least_time) set("TimeMin", time_for_scontrol(job_.least_time = limit));
         job_.job.time_limit = limit;
         set("TimeLimit", time_for_scontrol(limit));
         conditions_.push_back("with a time limit of " + in_words(limit));
@@ -100,16 +103,13 @@ private:
         const std::uint32_t nodes = std::max(shape.min_nodes, 1U);
         const bool gres_by_task =
             std::ranges::count(shape.gres, GresPer::task, &GresRequest::per) > 0;
-        if (most >= shape.cpus || most < nodes || shape.cpus_per_gpu > 0) return false;
+        if (most >= cpus_asked(job_) || most < nodes || shape.cpus_per_gpu > 0) return false;
         std::uint32_t tasks =
             shape.tasks > 0 ? shape.tasks : nodes * std::max(shape.tasks_per_node, 1U);
         if (most < tasks) {
-            if (gres_by_task) return false;
+            // Only an operator may change --ntasks-per-node.
+            if (gres_by_task || shape.tasks_per_node > 0) return false;
             tasks = most / std::max(shape.cpus_per_task, 1U);
-            if (shape.tasks_per_node > 0) {
-                set("TasksPerNode", shape.tasks_per_node = tasks / nodes);
-                tasks = shape.tasks_per_node * nodes;
-            }
             if (tasks < nodes) return false;
             set("NumTasks", shape.tasks = tasks);
         } else {
@@ -212,6 +212,11 @@ private:
 };
 
 }  // namespace
+
+std::uint32_t cpus_asked(const JobRecord& job) {
+    if (!job.shape) return job.job.cpus;
+    return std::max(job.shape->cpus, job.shape->cpus_per_node * job.shape->min_nodes);
+}
 
 std::optional<Update> update_of(const Cluster& cluster, const JobRecord& job,
                                 const Placement& placement, const JobChange& change) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ struct Update {
     std::string condition;
     std::vector<std::string> command;
 };
+
+/// With what `--mincpus` adds.
+[[nodiscard]] std::uint32_t cpus_asked(const JobRecord& job);
 
 /// Empty if slurmctld would refuse it, or if no command is sure to have that effect.
 [[nodiscard]] std::optional<Update> update_of(const Cluster& cluster, const JobRecord& job,
