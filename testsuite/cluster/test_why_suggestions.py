@@ -8,8 +8,8 @@ import pytest
 from harness import STOCK, Account, Nodes, Tree, User, wait_until
 
 QOS = {
-    "cpus": "MaxTRESPerJob=cpu=4", "memory": "MaxTRESPerJob=mem=600", "nodes": "MaxTRESPerJob=node=1",
-    "short": "MaxWall=20", "minutes": "MaxTRESMinsPerJob=cpu=30",
+    "cpus": "MaxTRESPerJob=cpu=4", "memory": "MaxTRESPerJob=mem=600",
+    "nodes": "MaxTRESPerJob=node=1", "short": "MaxWall=20", "minutes": "MaxTRESMinsPerJob=cpu=30",
 }
 
 
@@ -41,10 +41,11 @@ def wait_for_start(cluster, job):
                f"all of job {job} to start")
 
 
-@pytest.mark.parametrize("options, key", [
+#: Options of sbatch, and a word of the command that cures them.
+CURES = [
     ("-q cpus -c8", "CPUsPerTask"), ("-q cpus -n8", "NumTasks"), ("-q cpus -N1 -n8", "NumTasks"),
     ("-q cpus -n2 -c4", "CPUsPerTask"), ("-q cpus -N2 --ntasks-per-node=1 -c4", "CPUsPerTask"),
-    ("-q cpus --mincpus=8", "MinCPUsNode"), ("-q cpus -c8 -a 1-7:3", "CPUsPerTask"),
+    ("-q cpus --mincpus=8", "MinCPUsNode"), ("-q cpus -c8 -a 1-40:3", "CPUsPerTask"),
     ("-q memory --mem=1000", "MinMemoryNode"), ("-q memory --mem-per-cpu=1000", "MinMemoryNode"),
     ("-q nodes -N2", "NumNodes"), ("-q nodes -N3 --ntasks-per-node=2", "NumNodes"),
     ("-p brief -t9 -N2", "NumNodes"), ("-p brief", "TimeLimit"), ("-q short", "TimeLimit"),
@@ -52,12 +53,16 @@ def wait_for_start(cluster, job):
     ("-c1 : -t60 -p brief", "TimeLimit"),
     ("-q short", "QOS"), ("-p closed", "Partition"), ("-A full -c2", "Account"),
     ("--hold -a 1-2", "release"), ("--hold : -t60 -c1", "release"),
-    ("--begin=now+1day", "StartTime"),
-])
-def test_a_change(cluster, options, key):
-    job = cluster.submit("-t60 -A lab", options, user="ana")
-    take_advice(cluster, job, key)
-    wait_for_start(cluster, job)
+    ("--begin=now+1day", "StartTime"), ("--begin=now+1day : -t60 -c1", "StartTime"),
+]
+
+
+def test_changes_to_one_job(cluster):
+    jobs = {cluster.submit("-t60 -A lab", options, user="ana"): key for options, key in CURES}
+    for job, key in jobs.items():
+        take_advice(cluster, job, key)
+    for job in jobs:
+        wait_for_start(cluster, job)
 
 
 def test_a_wider_throttle(cluster):

@@ -180,6 +180,13 @@ def test_another_account_is_offered_if_the_limit_is_the_accounts(site):
     assert advice(found) == ["update JobId=1 Account=gym"]
 
 
+@pytest.mark.parametrize("of_account, owner", [(1800, "account lab"), (7200, "ana in lab")])
+def test_an_inherited_limit_belongs_to_the_account_that_set_it(site, of_account, owner):
+    rows = associations(TREE)
+    rows[LAB]["limits"], rows[ANA]["limits"] = {"max_wall": of_account}, {"max_wall": 1800}
+    check(site(job(1), associations=rows), 1, "limit", f": {owner} has MaxWall=30", never=True)
+
+
 def test_a_permanent_obstacle_is_named_before_passing_ones(site):
     ask = site(job(1, cpus=4, priority=0, hold="user"),
                limits={"grp_jobs": 1, "max_tres_per_job": {"cpu": 2}}, qos_use={"0": {"jobs": 1}})
@@ -219,7 +226,8 @@ def test_a_qos_outside_the_association_counts_once_slurm_objects(site, reason, k
 
 
 def test_a_qos_can_lift_a_partitions_limit(site):
-    check(site(job(1), cpu={"max_time": 60}, qos=[{"name": "long", "lifts_max_time": True}]), 1, "none")
+    ask = site(job(1), cpu={"max_time": 60}, qos=[{"name": "long", "lifts_max_time": True}])
+    check(ask, 1, "none")
 
 
 def test_a_shorter_time_limit_fits_every_rule_at_once(site):
@@ -229,8 +237,8 @@ def test_a_shorter_time_limit_fits_every_rule_at_once(site):
 
 
 def test_more_nodes_than_the_partition_allows_or_has(site):
-    found = check(site(job(1, cpus=2, nodes=2), rules={"max_nodes": 1}), 1, "partition", "MaxNodes=1",
-                  never=True)
+    found = check(site(job(1, cpus=2, nodes=2), rules={"max_nodes": 1}), 1, "partition",
+                  "MaxNodes=1", never=True)
     assert advice(found) == ["update JobId=1 NumNodes=1-1 NumTasks=1 NumCPUs=1"]
     check(site(job(1, cpus=3, nodes=3)), 1, "no_node_fits", "3 nodes", never=True)
 
@@ -307,7 +315,8 @@ def test_a_singleton_waits_for_its_users_jobs_of_that_name(site, name, user, wor
 def test_a_chain_leads_to_its_cause_and_both_cures(site):
     ask = site(job(1, cpus=4), running(2), after(3, "afterok:1"), after(4, "afterany:2,afterok:3"),
                limits={"max_tres_per_job": {"cpu": 2}})
-    found = check(ask, 4, "dependency", "through job 3", "job 1 is held back by a limit", never=True)
+    found = check(ask, 4, "dependency", "through job 3", "job 1 is held back by a limit",
+                  never=True)
     assert [(each["kind"], each["job"]) for each in found["obstacles"]] == [
         ("dependency", "4"), ("limit", "1"),
     ]
@@ -440,8 +449,8 @@ def test_the_jobs_of_a_caller_without_an_account_are_summed_up_too(program):
 
 def test_a_command_is_quoted_for_the_shell(site):
     name = "it's $(reboot)"
-    ask = site(job(1, array_id=1, array_tasks="2-9%4"), partitions=[
+    ask = site(job(1, array_id=1, array_tasks="2-8:3%4"), partitions=[
         {"name": "cpu", "up": False}, {"name": name, "rules": {}},
     ])
     command, = (line for line in ask.text("why", 1).splitlines() if "scontrol" in line)
-    assert shlex.split(command) == ["scontrol", "update", "JobId=1_[2-9]", f"Partition={name}"]
+    assert shlex.split(command) == ["scontrol", "update", "JobId=1_[2,5,8]", f"Partition={name}"]

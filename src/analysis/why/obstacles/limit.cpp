@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <type_traits>
+#include <variant>
 
 #include "analysis/queue/job_names.hpp"
 #include "base/duration.hpp"
@@ -46,6 +48,29 @@ bool lacks_time_limit(const Cluster& cluster, const JobRecord& job) {
 double widest_of(const JobShape& shape) {
     if (shape.max_nodes > 0 && !shape.max_nodes_may_be_estimate) return shape.max_nodes;
     return std::max(shape.min_nodes, shape.tasks / std::max(shape.tasks_per_node, 1U));
+}
+
+/// slurmctld copies an account's Max limits into the associations below it, so one was set at the
+/// top of those that have the same value.
+LimitOwner origin_of(const Cluster& cluster, const Breach& breach) {
+    if (breach.owner.is_qos || breach.kind->scope == LimitScope::group) return breach.owner;
+    const Limits& own = cluster.limits.at(breach.owner.position);
+    const auto has_the_same = [&](Index association) {
+        const auto other = cluster.limits.find(association);
+        const auto is_equal = [&](auto member) {
+            if constexpr (std::is_same_v<decltype(member), TresLimits Limits::*>) {
+                const std::string& tres = cluster.tres[breach.tres];
+                const TresLimits& table = other->second.*member;
+                return table.contains(tres) && table.at(tres) == (own.*member).at(tres);
+            } else {
+                return other->second.*member == own.*member;
+            }
+        };
+        return other != cluster.limits.end() && std::visit(is_equal, breach.kind->member);
+    };
+    Index top = breach.owner.position;
+    while (has_the_same(cluster.tree[top].parent)) top = cluster.tree[top].parent;
+    return {false, top};
 }
 
 bool decays(const Cluster& cluster, const Breach& breach) {
@@ -132,7 +157,9 @@ std::vector<Breach> LimitFinder::breaches(const JobRecord& job, const Placement&
     const LimitRequest request = request_of(job, placed);
     if (request.limits == nullptr || request.limits->at(stage).empty()) return {};
     count_jobs_in(stage);
-    return book_.breaches(request, stage, snapshot_.taken);
+    std::vector<Breach> found = book_.breaches(request, stage, snapshot_.taken);
+    for (Breach& breach : found) breach.owner = origin_of(snapshot_.cluster, breach);
+    return found;
 }
 
 /// How the job might start in spite of the limit, as a sentence; empty if it cannot.
@@ -218,6 +245,10 @@ std::string describe(const Cluster& cluster, const Breach& breach) {
                                    breach.tres == no_index ? "" : " " + cluster.tres[breach.tres],
                                    is_tres_time ? grouped(breach.limit) : amount(breach.limit));
     if (breach.tres == no_index && !is_time(kind.measure)) {
+        if (kind.scope == LimitScope::user && !breach.owner.is_qos &&
+            !cluster.tree[breach.owner.position].is_user) {
+            text += " for each user";
+        }
         return fmt::format("{}, with {} {}", text, amount(breach.held),
                            kind.measure == LimitMeasure::running_jobs ? "running" : "counted");
     }

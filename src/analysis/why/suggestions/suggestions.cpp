@@ -229,8 +229,8 @@ private:
                 ? fmt::format("gets past this, and {} {}",
                               after.front().never ? "is then stopped by" : "then waits for",
                               heading_of(cluster_, after.front()))
-            : after.empty() && snapshot_.nodes ? "can start when its turn comes"
-                                               : "gets past this";
+            : after.empty() && snapshot_.nodes && job_.het_id == 0 ? "can start when its turn comes"
+                                                                   : "gets past this";
         result_.push_back(
             {fmt::format("{}, job {} {}.", update->condition, job_label(job_), outcome),
              std::move(update->command)});

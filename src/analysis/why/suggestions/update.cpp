@@ -2,6 +2,7 @@
 #include "analysis/why/suggestions/update.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,11 +16,24 @@
 namespace fairway::why {
 namespace {
 
-/// An array's bare id would change its running tasks too.
+/// An array's bare id would change its running tasks too, and scontrol takes no step in a range of
+/// tasks. Empty if the tasks are not all known, or too many to list.
 std::string id_for_scontrol(const JobRecord& job) {
+    constexpr std::size_t most_listed = 500;
     if (job.array_id == 0 || single_task(job)) return job_label(job);
-    const std::string tasks = job.array_tasks.substr(0, job.array_tasks.find('%'));
-    return fmt::format("{}_[{}]", job.array_id, tasks);
+    std::vector<std::string> tasks;
+    for (const auto& [first, last, step] : task_ranges(job)) {
+        if (step == 1 && first < last) {
+            tasks.push_back(fmt::format("{}-{}", first, last));
+            continue;
+        }
+        for (std::uint64_t task = first; task <= last && tasks.size() <= most_listed;
+             task += step) {
+            tasks.push_back(fmt::to_string(task));
+        }
+    }
+    if (is_cut_short(job) || tasks.empty() || tasks.size() > most_listed) return {};
+    return fmt::format("{}_[{}]", job.array_id, fmt::join(tasks, ","));
 }
 
 std::string time_for_scontrol(Seconds span) {
@@ -37,11 +51,9 @@ public:
         job_.tres.resize(cluster.tres.size());
         // Slurm's reason is about the job as it was.
         job_.reason = job_.reason_text = "";
-        update_.command = {"scontrol", "update", "JobId=" + id_for_scontrol(job)};
     }
 
     std::optional<Update> apply(const JobChange& change) && {
-        if (is_cut_short(before_) && !change.array_throttle) return {};
         if (change.time_limit && !set_time(*change.time_limit)) return {};
         if (change.cpus && !set_cpus(*change.cpus)) return {};
         if (change.nodes && !set_nodes(*change.nodes)) return {};
@@ -52,13 +64,17 @@ public:
             job_.hold = Hold::none;
             job_.priority = std::max(job_.priority, 1U);
         }
+        // sbatch gives these to every part of a heterogeneous job.
+        const bool is_for_all = change.release || change.dependency || change.begin_now;
+        const std::string id = change.array_throttle            ? std::to_string(job_.array_id)
+                               : is_for_all && job_.het_id != 0 ? std::to_string(job_.het_id)
+                                                                : id_for_scontrol(job_);
+        update_.command.insert(update_.command.begin(), {"scontrol", "update", "JobId=" + id});
         if (change.release) {
-            update_.command = {
-                "scontrol", "release",
-                job_.het_id != 0 ? std::to_string(job_.het_id) : id_for_scontrol(job_)};
+            update_.command = {"scontrol", "release", id};
             conditions_.emplace_back("once released");
         }
-        if (conditions_.empty()) return {};
+        if (conditions_.empty() || id.empty()) return {};
         update_.condition = listed(conditions_);
         update_.condition.front() = static_cast<char>(update_.condition.front() - 'a' + 'A');
         return std::move(update_);
@@ -197,7 +213,6 @@ private:
             conditions_.emplace_back("outside its reservation");
         }
         if (change.array_throttle) {
-            update_.command.back() = fmt::format("JobId={}", job_.array_id);
             set("ArrayTaskThrottle", job_.array_throttle = *change.array_throttle);
             conditions_.push_back(
                 fmt::format("with {} at once", counted(job_.array_throttle, "task")));
