@@ -53,17 +53,11 @@ private:
         if (!snapshot_.nodes || (all.empty() && !partition.rules) || !required || !excluded) {
             return false;
         }
-        required_ = std::move(*required);
-        excluded_ = std::move(*excluded);
-        const auto count = static_cast<std::uint32_t>(required_.size());
-        // Newer releases choose among the named nodes if there are more than the job may have.
-        if (request_.shape.max_nodes > 0 && count > request_.shape.max_nodes) return false;
-        for (Demand* demand : {&fit_.demand, &least_}) {
-            demand->min_nodes = std::max(demand->min_nodes, count);
-            demand->max_nodes = std::max(demand->max_nodes, count);
-        }
         std::vector<Index> named;
-        std::ranges::set_union(required_, excluded_, std::back_inserter(named));
+        std::ranges::set_union(*required, *excluded, std::back_inserter(named));
+        // Newer releases choose among the named nodes if there are more than the job must have.
+        (required->size() > request_.shape.min_nodes ? choice_ : required_) = std::move(*required);
+        excluded_ = std::move(*excluded);
         auto next = named.begin();
         for (const NodeRun& run : all) {
             Index at = run.first;
@@ -122,7 +116,8 @@ private:
 
     bool passes_for_ever() {
         const auto is_wanted = [&](const NodeRun& run) {
-            return !std::ranges::binary_search(excluded_, run.first);
+            return !std::ranges::binary_search(excluded_, run.first) &&
+                   (choice_.empty() || std::ranges::binary_search(choice_, run.first));
         };
         const auto has_features = [&](const NodeRun& run) {
             const auto meets = meets_constraint(request_.features, table_[run.first].features);
@@ -134,7 +129,8 @@ private:
             return meets.value_or(true);
         };
         if (narrow(FitVerdict::partition_too_small, [](const NodeRun&) { return true; }) &&
-            (excluded_.empty() || narrow(FitVerdict::too_many_excluded, is_wanted)) &&
+            ((excluded_.empty() && choice_.empty()) ||
+             narrow(FitVerdict::too_many_excluded, is_wanted)) &&
             (request_.features.empty() || narrow(FitVerdict::features_too_rare, has_features)) &&
             passes_reservation()) {
             return true;
@@ -260,6 +256,7 @@ private:
     Demand least_;
     NodePool pool_;
     std::vector<Index> required_;
+    std::vector<Index> choice_;
     std::vector<Index> excluded_;
     /// False if the source hides some of its nodes, as Slurm does cloud nodes that are off.
     bool whole_partition_ = true;
@@ -334,6 +331,9 @@ const Fit& NodeFitter::fit(const JobRecord& job, const Placement& placement,
         (rules != nullptr && *rules && (*rules)->exclusive_user)) {
         request.user_id = job.job.user_id;
     }
+    // Slurm does not try a held job on nodes, so its estimate still stands.
+    if (job.hold != Hold::none && request.shape.max_nodes_may_be_estimate)
+        request.shape.max_nodes = 0;
     request.shape_varies = memory_limits_differ(snapshot_.cluster, job);
     const RunSpan run = span(job, time_limit);
     if (job.reservation.empty()) return fit_in(std::move(request), job, run);

@@ -16,7 +16,8 @@ namespace fairway {
 
 /// The first test that a job fails, in the order in which they are made.
 enum class FitVerdict : std::uint8_t {
-    /// The partition's nodes, those left after `-x`, or those with its features cannot hold it.
+    /// The partition's nodes, those left after `-x` and `-w`, or those with its features cannot
+    /// hold it.
     partition_too_small,
     too_many_excluded,
     features_too_rare,

@@ -132,6 +132,16 @@ SCENARIO(select_linear_ignores_max_cpus_per_node) {
     ck_assert(fit_of(site, job).verdict == FitVerdict::fits);
 }
 
+SCENARIO(a_job_that_names_more_nodes_than_it_needs_chooses_among_them) {
+    Snapshot site = three_nodes();
+    site.nodes->front().state = NodeState::drained;
+    JobRecord job = asking({.min_nodes = 2, .cpus = 2});
+    job.required_nodes = "c[1-2]";
+    ck_assert(fit_of(site, job).verdict == FitVerdict::node_state);
+    job.shape = JobShape{};
+    ck_assert_uint_eq(size_of(fit_of(site, job).open), 1);
+}
+
 SCENARIO(a_window_stops_only_a_job_that_would_reach_it) {
     Snapshot site = three_nodes();
     site.reservations = {{{"maint", noon + hours{5}, noon + hours{6}, {}, "c[1-3]"}}};

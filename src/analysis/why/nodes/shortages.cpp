@@ -93,6 +93,9 @@ std::string scope_of(const Attempt& attempt) {
         "partition {}", partition_name(attempt.snapshot.cluster, attempt.placement.partition));
     switch (attempt.fit.verdict) {
         case FitVerdict::too_many_excluded:
+            if (attempt.job.excluded_nodes.empty()) {
+                return fmt::format("the part of {} in its --nodelist", partition);
+            }
             return fmt::format("{} without the excluded {}", partition, attempt.job.excluded_nodes);
         case FitVerdict::features_too_rare:
             return fmt::format("the part of {} with the features {}", partition,
