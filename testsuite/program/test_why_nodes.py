@@ -122,6 +122,13 @@ def test_cpus_are_short_over_all_nodes(why):
     assert "16 CPUs" in answer.text and "1 short" in answer.text
 
 
+def test_busy_nodes_prove_nothing_beside_hidden_cloud_nodes(why):
+    partitions = [{"name": "cpu", "tres": [24, 192000, 0, 3, 0], "rules": {}}]
+    answer = why({"sharing": "exclusive"}, c1=BUSY, c2=BUSY, partitions=partitions)
+    assert "resources" not in [each["kind"] for each in answer.job["obstacles"]]
+    assert why(c1=DRAINED, job={"required_nodes": "c1"}, partitions=partitions).kind == "node_state"
+
+
 def test_its_reservation_begins_tomorrow(why):
     answer = why(job={"reservation": "class"},
                  reservations=[reservation("class", DAY, users=["ana"])])

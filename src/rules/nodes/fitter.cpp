@@ -32,7 +32,7 @@ public:
             judge_without_nodes();
         } else if (passes_for_ever() && passes_for_now()) {
             fit_.verdict = FitVerdict::fits;
-        } else if (!whole_partition_) {
+        } else if (!fit_.sees_all_nodes && !(fit_.shortage && fit_.shortage->required)) {
             judge_without_nodes();
         }
         return std::move(fit_);
@@ -47,7 +47,7 @@ private:
     bool take_partition() {
         const Partition& partition = snapshot_.cluster.partitions[request_.partition];
         const NodePool& all = table_.in_partition(request_.partition);
-        whole_partition_ = size_of(all) >= amount_in(partition.tres, tres_index::node);
+        fit_.sees_all_nodes = size_of(all) >= amount_in(partition.tres, tres_index::node);
         auto required = table_.positions(request_.required);
         auto excluded = table_.positions(request_.excluded);
         if (!snapshot_.nodes || (all.empty() && !partition.rules) || !required || !excluded) {
@@ -258,8 +258,6 @@ private:
     std::vector<Index> required_;
     std::vector<Index> choice_;
     std::vector<Index> excluded_;
-    /// False if the source hides some of its nodes, as Slurm does cloud nodes that are off.
-    bool whole_partition_ = true;
 };
 
 bool memory_limits_differ(const Cluster& cluster, const JobRecord& job) {
@@ -304,8 +302,10 @@ bool may_share_nodes(const Fit& left, const Fit& right) {
     const auto pool_of = [](const Fit& fit) -> const NodePool& {
         return fit.verdict == FitVerdict::fits ? fit.open : fit.candidates;
     };
-    if (left.verdict == FitVerdict::unknown || right.verdict == FitVerdict::unknown) return true;
-    return overlap(pool_of(left), pool_of(right));
+    const auto is_unsure = [](const Fit& fit) {
+        return fit.verdict == FitVerdict::unknown || !fit.sees_all_nodes;
+    };
+    return is_unsure(left) || is_unsure(right) || overlap(pool_of(left), pool_of(right));
 }
 
 NodeFitter::NodeFitter(const Snapshot& snapshot)

@@ -43,6 +43,8 @@ struct Fit {
     bool never = false;
     /// What could not be checked, as a noun such as "the partition's nodes"; empty if nothing.
     std::string_view unchecked;
+    /// False if the source hides some of the partition's, as Slurm does cloud nodes that are off.
+    bool sees_all_nodes = true;
     Demand demand;
     /// Of the test that it failed, if that is about nodes.
     std::optional<Shortage> shortage;

@@ -132,7 +132,9 @@ void add_for_nodes(const Attempt& attempt, std::vector<Obstacle>& found) {
         case FitVerdict::fits: break;
     }
     if (const auto shortage = attempt.fitter.shortage_now(fit, fit.open)) {
-        found.push_back(busy_beside_idle(attempt, *shortage));
+        found.push_back(fit.sees_all_nodes || shortage->required
+                            ? busy_beside_idle(attempt, *shortage)
+                            : unchecked("the nodes that Slurm hides"));
     } else if (!fit.unchecked.empty()) {
         found.push_back(unchecked(fit.unchecked));
     } else if (fit.demand.shares_cpus) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
+#include <utility>
 
 #include "analysis/queue/job_names.hpp"
 #include "analysis/why/nodes/parts.hpp"
@@ -40,8 +42,12 @@ std::string named(std::string_view noun, std::vector<std::string> names) {
 }
 
 std::string moment(Time time, Time now) {
-    const std::string date = fmt::format("at {:%Y-%m-%d %H:%M}", fmt::localtime(to_epoch(time)));
-    return time > now ? fmt::format("{}, in {}", date, in_words(time - now)) : date;
+    const std::time_t epoch = to_epoch(time);
+    std::tm local{};
+    localtime_r(&epoch, &local);
+    std::string date = fmt::format("at {:%Y-%m-%d %H:%M}", local);
+    if (time > now) date += ", in " + in_words(time - now);
+    return date;
 }
 
 void name_holders(const Snapshot& snapshot, std::vector<const JobRecord*> jobs,
