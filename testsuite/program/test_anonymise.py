@@ -214,3 +214,25 @@ def test_nodes_reservations_and_licences_keep_their_links_and_no_name(program):
     assert (reservation["nodes"], reservation["licences"]) == ("node[2-4]", "licence1:2")
     assert reservation["users"] == ["-" + job["user"]]
     assert reservation["accounts"] == [job["account"]]
+
+
+def test_access_rules_and_shapes_keep_their_links_and_no_name(program):
+    gres = {"name": "secretgres", "type": "secrettype"}
+    lists = {"allow_accounts": ["secret"], "deny_accounts": ["secret2"], "allow_qos": ["secretqos"],
+             "deny_qos": ["secretlow"], "allow_groups": ["secretgroup"]}
+    user = {"account": "secret", "user": "secretana", "is_user": True, "parent": 0,
+            "access": {"default_qos": "secretqos", "qos": ["secretqos"]}}
+    text = Asker(program, snapshot(
+        associations=[{"account": "root"}, user], qos=[{"name": "secretqos"}],
+        partitions=[{"name": "batch", "rules": lists}],
+        nodes=[{"name": "secret1", "gres": [gres], "owner": 424242}],
+        reservations=[{"name": "class", "nodes": "secret1", "cores": {"secret1": 2}}],
+        jobs=[pending(1, 10, user_id=424242, shape={"gres": [gres]})],
+    )).text("snapshot", "--anonymise")
+    assert "secr" not in text and "424242" not in text
+    after = json.loads(text)
+    node, job, qos = after["nodes"][0], after["jobs"][0], after["qos"][0]["name"]
+    assert (job["shape"]["gres"], job["user_id"]) == (node["gres"], node["owner"])
+    assert after["reservations"][0]["cores"] == {node["name"]: 2}
+    assert after["associations"][1]["access"] == {"default_qos": qos, "qos": [qos]}
+    assert after["partitions"][0]["rules"]["allow_qos"] == [qos]

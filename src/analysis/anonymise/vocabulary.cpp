@@ -17,7 +17,7 @@ constexpr std::string_view known_words =
     "assoc association associations at avail avg backfill backup bad basic batch bb begin bf "
     "billing binding block boot buffer build builtin burst busy calc calculate cancel channels "
     "cleaning cloud cnt code completing config cons constraint constraints continue core cores "
-    "corr correspond count cpu cr daily dead default defer delay deleted dependency depth "
+    "corr correspond count cpu cr daily dead def default defer delay deleted dependency depth "
     "disable dist down duration enable end energy enforce events exit expand extra fail failed "
     "failure fair fairway false fed first frag front gang gpu gres grp held hetjob hold "
     "ignore imex immediate in inactive incr infinite interleave interval invalid "

@@ -29,13 +29,14 @@ const Reservation* last_to_end_before(const Attempt& attempt) {
     const Time start = attempt.fitter.span(attempt.job, attempt.time_limit).start;
     const Reservation* with_busy_nodes = nullptr;
     const auto& all = attempt.fit.windows;
-    for (auto each = all.rbegin(); each != all.rend(); ++each) {
-        if (*each == nullptr || (*each)->start <= start) break;
+    for (std::size_t at = all.size(); at-- > 0;) {
+        const Reservation* const each = all[at];
+        if (each == nullptr || each->start <= start) break;
         const Fit& shorter =
-            attempt.fitter.fit(attempt.job, attempt.placement, (*each)->start - start);
+            attempt.fitter.fit(attempt.job, attempt.placement, each->start - start);
         if (shorter.verdict != FitVerdict::fits) continue;
-        if (!attempt.fitter.shortage_now(shorter, shorter.open)) return *each;
-        if (with_busy_nodes == nullptr) with_busy_nodes = *each;
+        if (!attempt.fitter.shortage_now(shorter, shorter.open)) return each;
+        if (with_busy_nodes == nullptr) with_busy_nodes = each;
     }
     return with_busy_nodes;
 }
