@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iterator>
 #include <numeric>
+#include <set>
 
 #include "base/text.hpp"
 #include "model/resources/hostlist.hpp"
@@ -39,6 +40,20 @@ struct MagneticReservation {
     }
 };
 
+/// The arrays that have a throttle, and fewer tasks running than it allows.
+std::set<std::uint32_t> arrays_with_room(const Snapshot& snapshot) {
+    std::map<std::uint32_t, std::uint32_t> running;
+    for (const JobRecord& job : snapshot.jobs) {
+        if (job.array_id != 0 && !job.pending()) ++running[job.array_id];
+    }
+    std::set<std::uint32_t> arrays;
+    for (const JobRecord& job : snapshot.jobs) {
+        if (job.array_throttle > 0 && running[job.array_id] < job.array_throttle)
+            arrays.insert(job.array_id);
+    }
+    return arrays;
+}
+
 std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
     std::vector<MagneticReservation> magnetic;
     if (snapshot.reservations) {
@@ -47,10 +62,14 @@ std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
                 magnetic.emplace_back(snapshot, each);
         }
     }
+    const std::set<std::uint32_t> with_room = arrays_with_room(snapshot);
     std::vector<QueueEntry> entries;
     for (const JobRecord& job : snapshot.jobs) {
         if (job.placements.empty()) continue;
         QueueEntry entry{.job = &job, .wait = wait_kind(job, snapshot.taken)};
+        // The throttle's reason outlasts a task's end, until the array is next tried for nodes.
+        if (entry.wait == WaitKind::array_throttle && with_room.contains(job.array_id))
+            entry.wait = WaitKind::turn;
         entry.expedited = job.expedited;
         entry.submit = job.job.submit;
         // What remains of an array has the array's id, and follows the tasks that were split off.

@@ -129,6 +129,12 @@ def test_a_job_counts_once_however_many_lines_it_has(site):
     assert ask.json("why", 4)["job"]["jobs_ahead"] == 2
 
 
+def test_an_array_competes_again_once_its_throttle_has_room(site):
+    rest = array("3-9%2", array_throttle=2, reason="JobArrayTaskLimit")
+    ask = site(task(1), BUSY[1], rest, bens(200))
+    assert positions(ask) == {(100, "cpu"): 1, (200, "cpu"): 2}
+
+
 def start(ask, label):
     answer = ask.json("why", label)["job"]
     seconds = answer["starts_after_seconds"]
