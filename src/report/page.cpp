@@ -26,8 +26,8 @@ std::string in_percent(double part) {
     return in_figures(100 * part) + "%";
 }
 
-void PageWriter::table(const PageRow& headings, const std::vector<PageRow>& rows) {
-    constexpr std::size_t most_rows = 100;
+void PageWriter::table(const PageRow& headings, const std::vector<PageRow>& rows,
+                       std::size_t most_rows) {
     if (rows.empty()) return;
     const std::size_t shown = std::min(rows.size(), most_rows);
     std::vector<std::string> lines(shown + 2, "|");
@@ -43,6 +43,7 @@ void PageWriter::table(const PageRow& headings, const std::vector<PageRow>& rows
 }
 
 void PageWriter::describe_fading() {
+    if (!site.snapshot.knows("PriorityDecayHalfLife")) return say("How usage fades was not seen.");
     const std::string reset =
         settings.reset_period > ResetPeriod::now
             ? fmt::format(" All usage is reset to 0 {}.", name_of(settings.reset_period))

@@ -33,6 +33,18 @@ struct PageSection {
     std::vector<std::string> blocks;
 };
 
+/// One limit of a QOS or an association, for one TRES if it counts any.
+struct PageLimit {
+    /// Such as "QOS normal", "account lab1" or "ana in lab1".
+    std::string owner;
+    /// sacctmgr's.
+    std::string_view name;
+    std::string tres;
+    /// A time is in minutes, and memory in MB.
+    double value = 0;
+    bool is_budget = false;
+};
+
 /// A site's policy, told to its users.
 struct Page {
     std::string title;
@@ -43,6 +55,7 @@ struct Page {
     /// The factors whose every step outweighs all the others together.
     std::vector<std::string> strict_tiers;
     std::vector<ExchangeRate> rates;
+    std::vector<PageLimit> limits;
     /// The first has no heading.
     std::vector<PageSection> sections;
     /// What the source did not show, as plain sentences.
@@ -83,8 +96,9 @@ public:
         page.sections.back().blocks.push_back(fmt::format(text, std::forward<Values>(values)...));
     }
 
-    /// It leaves out the columns that are empty in every row, and the rows past the first 100.
-    void table(const PageRow& headings, const std::vector<PageRow>& rows);
+    /// It leaves out the columns that are empty in every row, and the rows past `most_rows`.
+    void table(const PageRow& headings, const std::vector<PageRow>& rows,
+               std::size_t most_rows = 100);
 
     /// Says how Slurm's usage decays and is reset.
     void describe_fading();

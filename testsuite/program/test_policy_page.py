@@ -129,3 +129,60 @@ def test_names_stay_text(describe):
 def test_a_file_without_settings_is_refused(program):
     done = program("policy", "-", stdin=DUMP, check=False)
     assert done.returncode == 1 and "name the slurm.conf as well" in done.stderr
+
+
+LIMITED = """\
+QOS - 'normal':MaxTRESPerUser=cpu=64,gres/gpu=2:MaxJobsPerUser=7:MaxWallDurationPerJob=90
+QOS - 'grant':Flags=NoDecay:GrpTRESMins=cpu=1000:MinTRESPerJob=mem=2048
+Cluster - 'orion':Fairshare=1:QOS='normal'
+Parent - 'root'
+Account - 'physics':Fairshare=60:GrpTRESMins=billing=50000:MaxJobs=4
+Parent - 'physics'
+User - 'ana':DefaultAccount='physics':MaxJobs=4
+User - 'ben':DefaultAccount='physics':MaxJobs=9
+"""
+
+
+def test_every_limit_and_budget_is_shown(describe):
+    report = describe(slurm_conf("PartitionName=gpu Nodes=g[1-2] QOS=grant MaxNodes=1"), LIMITED)
+    assert {tuple(limit.values()) for limit in report["limits"]} == {
+        ("QOS normal", "MaxTRESPerUser", "cpu", 64, False),
+        ("QOS normal", "MaxTRESPerUser", "gres/gpu", 2, False),
+        ("QOS normal", "MaxJobsPerUser", None, 7, False),
+        ("QOS normal", "MaxWall", None, 90, False),
+        ("QOS grant", "GrpTRESMins", "cpu", 1000, True),
+        ("QOS grant", "MinTRESPerJob", "mem", 2048, False),
+        ("account physics", "GrpTRESMins", "billing", 50000, True),
+        ("account physics", "MaxJobs", None, 4, False),
+        ("ben in physics", "MaxJobs", None, 9, False),
+    }
+    page = report["markdown"]
+    assert ("| QOS `grant`, and every job in partition `gpu` | `GrpTRESMins cpu=1000` | "
+            "1,000 CPU-minutes in all: a budget that never refills (NoDecay) |") in page
+    assert "refills by half of what is spent in 14 days" in page
+    assert "2 GPUs at once, for each user" in page and "`MaxNodes=1`" in page
+
+
+def test_no_limit_is_cut_off_a_long_list(describe):
+    users = "".join(f"User - 'u{number}':GrpJobs={number + 1}\n" for number in range(150))
+    assert describe(slurm_conf(), DUMP + users)["markdown"].count("`GrpJobs=") == 150
+
+
+@pytest.mark.parametrize("changes, said, unsaid", [
+    ({"AccountingStorageEnforce": None}, "None is enforced", "jobs are stopped"),
+    ({"AccountingStorageEnforce": "safe"}, "lasts to its time limit", "None is"),
+    ({"PrivateData": "users"}, "Account `physics`", "`ben`"),
+    ({"PrivateData": "usage"}, "QOS `grant`", "physics"),
+])
+def test_limits_are_told_as_far_as_they_hold_and_may_be_told(describe, changes, said, unsaid):
+    report = describe(slurm_conf(**changes), LIMITED)
+    assert said in report["markdown"]
+    assert unsaid not in report["markdown"] + json.dumps(report["limits"])
+
+
+def test_an_extract_has_no_defaults_stated_as_fact(program):
+    extract = "PriorityType = priority/multifactor\nPriorityWeightFairShare = 1000\n"
+    report = json.loads(program("policy", "--json", "-", stdin=extract).stdout)
+    assert report["half_life_seconds"] is None and report["max_age_seconds"] is None
+    for claim in ("7 days", "5 minutes", "Waiting does not", "Fair Tree"):
+        assert claim not in report["markdown"]

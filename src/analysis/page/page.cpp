@@ -7,6 +7,7 @@
 #include <functional>
 #include <numeric>
 
+#include "analysis/page/limits.hpp"
 #include "base/duration.hpp"
 #include "base/size.hpp"
 #include "base/wording.hpp"
@@ -21,6 +22,7 @@ SiteView without_private_data(SiteView site, const PrivateData& hidden) {
     if (hidden.hides_accounts()) {
         cluster.tree.clear();
         cluster.names.clear();
+        cluster.limits.clear();
         site.snapshot.whole_tree = false;
     }
     if (hidden.nodes) cluster.capacity = {};
@@ -41,11 +43,14 @@ void describe_order(PageWriter& out) {
                 ? "Waiting jobs start in the order in which they were submitted"
                 : "Waiting jobs start in the order of their priority, highest first",
             has_tiers(out.cluster) ? ", and so is a job in a partition of a higher tier" : "",
-            scheduler.empty() || scheduler.ends_with("backfill")
+            (scheduler.empty() && out.site.snapshot.knows("SchedulerType")) ||
+                    scheduler.ends_with("backfill")
                 ? " A job further back may start early if that delays none ahead of it, so an "
                   "honest time limit helps."
                 : "");
-    if (runs_basic(out.site)) return;
+    const bool knows_period =
+        out.settings.parameters.calc_period || out.site.snapshot.knows("PriorityCalcPeriod");
+    if (runs_basic(out.site) || !knows_period) return;
 
     out.say("Priorities are worked out every {}{}.", in_words(out.settings.period()),
             report_traits(out.settings).ranks_by_position
@@ -81,6 +86,7 @@ void list_qos(PageWriter& out) {
     std::vector<PageRow> rows;
     for (const Index at : order) {
         const Qos& qos = all[at];
+        if (!qos.defined) continue;
         std::string preempts;
         for (const std::string& other : qos.preempts)
             preempts += (preempts.empty() ? "" : ", ") + literal(other);
@@ -94,6 +100,22 @@ void list_qos(PageWriter& out) {
     if (priced) out.say("What a job is billed is multiplied by the usage factor of its QOS.");
 }
 
+std::string size_limits_of(const Partition& partition) {
+    if (!partition.rules) return "";
+    const PartitionRules& rules = *partition.rules;
+    std::vector<std::string> all;
+    if (rules.min_nodes > 1) all.push_back(fmt::format("`MinNodes={}`", rules.min_nodes));
+    if (rules.max_nodes) all.push_back(fmt::format("`MaxNodes={}`", *rules.max_nodes));
+    if (rules.max_cpus_per_node) {
+        all.push_back(fmt::format("`MaxCPUsPerNode={}`", *rules.max_cpus_per_node));
+    }
+    if (const auto& memory = rules.max_memory) {
+        const bool per_cpu = memory->per == MemoryPer::cpu;
+        all.push_back(fmt::format("`MaxMemPer{}={}`", per_cpu ? "CPU" : "Node", memory->mb));
+    }
+    return fmt::to_string(fmt::join(all, ", "));
+}
+
 void list_partitions(PageWriter& out) {
     const std::vector<Partition>& all = out.cluster.partitions;
     if (all.empty()) return;
@@ -102,14 +124,19 @@ void list_partitions(PageWriter& out) {
     std::vector<PageRow> rows;
     for (std::size_t at = 0; at < all.size(); ++at) {
         const Partition& partition = all[at];
-        rows.push_back({literal(partition.name) + (partition.is_default ? " (default)" : ""),
-                        tiered ? std::to_string(partition.tier) : "",
-                        out.partition_points.empty() ? "" : in_figures(out.partition_points[at]),
-                        partition.max_time < unlimited_time ? in_words(partition.max_time) : "None",
-                        usage_counts(out.site) ? billing_of(partition, out.cluster) : ""});
+        rows.push_back(
+            {literal(partition.name) + (partition.is_default ? " (default)" : ""),
+             tiered ? std::to_string(partition.tier) : "",
+             out.partition_points.empty() ? "" : in_figures(out.partition_points[at]),
+             partition.max_time < unlimited_time ? in_words(partition.max_time) : "None",
+             size_limits_of(partition),
+             partition.qos == no_index ? "" : literal(out.cluster.qos[partition.qos].name),
+             usage_counts(out.site) ? billing_of(partition, out.cluster) : ""});
     }
     out.section("Partitions");
-    out.table({"Partition", "Tier", "Points", "Time limit", "Billed each second"}, rows);
+    out.table({"Partition", "Tier", "Points", "Time limit", "Other limits", "Limits of QOS",
+               "Billed each second"},
+              rows);
     if (tiered) {
         out.say(
             "Where partitions share nodes, a job in the higher tier goes first, whatever its "
@@ -143,6 +170,13 @@ void note_gaps(PageWriter& out) {
         unseen.emplace_back(out.cluster.tree.empty() ? "The accounts and QOS were not seen."
                                                      : "The QOS were not seen.");
     }
+    for (const Qos& qos : out.cluster.qos) {
+        if (qos.defined || !out.site.has_qos) continue;
+        unseen.push_back("The priority and limits of QOS " + qos.name + " were not seen.");
+    }
+    if (!out.site.has_limits && !out.cluster.tree.empty()) {
+        unseen.emplace_back("The limits of accounts and users were not seen.");
+    }
     if (!snapshot.has_tables) unseen.emplace_back("The rules in fairway.conf were not seen.");
 }
 
@@ -169,6 +203,7 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     if (!runs_basic(site)) report_of(out.settings).describe(out);
     list_qos(out);
     list_partitions(out);
+    list_limits(out);
     out.section("Your own jobs");
     out.say(
         "`fairway queue` lists the waiting jobs in order, and `fairway why JOB` says why one "

@@ -11,7 +11,7 @@
 namespace fairway::cli::review {
 namespace {
 
-void print_page_json(const Page& page, const Cluster& cluster) {
+void print_page_json(const Page& page, const Snapshot& snapshot) {
     Json factors = Json::array();
     for (const FactorRange& range : page.factors) {
         factors.push_back(
@@ -22,16 +22,30 @@ void print_page_json(const Page& page, const Cluster& cluster) {
         rates.push_back(
             {{"of", rate.of}, {"in", rate.in}, {"value", rate.value}, {"text", rate.text}});
     }
-    print_json({{"cluster", cluster.name},
-                {"policy", page.policy},
-                {"interleave", cluster.settings.parameters.interleave},
-                {"half_life_seconds", cluster.settings.half_life.count()},
-                {"max_age_seconds", cluster.settings.max_age.count()},
-                {"factors", std::move(factors)},
-                {"strict_tiers", page.strict_tiers},
-                {"rates", std::move(rates)},
-                {"unseen", page.unseen},
-                {"markdown", page::as_markdown(page)}});
+    Json limits = Json::array();
+    for (const PageLimit& limit : page.limits) {
+        limits.push_back({{"owner", limit.owner},
+                          {"name", limit.name},
+                          {"tres", limit.tres.empty() ? Json() : Json(limit.tres)},
+                          {"limit", limit.value},
+                          {"budget", limit.is_budget}});
+    }
+    const Cluster& cluster = snapshot.cluster;
+    const auto if_known = [&](std::string_view key, Seconds value) {
+        return snapshot.knows(key) ? Json(value.count()) : Json();
+    };
+    print_json(
+        {{"cluster", cluster.name},
+         {"policy", page.policy},
+         {"interleave", cluster.settings.parameters.interleave},
+         {"half_life_seconds", if_known("PriorityDecayHalfLife", cluster.settings.half_life)},
+         {"max_age_seconds", if_known("PriorityMaxAge", cluster.settings.max_age)},
+         {"factors", std::move(factors)},
+         {"strict_tiers", page.strict_tiers},
+         {"rates", std::move(rates)},
+         {"limits", std::move(limits)},
+         {"unseen", page.unseen},
+         {"markdown", page::as_markdown(page)}});
 }
 
 class PolicyCommand : public Command {
@@ -55,7 +69,7 @@ public:
         const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
         const Page page = page::describe_policy(reading.view, hidden);
         if (json_) {
-            print_page_json(page, snapshot.cluster);
+            print_page_json(page, snapshot);
             return exit_fine;
         }
         const std::string text = page::as_markdown(page);

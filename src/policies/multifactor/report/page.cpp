@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "base/duration.hpp"
@@ -59,7 +60,8 @@ std::string share_worth(double part, std::uint32_t users, const Settings& settin
 
 void price_factors(PageWriter& out) {
     const Settings& settings = out.settings;
-    const Weights weights = weights_in_force(out.site);
+    Weights weights = weights_in_force(out.site);
+    if (!out.site.snapshot.knows("PriorityMaxAge")) weights.age = 0;
     const bool by_rank =
         settings.flags.algorithm == Algorithm::fair_tree && !settings.parameters.interleave;
     const std::uint32_t users = by_rank ? ranked_users(out.site) : 0;
@@ -126,7 +128,13 @@ void describe_factors(PageWriter& out) {
     const double total = total_points(factors);
     out.page.factors.assign(factors.begin(), factors.end());
     out.section("What makes up a priority");
+    const Snapshot& snapshot = out.site.snapshot;
+    const bool knows_all = std::ranges::all_of(
+        std::array{"Age", "Fairshare", "JobSize", "Partition", "QOS"},
+        [&](const char* name) { return snapshot.knows(std::string{"PriorityWeight"} + name); });
+    if (!knows_all) out.say("Not every weight was seen, so other factors may count too.");
     if (factors.empty()) {
+        if (!knows_all) return;
         out.say("No factor counts here, so jobs start in the order in which they were submitted.");
         return;
     }
@@ -140,11 +148,14 @@ void describe_factors(PageWriter& out) {
     }
     out.table({"Factor", "Most points", "Part", "What earns them"}, rows);
     const Weights weights = weights_in_force(out.site);
-    if (weights.age == 0) out.say("Waiting does not raise a job's priority.");
-    if (weights.fair_share == 0) out.say("Past usage does not change a job's priority.");
+    if (weights.age == 0 && snapshot.knows("PriorityWeightAge"))
+        out.say("Waiting does not raise a job's priority.");
+    if (weights.fair_share == 0 && snapshot.knows("PriorityWeightFairshare"))
+        out.say("Past usage does not change a job's priority.");
 
     weigh_qos_and_partitions(out);
     for (const WeightedFactor& factor : factors) {
+        if (!knows_all) break;
         if (factor.kind == TermKind::qos) describe_tier(out, factor, "QOS", out.qos_points, total);
         if (factor.kind == TermKind::partition)
             describe_tier(out, factor, "partition", out.partition_points, total);
@@ -209,7 +220,7 @@ void describe(PageWriter& out) {
     describe_factors(out);
     if (weights_in_force(out.site).fair_share == 0) return;
     out.section("Fair share");
-    describe_algorithm(out);
+    if (out.site.snapshot.knows("PriorityFlags")) describe_algorithm(out);
     if (out.settings.parameters.interleave) {
         out.say(
             "Jobs are interleaved. Your running jobs, and those of yours that are ranked ahead, "
