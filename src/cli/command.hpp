@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,13 @@ public:
     /// Ties the options to members, which are filled in before `run`.
     virtual void declare(CLI::App& app) = 0;
 
+    /// For one that reads some of its words itself: it gets those that fit nothing declared, in
+    /// their order, with the declared long options. False has them refused.
+    virtual bool take_other_words(const std::vector<std::string>& /*words*/,
+                                  const std::vector<std::string>& /*declared*/) {
+        return false;
+    }
+
     /// Returns the exit status.
     virtual int run() = 0;
 };
@@ -48,6 +56,8 @@ struct Subcommand {
     std::string_view summary;
     /// Lines for the end of `--help`, not indented.
     std::string_view examples;
+    /// Lines for `--help` on the options that `take_other_words` reads.
+    std::string_view other_options;
     std::unique_ptr<Command> (*make)() = nullptr;
     /// Instead of `make`, for one that reads its own arguments. `argv[0]` is the word that chose
     /// it: its name, or the path under which the program was started.

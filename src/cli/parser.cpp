@@ -17,15 +17,19 @@ std::string examples_footer(std::string_view examples) {
     return footer;
 }
 
-[[noreturn]] void refuse_extra_word(const std::string& word, const CLI::App& parser) {
-    if (!word.starts_with('-')) throw UsageError("unexpected argument '" + word + "'");
+std::vector<std::string> long_options(const CLI::App& parser) {
     std::vector<std::string> known;
     for (const CLI::Option* const option : parser.get_options()) {
         for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
     }
+    return known;
+}
+
+[[noreturn]] void refuse_extra_word(const std::string& word, const CLI::App& parser) {
+    if (!word.starts_with('-')) throw UsageError("unexpected argument '" + word + "'");
     const std::string name = word.substr(0, word.find('='));
     throw UsageError("unknown option '" + name + "'" +
-                     (name.size() > 3 ? did_you_mean(name, known) : ""));
+                     (name.size() > 3 ? did_you_mean(name, long_options(parser)) : ""));
 }
 
 }  // namespace
@@ -39,11 +43,13 @@ bool parse_arguments(const Subcommand& subcommand, Command& command, int argc, c
         parser.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
         // Printed apart, because newer releases of CLI11 reflow a footer.
-        print(std::string{trimmed(parser.help())} + "\n\n" + examples_footer(subcommand.examples));
+        print(std::string{trimmed(parser.help())} + "\n\n" + std::string{subcommand.other_options} +
+              examples_footer(subcommand.examples));
         return false;
     } catch (const CLI::ParseError& failure) {
         throw UsageError(failure.what());
     }
+    if (command.take_other_words(parser.remaining(), long_options(parser))) return true;
     for (const std::string& word : parser.remaining()) {
         if (word != "--") refuse_extra_word(word, parser);
     }

@@ -14,6 +14,8 @@ namespace {
 constexpr std::string_view settings_read =
     "AccountingStorageEnforce,AccountingStorageTRES,AccountingStorageType,ClusterName,"
     "DefMemPerCPU,DefMemPerNode,GresTypes,PluginDir,PreemptMode,PreemptType,PriorityType,"
+    "CliFilterPlugins,DefCpuPerGPU,DefMemPerGPU,JobDefaults,JobSubmitPlugins,MaxArraySize,"
+    "MaxMemPerCPU,MaxMemPerNode,"
     "PrivateData,SchedulerParameters,SchedulerType,SelectType,SelectTypeParameters,SLURM_CONF,"
     "SLURM_VERSION";
 

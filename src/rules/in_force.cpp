@@ -2,6 +2,9 @@
 #include "rules/in_force.hpp"
 
 #include <algorithm>
+#include <string>
+
+#include "base/text.hpp"
 
 namespace fairway {
 
@@ -38,12 +41,26 @@ bool has_database(const SiteView& site) {
 
 bool knows_enforcement(const Snapshot& snapshot) {
     return !snapshot.setting("AccountingStorageEnforce").empty() ||
-           (!snapshot.has_jobs && !snapshot.setting("AccountingStorageType").empty());
+           (!snapshot.has_jobs && snapshot.knows("AccountingStorageEnforce") &&
+            !snapshot.setting("AccountingStorageType").empty());
 }
 
 Enforcement enforcement_in_force(const Snapshot& snapshot) {
     if (!knows_enforcement(snapshot)) return Enforcement::safe;
     return enforcement_of(snapshot.setting("AccountingStorageEnforce"));
+}
+
+bool enforces_associations(const Snapshot& snapshot) {
+    const std::string setting = lower_case(snapshot.setting("AccountingStorageEnforce"));
+    return enforces_qos(snapshot) || enforcement_of(setting) != Enforcement::none ||
+           setting.find("associations") != std::string::npos ||
+           setting.find("wckeys") != std::string::npos;
+}
+
+bool enforces_qos(const Snapshot& snapshot) {
+    const std::string setting = lower_case(snapshot.setting("AccountingStorageEnforce"));
+    return !knows_enforcement(snapshot) || setting.find("qos") != std::string::npos ||
+           setting.find("all") != std::string::npos;
 }
 
 Weights weights_in_force(Weights configured, bool with_database) {

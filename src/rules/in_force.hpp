@@ -40,6 +40,11 @@ enum class StandIn : std::uint8_t {
 /// A report that finds a breach then says what it assumed.
 [[nodiscard]] Enforcement enforcement_in_force(const Snapshot& snapshot);
 
+/// Whether Slurm refuses a job that has no association, and one under a QOS that its association
+/// lacks. Both are true where that is not known.
+[[nodiscard]] bool enforces_associations(const Snapshot& snapshot);
+[[nodiscard]] bool enforces_qos(const Snapshot& snapshot);
+
 /// The weights that count: age and fair share do not without slurmdbd.
 [[nodiscard]] Weights weights_in_force(Weights configured, bool with_database);
 [[nodiscard]] Weights weights_in_force(const SiteView& site);

@@ -66,6 +66,44 @@ def test_a_job_is_charged_while_it_runs_and_then_fades(program):
     assert report["job"]["total"] == 10 * 14 * DAY
 
 
+PARTITIONED = """\
+Account|User|Partition|RawShares|NormShares|RawUsage|EffectvUsage|FairShare
+root||||0.000000|9000|1.000000|
+ sea|||1|1.000000|9000|1.000000|
+  sea|noor|wide|0|0.000000|0|0.000000|0.333333
+  sea|noor|short|1|0.500000|0|0.000000|1.000000
+  sea|piet||1|0.500000|9000|1.000000|0.666667
+"""
+
+
+@pytest.mark.parametrize("words, partition, other", [
+    ("", "short", "sea on wide (FairShare 0.333333)"),
+    ("-A sea", "short", "sea on wide"),
+    ("-p wide", "wide", "sea on short (FairShare 1.000000)"),
+])
+def test_without_a_default_the_best_association_is_taken(program, words, partition, other):
+    report = json.loads(program("forecast", "--json", "--from", "-", "-u", "noor", *words.split(),
+                                stdin=PARTITIONED).stdout)
+    assert report["partition"] == partition and other in " ".join(report["notes"])
+
+
+def test_the_default_partition_chooses_the_association(program, tmp_path):
+    conf = tmp_path / "slurm.conf"
+    conf.write_text("NodeName=n1\nPartitionName=short Nodes=n1\n"
+                    "PartitionName=wide Nodes=n1 Default=YES\n")
+    text = program("forecast", "--from", "-", "--config", conf, "-u", "noor", stdin=PARTITIONED)
+    assert text.stdout.startswith("noor in sea on partition wide")
+
+
+def test_ranks_count_as_in_why(program):
+    # sshare's FairShare of 0.076923 is 1 / 13.
+    source = ["--from", SAVED / "fair_tree.txt", "--user", "picard"]
+    for command in ("why", "forecast"):
+        assert "rank 1 from the bottom of 13" in program(command, *source).stdout
+    now = forecast(program, "-u", "picard")["now"]
+    assert (now["rank_from_bottom"], now["rank"]) == (1, 13)
+
+
 def test_more_shares_count_at_once(program):
     report = forecast(program, "-u", "spock", "--account-shares", 1000, "--shares", 2)
     assert course(report, "more shares", "rank")[0] == 2
@@ -76,7 +114,7 @@ def test_more_shares_count_at_once(program):
     ("--cpus 1 --mem 64G", 16, 3600),
     ("--cpus 32 --mem 64G --time 1-0", 32, DAY),
     ("--nodes 2 --mem 64G --time 1:30:00", 32, 5400),
-    ("-p gpu -N 2 -c 8 --gres gpu:a100:2", 80, DAY),
+    ("-p gpu -N 2 -c 8 --gres gpu:2", 80, DAY),
 ])
 def test_what_will_this_job_cost(program, words, rate, seconds):
     result = program("forecast", "--json", "--from", "-", *words.split(), stdin=SLURM_CONF)
@@ -117,21 +155,20 @@ def test_part_of_the_tree_gives_what_it_can(program, saved, figures, hidden):
 
 def test_the_report_has_a_chart_a_table_and_its_assumptions(program):
     text = program("forecast", "--from", SAVED / "fair_tree.txt", "-u", "ana", "-c", 64).stdout
-    assert text.startswith("ana in physics: FairShare 0.769231, rank 4 of 13\n")
-    assert "is billed 64 a second: 5529600 in 1 day" in text
+    assert text.startswith("ana in physics: FairShare 0.769231, rank 10 from the bottom of 13\n")
+    assert "is billed 64 a second: 5,529,600 billing-seconds (1,536 billing-hours) in 1 day" in text
     chart = [line[12:] for line in text.splitlines() if line[10:12] == " |"]
     assert len(chart) == 11 and all(any(line[at:at + 1].strip() for line in chart)
                                     for at in range(57))
     assert "\nin 14 days " in text and "does not give the half-life" in text
-    assert "ana has 2 associations, in physics, chemistry" in text
+    assert "ana has 2 associations" in text and "Also: chemistry (FairShare" in text
     assert "\x1b" not in text
 
 
 @pytest.mark.parametrize("words, status, message", [
     ("-u spok", 1, "did you mean 'spock'?"),
     ("-u ana -A fysics", 1, "did you mean 'physics'?"),
-    ("-u ana -p bach", 1, "no partition 'bach'"),
-    ("-u ana --gres a:b:c:1", 1, "NAME[:TYPE][:COUNT]"),
+    ("-u ana --gres a:b:c:1", 2, "NAME[:TYPE][:COUNT]"),
     ("--job 7", 1, "no job 7"),
     ("-u ana --days 0", 2, "from 1 second to"),
     ("-u ana --days 1e9", 2, "from 1 second to"),

@@ -2,53 +2,49 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "model/snapshot.hpp"
+#include "analysis/submit/prospect.hpp"
 
 namespace fairway::forecast {
 
-/// A job that has not been submitted. An empty name stands for the default.
-struct JobRequest {
-    std::string partition;
-    std::string qos;
-    std::uint32_t nodes = 1;
-    /// Over all nodes; by default one on each.
-    std::optional<std::uint32_t> cpus;
-    /// These two are for each node, as in sbatch. An entry of `gres` is NAME[:TYPE][:COUNT].
-    std::optional<std::uint64_t> memory_mb;
-    std::vector<std::string> gres;
-    std::optional<Seconds> time;
+/// What a job is billed each second on one choice of nodes.
+struct Price {
+    /// Such as "cpu=1,mem=65536M,node=1".
+    std::string tres;
+    /// With the QOS's UsageFactor applied.
+    BillingRate rate = 0;
+    /// One of the nodes; empty if the source does not show them.
+    std::string node;
 };
 
-/// What a job is charged if it runs to its time limit.
+/// What a job is charged in one partition and QOS if it runs to its time limit.
 struct Bill {
     /// Empty if the source has none.
     std::string partition;
     std::string qos;
-    /// Such as "cpu=1,mem=65536,node=1".
-    std::string tres;
+    std::string account;
+    /// Why it can never run there, as clauses. The figures below then mean nothing.
+    std::vector<std::string> obstacles;
+    /// The likeliest, and the ends of the range.
+    Price price;
+    Price cheapest;
+    Price dearest;
     Seconds time{0};
     double usage_factor = 1;
-    /// With `usage_factor` applied.
-    BillingRate rate = 0;
+    /// Of an array; 1 for a plain job.
+    std::uint32_t tasks = 1;
     /// What had to be assumed, as sentences.
     std::vector<std::string> notes;
 
-    /// Before decay.
-    [[nodiscard]] Usage total() const { return rate * in_seconds(time); }
+    [[nodiscard]] bool never() const { return !obstacles.empty(); }
+
+    /// For all tasks, before decay.
+    [[nodiscard]] Usage total(const Price& at) const { return at.rate * in_seconds(time) * tasks; }
 };
 
-/// `no_index` if the cluster has none. Throws `std::runtime_error` for one that it lacks.
-[[nodiscard]] Index partition_for(const Cluster& cluster, const JobRequest& request);
-
-/// `association` may be `no_index`; its limits can set the default time. Throws as `partition_for`
-/// does, also for a QOS or a malformed GRES.
-[[nodiscard]] Bill bill_for(const Snapshot& snapshot, const JobRequest& request, Index association);
-
-/// For a pending job, under its first partition and QOS.
-[[nodiscard]] Bill bill_for(const Snapshot& snapshot, const JobRecord& record);
+[[nodiscard]] Bill bill_for(const Cluster& cluster, const submit::Prospect& prospect,
+                            std::uint32_t tasks);
 
 }  // namespace fairway::forecast

@@ -66,8 +66,12 @@ public:
         add("keep going", going_in_words(future_.running_rate(user_), future_.average_rate(user_)),
             follow(going, false));
         if (const auto& job = question_.job) {
-            stopping.push_back({user_, job->rate, question_.now, question_.now + job->time});
-            add("run the job", "the job starts now and runs to its time limit; no other starts",
+            stopping.push_back(
+                {user_, job->price.rate * job->tasks, question_.now, question_.now + job->time});
+            add("run the job",
+                job->tasks > 1
+                    ? "all its tasks start now and run to their time limit; no other starts"
+                    : "the job starts now and runs to its time limit; no other starts",
                 follow(stopping, false));
         }
         if (question_.shares || question_.account_shares) {

@@ -5,13 +5,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
+#include <cmath>
+#include <span>
 #include <stdexcept>
-#include <tuple>
 
-#include "analysis/queue/job_names.hpp"
+#include "analysis/submit/association.hpp"
+#include "analysis/why/known_names.hpp"
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
+#include "base/wording.hpp"
+#include "core/standings.hpp"
+#include "rules/defaults.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::forecast {
 namespace {
@@ -20,7 +25,9 @@ const JobRecord& pending_job(const Snapshot& snapshot, std::uint32_t id) {
     const auto record = std::ranges::find_if(
         snapshot.jobs, [&](const JobRecord& candidate) { return candidate.job.id == id; });
     if (record == snapshot.jobs.end()) {
-        throw std::runtime_error(fmt::format("the source shows no job {} in the queue", id));
+        throw std::runtime_error(
+            fmt::format("the source shows no job {} in the queue{}", id,
+                        snapshot.whole_queue ? "" : "; PrivateData hides other people's jobs"));
     }
     if (record->pending()) return *record;
     throw std::runtime_error(
@@ -28,55 +35,110 @@ const JobRecord& pending_job(const Snapshot& snapshot, std::uint32_t id) {
                     id, record->user));
 }
 
-/// The user's associations, the one to forecast first. `partition` is that of the job, if any.
-std::vector<Index> associations_of(const Snapshot& snapshot, const Choice& choice,
-                                   Index partition) {
-    const Cluster& cluster = snapshot.cluster;
-    std::vector<Index> own;
-    std::vector<std::string> users;
-    for (Index at = 0; at < cluster.tree.size(); ++at) {
-        if (!cluster.tree[at].is_user) continue;
-        users.push_back(cluster.names[at].user);
-        if (equal_ignoring_case(users.back(), choice.user)) own.push_back(at);
-    }
-    if (own.empty()) {
-        throw std::runtime_error(fmt::format(
-            "no association of user '{}' is {}{}", choice.user,
-            snapshot.whole_tree ? "known" : "in sight",
-            choice.is_caller ? "; name another with --user" : did_you_mean(choice.user, users)));
-    }
-    const auto fitness = [&](Index at) {
-        const AssociationName& name = cluster.names[at];
-        const bool for_one = (choice.job || choice.job_id) && !name.partition.empty();
-        return std::tuple{equal_ignoring_case(name.account, choice.account),
-                          !for_one || name.partition == partition_name(cluster, partition), for_one,
-                          cluster.tree[at].usage};
-    };
-    std::ranges::stable_sort(own, std::greater{}, fitness);
-    return own;
+/// Ends a message with what the source could not show.
+std::string unseen_ending(const Snapshot& snapshot) {
+    return snapshot.unseen.empty() ? "" : fmt::format(". {}", fmt::join(snapshot.unseen, " "));
 }
 
-void choose_association(const Snapshot& snapshot, const Choice& choice, Index partition,
-                        Subject& subject) {
-    const std::vector<Index> own = associations_of(snapshot, choice, partition);
+[[noreturn]] void refuse_user(const Snapshot& snapshot, const Choice& choice) {
+    std::vector<std::string> users;
+    for (const AssociationName& name : snapshot.cluster.names) {
+        if (!name.user.empty()) users.push_back(name.user);
+    }
+    throw std::runtime_error(fmt::format(
+        "no association of user '{}' is {}{}{}", choice.user,
+        snapshot.whole_tree ? "known" : "in sight",
+        choice.is_caller ? "; name another with --user" : did_you_mean(choice.user, users),
+        snapshot.whole_tree ? "" : unseen_ending(snapshot)));
+}
+
+/// The one that decides among a user's associations; empty if the source does not tell.
+std::string partition_meant(const Snapshot& snapshot, const Choice& choice) {
+    const Cluster& cluster = snapshot.cluster;
+    if (choice.job && !choice.job->partitions.empty()) return choice.job->partitions.front();
+    const Index at = choice.job ? submit::partitions_of(snapshot, *choice.job).front()
+                                : default_partition(cluster);
+    return at == no_index ? "" : cluster.partitions[at].name;
+}
+
+std::string others_note(const Snapshot& snapshot, const Choice& choice,
+                        const std::vector<Index>& own) {
+    const Cluster& cluster = snapshot.cluster;
+    const Standings standings = best_standings(snapshot);
+    std::vector<std::string> others;
+    for (const Index at : std::span{own}.subspan(1)) {
+        const AssociationName& name = cluster.names[at];
+        const double fair_share = standings.rows[at].fair_share;
+        others.push_back(name.account + (name.partition.empty() ? "" : " on " + name.partition) +
+                         (std::isnan(fair_share) || !shows_usage(snapshot)
+                              ? ""
+                              : fmt::format(" (FairShare {:.6f})", fair_share)));
+    }
+    const bool has_default =
+        std::ranges::any_of(own, [&](Index at) { return submit::is_default(cluster, at); });
+    return fmt::format(
+        "{} has {} associations.{} Also: {}. These count with everyone else; --account and "
+        "--partition choose among them.",
+        cluster.names[own.front()].user, own.size(),
+        !choice.account.empty() ? ""
+        : has_default           ? " This one is in the default account."
+                      : " The source does not show the default one, so this is the best that fits.",
+        listed(others));
+}
+
+/// Whether a user for whom no association is in sight has none. People always see their own.
+bool lacks_account(const Snapshot& snapshot, const Choice& choice) {
+    return choice.user == snapshot.caller && (!snapshot.has_accounting || shows_usage(snapshot));
+}
+
+void choose_association(const Snapshot& snapshot, const Choice& choice,
+                        const std::string& partition, Subject& subject) {
+    using why::NameKind;
+    std::vector<std::string> asked;
+    if (!choice.account.empty()) asked.push_back(choice.account);
+    const std::string user = why::resolve_name(snapshot, NameKind::user, choice.user, asked);
+    const std::string account =
+        asked.empty() ? "" : why::resolve_name(snapshot, NameKind::account, choice.account);
+    const std::vector<Index> own = submit::associations_of(snapshot, user, account, partition);
     const std::vector<AssociationName>& names = snapshot.cluster.names;
+    if (own.empty()) {
+        // A price needs nobody in particular.
+        const bool is_needed = shows_usage(snapshot) || (!choice.is_caller && !names.empty());
+        if (is_needed && !(choice.job && lacks_account(snapshot, choice)))
+            refuse_user(snapshot, choice);
+        return;
+    }
     subject.association = own.front();
     const AssociationName& who = names[own.front()];
     std::vector<std::string> accounts;
     for (const Index at : own) {
-        if (std::ranges::count(accounts, names[at].account) == 0)
-            accounts.push_back(names[at].account);
+        if (!is_among(names[at].account, accounts)) accounts.push_back(names[at].account);
     }
-    if (!choice.account.empty() && !equal_ignoring_case(who.account, choice.account)) {
+    if (!account.empty() && !equal_ignoring_case(who.account, account)) {
         throw std::runtime_error(fmt::format("{} is in {}, not in '{}'{}", who.user,
                                              fmt::join(accounts, ", "), choice.account,
                                              did_you_mean(choice.account, accounts)));
     }
-    if (own.size() == 1) return;
-    subject.notes.push_back(fmt::format(
-        "{} has {} associations, in {}. The others count with everyone else; --account and "
-        "--partition choose among them.",
-        who.user, own.size(), fmt::join(accounts, ", ")));
+    if (awaits_cycle(snapshot, own.front())) {
+        subject.notes.push_back(who.user +
+                                " has not been ranked yet: sshare shows FairShare 0 until the next "
+                                "cycle, which gives the figure shown here for now.");
+    }
+    if (own.size() > 1) subject.notes.push_back(others_note(snapshot, choice, own));
+}
+
+void add_bills(const Cluster& cluster, const std::vector<submit::Prospect>& prospects,
+               std::uint32_t tasks, Subject& subject) {
+    for (const submit::Prospect& one : prospects) {
+        subject.bills.push_back(bill_for(cluster, one, tasks));
+    }
+    std::stable_partition(subject.bills.begin(), subject.bills.end(),
+                          [](const Bill& bill) { return !bill.never(); });
+    for (const Bill& bill : subject.bills) {
+        for (const std::string& note : bill.notes) {
+            if (!is_among(note, subject.notes)) subject.notes.push_back(note);
+        }
+    }
 }
 
 }  // namespace
@@ -86,26 +148,41 @@ bool shows_usage(const Snapshot& snapshot) {
 }
 
 Subject find_subject(const Snapshot& snapshot, Choice choice) {
-    Subject subject;
-    Index partition = choice.job ? partition_for(snapshot.cluster, *choice.job) : no_index;
-    if (choice.job_id) {
-        const JobRecord& record = pending_job(snapshot, *choice.job_id);
-        subject.bill = bill_for(snapshot, record);
-        partition = record.job.partition;
-        choice.user = record.user;
-        choice.account = record.account;
-    }
-    if (shows_usage(snapshot)) {
-        choose_association(snapshot, choice, partition, subject);
-        subject.notes.insert(subject.notes.end(), snapshot.unseen.begin(), snapshot.unseen.end());
-    } else if (!choice.job && !choice.job_id) {
+    const Cluster& cluster = snapshot.cluster;
+    if (!shows_usage(snapshot) && !choice.job && !choice.job_id) {
         throw std::runtime_error(
             "the source shows no user's usage; a forecast needs a cluster with slurmdbd, its "
-            "snapshot, or the output of sshare -a");
+            "snapshot, or the output of sshare -a" +
+            unseen_ending(snapshot));
     }
-    if (choice.job) subject.bill = bill_for(snapshot, *choice.job, subject.association);
-    if (const auto& bill = subject.bill)
-        subject.notes.insert(subject.notes.begin(), bill->notes.begin(), bill->notes.end());
+    Subject subject;
+    if (choice.job_id) {
+        const JobRecord& record = pending_job(snapshot, *choice.job_id);
+        add_bills(cluster, submit::prospects_of(snapshot, record), 1, subject);
+        if (record.array_id != 0)
+            subject.notes.emplace_back("The price is for one task of the array.");
+        choice.user = record.user;
+        choice.account = record.account;
+        const Index at = record.job.partition;
+        if (shows_usage(snapshot)) {
+            choose_association(snapshot, choice, at == no_index ? "" : cluster.partitions[at].name,
+                               subject);
+        }
+    } else if (!choice.user.empty()) {
+        choose_association(snapshot, choice, partition_meant(snapshot, choice), subject);
+    }
+    if (const auto& job = choice.job) {
+        subject.notes.insert(subject.notes.begin(), job->notes.begin(), job->notes.end());
+        add_bills(cluster, submit::prospects_of(snapshot, *job, subject.association),
+                  job->array_size, subject);
+        if (subject.association == no_index && lacks_account(snapshot, choice) &&
+            enforces_associations(snapshot)) {
+            for (Bill& bill : subject.bills) {
+                bill.obstacles = {choice.user + " has no account, and this cluster requires one"};
+            }
+        }
+    }
+    subject.notes.insert(subject.notes.end(), snapshot.unseen.begin(), snapshot.unseen.end());
     return subject;
 }
 

@@ -15,17 +15,18 @@ struct Choice {
     std::string user;
     /// `user` was not typed: it is whoever runs the program.
     bool is_caller = false;
-    /// Empty for the one that the user has used most.
+    /// Empty for the default one.
     std::string account;
     /// A pending job, which then gives the user and the account too; or one not yet submitted.
     std::optional<std::uint32_t> job_id;
-    std::optional<JobRequest> job;
+    std::optional<Submission> job;
 };
 
 struct Subject {
-    /// `no_index` unless the source `shows_usage`.
+    /// `no_index` if the source has none for the user, and there is a job to price all the same.
     Index association = no_index;
-    std::optional<Bill> bill;
+    /// For each partition and QOS of the job, if there is one; first those in which it can run.
+    std::vector<Bill> bills;
     std::vector<std::string> notes;
 };
 

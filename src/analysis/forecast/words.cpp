@@ -2,10 +2,12 @@
 #include "analysis/forecast/words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "base/duration.hpp"
+#include "base/wording.hpp"
 #include "engine/cycle.hpp"
 #include "report/policy_report.hpp"
 
@@ -26,9 +28,10 @@ std::string decay_in_words(const Snapshot& snapshot) {
     const Seconds half_life = snapshot.cluster.settings.half_life;
     if (half_life == Seconds{0}) return "Usage does not decay.";
     return fmt::format("Usage counts half after {}{}", in_words(half_life),
-                       snapshot.has_settings ? "."
-                                             : ". The source does not give the half-life; "
-                                               "--half-life or --config does.");
+                       snapshot.knows("PriorityDecayHalfLife")
+                           ? "."
+                           : ". The source does not give the half-life; "
+                             "--half-life or --config does.");
 }
 
 /// Empty if FairShare is what jobs get.
@@ -39,7 +42,7 @@ std::string policy_in_words(const Snapshot& snapshot) {
                            settings.parameters.policy, traits.instead_of_fair_share,
                            traits.groups != nullptr ? "; see 'fairway groups'" : "");
     }
-    if (snapshot.has_settings && settings.weights.fair_share == 0) {
+    if (snapshot.knows("PriorityWeightFairshare") && settings.weights.fair_share == 0) {
         return "PriorityWeightFairshare is 0, so FairShare moves no job.";
     }
     return settings.parameters.interleave
@@ -120,13 +123,29 @@ std::vector<std::string> assumptions_in_words(const Snapshot& snapshot, const Qu
 }
 
 std::string bill_in_words(const Bill& bill) {
-    std::string job = bill.tres;
-    if (!bill.partition.empty()) job += " in partition " + bill.partition;
-    if (!bill.qos.empty()) job += " under QOS " + bill.qos;
-    if (bill.usage_factor != 1)
-        job += fmt::format(", whose UsageFactor is {:g}", bill.usage_factor);
-    return fmt::format("The job ({}) is billed {:g} a second: {:.0f} in {}, before decay.", job,
-                       bill.rate, bill.total(), in_words(bill.time));
+    std::string place;
+    if (!bill.partition.empty()) place += " in partition " + bill.partition;
+    if (!bill.qos.empty()) place += " under QOS " + bill.qos;
+    if (bill.never()) {
+        return fmt::format("The job can never run{}: {}.", place,
+                           fmt::join(bill.obstacles, "; also, "));
+    }
+    if (bill.usage_factor != 1) {
+        place += fmt::format(", whose UsageFactor is {:g},", bill.usage_factor);
+    }
+    const Usage total = bill.total(bill.price);
+    std::string text = fmt::format(
+        "{} ({}){} is billed {:g} a second: {} billing-seconds ({} billing-hours) in {}{}, before "
+        "decay.",
+        bill.tasks > 1 ? "Each task" : "The job", bill.price.tres, place, bill.price.rate,
+        grouped(total), in_figures(total / 3600), in_words(bill.time),
+        bill.tasks > 1 ? " for all " + counted(bill.tasks, "task") : "");
+    if (bill.cheapest.rate == bill.dearest.rate) return text;
+    const auto end = [&](const Price& price) {
+        return fmt::format("{} ({}, as on {})", grouped(bill.total(price)), price.tres, price.node);
+    };
+    return fmt::format("{} That depends on the nodes that it gets: from {} to {} billing-seconds.",
+                       text, end(bill.cheapest), end(bill.dearest));
 }
 
 }  // namespace fairway::forecast

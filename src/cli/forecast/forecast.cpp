@@ -13,7 +13,7 @@
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
 #include "cli/options.hpp"
-#include "config/slurm_values.hpp"
+#include "formats/sbatch/submission.hpp"
 #include "sources/source.hpp"
 
 namespace fairway::cli {
@@ -29,8 +29,7 @@ Seconds time_given(const char* option, const std::string& text) {
 std::string caller_of(const Snapshot& snapshot) {
     if (!snapshot.caller.empty()) return snapshot.caller;
     const passwd* const entry = getpwuid(getuid());
-    if (entry == nullptr) throw UsageError("your user id has no name; give --user");
-    return entry->pw_name;
+    return entry != nullptr ? entry->pw_name : std::to_string(getuid());
 }
 
 class ForecastCommand final : public Command {
@@ -38,9 +37,6 @@ public:
     void declare(CLI::App& app) override {
         app.add_option("-u,--user", choice_.user, "Whose fair share; by default yours")
             ->type_name("USER");
-        app.add_option("-A,--account", choice_.account,
-                       "In which account; by default the one that the user has used most")
-            ->type_name("ACCOUNT");
         add_number(app, "--days", days_, "How far to look; by default two half-lives");
         app.add_option("--for", span_, "The same, in the form of a time limit")->type_name("TIME");
         app.add_option("--others", others_,
@@ -51,14 +47,7 @@ public:
                    "What if the account had these RawShares");
         add_number(app, "-j,--job", choice_.job_id, "What if this pending job started now")
             ->type_name("ID");
-        add_number(app, "-c,--cpus", request_.cpus, "Or a job with this many CPUs in all");
-        add_number(app, "-N,--nodes", nodes_, "Its nodes");
-        app.add_option("--mem", memory_, "Its memory on each node, such as 64G")->type_name("SIZE");
-        add_list(app, "--gres", request_.gres, "Its GRES on each node, such as gpu:2")
-            ->type_name("LIST");
-        app.add_option("-t,--time", time_, "Its time limit, as for sbatch")->type_name("TIME");
-        app.add_option("-p,--partition", request_.partition, "Its partition")->type_name("NAME");
-        app.add_option("-q,--qos", request_.qos, "Its QOS; by default normal")->type_name("NAME");
+        add_number(app, "--cpus", cpus_, "Or a job with this many CPUs in all");
         app.add_option("--half-life", half_life_,
                        "PriorityDecayHalfLife, for a file that does not give it")
             ->type_name("TIME");
@@ -66,61 +55,74 @@ public:
         app.add_flag("--json", json_, "Print JSON");
     }
 
+    bool take_other_words(const std::vector<std::string>& words,
+                          const std::vector<std::string>& declared) override {
+        line_ = sbatch::parse_command_line(words, declared);
+        return true;
+    }
+
     int run() override {
         read_options();
-        snapshot_ = load_snapshot(source_, {.jobs = true});
-        if (half_life_) {
-            if (snapshot_.has_settings) throw UsageError("the source has a half-life of its own");
-            snapshot_.cluster.settings.half_life = time_given("--half-life", *half_life_);
-        }
-        if (choice_.user.empty() && !choice_.job_id && forecast::shows_usage(snapshot_)) {
+        read_job();
+        snapshot_ =
+            load_snapshot(source_, {.jobs = true, .resources = choice_.job || choice_.job_id});
+        if (half_life_) take_half_life();
+        if (choice_.user.empty() && !choice_.job_id) {
             choice_.user = caller_of(snapshot_);
             choice_.is_caller = true;
         }
         forecast::Subject subject = forecast::find_subject(snapshot_, choice_);
-        report_.bill = std::move(subject.bill);
+        report_.bills = std::move(subject.bills);
         report_.notes = std::move(subject.notes);
-        if (subject.association != no_index) look_ahead(subject.association);
+        const bool never = !report_.bills.empty() && report_.bills.front().never();
+        if (subject.association != no_index && forecast::shows_usage(snapshot_) && !never)
+            look_ahead(subject.association);
         (json_ ? print_forecast_json : print_forecast)(report_);
         return exit_fine;
     }
 
 private:
-    [[nodiscard]] bool describes_job() const {
-        return request_.cpus || nodes_ || memory_ || time_ || !request_.gres.empty() ||
-               !request_.partition.empty() || !request_.qos.empty();
+    void take_half_life() {
+        if (snapshot_.knows("PriorityDecayHalfLife")) {
+            throw UsageError("the source has a half-life of its own");
+        }
+        snapshot_.cluster.settings.half_life = time_given("--half-life", *half_life_);
+    }
+
+    void read_job() {
+        const bool describes_job = cpus_ || line_.describes_job();
+        if (!line_.script.empty() && line_.script.front() == "-" && source_.from == "-") {
+            throw UsageError("only one of the script and --from can be standard input");
+        }
+        // This shell's variables say nothing about another user's job, or another cluster's.
+        const bool is_own = source_.from.empty() && choice_.user.empty();
+        Submission job = sbatch::read_submission(line_, describes_job && is_own);
+        choice_.account = job.account;
+        if (choice_.job_id && (describes_job || !choice_.user.empty() || !job.account.empty())) {
+            throw UsageError("--job gives the user, the account and the job; leave the others out");
+        }
+        if (cpus_) {
+            if (job.tasks + job.tasks_per_node + job.cpus_per_task > 0) {
+                throw UsageError("give --cpus, or tasks and CPUs for each, not both");
+            }
+            job.tasks = *cpus_;
+        }
+        if (source_.from.empty() && source_.cluster.empty()) source_.cluster = job.clusters;
+        if (describes_job) choice_.job = std::move(job);
     }
 
     void read_options() {
-        if (choice_.job_id &&
-            (describes_job() || !choice_.user.empty() || !choice_.account.empty())) {
-            throw UsageError("--job gives the user, the account and the job; leave the others out");
-        }
         if (days_ && span_) throw UsageError("give --days or --for, not both");
-        if (request_.cpus == 0U || nodes_ == 0U) throw UsageError("a job needs a CPU and a node");
+        if (cpus_ == 0U) throw UsageError("a job needs a CPU");
         if (std::max(question_.shares, question_.account_shares) >= parent_shares) {
             throw UsageError(fmt::format("RawShares can be at most {}", parent_shares - 1));
         }
-        request_.nodes = nodes_.value_or(1);
-        if (time_) request_.time = time_given("--time", *time_);
-        if (memory_) request_.memory_mb = memory_given(*memory_);
-        if (describes_job()) choice_.job = request_;
         if (others_ == "average") question_.others = forecast::Conduct::average;
         if (others_ == "running") question_.others = forecast::Conduct::running;
         if (others_ == "stop") question_.others = forecast::Conduct::stop;
         if (others_ && !question_.others) {
             throw UsageError("--others takes average, running or stop, not '" + *others_ + "'");
         }
-    }
-
-    static std::uint64_t memory_given(const std::string& text) {
-        try {
-            const std::uint64_t megabytes = slurm_amount(text, SizeUnit::megabyte);
-            if (megabytes > 0 && megabytes <= 0xffffffff) return megabytes;
-        } catch (const std::invalid_argument& failure) {
-            throw UsageError(std::string{"--mem: "} + failure.what());
-        }
-        throw UsageError("--mem takes the memory on each node, from 1M to 4095T");
     }
 
     [[nodiscard]] Seconds span() const {
@@ -141,7 +143,7 @@ private:
         }
         report_.who = snapshot_.cluster.names[association];
         question_.association = association;
-        question_.job = report_.bill;
+        if (!report_.bills.empty()) question_.job = report_.bills.front();
         question_.span = span();
         question_.now = snapshot_.taken != no_time
                             ? snapshot_.taken
@@ -154,13 +156,11 @@ private:
     std::optional<std::string> span_;
     std::optional<std::string> others_;
     std::optional<std::string> half_life_;
-    std::optional<std::uint32_t> nodes_;
-    std::optional<std::string> memory_;
-    std::optional<std::string> time_;
+    std::optional<std::uint32_t> cpus_;
     bool json_ = false;
 
     forecast::Choice choice_;
-    forecast::JobRequest request_;
+    sbatch::CommandLine line_;
     forecast::Question question_;
     Snapshot snapshot_;
     ForecastReport report_;
@@ -171,8 +171,15 @@ const Registration registration{{
     .summary = "Show where fair share is heading, and what a job would cost",
     .examples = "fairway forecast                            When do I recover?\n"
                 "fairway forecast -c 32 --mem 64G -t 2-0     What will this job cost me?\n"
+                "fairway forecast -p gpu job.sh              The same for a batch script\n"
                 "fairway forecast -u ana --shares 5 --days 30\n"
                 "fairway forecast -u ana --from sshare.txt --half-life 14-0\n",
+    .other_options =
+        "A job is described as for sbatch, by its options and then perhaps a script. Chiefly:\n"
+        "  -A,--account  -p,--partition  -q,--qos  -t,--time  -a,--array  --reservation\n"
+        "  -N,--nodes  -n,--ntasks  -c,--cpus-per-task  --ntasks-per-node  --exclusive\n"
+        "  --mem  --mem-per-cpu  --mem-per-gpu  -C,--constraint  -w,--nodelist  -L,--licenses\n"
+        "  -G,--gpus  --gpus-per-node  --gpus-per-task  --cpus-per-gpu  --gres\n\n",
     .make = make_command<ForecastCommand>,
 }};
 

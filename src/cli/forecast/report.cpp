@@ -43,10 +43,10 @@ std::string chart_of(const Forecast& forecast) {
 }
 
 /// The most telling figures that are known, or with `legend` what they are.
-std::string cell_of(const Point& point, bool legend = false) {
+std::string cell_of(const Point& point, std::uint32_t users, bool legend = false) {
     if (point.rank) {
-        return legend ? "FairShare (rank; 1 is best)"
-                      : fmt::format("{:.6f} ({})", point.fair_share, *point.rank);
+        return legend ? fmt::format("FairShare (rank from the bottom; {} is best)", users)
+                      : fmt::format("{:.6f} ({})", point.fair_share, users + 1 - *point.rank);
     }
     if (!std::isnan(point.fair_share)) {
         return legend ? "FairShare" : fmt::format("{:.6f}", point.fair_share);
@@ -68,10 +68,11 @@ std::string table_of(const Forecast& forecast) {
     Table table{std::move(columns)};
     for (std::size_t step = 0; step <= forecast::steps; step += 4) {
         std::vector<std::string> cells{moment_in_words(forecast.courses[0].points[step].after)};
-        for (const Course& course : forecast.courses) cells.push_back(cell_of(course.points[step]));
+        for (const Course& course : forecast.courses)
+            cells.push_back(cell_of(course.points[step], forecast.users));
         table.add(std::move(cells));
     }
-    return cell_of(forecast.now, true) + "\n" + table.text();
+    return cell_of(forecast.now, forecast.users, true) + "\n" + table.text();
 }
 
 std::string list_of(std::string_view title, const std::vector<std::string>& sentences) {
@@ -85,21 +86,25 @@ std::string title_of(const AssociationName& who, const Forecast& forecast) {
     std::string title = fmt::format("{} in {}", who.user, who.account);
     if (!who.partition.empty()) title += " on partition " + who.partition;
     if (const auto rank = forecast.now.rank) {
-        title += fmt::format(": FairShare {:.6f}, rank {} of {}", forecast.now.fair_share, *rank,
-                             forecast.users);
+        title += fmt::format(": FairShare {:.6f}, rank {} from the bottom of {}",
+                             forecast.now.fair_share, forecast.users + 1 - *rank, forecast.users);
     }
     return styled(printable(title), Style::bold);
 }
 
-Json json_of(const Point& point) {
-    return {{"seconds", point.after.count()}, {"usage", point.usage},
-            {"fair_share", point.fair_share}, {"rank", point.rank ? Json(*point.rank) : Json()},
-            {"level_fs", point.level_fs},     {"account_level_fs", point.account_level_fs}};
+Json json_of(const Point& point, std::uint32_t users) {
+    return {{"seconds", point.after.count()},
+            {"usage", point.usage},
+            {"fair_share", point.fair_share},
+            {"rank", point.rank ? Json(*point.rank) : Json()},
+            {"level_fs", point.level_fs},
+            {"account_level_fs", point.account_level_fs},
+            {"rank_from_bottom", point.rank ? Json(users + 1 - *point.rank) : Json()}};
 }
 
-Json json_of(const Course& course) {
+Json json_of(const Course& course, std::uint32_t users) {
     Json points = Json::array();
-    for (const Point& point : course.points) points.push_back(json_of(point));
+    for (const Point& point : course.points) points.push_back(json_of(point, users));
     return {{"name", course.name},
             {"meaning", course.meaning},
             {"first_gain_seconds", course.first_gain ? Json(course.first_gain->count()) : Json()},
@@ -107,10 +112,21 @@ Json json_of(const Course& course) {
 }
 
 Json json_of(const forecast::Bill& bill) {
-    return {{"partition", bill.partition}, {"qos", bill.qos},
-            {"tres", bill.tres},           {"usage_factor", bill.usage_factor},
-            {"billing_rate", bill.rate},   {"seconds", bill.time.count()},
-            {"total", bill.total()}};
+    const auto if_it_runs = [&](const auto& value) { return bill.never() ? Json() : Json(value); };
+    return {{"partition", bill.partition},
+            {"qos", bill.qos},
+            {"account", bill.account},
+            {"never", bill.never()},
+            {"obstacles", bill.obstacles},
+            {"tres", if_it_runs(bill.price.tres)},
+            {"usage_factor", bill.usage_factor},
+            {"billing_rate", if_it_runs(bill.price.rate)},
+            {"seconds", if_it_runs(bill.time.count())},
+            {"tasks", bill.tasks},
+            {"total", if_it_runs(bill.total(bill.price))},
+            {"least_total", if_it_runs(bill.total(bill.cheapest))},
+            {"most_total", if_it_runs(bill.total(bill.dearest))},
+            {"unit", "billing-seconds"}};
 }
 
 }  // namespace
@@ -120,7 +136,7 @@ void print_forecast(const ForecastReport& report) {
     namespace parts = forecast_report;
     const auto& forecast = report.forecast;
     if (forecast) print(parts::title_of(report.who, *forecast) + "\n" + forecast->verdict + "\n");
-    if (report.bill) print(printable(forecast::bill_in_words(*report.bill)) + "\n");
+    for (const auto& bill : report.bills) print(printable(forecast::bill_in_words(bill)) + "\n");
     if (forecast) {
         print("\n" + parts::chart_of(*forecast) + "\n" + parts::table_of(*forecast));
         std::vector<std::string> assumed;
@@ -142,12 +158,14 @@ void print_forecast_json(const ForecastReport& report) {
                 {"partition", report.who.partition},
                 {"verdict", forecast->verdict},
                 {"users", forecast->users > 0 ? Json(forecast->users) : Json()},
-                {"now", json_of(forecast->now)},
+                {"now", json_of(forecast->now, forecast->users)},
                 {"courses", Json::array()},
                 {"assumptions", forecast->assumptions}};
-        for (const auto& course : forecast->courses) json["courses"].push_back(json_of(course));
+        for (const auto& course : forecast->courses)
+            json["courses"].push_back(json_of(course, forecast->users));
     }
-    json["job"] = report.bill ? json_of(*report.bill) : Json();
+    json["job"] = report.bills.empty() ? Json() : json_of(report.bills.front());
+    for (const auto& bill : report.bills) json["job"]["placements"].push_back(json_of(bill));
     json["notes"] = report.notes;
     print_json(std::move(json));
 }

@@ -9,11 +9,12 @@
 
 namespace fairway::cli {
 
-/// All that `fairway forecast` prints. With no tree to forecast, it has only a bill.
+/// All that `fairway forecast` prints. With no tree to forecast, it has only bills.
 struct ForecastReport {
     AssociationName who;
     std::optional<forecast::Forecast> forecast;
-    std::optional<forecast::Bill> bill;
+    /// As in `forecast::Subject`.
+    std::vector<forecast::Bill> bills;
     std::vector<std::string> notes;
 };
 
