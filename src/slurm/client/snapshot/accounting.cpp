@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "base/closest_name.hpp"
 #include "model/limit_kinds.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
@@ -240,6 +241,17 @@ void copy_tree(const AssociationRecords& records, const QosNames& qos, Snapshot&
     }
 }
 
+/// The controller puts its built-in TRES first, and then the others by name.
+void name_tres_from_settings(Snapshot& snapshot) {
+    std::vector<std::string>& tres = snapshot.cluster.tres;
+    tres.insert(tres.end(), {"fs/disk", "vmem", "pages"});
+    const auto built_in = static_cast<std::ptrdiff_t>(tres.size());
+    for (const std::string_view name : words_of(snapshot.setting("AccountingStorageTRES"), ",")) {
+        if (!is_among(name, tres)) tres.push_back(lower_case(name));
+    }
+    std::sort(tres.begin() + built_in, tres.end());
+}
+
 }  // namespace
 
 void read_accounting(Snapshot& snapshot, bool may_be_refused) {
@@ -251,6 +263,7 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
     if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS || info == nullptr) {
         if (!may_be_refused) throw_controller_error("the associations");
         snapshot.whole_tree = snapshot.has_accounting = false;
+        name_tres_from_settings(snapshot);
         snapshot.unseen.emplace_back(
             "PrivateData hides all accounts and QOS from a user who has no account.");
         return;
