@@ -310,11 +310,14 @@ std::vector<Allocation> allocations_of(const Snapshot& snapshot, const Submissio
     const JobShape& shape = *record.shape;
     // Given a range, Slurm takes as many nodes as are free.
     const std::uint32_t most = job.use_min_nodes ? 0 : shape.max_nodes;
+    Demand demand = fit.demand;
+    // Under CR_CPU no thread is left idle, so each CPU gets its memory.
+    if (!demand.whole_cores && !demand.whole_nodes) demand.threads_needed = 0;
     std::vector<Allocation> all;
     for (const std::vector<Supply>& order : orders_of(supplies_of(table, fit.candidates))) {
         for (const std::uint32_t nodes : {std::max(most, shape.min_nodes), shape.min_nodes}) {
             for (const bool from_last : {false, true}) {
-                auto one = Allocator{snapshot.cluster, job, shape, fit.demand, from_last}.allocate(
+                auto one = Allocator{snapshot.cluster, job, shape, demand, from_last}.allocate(
                     order, nodes);
                 if (one && std::ranges::count(all, one->tres, &Allocation::tres) == 0) {
                     all.push_back(std::move(*one));
@@ -322,7 +325,7 @@ std::vector<Allocation> allocations_of(const Snapshot& snapshot, const Submissio
             }
         }
     }
-    if (all.empty()) all.push_back(without_nodes(snapshot, job, record, fit.demand));
+    if (all.empty()) all.push_back(without_nodes(snapshot, job, record, demand));
     return all;
 }
 
