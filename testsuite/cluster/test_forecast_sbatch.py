@@ -62,10 +62,10 @@ class Case:
 
     def request(self):
         number = self.chance.randint
-        nodes, each = number(1, 3), number(1, 3)
+        is_capped = "MaxMemPerCPU" in self.partition
+        nodes, each = 1 if is_capped else number(1, 3), number(1, 3)
         size = self.some(0.9, f"-N{nodes}", f"-n {each}", f"-N {nodes} -n{nodes * each}",
                          f"--nodes={nodes} --ntasks-per-node={each}")
-        is_capped = "MaxMemPerCPU" in self.partition
         if not self.plain and not is_capped:
             size = self.some(0.4, f"-n{number(5, 40)}", f"-N{nodes} -n{nodes + number(1, 9)}",
                              f"-w {self.name}n[2-3]", "-N2-3 -n8", f"--mincpus={number(2, 5)}",

@@ -121,27 +121,15 @@ private:
                (shape_.max_nodes == 0 || parts_.size() <= shape_.max_nodes);
     }
 
-    /// Each node gets one, and the rest go round the nodes, a core's worth at a time.
+    /// Each node gets one, and the rest fill the nodes in turn.
     void spread_tasks() {
         const std::uint64_t nodes = parts_.size();
-        std::uint64_t left = std::max<std::uint64_t>(shape_.tasks, nodes * shape_.tasks_per_node);
-        left = std::max(left, nodes) - nodes;
-        const auto give = [&](Part& part, std::uint64_t most) {
-            const std::uint64_t tasks = std::min({most, left, part.room - part.tasks});
-            part.tasks += tasks;
-            left -= tasks;
-        };
+        std::uint64_t left =
+            std::max({std::uint64_t{shape_.tasks}, nodes * shape_.tasks_per_node, nodes}) - nodes;
         for (Part& part : parts_) {
-            part.tasks = 1;
-            give(part, shape_.cpus_per_task % cpus_per_core(*part.node) / shape_.cpus_per_task);
-        }
-        for (std::uint64_t before = 0; left > 0 && left != before;) {
-            before = left;
-            for (Part& part : parts_) {
-                const std::uint64_t turn =
-                    std::max(cpus_per_core(*part.node) / shape_.cpus_per_task, 1U);
-                give(part, turn * std::max<std::uint64_t>(before / nodes / turn, 1));
-            }
+            const std::uint64_t more = std::min(left, part.room - 1);
+            part.tasks = 1 + more;
+            left -= more;
         }
     }
 
