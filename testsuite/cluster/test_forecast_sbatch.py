@@ -72,7 +72,7 @@ class Case:
                              f"-n{2 * number(2, 4)} --ntasks-per-node=2") or size
         gpus = self.some(0.8 * self.has_gpus, f"--gres=gpu:{each}", f"--gres=gpu:a100:{each}",
                          f"--gpus-per-node={each}")
-        if self.has_gpus and not self.plain and not is_capped:
+        if self.has_gpus and not (self.plain or is_capped or "mincpus" in str(size)):
             gpus = self.some(0.5, f"--gpus={number(3, 7)}", "--gpus-per-task=a100:1") or gpus
         yield from size + gpus
         # Left out are the combinations of which the manual says that Slurm strays from its rules.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -61,7 +62,7 @@ private:
         const Node* node = nullptr;
         /// The most tasks that the node can take.
         std::uint64_t room = 0;
-        std::uint64_t tasks = 0;
+        std::uint64_t tasks = 1;
         std::uint64_t gpus = 0;
     };
 
@@ -121,16 +122,33 @@ private:
                (shape_.max_nodes == 0 || parts_.size() <= shape_.max_nodes);
     }
 
-    /// Each node gets one, and the rest fill the nodes in turn.
+    /// The CPUs that the job has on a node whatever tasks it puts there.
+    [[nodiscard]] std::uint64_t least_cpus_on(const Node& node) const {
+        std::uint64_t cpus =
+            demand_.whole_cores ? std::min(cpus_per_core(node), demand_.threads_used) : 1;
+        for (const GresRequest& gres : gres_) {
+            if (gres.name != "gpu" || gres.per != GresPer::node) continue;
+            cpus = std::max(cpus, gres.count * shape_.cpus_per_gpu);
+        }
+        return cpus;
+    }
+
+    /// Each node gets one. The nodes that it must have get as many as their fewest CPUs hold, and
+    /// the rest fill the nodes in turn.
     void spread_tasks() {
         const std::uint64_t nodes = parts_.size();
         std::uint64_t left =
             std::max({std::uint64_t{shape_.tasks}, nodes * shape_.tasks_per_node, nodes}) - nodes;
-        for (Part& part : parts_) {
-            const std::uint64_t more = std::min(left, part.room - 1);
-            part.tasks = 1 + more;
+        const auto fill = [&](Part& part, std::uint64_t tasks) {
+            const std::uint64_t more =
+                std::min(left, std::clamp(tasks, part.tasks, part.room) - part.tasks);
+            part.tasks += more;
             left -= more;
+        };
+        for (Part& part : std::span{parts_}.first(shape_.min_nodes)) {
+            fill(part, least_cpus_on(*part.node) / shape_.cpus_per_task);
         }
+        for (Part& part : parts_) fill(part, part.room);
     }
 
     /// A count for the whole job goes as evenly as the nodes allow.
