@@ -189,25 +189,34 @@ const Bound* LimitBook::first_exceeded(const LimitRequest& request, LimitStage s
     return nullptr;
 }
 
-std::vector<Breach> LimitBook::breaches(const LimitRequest& request, LimitStage stage,
-                                        Time now) const {
+std::vector<Breach> LimitBook::breaches(const LimitRequest& request, LimitStage stage, Time now,
+                                        std::span<const LimitRequest> parts) const {
     std::vector<Breach> found;
     if (request.limits == nullptr) return found;
     for (const Bound& bound : request.limits->at(stage)) {
+        const auto weigh_with_parts = [&](Counter counter) {
+            for (const LimitRequest& part : parts) {
+                const bool shares =
+                    part.limits != nullptr && bound.kind->scope != LimitScope::job &&
+                    std::ranges::count(part.limits->at(stage), bound.counter, &Bound::counter) > 0;
+                if (shares) add_to(counter, bound, part, now + part.time_limit, 1);
+            }
+            return weigh(bound, counter, request, now);
+        };
         const Counter& counter = counters_[bound.counter];
+        if (bound.overridden || !weigh_with_parts(counter).exceeds) continue;
         const Weighed weighed = weigh(bound, counter, request, now);
-        if (bound.overridden || !weighed.exceeds) continue;
+        const Weighed alone = weigh_with_parts({});
         const double unit = is_time(bound.kind->measure) ? 60 : 1;
-        found.push_back(
-            {.owner = bound.owner,
-             .kind = bound.kind,
-             .tres = bound.tres,
-             .limit = bound.limit / unit,
-             .spent = weighed.spent / unit,
-             .held = weighed.held / unit,
-             .asked = weighed.asked / unit,
-             .permanent = weigh(bound, {}, request, now).exceeds,
-             .exhausted = weigh(bound, {.spent = counter.spent}, request, now).exceeds});
+        found.push_back({.owner = bound.owner,
+                         .kind = bound.kind,
+                         .tres = bound.tres,
+                         .limit = bound.limit / unit,
+                         .spent = weighed.spent / unit,
+                         .held = weighed.held / unit,
+                         .asked = (alone.asked + alone.held) / unit,
+                         .permanent = alone.exceeds,
+                         .exhausted = weigh_with_parts({.spent = counter.spent}).exceeds});
     }
     return found;
 }
@@ -222,9 +231,8 @@ bool LimitBook::ever_allows(const LimitRequest& request) const {
     return true;
 }
 
-void LimitBook::count(const Bound& bound, const LimitRequest& request, Time until, int jobs) {
-    if (bound.kind->scope == LimitScope::job) return;
-    Counter& counter = counters_[bound.counter];
+void LimitBook::add_to(Counter& counter, const Bound& bound, const LimitRequest& request,
+                       Time until, int jobs) const {
     const double factor = is_time(bound.kind->measure) ? request.limits->usage_factor : 1;
     const double amount = jobs * factor * amount_of(bound, request.tres);
     counter.amount += amount;
@@ -232,6 +240,11 @@ void LimitBook::count(const Bound& bound, const LimitRequest& request, Time unti
     counter.jobs += jobs;
     // Rounding must leave nothing behind to stop a job that needs the whole limit.
     if (counter.jobs == 0) counter.amount = counter.amount_until = 0;
+}
+
+void LimitBook::count(const Bound& bound, const LimitRequest& request, Time until, int jobs) {
+    if (bound.kind->scope != LimitScope::job)
+        add_to(counters_[bound.counter], bound, request, until, jobs);
 }
 
 void LimitBook::enter(const LimitRequest& request, LimitStage stage, Time until, int jobs) {

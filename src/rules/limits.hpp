@@ -72,9 +72,11 @@ public:
     [[nodiscard]] LimitRequest request_of(const Job& job, std::string_view user,
                                           std::string_view account);
 
-    /// The limits that keep the job out of `stage`, in slurmctld's order.
+    /// The limits that keep the job out of `stage`, in slurmctld's order. `parts` are the other
+    /// parts of a heterogeneous job, each of which counts as a job that starts with it.
     [[nodiscard]] std::vector<Breach> breaches(const LimitRequest& request, LimitStage stage,
-                                               Time now) const;
+                                               Time now,
+                                               std::span<const LimitRequest> parts = {}) const;
 
     /// Whether there are none, for the simulator's inner loop.
     [[nodiscard]] bool allows(const LimitRequest& request, LimitStage stage, Time now) const {
@@ -117,6 +119,8 @@ private:
                                               Time now) const;
     [[nodiscard]] Weighed weigh(const Bound& bound, const Counter& counter,
                                 const LimitRequest& request, Time now) const;
+    void add_to(Counter& counter, const Bound& bound, const LimitRequest& request, Time until,
+                int jobs) const;
     void count(const Bound& bound, const LimitRequest& request, Time until, int jobs);
 
     const Cluster& cluster_;

@@ -378,10 +378,27 @@ def test_the_blocking_part_of_a_heterogeneous_job_comes_first(site, typed, gpus,
     ]
 
 
-def test_the_parts_of_a_heterogeneous_job_share_a_limit(site):
-    ask = site(job(30, cpus=2, het_id=30), job(31, cpus=2, het_id=30, het_offset=1),
-               limits={"max_tres_per_user": {"cpu": 3}})
-    check(ask, 30, "limit", "MaxTRESPerUser cpu=3", "needs 4", never=True)
+@pytest.mark.parametrize("limits, words", [
+    ({"max_tres_per_user": {"cpu": 3}}, "cpu=3, with 0 taken, and the job needs 4"),
+    ({"max_jobs_per_account": 1}, "with 0 running, and the job's parts count as 2"),
+    ({"grp_tres_run_mins": {"cpu": 200}}, "needs 240 CPU-minutes"),
+])
+def test_the_parts_of_a_heterogeneous_job_share_a_limit(site, limits, words):
+    parts = (job(30, cpus=2, het_id=30), job(31, cpus=2, het_id=30, het_offset=1))
+    check(site(*parts, limits=limits), 30, "limit", words, never=True)
+    check(site(parts[0], {**parts[1], **job(31, qos=1)}, limits=limits), 30, "none")
+
+
+def test_billing_is_that_of_the_partition_that_it_is_in_now(site):
+    check(site(job(1, tres=[1, 1000, 0, 1, 9, 0]), limits={"max_tres_per_job": {"billing": 8}}), 1,
+          "none")
+
+
+@pytest.mark.parametrize("reason, kind", [("QOSMaxCpuPerJobLimit", "limit"), ("Priority", "none")])
+def test_a_limit_that_only_the_larger_whole_nodes_break(site, reason, kind):
+    ask = site(job(1, shape={"sharing": "exclusive"}, reason=reason),
+               limits={"max_tres_per_job": {"cpu": 8}}, states={"c2": {"tres": tres(16)}})
+    assert advice(check(ask, 1, kind)) == []
 
 
 def reservation(name, start, **more):

@@ -65,6 +65,7 @@ void print_suggestions(const std::vector<why::Suggestion>& suggestions) {
 std::string first_labels(const std::vector<const JobRecord*>& jobs) {
     constexpr std::size_t most = 5;
     std::vector<std::string> labels;
+    labels.reserve(most + 1);
     for (std::size_t at = 0; at < std::min(jobs.size(), most); ++at)
         labels.push_back(job_label(*jobs[at]));
     if (jobs.size() > most)

@@ -37,7 +37,8 @@ bool seems_exempt(const Snapshot& snapshot, const JobRecord& job, const Obstacle
                                 : obstacle.setting == "MaxTime";
     const bool is_planned = job.reason == "Priority" && job.expected_start > snapshot.taken &&
                             snapshot.setting("SchedulerType") == "sched/backfill";
-    return is_on_time && job.placements.size() == 1 && (job.reason == "Resources" || is_planned);
+    return is_on_time && job.placements.size() == 1 && job.het_id == 0 &&
+           (job.reason == "Resources" || is_planned);
 }
 
 }  // namespace
@@ -76,20 +77,21 @@ public:
 
     std::vector<Breach> breaches(const JobRecord& job, const Placement& place, LimitStage stage) {
         if (!limits_.concern(job, place)) return {};
-        std::vector<std::uint64_t> tres = tres_in(job, place);
-        std::vector<Breach> found = limits_.breaches(job, place, tres, stage);
+        std::vector<Breach> found = breaches_with(Estimate::least, job, place, stage);
         const auto is_minimum = [](const Breach& breach) {
             return breach.kind->measure == LimitMeasure::least_tres;
         };
         // A minimum stops it only if it is under that on the largest nodes too.
         if (std::ranges::any_of(found, is_minimum) &&
-            std::ranges::none_of(
-                limits_.breaches(job, place, tres_in(job, place, Estimate::most), stage),
-                is_minimum)) {
+            std::ranges::none_of(breaches_with(Estimate::most, job, place, stage), is_minimum)) {
             std::erase_if(found, is_minimum);
         }
-        if (found.empty() && job.het_id != 0)
-            return joint_breaches(job, place, std::move(tres), stage);
+        // Slurm picks nodes first, and does not try smaller ones when those break a limit.
+        if (found.empty() && job.placements.size() == 1 &&
+            kind_of_reason(job.reason) == WaitKind::limit) {
+            found = breaches_with(Estimate::most, job, place, stage);
+            for (Breach& breach : found) breach.permanent = breach.exhausted = false;
+        }
         return found;
     }
 
@@ -141,35 +143,23 @@ public:
     }
 
 private:
-    std::vector<std::uint64_t> tres_in(const JobRecord& job, const Placement& place,
-                                       Estimate estimate = Estimate::least) {
-        return given_tres(snapshot_.cluster, nodes_.fitter(), job, place, fit_of(job, place),
-                          estimate);
-    }
-
-    /// The parts of a heterogeneous job start together, so they share the room under a limit.
-    std::vector<Breach> joint_breaches(const JobRecord& job, const Placement& place,
-                                       std::vector<std::uint64_t> tres, LimitStage stage) {
+    std::vector<Breach> breaches_with(Estimate estimate, const JobRecord& job,
+                                      const Placement& place, LimitStage stage) {
+        std::vector<PlacedJob> parts;
+        const auto add = [&](const JobRecord& part, const Placement& where) {
+            parts.push_back({&part, &where,
+                             given_tres(snapshot_.cluster, nodes_.fitter(), part, where,
+                                        fit_of(part, where), estimate)});
+        };
+        add(job, place);
         for (const JobRecord* part : related_.parts_of(job)) {
-            const Placement& other = part->placements.front();
-            const auto partition_qos = [&](const Placement& each) {
-                return each.partition == no_index
-                           ? no_index
-                           : snapshot_.cluster.partitions[each.partition].qos;
-            };
-            if (part->job.id == job.job.id || part->job.association != job.job.association ||
-                part->placements.size() > 1 || other.qos != place.qos ||
-                partition_qos(other) != partition_qos(place)) {
-                continue;
+            // One with a choice of partitions may go where the limit does not reach.
+            if (part->job.id != job.job.id && part->placements.size() == 1 &&
+                stage == LimitStage::running) {
+                add(*part, part->placements.front());
             }
-            std::ranges::transform(tres, tres_in(*part, other), tres.begin(), std::plus{});
         }
-        std::vector<Breach> found = limits_.breaches(job, place, tres, stage);
-        std::erase_if(found, [](const Breach& breach) {
-            return breach.kind->scope == LimitScope::job ||
-                   breach.kind->measure != LimitMeasure::tres || breach.tres == tres_index::node;
-        });
-        return found;
+        return limits_.breaches(parts, stage);
     }
 
     /// All but its dependency, and what lies in nodes, reservations and licences.
@@ -299,6 +289,7 @@ private:
             return !(snapshot_.nodes && snapshot_.reservations && snapshot_.whole_reservations);
         }
         if (reason == "Licenses") return !snapshot_.licences;
+        if (kind == WaitKind::array_throttle) return job.array_throttle == 0;
         // A limit's reason stays until the scheduler gets as far as that job again.
         return kind != WaitKind::limit || reason == "QOSUsageThreshold" || !sees_all_limits() ||
                !is_short_of_resources;

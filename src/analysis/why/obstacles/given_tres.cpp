@@ -47,7 +47,11 @@ std::vector<std::uint64_t> given_tres(const Cluster& cluster, const NodeFitter& 
             tres[tres_index::memory] = each->memory_mb * demand.min_nodes;
         }
     }
-    if (tres != job.tres || placement.partition != job.job.partition || job.placements.size() > 1) {
+    // The reported billing is for one partition too, which may be one that the job has left.
+    const bool knows_weights =
+        placement.partition != no_index && cluster.partitions[placement.partition].rules;
+    if ((job.shape && knows_weights) || tres != job.tres ||
+        placement.partition != job.job.partition || job.placements.size() > 1) {
         tres[tres_index::billing] = static_cast<std::uint64_t>(
             std::clamp(billing_rate(cluster, placement.partition, tres), 0.0, 0x1p63));
     }

@@ -150,14 +150,18 @@ void LimitFinder::count_jobs_in(LimitStage stage) {
     }
 }
 
-std::vector<Breach> LimitFinder::breaches(const JobRecord& job, const Placement& placement,
-                                          std::span<const std::uint64_t> tres, LimitStage stage) {
-    Job placed = job.view(placement);
-    placed.tres = tres;
-    const LimitRequest request = request_of(job, placed);
+std::vector<Breach> LimitFinder::breaches(std::span<const PlacedJob> parts, LimitStage stage) {
+    const auto request_for = [&](const PlacedJob& part) {
+        Job placed = part.job->view(*part.placement);
+        placed.tres = part.tres;
+        return request_of(*part.job, placed);
+    };
+    const LimitRequest request = request_for(parts.front());
     if (request.limits == nullptr || request.limits->at(stage).empty()) return {};
     count_jobs_in(stage);
-    std::vector<Breach> found = book_.breaches(request, stage, snapshot_.taken);
+    std::vector<LimitRequest> others;
+    for (const PlacedJob& part : parts.subspan(1)) others.push_back(request_for(part));
+    std::vector<Breach> found = book_.breaches(request, stage, snapshot_.taken, others);
     for (Breach& breach : found) breach.owner = origin_of(snapshot_.cluster, breach);
     return found;
 }
@@ -167,6 +171,9 @@ std::string_view LimitFinder::way_round(const JobRecord& job, const Breach& brea
     if (breach.kind->measure == LimitMeasure::wall_minutes && breach.permanent &&
         may_lack_time_limit(snapshot_.cluster, job)) {
         return "If it was submitted without a time limit, Slurm will give it one that fits.";
+    }
+    if (breach.kind->scope == LimitScope::job && !breach.permanent) {
+        return "That is on the largest of the nodes that fit it. It can start on a smaller one.";
     }
     if (breach.kind->measure != LimitMeasure::tres_per_node || !job.shape) return {};
     const JobShape& shape = *job.shape;
@@ -197,6 +204,9 @@ Obstacle LimitFinder::as_obstacle(const JobRecord& job, const Breach& breach) co
         const bool is_least = breach.kind->measure == LimitMeasure::least_tres;
         details.push_back(fmt::format("The job {} that limit, so waiting will not help.",
                                       is_least ? "is under" : "alone is over"));
+    }
+    if (job.het_id != 0 && breach.kind->scope != LimitScope::job) {
+        details.emplace_back("All its parts under that limit count together.");
     }
     if (is_budget(*breach.kind)) details.push_back(refill_sentence(snapshot_, breach));
     if (!knows_enforcement(snapshot_)) {
@@ -249,8 +259,10 @@ std::string describe(const Cluster& cluster, const Breach& breach) {
             !cluster.tree[breach.owner.position].is_user) {
             text += " for each user";
         }
-        return fmt::format("{}, with {} {}", text, amount(breach.held),
-                           kind.measure == LimitMeasure::running_jobs ? "running" : "counted");
+        return fmt::format(
+            "{}, with {} {}{}", text, amount(breach.held),
+            kind.measure == LimitMeasure::running_jobs ? "running" : "counted",
+            breach.asked > 1 ? ", and the job's parts count as " + amount(breach.asked) : "");
     }
     if (is_budget(kind)) {
         text += fmt::format(

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <span>
@@ -12,6 +13,13 @@
 #include "analysis/why/obstacles/obstacle.hpp"
 
 namespace fairway::why {
+
+/// A pending job in one partition and QOS, with what it would be given there.
+struct PlacedJob {
+    const JobRecord* job = nullptr;
+    const Placement* placement = nullptr;
+    std::vector<std::uint64_t> tres;
+};
 
 /// The limits of a snapshot, which must outlive it.
 class LimitFinder {
@@ -26,10 +34,9 @@ public:
     /// The one that it would run with there.
     [[nodiscard]] Seconds time_limit(const JobRecord& job, const Placement& placement);
 
-    /// The limits that keep a job that takes `tres` out of `stage` now, in slurmctld's order.
-    [[nodiscard]] std::vector<Breach> breaches(const JobRecord& job, const Placement& placement,
-                                               std::span<const std::uint64_t> tres,
-                                               LimitStage stage);
+    /// The limits that keep the first of `parts` out of `stage` now, in slurmctld's order. The
+    /// others are the rest of its heterogeneous job.
+    [[nodiscard]] std::vector<Breach> breaches(std::span<const PlacedJob> parts, LimitStage stage);
 
     [[nodiscard]] Obstacle as_obstacle(const JobRecord& job, const Breach& breach) const;
 

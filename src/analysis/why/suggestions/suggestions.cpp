@@ -47,6 +47,7 @@ public:
           before_(finder.obstacles(job_, placement)) {}
 
     std::vector<Suggestion> advise() && {
+        if (obstacle_.limit && rests_on_reason(*obstacle_.limit)) return {};
         for (const JobChange& change : obstacle_.changes) {
             // A time limit that one rule allows may be too long for another.
             if (!change.time_limit || !shorten(*change.time_limit)) offer(change);
@@ -66,6 +67,16 @@ public:
 
 private:
     using Concern = std::function<bool(const Breach&)>;
+
+    /// Whether only Slurm's reason shows that the limit stops the job, so that no change can be
+    /// tried.
+    [[nodiscard]] bool rests_on_reason(const Breach& limit) const {
+        JobRecord unexplained = job_;
+        unexplained.reason.clear();
+        return std::ranges::none_of(
+            finder_.breaches(unexplained, placement_),
+            [&](const Breach& other) { return is_same_limit(other, limit); });
+    }
 
     /// Offers the largest value up to `most` with which no limit of that concern stops the job.
     bool offer_largest(double most, const std::function<JobChange(std::uint32_t)>& change_to,
