@@ -68,8 +68,8 @@ public:
         if (partition_ != no_index) take_defaults();
         count_cpus();
         if (partition_ != no_index) meet_memory_limit();
-        // 22.05 hands out whole tasks, even where that leaves a node short of its fewest CPUs.
-        if (is_22_05() && shape_.tasks_per_node == 0 && shape_.min_nodes == 1) {
+        // Slurm hands out whole tasks, even where that leaves a node short of its fewest CPUs.
+        if (shape_.tasks_per_node == 0 && shape_.min_nodes == 1) {
             shape_.cpus_per_node -= shape_.cpus_per_node % shape_.cpus_per_task;
         }
         return {std::move(shape_), std::move(refusal_), std::move(notes_)};
@@ -278,8 +278,16 @@ private:
             count_cpus();
             return true;
         }
+        const std::uint32_t in_all = product_of(needed, shape_.min_nodes);
+        const bool gains = in_all > shape_.cpus;
+        // Later releases share the added CPUs out among the tasks.
+        if (gains && !is_22_05() && !job_.overcommit) {
+            const std::uint32_t tasks = shape_.cpus / shape_.cpus_per_task;
+            shape_.cpus_per_task = product_of(times_to_cover(in_all, tasks), 1);
+            count_cpus();
+        }
         shape_.cpus_per_node = std::max(shape_.cpus_per_node, needed);
-        return product_of(needed, shape_.min_nodes) > shape_.cpus;
+        return gains;
     }
 
     const Snapshot& snapshot_;
