@@ -82,6 +82,17 @@ def test_what_will_this_job_cost(cluster, qos, rate):
     assert (report["user"], report["job"]["billing_rate"]) == ("dee", rate)
 
 
+def test_the_variables_of_sbatch_lie_between_script_and_command_line(cluster):
+    script, env = "#!/bin/sh\n#SBATCH --qos=free\n", {"SBATCH_QOS": "double"}
+    for words, qos in (([], "double"), (["-qnormal"], "normal")):
+        told = cluster.fairway("forecast", "--json", *words, "-", user="ana", stdin=script, env=env)
+        job = int(cluster.run("sbatch", "--parsable", "--hold", *words, user="ana", stdin=script,
+                              env=env).stdout)
+        assert json.loads(told.stdout)["job"]["qos"] == qos
+        assert f" QOS={qos}" in cluster.scontrol(f"show job {job}")
+        cluster.cancel(job)
+
+
 def test_stopping_and_going_on_in_real_time(cluster):
     trial = Trial(cluster, {"PriorityDecayHalfLife": 1, "PriorityFlags": "MAX_TRES,NO_FAIR_TREE"})
     wait_until(lambda: cluster.clock.now() > trial.began + 6, "a tenth of the half-life")
