@@ -135,6 +135,18 @@ def test_an_array_competes_again_once_its_throttle_has_room(site):
     assert positions(ask) == {(100, "cpu"): 1, (200, "cpu"): 2}
 
 
+@pytest.mark.parametrize("hours, ahead", [(5, 1), (2, 0)])
+def test_slurm_keeps_nodes_for_a_job_that_it_has_planned_after_a_window(site, hours, ahead):
+    """Job 1 needs both nodes, and has c2 back after 3 hours."""
+    wide = job(1, minutes=600, expected_start=NOW + 3 * HOUR)
+    wide["shape"].update(min_nodes=2, max_nodes=2, cpus=16)
+    window = {"name": "fix", "start": NOW + HOUR, "end": NOW + 3 * HOUR, "nodes": "c2",
+              "users": ["root"], "maintenance": True}
+    ask = site(wide, bens(2, minutes=60 * hours), reservations=[window])
+    assert ask.json("why", 2)["job"]["jobs_ahead"] == ahead
+    assert positions(ask) == {(1, "cpu"): None, (2, "cpu"): ahead + 1}
+
+
 def start(ask, label):
     answer = ask.json("why", label)["job"]
     seconds = answer["starts_after_seconds"]

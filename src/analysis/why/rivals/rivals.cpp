@@ -4,6 +4,8 @@
 #include <optional>
 #include <unordered_set>
 
+#include "rules/time_limit.hpp"
+
 namespace fairway::why {
 namespace {
 
@@ -54,26 +56,49 @@ void Rivals::for_each_rival(const QueueEntry& entry, std::uint32_t count, auto v
     }
 }
 
+std::vector<const QueueEntry*> Rivals::planned_before(const QueueEntry& entry) const {
+    const ObstacleFinder& finder = inquiry_.finder;
+    if (finder.cause(*entry.job, *entry.placement).kind != ObstacleKind::none) return {};
+    const Time now = inquiry_.snapshot.taken;
+    const Time end = now + bounded_or(entry.job->job.time_limit, std::chrono::days{365});
+    std::vector<const QueueEntry*> planned;
+    std::unordered_set<std::uint32_t> met{whole_job_id(*entry.job)};
+    for (const QueueEntry& other : inquiry_.queue.entries().first(entry.position - 1)) {
+        const JobRecord& job = *other.job;
+        if (job.expected_start <= now || job.expected_start >= end || !share_nodes(entry, other))
+            continue;
+        const Cause cause = finder.cause(job, *other.placement);
+        if (cause.kind == ObstacleKind::window && !cause.never &&
+            met.insert(whole_job_id(job)).second)
+            planned.push_back(&other);
+    }
+    return planned;
+}
+
 JobsAhead Rivals::ahead_of(const QueueEntry& entry) {
     JobsAhead ahead;
     for_each_rival(entry, entry.position - 1, [&](const QueueEntry& other, bool again) {
         if (!again && whole_job_id(*other.job) != whole_job_id(*entry.job))
             ahead.entries.push_back(&other);
     });
+    if (ahead.entries.empty()) ahead.entries = planned_before(entry);
     return ahead;
 }
 
 std::uint32_t Rivals::position_of(const QueueEntry& entry) {
     if (entry.position == 0) return 0;
     const Place& own = place_of(entry);
-    if (own.group == no_index || own.position > 0) return own.position;
-    std::uint32_t jobs = 0;
-    for_each_rival(entry, inquiry_.queue.length(), [&](const QueueEntry& other, bool again) {
-        if (!again) ++jobs;
-        Place& place = places_[other.position - 1];
-        if (place.group == own.group) place.position = jobs;
-    });
-    return own.position;
+    if (own.group == no_index) return 0;
+    if (own.position == 0) {
+        std::uint32_t jobs = 0;
+        for_each_rival(entry, inquiry_.queue.length(), [&](const QueueEntry& other, bool again) {
+            if (!again) ++jobs;
+            Place& place = places_[other.position - 1];
+            if (place.group == own.group) place.position = jobs;
+        });
+    }
+    if (own.position > 1) return own.position;
+    return static_cast<std::uint32_t>(planned_before(entry).size() + 1);
 }
 
 bool Rivals::share_nodes(const QueueEntry& first, const QueueEntry& second) const {

@@ -47,6 +47,10 @@ private:
     [[nodiscard]] Place& place_of(const QueueEntry& entry);
     [[nodiscard]] Index group_of(const QueueEntry& entry);
 
+    /// For an entry that could start now: the jobs before it that only somebody else's reservation
+    /// holds, and that Slurm has planned on its nodes before it would end.
+    [[nodiscard]] std::vector<const QueueEntry*> planned_before(const QueueEntry& entry) const;
+
     /// Calls `visit` with each of the first `count` entries that competes with `entry`, and with
     /// whether its job has come up before.
     void for_each_rival(const QueueEntry& entry, std::uint32_t count, auto visit);
