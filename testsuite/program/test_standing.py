@@ -58,6 +58,11 @@ def test_a_member_who_names_the_account_also_gets_their_own_standing(program):
     assert "did you mean 'ocean'?" in ask.failure("why", "-A", "ocaen")
 
 
+def test_a_caller_without_an_account_is_told_so(program):
+    ask = Asker(program, snapshot(associations=associations(GRANTS), caller="guest"))
+    assert "guest has no account" in ask.failure("why")
+
+
 @pytest.mark.parametrize("account, words", [
     ("root", "It has 2 users and 2 sub-accounts."),
     ("folder", "folder has Fairshare=parent, and so its members compete in root."),

@@ -179,6 +179,10 @@ std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view ty
         if (is_among(cluster.names[at].account, accounts)) chosen.push_back(at);
     }
     if (all.empty()) {
+        if (inquiry.snapshot.whole_tree && user == inquiry.snapshot.caller) {
+            throw std::runtime_error(
+                user + " has no account; give --user or --account to ask about others");
+        }
         require_known(inquiry.snapshot, NameKind::user, user);
         throw std::runtime_error(
             fmt::format("user '{}' has no association{}", user,
