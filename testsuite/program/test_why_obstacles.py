@@ -187,6 +187,25 @@ def test_an_inherited_limit_belongs_to_the_account_that_set_it(site, of_account,
     check(site(job(1), associations=rows), 1, "limit", f": {owner} has MaxWall=30", never=True)
 
 
+def test_an_inherited_limit_passes_over_accounts_that_set_none(site):
+    rows = associations(TREE)
+    rows[0]["limits"] = rows[ANA]["limits"] = {"max_wall": 1800}
+    check(site(job(1), associations=rows), 1, "limit", "account root has MaxWall", never=True)
+
+
+@pytest.mark.parametrize("whole_tree, kind", [(True, "priority"), (False, "unknown")])
+def test_a_limits_reason_stands_only_where_limits_may_be_hidden(site, whole_tree, kind):
+    ask = site(job(1), job(2, reason="AssocGrpCpuLimit"), whole_tree=whole_tree)
+    check(ask, 2, kind)
+    assert "Slurm gives the reason AssocGrpCpuLimit" in ask.text("why", 2)
+
+
+def test_a_part_is_not_sent_to_the_nodes_of_another_part(site):
+    ask = site(job(30, het_id=30), job(31, partition=GPU, het_id=30, het_offset=1),
+               cpu={"up": False})
+    assert advice(check(ask, 30, "partition", "Job 30+0")) == []
+
+
 def test_a_permanent_obstacle_is_named_before_passing_ones(site):
     ask = site(job(1, cpus=4, priority=0, hold="user"),
                limits={"grp_jobs": 1, "max_tres_per_job": {"cpu": 2}}, qos_use={"0": {"jobs": 1}})

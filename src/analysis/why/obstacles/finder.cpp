@@ -63,9 +63,8 @@ public:
     std::vector<Obstacle> obstacles(const JobRecord& job, const Placement& place) {
         std::vector<Obstacle> found = without_dependency(job, place);
         if (is_dependent(job)) add_dependency(job, found);
-        const bool is_short = !found.empty() && found.front().kind == ObstacleKind::resources;
         if ((found.empty() || found.front().kind >= ObstacleKind::unknown) &&
-            believes_reason(job, is_short)) {
+            believes_reason(job)) {
             found.insert(found.begin(), {.kind = ObstacleKind::unknown,
                                          .text = reason_clause(job),
                                          .details = doubts_about(job),
@@ -107,8 +106,7 @@ public:
     }
 
     bool is_stuck(const JobRecord& job, const Placement& place) {
-        return is_known_stuck(job, place) ||
-               (believes_reason(job, false) && cause(job, place).stuck);
+        return is_known_stuck(job, place) || believes_reason(job);
     }
 
     Cause cause(const JobRecord& job, const Placement& place) {
@@ -118,7 +116,7 @@ public:
                 as_cause({.kind = ObstacleKind::dependency, .never = dependencies_.never_met(job)});
             if (naming_order(dependency) < naming_order(first)) return dependency;
         }
-        if (!first.stuck && believes_reason(job, first.kind == ObstacleKind::resources)) {
+        if (!first.stuck && believes_reason(job)) {
             first = as_cause({.kind = ObstacleKind::unknown});
             first.stuck = true;
         }
@@ -275,7 +273,7 @@ private:
 
     /// Whether Slurm's reason must stand although no check bears it out. It is only what a
     /// scheduler last recorded, for one of the job's partitions.
-    [[nodiscard]] bool believes_reason(const JobRecord& job, bool is_short_of_resources) const {
+    [[nodiscard]] bool believes_reason(const JobRecord& job) const {
         const std::string& reason = job.reason;
         const WaitKind kind = kind_of_reason(reason);
         if (kind == WaitKind::turn) return false;
@@ -284,15 +282,15 @@ private:
                                  reason == "PartitionInactive";
         const bool is_placed = is_on_nodes || kind == WaitKind::limit ||
                                (kind == WaitKind::request && !reason.starts_with("Invalid"));
-        if (is_placed && job.placements.size() > 1) return false;
+        // The reason of a heterogeneous job's part is not renewed after its submission.
+        if (is_placed && (job.placements.size() > 1 || job.het_id != 0)) return false;
         if (is_on_nodes) {
             return !(snapshot_.nodes && snapshot_.reservations && snapshot_.whole_reservations);
         }
         if (reason == "Licenses") return !snapshot_.licences;
         if (kind == WaitKind::array_throttle) return job.array_throttle == 0;
         // A limit's reason stays until the scheduler gets as far as that job again.
-        return kind != WaitKind::limit || reason == "QOSUsageThreshold" || !sees_all_limits() ||
-               !is_short_of_resources;
+        return kind != WaitKind::limit || reason == "QOSUsageThreshold" || !sees_all_limits();
     }
 
     [[nodiscard]] std::vector<std::string> doubts_about(const JobRecord& job) const {

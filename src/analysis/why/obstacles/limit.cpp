@@ -50,26 +50,34 @@ double widest_of(const JobShape& shape) {
     return std::max(shape.min_nodes, shape.tasks / std::max(shape.tasks_per_node, 1U));
 }
 
-/// slurmctld copies an account's Max limits into the associations below it, so one was set at the
-/// top of those that have the same value.
+/// slurmctld copies an account's Max limits into its users' associations, so one was set by the
+/// highest account that has the same value, with no other value in between.
 LimitOwner origin_of(const Cluster& cluster, const Breach& breach) {
     if (breach.owner.is_qos || breach.kind->scope == LimitScope::group) return breach.owner;
-    const Limits& own = cluster.limits.at(breach.owner.position);
-    const auto has_the_same = [&](Index association) {
-        const auto other = cluster.limits.find(association);
-        const auto is_equal = [&](auto member) {
+    const auto value_at = [&](Index association) -> std::optional<std::uint64_t> {
+        const auto found = cluster.limits.find(association);
+        if (found == cluster.limits.end()) return std::nullopt;
+        const auto read = [&](auto member) -> std::optional<std::uint64_t> {
+            const auto& value = found->second.*member;
             if constexpr (std::is_same_v<decltype(member), TresLimits Limits::*>) {
-                const std::string& tres = cluster.tres[breach.tres];
-                const TresLimits& table = other->second.*member;
-                return table.contains(tres) && table.at(tres) == (own.*member).at(tres);
-            } else {
-                return other->second.*member == own.*member;
+                const auto entry = value.find(cluster.tres[breach.tres]);
+                if (entry != value.end()) return entry->second;
+            } else if constexpr (std::is_same_v<decltype(member),
+                                                std::optional<Seconds> Limits::*>) {
+                if (value) return static_cast<std::uint64_t>(value->count());
+            } else if (value) {
+                return *value;
             }
+            return std::nullopt;
         };
-        return other != cluster.limits.end() && std::visit(is_equal, breach.kind->member);
+        return std::visit(read, breach.kind->member);
     };
     Index top = breach.owner.position;
-    while (has_the_same(cluster.tree[top].parent)) top = cluster.tree[top].parent;
+    for (Index at = cluster.tree[top].parent; at != no_index; at = cluster.tree[at].parent) {
+        const std::optional<std::uint64_t> value = value_at(at);
+        if (value && value != value_at(top)) break;
+        if (value) top = at;
+    }
     return {false, top};
 }
 

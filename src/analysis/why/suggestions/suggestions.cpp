@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analysis/queue/job_names.hpp"
+#include "analysis/queue/related_jobs.hpp"
 #include "analysis/why/suggestions/update.hpp"
 #include "base/closest_name.hpp"
 
@@ -170,11 +171,22 @@ private:
                 is_among(group->second, partition.rules->allow_groups));
     }
 
+    /// Backfill plans whole nodes for each part in turn, so parts that want the same may never
+    /// start.
+    [[nodiscard]] bool meets_other_part(Index partition) const {
+        const auto& shared = snapshot_.queue_rules.shared_nodes;
+        return std::ranges::any_of(finder_.related().parts_of(job_), [&](const JobRecord* part) {
+            const Index other = part->job.partition;
+            return part != &job_ && (other == partition || shared.empty() ||
+                                     std::ranges::count(shared[partition], other) > 0);
+        });
+    }
+
     [[nodiscard]] std::vector<JobChange> partitions() const {
         std::vector<JobChange> moves;
         for (Index at = 0; at < cluster_.partitions.size(); ++at) {
             const bool has_it = std::ranges::count(job_.placements, at, &Placement::partition) > 0;
-            if (has_it || !takes_user(cluster_.partitions[at])) continue;
+            if (has_it || meets_other_part(at) || !takes_user(cluster_.partitions[at])) continue;
             const Index association = association_in(job_.account, at);
             const bool stays_valid =
                 association == job_.job.association && job_.reason != "InvalidQOS";

@@ -143,7 +143,9 @@ private:
 
     /// Only for a job that asks for the same on each node, and so shrinks with their number.
     bool set_nodes(std::uint32_t most) {
-        if (!job_.shape || most == 0 || !job_.required_nodes.empty()) return false;
+        // scontrol does not resize a part of a heterogeneous job.
+        if (!job_.shape || most == 0 || !job_.required_nodes.empty() || job_.het_id != 0)
+            return false;
         JobShape shape = *job_.shape;
         if (!shape.gres.empty() || shape.min_nodes == 0) return false;
         const std::uint32_t nodes = std::min(most, shape.min_nodes);
