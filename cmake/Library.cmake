@@ -17,3 +17,8 @@ function(fairway_library name)
   target_include_directories(fairway_${name} PUBLIC ${headers})
   target_link_libraries(fairway_${name} PUBLIC ${ARGN})
 endfunction()
+
+# Sets `variable` to what links `library`, or in the static program the archive libNAME.a.
+function(fairway_shared_or_static variable library name)
+  set(${variable} $<IF:$<BOOL:$<TARGET_PROPERTY:FAIRWAY_STATIC>>,-l${name},${library}> PARENT_SCOPE)
+endfunction()

@@ -138,7 +138,7 @@ if(NOT installed_slurm_version AND (FAIRWAY_MATCH_INSTALLED_SLURM OR NOT SLURM_S
   message(FATAL_ERROR
           "No installed Slurm was found (looked for libslurmfull.so). On Debian, run "
           "scripts/setup. Elsewhere, name Slurm's prefix with -DSLURM_PREFIX=DIR. To build only "
-          "the subcommands that read files, use -DFAIRWAY_WITH_SLURM=OFF.")
+          "the program, which then asks Slurm's commands, use -DFAIRWAY_WITH_SLURM=OFF.")
 endif()
 if(FAIRWAY_MATCH_INSTALLED_SLURM)
   require_known_release(${installed_slurm_version})

@@ -8,6 +8,7 @@
 #include "cli/command.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
+#include "sources/controller.hpp"
 
 namespace fairway::cli {
 namespace {
@@ -19,7 +20,7 @@ std::string program_help() {
     }
     return "Fair share and job priorities on a Slurm cluster\n"
            "Usage: fairway SUBCOMMAND [OPTIONS]\n"
-           "       fairway --help | --version\n\n" +
+           "       fairway --help | --version | --source\n\n" +
            table.text() +
            "\nExamples:\n"
            "  fairway why 1234          Why does this job wait?\n"
@@ -58,6 +59,10 @@ int dispatch(int argc, char** argv, std::string& called) {
     const std::string_view word = argv[1];
     if (word == "--version" || word == "-V") {
         print("fairway " + std::string{program_version()} + "\n");
+        return exit_fine;
+    }
+    if (word == "--source") {
+        print(printable(live_controller().description()) + "\n");
         return exit_fine;
     }
     if (word == "help" && argc > 2) {

@@ -7,6 +7,7 @@ fairway_policy(htcondor 1)
 fairway_policy(maui 2)
 
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
-target_link_libraries(fairway_htcondor_rank PRIVATE ${PCRE2_LIBRARY})
+fairway_shared_or_static(pcre2 ${PCRE2_LIBRARY} pcre2-8)
+target_link_libraries(fairway_htcondor_rank PRIVATE ${pcre2})
 
 fairway_registries(fairway)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sources/live.hpp"
 
-#include <grp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -21,6 +19,8 @@
 #include "rules/capacity.hpp"
 #include "rules/eligibility.hpp"
 #include "rules/in_force.hpp"
+#include "sources/controller.hpp"
+#include "sources/host_names.hpp"
 
 namespace fairway {
 namespace {
@@ -105,7 +105,15 @@ void complete_settings(const LiveReading& reading, Snapshot& snapshot) {
         tres_weights(snapshot.setting("PriorityWeightTRES"), snapshot.cluster.tres);
     const std::string_view parameters = snapshot.setting("PriorityParameters");
     if (parameters.empty()) return;
-    if (runs_fairway(snapshot, reading.shows_fairway ? StandIn::present : StandIn::absent)) {
+    StandIn stand_in = StandIn::unknown;
+    if (reading.shows_fairway) {
+        stand_in = *reading.shows_fairway ? StandIn::present : StandIn::absent;
+    } else if (has_room_for_stand_in(snapshot)) {
+        snapshot.unseen.emplace_back(
+            "Slurm's commands cannot show whether slurmctld has loaded Fairway in the stock "
+            "plugin's place. It is taken to have, so that PriorityParameters counts.");
+    }
+    if (runs_fairway(snapshot, stand_in)) {
         settings.parameters = parse_parameters(parameters, policy_names()).parameters;
         if (settings.parameters.policy != default_policy) read_tables(reading.slurm_conf, snapshot);
     } else if (has_room_for_stand_in(snapshot)) {
@@ -274,14 +282,13 @@ void complete_jobs(Snapshot& snapshot) {
     // A directory service can be slow, and few policies have a use for the names.
     if (!traits.reads_group_names) cluster.groups.clear();
     for (auto& [id, name] : cluster.groups) {
-        const group* const entry = getgrgid(id);
-        name = entry != nullptr ? entry->gr_name : std::to_string(id);
+        name = name_of_group(id).value_or(std::to_string(id));
     }
 }
 
 }  // namespace
 
-Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, ListShares list_shares) {
+Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, const ListShares& list_shares) {
     Snapshot snapshot = std::move(reading.snapshot);
     note_gaps(reading, snapshot);
     complete_settings(reading, snapshot);
@@ -297,8 +304,15 @@ Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, ListShares l
     complete_jobs(snapshot);
     if (!snapshot.cluster.tree.empty() && !runs_basic(snapshot)) {
         ReportedFigures figures{snapshot.cluster};
-        list_shares({}, figures);
-        snapshot.reported = figures.finish(snapshot.cluster);
+        try {
+            list_shares(figures);
+            snapshot.reported = figures.finish(snapshot.cluster);
+        } catch (const NoShareListing& failure) {
+            snapshot.unseen.push_back(
+                std::string{"The fair-share figures are worked out from the shares and usage, as "
+                            "the controller's own were not seen ("} +
+                failure.what() + ").");
+        }
     }
     return snapshot;
 }

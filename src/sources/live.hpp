@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <functional>
+
 #include "model/client/module.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway {
 
-using ListShares = void (*)(const ShareQuery& query, ShareSink& sink);
+/// Lists every association. It may throw `NoShareListing`.
+using ListShares = std::function<void(ShareSink& sink)>;
 
 /// Works out all that the controller's replies leave unsaid. It calls `list_shares` for sshare's
 /// figures, if the cluster has any.
 [[nodiscard]] Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted,
-                                              ListShares list_shares);
+                                              const ListShares& list_shares);
 
 }  // namespace fairway

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "sources/module.hpp"
-
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -14,14 +12,16 @@
 #include <string_view>
 #include <utility>
 
+#include "sources/controller.hpp"
+#include "sources/live.hpp"
+
 namespace fairway {
 namespace {
 
 [[noreturn]] void refuse_library(const std::string& trouble) {
     throw std::runtime_error("this Fairway was built for Slurm " FAIRWAY_SLURM_VERSION ", but " +
                              trouble +
-                             ". Build or install Fairway again for the Slurm on this host; to work "
-                             "without a cluster, give --from FILE");
+                             ". Build or install Fairway again for the Slurm on this host");
 }
 
 template <typename Result>
@@ -91,12 +91,8 @@ void* open_client_module() {
     for (const std::string& path : {folder + "fairway_client.so", installed}) {
         if (access(path.c_str(), F_OK) == 0) return open_with_slurm_library(path);
     }
-    throw std::runtime_error("this copy of Fairway cannot talk to Slurm: " + installed +
-                             " is missing. Install a build made with Slurm; to work without a "
-                             "cluster, give --from FILE");
+    throw std::runtime_error("the client module " + installed + " is missing");
 }
-
-}  // namespace
 
 void* client_symbol(const char* name) {
     static void* const module = open_client_module();
@@ -105,10 +101,58 @@ void* client_symbol(const char* name) {
         "fairway_client.so is from another version of Fairway; install both again");
 }
 
-std::vector<std::string> connect_to_slurm(const Connection& connection) {
-    std::vector<std::string> clusters;
-    FAIRWAY_CLIENT(fairway_connect)(connection, clusters);
-    return clusters;
+#define FAIRWAY_CLIENT(entry) reinterpret_cast<decltype(&(entry))>(client_symbol(#entry))
+
+class ModuleController final : public Controller {
+public:
+    void select_cluster(const std::string& name) override {
+        FAIRWAY_CLIENT(fairway_select_cluster)(name);
+    }
+
+    Snapshot snapshot(Wanted wanted) override {
+        LiveReading reading;
+        read_cluster_(wanted, reading);
+        return snapshot_of_controller(std::move(reading), wanted,
+                                      [&](ShareSink& sink) { list_shares({}, sink); });
+    }
+
+    void list_shares(const ShareQuery& query, ShareSink& sink) override {
+        FAIRWAY_CLIENT(fairway_list_shares)(query, sink);
+    }
+
+    std::optional<int> serialise_shares(const ShareQuery& query,
+                                        const Serialisation& how) override {
+        if (!FAIRWAY_CLIENT(fairway_can_serialise)()) return std::nullopt;
+        return FAIRWAY_CLIENT(fairway_serialise_shares)(query, how);
+    }
+
+    bool trims_names() override { return FAIRWAY_CLIENT(fairway_trims_names)(); }
+
+    void print_slurm_version(bool verbose) override {
+        FAIRWAY_CLIENT(fairway_print_slurm_version)(verbose);
+    }
+
+    bool complete_option(option* options, const char* word) override {
+        return FAIRWAY_CLIENT(fairway_complete_option)(options, word);
+    }
+
+    [[nodiscard]] std::string description() const override { return "module"; }
+
+private:
+    std::vector<std::string> find_clusters(const Connection& connection) override {
+        std::vector<std::string> clusters;
+        FAIRWAY_CLIENT(fairway_connect)(connection, clusters);
+        return clusters;
+    }
+
+    /// Looking it up loads the module, so one that does not fit is known at once.
+    decltype(&fairway_read_cluster) read_cluster_ = FAIRWAY_CLIENT(fairway_read_cluster);
+};
+
+}  // namespace
+
+std::unique_ptr<Controller> module_controller() {
+    return std::make_unique<ModuleController>();
 }
 
 // Slurm's library calls its own `error(format, ...)` through the dynamic linker. Loaded after the C

@@ -6,9 +6,8 @@
 #include "base/usage_error.hpp"
 #include "formats/file_kind.hpp"
 #include "formats/snapshot/json.hpp"
+#include "sources/controller.hpp"
 #include "sources/files.hpp"
-#include "sources/live.hpp"
-#include "sources/module.hpp"
 
 namespace fairway {
 namespace {
@@ -17,11 +16,9 @@ namespace {
 Snapshot ask_controller(const std::string& cluster, Wanted wanted) {
     Connection connection;
     if (!cluster.empty()) connection.clusters = cluster;
-    static const std::size_t clusters = connect_to_slurm(connection).size();
+    static const std::size_t clusters = live_controller().connect(connection).size();
     if (clusters > 1) throw UsageError("-M names several clusters, and this report is about one");
-    LiveReading reading;
-    FAIRWAY_CLIENT(fairway_read_cluster)(wanted, reading);
-    return snapshot_of_controller(std::move(reading), wanted, FAIRWAY_CLIENT(fairway_list_shares));
+    return live_controller().snapshot(wanted);
 }
 
 Snapshot snapshot_of_file(const std::string& path) {

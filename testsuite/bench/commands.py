@@ -4,12 +4,14 @@
 import contextlib
 import dataclasses
 import random
+import shutil
 import time
 from dataclasses import dataclass
 from statistics import median
 from typing import Callable, Iterator, NamedTuple
 
 from harness import FAIRWAY, STOCK, Cluster
+from harness.process import SEARCH_PATH
 
 from .result import Result, times_as_much, times_less
 from .states import Bench, State
@@ -101,10 +103,32 @@ def requests(bench: Bench) -> Iterator[Result]:
         yield times_less("    of that, in the plugin", stock.placing, ours.placing, None, "us")
 
 
+def _calls_of(cluster: Cluster, *command: object) -> list[list[str]]:
+    """Slurm's commands as `command` runs them, each with the variables that shape its output."""
+    folder = cluster.folder / "calls"
+    folder.mkdir()
+    for name in ("scontrol", "squeue", "sprio", "sshare", "sacctmgr", "sinfo", "sacct"):
+        real = shutil.which(name, path=SEARCH_PATH)
+        (folder / name).write_text(
+            f'#!/bin/sh\nprintf "%s\\n" env TZ="$TZ" SLURM_TIME_FORMAT="$SLURM_TIME_FORMAT" {real} '
+            f'"$@" >{folder}/$$.call\nexec {real} "$@"\n'
+        )
+        (folder / name).chmod(0o755)
+    _run(cluster, 1, "env", f"PATH={folder}:{SEARCH_PATH}", *command)
+    return [path.read_text().splitlines() for path in folder.glob("*.call")]
+
+
 def why(bench: Bench) -> Iterator[Result]:
     state = State(bench.size(10000), bench.size(100000))
     with Cluster(bench.config(state, FAIRWAY)) as cluster:
         check_state(cluster, state)
         stock = sum(_run(cluster, 5, command).seconds for command in ("sprio", "squeue"))
         ours = _run(cluster, 5, cluster.site.build.program, "why", state.pending // 2).seconds
+        through_commands = (*_AS_ON_A_SITE, "FAIRWAY_SOURCE=commands", "FAIRWAY_TIMEOUT=600",
+                            cluster.site.build.program, "why", state.pending // 2)
+        calls = _calls_of(cluster, *through_commands)
+        theirs = sum(_run(cluster, 3, *_AS_ON_A_SITE, *call).seconds for call in calls)
+        slower = _run(cluster, 3, *through_commands).seconds
     yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 1, "s")
+    label = f"  through Slurm's commands, against those {len(calls)} calls"
+    yield times_as_much(label, slower, theirs, 1.5, "s")

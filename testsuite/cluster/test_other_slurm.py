@@ -43,13 +43,15 @@ def slurms_own_library(folder):
 
 def assert_refuses(program, env, cause, commands=("share", "queue")):
     for command in commands:
-        result = program(*command.split(), env=env, check=False)
+        result = program(*command.split(), env=env | {"FAIRWAY_SOURCE": "module"}, check=False)
         assert (result.returncode, result.stdout) == (1, ""), command
         for words in (f"built for Slurm {slurm_version()}", cause, "install Fairway again"):
             assert words in result.stderr, command
+    chosen = program("--source", env=env).stdout
+    assert chosen.startswith("commands: ") and cause in chosen
 
 
-def test_every_live_command_refuses_the_next_micro_release(program, tmp_path):
+def test_the_module_refuses_the_next_micro_release(program, tmp_path):
     env = make_library(tmp_path, claims(next_micro_release()), slurms_own_library(tmp_path))
     assert_refuses(program, env, f"is version {next_micro_release()}", LIVE_COMMANDS)
 

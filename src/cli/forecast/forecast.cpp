@@ -2,7 +2,6 @@
 #include "analysis/forecast/forecast.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include "cli/forecast/report.hpp"
 #include "cli/options.hpp"
 #include "formats/sbatch/submission.hpp"
+#include "sources/host_names.hpp"
 #include "sources/source.hpp"
 
 namespace fairway::cli {
@@ -28,8 +28,7 @@ Seconds time_given(const char* option, const std::string& text) {
 
 std::string caller_of(const Snapshot& snapshot) {
     if (!snapshot.caller.empty()) return snapshot.caller;
-    const passwd* const entry = getpwuid(getuid());
-    return entry != nullptr ? entry->pw_name : std::to_string(getuid());
+    return name_of_user(getuid()).value_or(std::to_string(getuid()));
 }
 
 class ForecastCommand final : public Command {

@@ -9,7 +9,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "model/client/share_listing.hpp"
-#include "sources/module.hpp"
+#include "sources/controller.hpp"
 
 namespace fairway::cli::share {
 namespace {
@@ -95,11 +95,11 @@ std::optional<int> answer_at_once(int code, const Arguments& arguments) {
         case 'e': print(field_names()); return exit_fine;
         case help: print(fmt::format(help_text, arguments.program)); return exit_fine;
         case 'V':
-            FAIRWAY_CLIENT(fairway_print_slurm_version)(arguments.connection.verbosity > 0);
+            live_controller().print_slurm_version(arguments.connection.verbosity > 0);
             return exit_fine;
         case autocomplete: {
             std::vector<option> stock(long_options.begin() + options_added, long_options.end());
-            if (FAIRWAY_CLIENT(fairway_complete_option)(stock.data(), optarg)) return exit_fine;
+            if (live_controller().complete_option(stock.data(), optarg)) return exit_fine;
             print_message("--autocomplete needs Slurm 23.02 or later");
             [[fallthrough]];
         }

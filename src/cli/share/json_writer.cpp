@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <grp.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -11,6 +9,7 @@
 #include "base/text.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
+#include "sources/host_names.hpp"
 
 namespace fairway::cli::share {
 namespace {
@@ -98,8 +97,6 @@ private:
     [[nodiscard]] Json meta() const {
         std::vector<std::string_view> version = split(heading_.slurm_version, '.');
         version.resize(3);
-        const passwd* const user = getpwuid(getuid());
-        const group* const team = getgrgid(getgid());
         return {
             {"plugin",
              {{"type", ""},
@@ -108,8 +105,8 @@ private:
               {"accounting_storage", ""}}},
             {"client",
              {{"source", ""},
-              {"user", user != nullptr ? user->pw_name : ""},
-              {"group", team != nullptr ? team->gr_name : ""}}},
+              {"user", name_of_user(getuid()).value_or("")},
+              {"group", name_of_group(getgid()).value_or("")}}},
             {"command", command_},
             {"slurm",
              {{"version", {{"major", version[0]}, {"micro", version[2]}, {"minor", version[1]}}},

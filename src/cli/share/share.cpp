@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,7 +13,8 @@
 #include "cli/share/arguments.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
-#include "sources/module.hpp"
+#include "sources/controller.hpp"
+#include "sources/host_names.hpp"
 
 namespace fairway::cli::share {
 namespace {
@@ -35,9 +35,9 @@ std::vector<std::string> resolved_users(const std::vector<std::string>& typed) {
     for (std::string name : typed) {
         if (name.front() >= '0' && name.front() <= '9') {
             const auto id = static_cast<uid_t>(std::strtoul(name.c_str(), nullptr, 10));
-            const passwd* const entry = getpwuid(id);
-            if (entry == nullptr) throw StockComplaint(fmt::format("Invalid user id: {}", id));
-            name = entry->pw_name;
+            const std::optional<std::string> known = name_of_user(id);
+            if (!known) throw StockComplaint(fmt::format("Invalid user id: {}", id));
+            name = *known;
         }
         if (seen.insert(lower_case(name)).second) names.push_back(std::move(name));
     }
@@ -53,7 +53,7 @@ void say_requested(std::string_view kind, const std::vector<std::string>& names)
 class Listing {
 public:
     explicit Listing(Arguments arguments) : arguments_(std::move(arguments)) {
-        arguments_.style.trims_names = from_file() || FAIRWAY_CLIENT(fairway_trims_names)();
+        arguments_.style.trims_names = from_file() || live_controller().trims_names();
         for (const std::string& list : arguments_.account_lists) {
             add_names(typed_.accounts, list, arguments_.style.trims_names);
         }
@@ -61,7 +61,7 @@ public:
         if (arguments_.all_users) typed_.users.clear();
         query_ = typed_;
         if (query_.users.empty() && !arguments_.all_users && !from_file()) {
-            if (const passwd* const caller = getpwuid(getuid())) query_.users = {caller->pw_name};
+            if (const auto caller = name_of_user(getuid())) query_.users = {*caller};
         }
     }
 
@@ -89,7 +89,10 @@ private:
 
     int list_file() {
         if (arguments_.connection.clusters) throw std::runtime_error("give --from or -M, not both");
-        const Snapshot snapshot = load_snapshot(arguments_.source, {});
+        return list_snapshot(load_snapshot(arguments_.source, {}));
+    }
+
+    int list_snapshot(const Snapshot& snapshot) {
         list_with_suggestions(
             [&](const ShareQuery& query, ShareSink& sink) {
                 list_shares(snapshot, query, printable, sink);
@@ -101,33 +104,44 @@ private:
 
     int list_clusters() {
         if (!arguments_.source.config.empty()) throw std::runtime_error("--config needs --from");
-        const std::vector<std::string> clusters = connect_to_slurm(arguments_.connection);
+        const std::vector<std::string> clusters = live_controller().connect(arguments_.connection);
         if (clusters.empty()) return list_cluster();
         bool failed = false;
         for (const std::string& name : clusters) {
             print(fmt::format("{}CLUSTER: {}\n", &name == clusters.data() ? "" : "\n", name));
-            FAIRWAY_CLIENT(fairway_select_cluster)(name);
+            live_controller().select_cluster(name);
             failed |= list_cluster() != exit_fine;
         }
         return failed ? exit_failure : exit_fine;
     }
 
     int list_cluster() {
-        const auto& serialisation = arguments_.serialisation;
         try {
-            if (serialisation && FAIRWAY_CLIENT(fairway_can_serialise)()) {
-                return FAIRWAY_CLIENT(fairway_serialise_shares)(query_, *serialisation);
-            }
-            query_.tres_usage = serialisation ||
-                                std::ranges::count(chosen_columns(arguments_.style, true),
-                                                   ShareField::tres_usage, &ShareColumn::field) > 0;
-            // Scripts get no more on standard error than sshare gives them.
-            list_with_suggestions(FAIRWAY_CLIENT(fairway_list_shares), query_,
-                                  isatty(STDERR_FILENO) != 0 ? typed_ : ShareQuery{}, *writer());
-            return exit_fine;
+            return list_live(live_controller());
         } catch (const ControllerError& failure) {
             print_message(failure.what());
             return exit_no_answer;
+        }
+    }
+
+    int list_live(Controller& controller) {
+        const auto& serialisation = arguments_.serialisation;
+        if (serialisation) {
+            if (const auto status = controller.serialise_shares(query_, *serialisation))
+                return *status;
+        }
+        query_.tres_usage =
+            serialisation || std::ranges::count(chosen_columns(arguments_.style, true),
+                                                ShareField::tres_usage, &ShareColumn::field) > 0;
+        try {
+            // Scripts get no more on standard error than sshare gives them.
+            list_with_suggestions([&](const ShareQuery& query,
+                                      ShareSink& sink) { controller.list_shares(query, sink); },
+                                  query_, isatty(STDERR_FILENO) != 0 ? typed_ : ShareQuery{},
+                                  *writer());
+            return exit_fine;
+        } catch (const NoShareListing&) {
+            return list_snapshot(controller.snapshot({}));
         }
     }
 

@@ -12,7 +12,7 @@
 #include "model/snapshot.hpp"
 
 // The entry points of the module that talks to Slurm (src/slurm/client). The program looks them
-// up by name, through sources/module.hpp. They have C names but are C++ functions, built together
+// up by name, in sources/module.cpp. They have C names but are C++ functions, built together
 // with the program: they take its types, and throw `std::runtime_error` with a message for the
 // user.
 
@@ -44,12 +44,12 @@ struct Serialisation {
     std::vector<std::string> command;
 };
 
-/// Reads slurm.conf, and appends the names of the clusters that `-M` chose. Requests then go to the
-/// first. Call it once, before any request. If slurm.conf is unusable, Slurm ends the process.
+/// Reads slurm.conf, and appends the names of the clusters that `-M` chose. Call it once, before
+/// any request. If slurm.conf is unusable, Slurm ends the process.
 FAIRWAY_CLIENT_ENTRY void fairway_connect(const Connection& connection,
                                           std::vector<std::string>& clusters);
 
-/// Sends further requests to another of those clusters.
+/// Sends further requests to one of those clusters.
 FAIRWAY_CLIENT_ENTRY void fairway_select_cluster(const std::string& name);
 
 FAIRWAY_CLIENT_ENTRY void fairway_list_shares(const ShareQuery& query, ShareSink& sink);
@@ -96,7 +96,8 @@ struct LiveReading {
     /// The local slurm.conf; empty if it describes another cluster.
     std::string slurm_conf;
     /// Whether the controller shows that Fairway is its priority plugin, under whatever name.
-    bool shows_fairway = false;
+    /// Unset for Slurm's commands, which do not print that.
+    std::optional<bool> shows_fairway;
     /// PreemptMode has WITHIN, which its text does not show beside GANG.
     bool preempts_within = false;
 };

@@ -30,26 +30,6 @@ Number job_default(const Snapshot& snapshot, std::string_view key) {
     return parse_number<Number>(snapshot.setting(key)).value_or(0);
 }
 
-/// Unset if the source does not show it.
-std::optional<MemoryRequest> default_memory(const Snapshot& snapshot, const Partition& partition,
-                                            bool has_gpus) {
-    if (!partition.rules) return std::nullopt;
-    const PartitionRules& rules = *partition.rules;
-    if (has_gpus) {
-        const auto mb = rules.default_mb_per_gpu > 0
-                            ? rules.default_mb_per_gpu
-                            : job_default<std::uint64_t>(snapshot, "DefMemPerGPU");
-        if (mb > 0) return MemoryRequest{mb, MemoryPer::gpu};
-    }
-    if (rules.default_memory) return rules.default_memory;
-    const auto number = [&](std::string_view key) {
-        return parse_number<std::uint64_t>(snapshot.setting(key)).value_or(0);
-    };
-    if (const auto mb = number("DefMemPerCPU")) return MemoryRequest{mb, MemoryPer::cpu};
-    if (!snapshot.knows("DefMemPerNode") || snapshot.config.empty()) return std::nullopt;
-    return MemoryRequest{number("DefMemPerNode")};
-}
-
 void set_counts(const JobShape& shape, const PartitionRules& rules, Demand& demand) {
     demand.min_nodes = std::max(shape.min_nodes, 1U);
     if (shape.tasks_per_node > 0) {
@@ -132,6 +112,25 @@ void set_sharing(const Snapshot& snapshot, const JobShape& shape, const Partitio
 }
 
 }  // namespace
+
+std::optional<MemoryRequest> default_memory(const Snapshot& snapshot, const Partition& partition,
+                                            bool has_gpus) {
+    if (!partition.rules) return std::nullopt;
+    const PartitionRules& rules = *partition.rules;
+    if (has_gpus) {
+        const auto mb = rules.default_mb_per_gpu > 0
+                            ? rules.default_mb_per_gpu
+                            : job_default<std::uint64_t>(snapshot, "DefMemPerGPU");
+        if (mb > 0) return MemoryRequest{mb, MemoryPer::gpu};
+    }
+    if (rules.default_memory) return rules.default_memory;
+    const auto number = [&](std::string_view key) {
+        return parse_number<std::uint64_t>(snapshot.setting(key)).value_or(0);
+    };
+    if (const auto mb = number("DefMemPerCPU")) return MemoryRequest{mb, MemoryPer::cpu};
+    if (!snapshot.knows("DefMemPerNode") || snapshot.config.empty()) return std::nullopt;
+    return MemoryRequest{number("DefMemPerNode")};
+}
 
 Demand demand_of(const Snapshot& snapshot, const JobShape& shape, Index partition) {
     const Partition& where = snapshot.cluster.partitions[partition];

@@ -61,6 +61,11 @@ struct Demand {
 [[nodiscard]] Demand least_demand_of(const Snapshot& snapshot, const JobShape& shape,
                                      Index partition);
 
+/// What a job gets that asks for no memory. Unset if the source does not show it.
+[[nodiscard]] std::optional<MemoryRequest> default_memory(const Snapshot& snapshot,
+                                                          const Partition& partition,
+                                                          bool has_gpus);
+
 /// The least that a job's totals imply, for a source that does not give its shape.
 [[nodiscard]] JobShape shape_from_totals(const Cluster& cluster, const JobRecord& job);
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <system_error>
+#include <string>
 
 #include "model/client/module.hpp"
 #include "slurm/compat/commands.hpp"
@@ -30,13 +30,6 @@ void explain_early_exit() {
 }
 
 void read_configuration(int verbosity) {
-    // Slurm would wait a minute for the file to appear.
-    const char* const path = std::getenv("SLURM_CONF");
-    if (path != nullptr && access(path, R_OK) != 0) {
-        throw std::runtime_error(std::string{"SLURM_CONF names '"} + path +
-                                 "': " + std::generic_category().message(errno) +
-                                 ". Set it to your cluster's slurm.conf, or unset it");
-    }
     std::string program = "fairway";
     log_options_t logging = LOG_OPTS_STDERR_ONLY;
     log_init(program.data(), logging, SYSLOG_FACILITY_DAEMON, nullptr);
@@ -118,12 +111,6 @@ void fairway_connect(const Connection& connection, std::vector<std::string>& clu
     client::chosen_clusters = slurm::find_clusters(names.data()).release();
     slurm::for_each<slurmdb_cluster_rec_t>(
         client::chosen_clusters, [&](const auto& cluster) { clusters.emplace_back(cluster.name); });
-    if (clusters.empty()) {
-        throw std::runtime_error("no cluster '" + *connection.clusters +
-                                 "' can be reached. -M needs slurmdbd, and a cluster that "
-                                 "'sacctmgr list clusters' shows with a ControlHost");
-    }
-    fairway_select_cluster(clusters.front());
 }
 
 void fairway_select_cluster(const std::string& name) {

@@ -2,10 +2,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
-#include "base/closest_name.hpp"
-#include "model/limit_kinds.hpp"
 #include "slurm/client/connection.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/enforced_limits.hpp"
@@ -13,8 +10,6 @@
 
 namespace fairway::client {
 namespace {
-
-using AssociationRecords = std::vector<const slurmdb_assoc_rec_t*>;
 
 std::optional<std::uint32_t> count_limit(std::uint32_t value) {
     return value >= NO_VAL ? std::nullopt : std::optional{value};
@@ -47,13 +42,9 @@ Limits common_limits(const auto& record, const std::vector<std::string>& tres) {
                 record.min_prio_thresh > 0 ? count_limit(record.min_prio_thresh) : std::nullopt};
 }
 
-/// Empty if all are 0.
 template <typename Number>
 std::vector<std::uint64_t> used_counts(const Number* amounts, std::size_t size, unsigned unit) {
-    if (amounts == nullptr ||
-        std::none_of(amounts, amounts + size, [](Number n) { return n > 0; })) {
-        return {};
-    }
+    if (amounts == nullptr) return {};
     std::vector<std::uint64_t> counts(size);
     for (std::size_t at = 0; at < size; ++at) {
         const long double count = static_cast<long double>(amounts[at]) / unit;
@@ -62,17 +53,13 @@ std::vector<std::uint64_t> used_counts(const Number* amounts, std::size_t size, 
     return counts;
 }
 
-void record_use(const auto& usage, std::uint32_t jobs, std::size_t tres, Index at,
-                std::map<Index, LimitUsage>& table) {
-    LimitUsage use{.jobs = jobs,
-                   .wall = Seconds{static_cast<std::int64_t>(
-                       std::clamp(usage.grp_used_wall, 0.0, in_seconds(unlimited_time)))},
-                   .tres = used_counts(usage.grp_used_tres, tres, 1),
-                   .tres_mins = used_counts(usage.usage_tres_raw, tres, 60),
-                   .tres_run_mins = used_counts(usage.grp_used_tres_run_secs, tres, 60)};
-    if (jobs > 0 || use.wall.count() > 0 || !use.tres_mins.empty() || !use.tres_run_mins.empty()) {
-        table.emplace_hint(table.end(), at, std::move(use));
-    }
+LimitUsage use_of(const auto& usage, std::uint32_t jobs, std::size_t tres) {
+    return {.jobs = jobs,
+            .wall = Seconds{static_cast<std::int64_t>(
+                std::clamp(usage.grp_used_wall, 0.0, in_seconds(unlimited_time)))},
+            .tres = used_counts(usage.grp_used_tres, tres, 1),
+            .tres_mins = used_counts(usage.usage_tres_raw, tres, 60),
+            .tres_run_mins = used_counts(usage.grp_used_tres_run_secs, tres, 60)};
 }
 
 Limits qos_limits(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres) {
@@ -106,9 +93,7 @@ Qos as_qos(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres
     if (record.limit_factor >= 0 && record.limit_factor < NO_VAL)
         qos.limit_factor = record.limit_factor;
     const std::unique_ptr<char, slurm::Xfree> flags{slurmdb_qos_flags_str(record.flags)};
-    for (const std::string_view name : split(text_of(flags.get()), ',')) {
-        for (const QosFlag& flag : qos_flags()) qos.*flag.member |= flag.name == name;
-    }
+    set_qos_flags(text_of(flags.get()), qos);
     // The reply has amounts in place of percentages.
     qos.relative = false;
 #ifdef PREEMPT_MODE_PRIORITY
@@ -135,7 +120,7 @@ void copy_qos(slurm::RawList* list, Snapshot& snapshot) {
         if (record->preempt_mode != NO_VAL16 && (record->preempt_mode & PREEMPT_MODE_WITHIN) != 0) {
             snapshot.queue_rules.preempt_within.push_back(at);
         }
-        record_use(*record->usage, record->usage->grp_used_jobs, cluster.tres.size(), at,
+        record_use(use_of(*record->usage, record->usage->grp_used_jobs, cluster.tres.size()), at,
                    snapshot.qos_use);
     }
 }
@@ -157,99 +142,27 @@ AssociationAccess access_of(const slurmdb_assoc_rec_t& record, const QosNames& n
     return access;
 }
 
-void add_association(const slurmdb_assoc_rec_t& record, Index parent, const QosNames& qos,
-                     Snapshot& snapshot) {
-    Cluster& cluster = snapshot.cluster;
-    const auto at = static_cast<Index>(cluster.tree.size());
-    cluster.tree.push_back({.parent = parent,
-                            .shares = count_limit(record.shares_raw).value_or(1),
-                            .usage = std::max(0.0, static_cast<Usage>(record.usage->usage_raw)),
-                            .is_user = record.user != nullptr,
-                            .priority = count_limit(record.priority).value_or(0)});
-    cluster.names.push_back({record.id, std::string{text_of(record.acct)},
-                             std::string{text_of(record.user)},
-                             std::string{text_of(record.partition)}});
-    Limits limits = common_limits(record, cluster.tres);
+LiveAssociation as_association(const slurmdb_assoc_rec_t& record, const QosNames& qos,
+                               const std::vector<std::string>& tres) {
+    LiveAssociation live{
+        .name = {record.id, std::string{text_of(record.acct)}, std::string{text_of(record.user)},
+                 std::string{text_of(record.partition)}},
+        .parent_id = record.parent_id,
+        .parent_account = std::string{text_of(record.parent_acct)},
+        .figures = {.shares = count_limit(record.shares_raw).value_or(1),
+                    .usage = std::max(0.0, static_cast<Usage>(record.usage->usage_raw)),
+                    .is_user = record.user != nullptr,
+                    .priority = count_limit(record.priority).value_or(0)},
+        .limits = common_limits(record, tres),
+        .use = use_of(*record.usage, record.usage->used_jobs, tres.size())};
+    Limits& limits = live.limits;
     limits.max_jobs = count_limit(record.max_jobs);
     limits.max_submit_jobs = count_limit(record.max_submit_jobs);
     limits.max_jobs_accrue = count_limit(record.max_jobs_accrue);
-    limits.max_tres_per_job = tres_limits(record.max_tres_ctld, cluster.tres);
-    limits.max_tres_mins_per_job = tres_limits(record.max_tres_mins_ctld, cluster.tres);
-    if (limits_anything(limits)) {
-        cluster.limits.emplace_hint(cluster.limits.end(), at, std::move(limits));
-    }
-    if (record.user != nullptr) {
-        cluster.access.emplace_hint(cluster.access.end(), at, access_of(record, qos));
-    }
-    record_use(*record.usage, record.usage->used_jobs, cluster.tres.size(), at,
-               snapshot.association_use);
-}
-
-/// A row of the tree before it is ordered. One that PrivateData hid has only a name.
-struct TreeRow {
-    const slurmdb_assoc_rec_t* record = nullptr;
-    std::string_view account;
-};
-
-void copy_tree(const AssociationRecords& records, const QosNames& qos, Snapshot& snapshot) {
-    std::vector<TreeRow> nodes;
-    std::unordered_map<std::string_view, Index> accounts;
-    for (const slurmdb_assoc_rec_t* record : records) {
-        if (record->user == nullptr)
-            accounts[text_of(record->acct)] = static_cast<Index>(nodes.size());
-        nodes.push_back({record, text_of(record->acct)});
-    }
-    const auto account = [&](std::string_view name) {
-        const auto [found, is_new] = accounts.try_emplace(name, static_cast<Index>(nodes.size()));
-        if (is_new) nodes.push_back({nullptr, name});
-        return found->second;
-    };
-    std::unordered_map<std::uint32_t, Index> by_id;
-    for (Index at = 0; at < records.size(); ++at) by_id[records[at]->id] = at;
-
-    const Index root = account("root");
-    std::vector<Index> parents;
-    for (const slurmdb_assoc_rec_t* record : records) {
-        const char* const owner = record->user != nullptr ? record->acct : record->parent_acct;
-        const auto known = by_id.find(record->parent_id);
-        parents.push_back(known != by_id.end() ? known->second
-                          : owner != nullptr   ? account(owner)
-                                               : root);
-    }
-    parents.resize(nodes.size(), root);
-    parents[root] = no_index;
-    snapshot.whole_tree = nodes.size() == records.size();
-
-    std::vector<Index> position(nodes.size(), no_index);
-    Cluster& cluster = snapshot.cluster;
-    for (const Index node : parents_first(parents, root)) {
-        position[node] = static_cast<Index>(cluster.tree.size());
-        const Index parent = node == root ? no_index : position[parents[node]];
-        if (nodes[node].record != nullptr) {
-            add_association(*nodes[node].record, parent, qos, snapshot);
-        } else {
-            snapshot.implied.push_back(position[node]);
-            cluster.tree.push_back({.parent = parent});
-            cluster.names.push_back({.account = std::string{nodes[node].account}});
-        }
-    }
-    for (std::size_t at = cluster.tree.size(); at-- > 1;) {
-        const Index parent = cluster.tree[at].parent;
-        if (std::binary_search(snapshot.implied.begin(), snapshot.implied.end(), parent)) {
-            cluster.tree[parent].usage += cluster.tree[at].usage;
-        }
-    }
-}
-
-/// The controller puts its built-in TRES first, and then the others by name.
-void name_tres_from_settings(Snapshot& snapshot) {
-    std::vector<std::string>& tres = snapshot.cluster.tres;
-    tres.insert(tres.end(), {"fs/disk", "vmem", "pages"});
-    const auto built_in = static_cast<std::ptrdiff_t>(tres.size());
-    for (const std::string_view name : words_of(snapshot.setting("AccountingStorageTRES"), ",")) {
-        if (!is_among(name, tres)) tres.push_back(lower_case(name));
-    }
-    std::sort(tres.begin() + built_in, tres.end());
+    limits.max_tres_per_job = tres_limits(record.max_tres_ctld, tres);
+    limits.max_tres_mins_per_job = tres_limits(record.max_tres_mins_ctld, tres);
+    if (record.user != nullptr) live.access = access_of(record, qos);
+    return live;
 }
 
 }  // namespace
@@ -262,10 +175,7 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
     assoc_mgr_info_msg_t* info = nullptr;
     if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS || info == nullptr) {
         if (!may_be_refused) throw_controller_error("the associations");
-        snapshot.whole_tree = snapshot.has_accounting = false;
-        name_tres_from_settings(snapshot);
-        snapshot.unseen.emplace_back(
-            "PrivateData hides all accounts and QOS from a user who has no account.");
+        do_without_accounting(snapshot);
         return;
     }
     const auto reply = owned(info, slurm_free_assoc_mgr_info_msg);
@@ -273,18 +183,14 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
         snapshot.cluster.tres.assign(info->tres_names, info->tres_names + info->tres_cnt);
     }
     copy_qos(info->qos_list, snapshot);
-    AssociationRecords records;
-    slurm::for_each<slurmdb_assoc_rec_t>(info->assoc_list,
-                                         [&](const auto& record) { records.push_back(&record); });
     QosNames names;
     slurm::for_each<slurmdb_qos_rec_t>(info->qos_list,
                                        [&](const auto& qos) { names[qos.id] = text_of(qos.name); });
-    copy_tree(records, names, snapshot);
-    if (!snapshot.whole_tree) {
-        snapshot.unseen.emplace_back(
-            "PrivateData hides the shares, usage and limits of other people, and of accounts that "
-            "you do not coordinate.");
-    }
+    std::vector<LiveAssociation> associations;
+    slurm::for_each<slurmdb_assoc_rec_t>(info->assoc_list, [&](const auto& record) {
+        associations.push_back(as_association(record, names, snapshot.cluster.tres));
+    });
+    add_associations(std::move(associations), snapshot);
 }
 
 bool is_operator(std::string user) {

@@ -51,38 +51,21 @@ Sharing sharing_of(const slurm_job_info_t& info) {
     }
 }
 
-void add_gres(const char* list, GresPer per, JobShape& shape) {
-    if (list == nullptr) return;
-    // The list may hold other TRES too, as in "cpu=2,gres/gpu=1".
-    for (const std::string_view entry : split(list, ',')) {
-        if (!entry.starts_with("gres")) continue;
-        for (GresRequest& gres : parse_gres_requests(entry, per)) {
-            shape.gres.push_back(std::move(gres));
-        }
-    }
-}
-
-/// The number in "gres:gpu:4"; 0 if there is none.
-std::uint64_t for_each_gpu(const char* text) {
-    if (text == nullptr) return 0;
-    const std::vector<GresRequest> entries = parse_gres_requests(text, GresPer::node);
-    return entries.empty() ? 0 : entries.front().count;
-}
-
 JobShape shape_of(const slurm_job_info_t& info, std::uint32_t nodes) {
     const bool gave_tasks = (info.bitflags & JOB_NTASKS_SET) != 0 && info.num_tasks < NO_VAL;
-    JobShape shape{.min_nodes = nodes,
-                   .max_nodes = info.max_nodes < NO_VAL ? info.max_nodes : 0,
-                   .cpus = info.num_cpus,
-                   .tasks = gave_tasks ? info.num_tasks : 0,
-                   .cpus_per_task = std::max(1U, given(info.cpus_per_task)),
-                   .tasks_per_node = given(info.ntasks_per_node),
-                   .cpus_per_node = std::max(1U, given(info.pn_min_cpus)),
-                   .cpus_per_gpu = static_cast<std::uint32_t>(for_each_gpu(info.cpus_per_tres)),
-                   .tasks_per_core = given(info.ntasks_per_core),
-                   .threads_per_core = given(info.threads_per_core),
-                   .disk_mb = info.pn_min_tmp_disk,
-                   .sharing = sharing_of(info)};
+    JobShape shape{
+        .min_nodes = nodes,
+        .max_nodes = info.max_nodes < NO_VAL ? info.max_nodes : 0,
+        .cpus = info.num_cpus,
+        .tasks = gave_tasks ? info.num_tasks : 0,
+        .cpus_per_task = std::max(1U, given(info.cpus_per_task)),
+        .tasks_per_node = given(info.ntasks_per_node),
+        .cpus_per_node = std::max(1U, given(info.pn_min_cpus)),
+        .cpus_per_gpu = static_cast<std::uint32_t>(for_each_gpu(text_of(info.cpus_per_tres))),
+        .tasks_per_core = given(info.ntasks_per_core),
+        .threads_per_core = given(info.threads_per_core),
+        .disk_mb = info.pn_min_tmp_disk,
+        .sharing = sharing_of(info)};
     shape.max_nodes_may_be_estimate = slurm::estimates_max_nodes && shape.cpus_per_task == 1 &&
                                       shape.tasks_per_node == 0 && info.max_nodes == info.num_nodes;
     shape.has_other_options =
@@ -92,13 +75,13 @@ JobShape shape_of(const slurm_job_info_t& info, std::uint32_t nodes) {
     // Without the flag, `pn_min_memory` is the default of the partition that was tried last.
     if ((info.bitflags & JOB_MEM_SET) != 0) {
         shape.memory = memory_request(info.pn_min_memory);
-    } else if (const std::uint64_t mb = for_each_gpu(info.mem_per_tres)) {
+    } else if (const std::uint64_t mb = for_each_gpu(text_of(info.mem_per_tres))) {
         shape.memory = MemoryRequest{mb, MemoryPer::gpu};
     }
-    add_gres(info.tres_per_node, GresPer::node, shape);
-    add_gres(info.tres_per_job, GresPer::job, shape);
-    add_gres(info.tres_per_socket, GresPer::socket, shape);
-    add_gres(info.tres_per_task, GresPer::task, shape);
+    add_gres(text_of(info.tres_per_node), GresPer::node, shape);
+    add_gres(text_of(info.tres_per_job), GresPer::job, shape);
+    add_gres(text_of(info.tres_per_socket), GresPer::socket, shape);
+    add_gres(text_of(info.tres_per_task), GresPer::task, shape);
     return shape;
 }
 
@@ -110,15 +93,7 @@ void copy_running(const slurm_job_info_t& info, JobRecord& record) {
 
 class JobCopier {
 public:
-    explicit JobCopier(Snapshot& snapshot)
-        : snapshot_(snapshot),
-          cluster_(snapshot.cluster),
-          partitions_(cluster_.partitions),
-          qos_(cluster_.qos) {
-        for (Index at = 0; at < cluster_.names.size(); ++at) {
-            if (cluster_.tree[at].is_user) associations_[cluster_.names[at].id] = at;
-        }
-    }
+    explicit JobCopier(Snapshot& snapshot) : snapshot_(snapshot), tables_(snapshot.cluster) {}
 
     void copy_jobs(std::span<const slurm_job_info_t> jobs) {
         snapshot_.jobs.reserve(jobs.size());
@@ -135,11 +110,10 @@ public:
         const auto* const factors = slurm::reply_factors(row);
         job.fixed_priority = factors == nullptr;
         if (factors == nullptr) return;
-        const Index partition = partitions_(text_of(row.partition));
-        const Index qos = qos_(text_of(slurm::reply_qos(row)));
         for (Placement& placement : job.placements) {
-            if (placement.partition == partition && (placement.qos == qos || qos == no_index)) {
-                placement.terms = as_terms(*factors, cluster_.tres.size());
+            if (tables_.matches(placement, text_of(row.partition),
+                                text_of(slurm::reply_qos(row)))) {
+                placement.terms = as_terms(*factors, snapshot_.cluster.tres.size());
             }
         }
     }
@@ -176,7 +150,7 @@ private:
         record.het_offset = info.het_job_id != 0 ? info.het_job_offset : 0;
         copy_owner(info, record);
         copy_size(info, record);
-        copy_placements(info, record);
+        tables_.set_placements(record, text_of(info.partition), text_of(info.qos));
         record.restarts = info.restart_cnt;
         is_pending(info) ? copy_waiting(info, record) : copy_running(info, record);
     }
@@ -185,53 +159,23 @@ private:
         record.job.user_id = info.user_id;
         record.job.group_id = info.group_id;
         record.account = text_of(info.account);
-        const auto association = associations_.find(info.assoc_id);
-        if (association != associations_.end()) record.job.association = association->second;
-        // A directory service can take milliseconds a name, so an association's is used first.
-        const auto [user, is_new] = users_.try_emplace(info.user_id);
-        if (is_new) {
-            user->second = association != associations_.end()
-                               ? cluster_.names[association->second].user
-                               : user_name(info.user_id);
-        }
-        record.user = user->second;
-        cluster_.groups.try_emplace(info.group_id);
+        tables_.set_owner(record, info.assoc_id, [&] { return user_name(info.user_id); });
     }
 
     void copy_size(const slurm_job_info_t& info, JobRecord& record) {
         const bool allocated = !is_pending(info) && info.tres_alloc_str != nullptr;
-        const std::string_view text = text_of(allocated ? info.tres_alloc_str : info.tres_req_str);
-        const auto [known, is_new] = tres_.try_emplace(text);
-        if (is_new) known->second = tres_counts(text, cluster_.tres);
-        record.tres = known->second;
-
-        Job& job = record.job;
-        job.cpus = info.max_cpus > 0 && info.max_cpus < NO_VAL ? info.max_cpus : info.num_cpus;
-        // For a pending job `num_nodes` is a guess, and priorities go by what was asked for.
-        const auto asked = static_cast<std::uint32_t>(record.tres[tres_index::node]);
-        job.nodes = asked > 0 ? asked : info.num_nodes;
-        job.nodes_requested = info.max_nodes > 0 && info.max_nodes < NO_VAL;
-        job.memory_mb = record.tres[tres_index::memory];
-        job.disk_mb = std::uint64_t{info.pn_min_tmp_disk} * job.nodes;
-    }
-
-    void copy_placements(const slurm_job_info_t& info, JobRecord& record) {
-        std::vector<Placement>& placements = record.placements;
-        for (const std::string_view partition : split(text_of(info.partition), ',')) {
-            for (const std::string_view qos : split(text_of(info.qos), ',')) {
-                placements.push_back({position(partition, partitions_, cluster_.partitions),
-                                      position(qos, qos_, cluster_.qos), info.priority});
-            }
-        }
-        record.job.partition = placements.front().partition;
-        record.job.qos = placements.front().qos;
-        if (!is_pending(info)) placements = {};
+        const auto most = [](std::uint32_t count) { return count < NO_VAL ? count : 0; };
+        tables_.set_size(record, {text_of(allocated ? info.tres_alloc_str : info.tres_req_str),
+                                  info.num_cpus, most(info.max_cpus), info.num_nodes,
+                                  most(info.max_nodes), info.pn_min_tmp_disk});
     }
 
     void copy_waiting(const slurm_job_info_t& info, JobRecord& record) {
         pending_.emplace(record.job.id, &record);
-        record.reason = slurm::reason_word(info.state_reason);
         record.reason_text = text_of(info.state_desc);
+        // The two schedulers can leave a word and a text that disagree. Users see the text.
+        const std::string_view word = reason_in_text(record.reason_text);
+        record.reason = word.empty() ? slurm::reason_word(info.state_reason) : word;
         record.dependency = text_of(info.dependency);
         record.expedited = slurm::is_expedited(info);
         record.shape = shape_of(info, record.job.nodes);
@@ -247,25 +191,10 @@ private:
         }
     }
 
-    /// What PrivateData hid, or what is newer than the table, is added by name alone.
-    template <typename Row>
-    static Index position(std::string_view name, NameIndex& index, std::vector<Row>& table) {
-        if (!name.empty() && index(name) == no_index) {
-            index.add(name);
-            table.push_back({.name = std::string{name}});
-        }
-        return index(name);
-    }
-
     Snapshot& snapshot_;
-    Cluster& cluster_;
-    NameIndex partitions_;
-    NameIndex qos_;
-    std::unordered_map<std::uint32_t, Index> associations_;
-    std::unordered_map<std::uint32_t, std::string> users_;
+    /// `set_size` keeps text of the reply, so it may be called only while `copy_jobs` runs.
+    JobTables tables_;
     std::unordered_map<std::uint32_t, JobRecord*> pending_;
-    /// Its keys are in the reply, so it is of use only while `copy_jobs` runs.
-    std::unordered_map<std::string_view, std::vector<std::uint64_t>> tres_;
 };
 
 }  // namespace

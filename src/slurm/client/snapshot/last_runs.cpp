@@ -11,12 +11,6 @@
 namespace fairway::client {
 namespace {
 
-/// Keeps the query small when a whole cluster's jobs were requeued at once.
-constexpr std::size_t most_jobs_asked_about = 500;
-
-/// slurmdbd notes the end of a run just before the job is submitted anew, once it is cleaned up.
-constexpr Seconds longest_clean_up = std::chrono::minutes{10};
-
 RunEnd run_end(std::uint32_t state) {
     if ((state & JOB_STATE_BASE) == JOB_PREEMPTED) return RunEnd::preempted;
     if ((state & JOB_STATE_BASE) == JOB_NODE_FAIL) return RunEnd::node_failure;
@@ -55,35 +49,15 @@ slurm::OwnedList runs_of(const std::map<std::uint32_t, JobRecord*>& jobs, std::s
 }  // namespace
 
 void read_last_runs(Snapshot& snapshot) {
-    std::map<std::uint32_t, JobRecord*> requeued;
-    for (JobRecord& job : snapshot.jobs) {
-        if (job.pending() && job.restarts > 0 && job.last_run == RunEnd::unknown &&
-            requeued.size() < most_jobs_asked_about) {
-            requeued[job.job.id] = &job;
-        }
-    }
+    const std::map<std::uint32_t, JobRecord*> requeued = requeued_jobs(snapshot);
     if (requeued.empty()) return;
-    // By job, how many runs have ended, and the latest of them.
-    struct Ended {
-        std::uint32_t count = 0;
-        const slurmdb_job_rec_t* last = nullptr;
-    };
-    std::map<std::uint32_t, Ended> ended;
-    const slurm::OwnedList runs = runs_of(requeued, snapshot.cluster.name);
-    slurm::for_each<slurmdb_job_rec_t>(runs.get(), [&](const slurmdb_job_rec_t& run) {
-        if (run.end == 0 || !requeued.contains(run.jobid)) return;
-        Ended& job = ended[run.jobid];
-        ++job.count;
-        if (job.last == nullptr || run.submit > job.last->submit) job.last = &run;
+    std::vector<PastRun> runs;
+    const slurm::OwnedList records = runs_of(requeued, snapshot.cluster.name);
+    slurm::for_each<slurmdb_job_rec_t>(records.get(), [&](const slurmdb_job_rec_t& run) {
+        runs.push_back(
+            {run.jobid, from_epoch(run.submit), from_epoch(run.end), run_end(run.state)});
     });
-    for (const auto& [id, past] : ended) {
-        JobRecord& job = *requeued[id];
-        // The record of the latest run may still be on its way, and ids are used again.
-        if (past.count >= job.restarts &&
-            from_epoch(past.last->end) + longest_clean_up >= job.job.submit) {
-            job.last_run = run_end(past.last->state);
-        }
-    }
+    set_last_runs(requeued, runs);
 }
 
 }  // namespace fairway::client

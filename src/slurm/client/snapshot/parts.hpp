@@ -2,13 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "base/text.hpp"
+#include "model/client/assembly.hpp"
 #include "model/client/module.hpp"
 
 namespace fairway::client {
@@ -34,32 +32,6 @@ template <typename Message>
 [[nodiscard]] auto owned(Message* reply, void (*free_reply)(Message*)) {
     return std::unique_ptr<Message, void (*)(Message*)>{reply, free_reply};
 }
-
-/// Positions in a table of rows with a `name`.
-class NameIndex {
-public:
-    NameIndex() = default;
-    explicit NameIndex(const auto& rows) {
-        for (const auto& row : rows) add(row.name);
-    }
-
-    /// Gives it the next position.
-    void add(std::string_view name) { positions_.emplace(name, count_++); }
-
-    /// `no_index` if there is none.
-    [[nodiscard]] Index operator()(std::string_view name) const {
-        const auto found = positions_.find(name);
-        return found == positions_.end() ? no_index : found->second;
-    }
-
-private:
-    std::map<std::string, Index, std::less<>> positions_;
-    Index count_ = 0;
-};
-
-/// "cpu=4,mem=1.50G" as counts, indexed like `tres`; memory in MB.
-[[nodiscard]] std::vector<std::uint64_t> tres_counts(std::string_view text,
-                                                     const std::vector<std::string>& tres);
 
 /// Slurm's memory size, whose top bit says that it is for each CPU.
 [[nodiscard]] MemoryRequest memory_request(std::uint64_t stored);

@@ -13,14 +13,6 @@
 namespace fairway::client {
 namespace {
 
-std::vector<std::string> names_in(const char* list) {
-    std::vector<std::string> names;
-    for (const std::string_view name : split(text_of(list), ',')) {
-        if (!name.empty()) names.emplace_back(name);
-    }
-    return names;
-}
-
 void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode& live) {
     const auto has = [&](auto flag) { return (info.node_state & flag) != 0; };
     Node& node = live.node;
@@ -45,13 +37,9 @@ void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode
     if (const std::string held = slurm::allocated_tres(info); !held.empty()) {
         node.allocated = tres_counts(held, cluster.tres);
     }
-    node.features = names_in(info.features);
+    node.features = names_in(text_of(info.features));
     live.gres = text_of(info.gres);
     live.gres_used = text_of(info.gres_used);
-}
-
-std::vector<std::string> allowed_names(const char* list) {
-    return equal_ignoring_case(text_of(list), "ALL") ? std::vector<std::string>{} : names_in(list);
 }
 
 PartitionRules rules_of(const partition_info_t& info) {
@@ -65,11 +53,11 @@ PartitionRules rules_of(const partition_info_t& info) {
     PartitionRules rules{.accepts_jobs = (info.state_up & PARTITION_SUBMIT) != 0,
                          .root_only = has(PART_FLAG_ROOT_ONLY),
                          .requires_reservation = has(PART_FLAG_REQ_RESV),
-                         .allow_accounts = allowed_names(info.allow_accounts),
-                         .deny_accounts = names_in(info.deny_accounts),
-                         .allow_qos = allowed_names(info.allow_qos),
-                         .deny_qos = names_in(info.deny_qos),
-                         .allow_groups = allowed_names(info.allow_groups),
+                         .allow_accounts = allowed_names(text_of(info.allow_accounts)),
+                         .deny_accounts = names_in(text_of(info.deny_accounts)),
+                         .allow_qos = allowed_names(text_of(info.allow_qos)),
+                         .deny_qos = names_in(text_of(info.deny_qos)),
+                         .allow_groups = allowed_names(text_of(info.allow_groups)),
                          .min_nodes = info.min_nodes,
                          .max_nodes = limit(info.max_nodes),
                          .max_cpus_per_node = limit(info.max_cpus_per_node),
@@ -115,13 +103,7 @@ std::vector<NodeRange> node_ranges(const std::int32_t* bounds) {
 std::map<std::string, std::uint32_t> reserved_cores(const reserve_info_t& info) {
     std::map<std::string, std::uint32_t> cores;
     for (const resv_core_spec_t& node : std::span{info.core_spec, info.core_spec_cnt}) {
-        std::uint32_t& count = cores[std::string{text_of(node.node_name)}];
-        // Such as "0-3,8".
-        for (const std::string_view range : split(text_of(node.core_id), ',')) {
-            const auto first = parse_number<std::uint32_t>(range.substr(0, range.find('-')));
-            const auto last = parse_number<std::uint32_t>(range.substr(range.find('-') + 1));
-            if (first && last) count += *last - *first + 1;
-        }
+        cores[std::string{text_of(node.node_name)}] += count_in_ranges(text_of(node.core_id));
     }
     return cores;
 }
@@ -143,9 +125,9 @@ Reservation as_reservation(const reserve_info_t& info, const Cluster& cluster,
             .tres = tres_counts(text_of(info.tres_str), cluster.tres),
             .licences = std::string{text_of(info.licenses)},
             .partition = partitions(text_of(info.partition)),
-            .users = names_in(info.users),
-            .accounts = names_in(info.accounts),
-            .groups = names_in(info.groups),
+            .users = names_in(text_of(info.users)),
+            .accounts = names_in(text_of(info.accounts)),
+            .groups = names_in(text_of(info.groups)),
             .maintenance = has(RESERVE_FLAG_MAINT),
             .flexible = has(RESERVE_FLAG_FLEX),
             .magnetic = has(RESERVE_FLAG_MAGNETIC),

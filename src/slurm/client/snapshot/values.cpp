@@ -1,27 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <pwd.h>
 
-#include <algorithm>
-
-#include "base/size.hpp"
-#include "base/text.hpp"
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/slurm.hpp"
 
 namespace fairway::client {
-
-std::vector<std::uint64_t> tres_counts(std::string_view text,
-                                       const std::vector<std::string>& tres) {
-    std::vector<std::uint64_t> counts(tres.size());
-    for (const std::string_view entry : split(text, ',')) {
-        const std::size_t equals = entry.rfind('=');
-        const auto name = std::find(tres.begin(), tres.end(), entry.substr(0, equals));
-        if (name == tres.end() || equals == std::string_view::npos) continue;
-        counts[static_cast<std::size_t>(name - tres.begin())] =
-            parse_size(entry.substr(equals + 1), tres_base_unit(*name)).value_or(0);
-    }
-    return counts;
-}
 
 MemoryRequest memory_request(std::uint64_t stored) {
     const std::uint64_t mb = stored & ~MEM_PER_CPU;

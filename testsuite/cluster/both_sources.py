@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Compares what the client module and Slurm's commands make of one cluster."""
+
+import json
+import math
+import re
+
+from harness import wait_until
+
+MODULE = {"FAIRWAY_SOURCE": "module"}
+COMMANDS = {"FAIRWAY_SOURCE": "commands"}
+
+#: How far the commands' rounding can move a figure, by the end of its path.
+_ROUNDING = {
+    r"\.reported\.\w+": 1e-6, r"\.usage": 0.01, r"\.wall": 1, r"\.terms\b.*": 0.01,
+}
+
+
+def differences(left, right, path="", near=lambda path: 0):
+    """A line for each place where two JSON values differ by more than near(path)."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return [line for key in sorted({*left, *right})
+                for line in differences(left.get(key), right.get(key), f"{path}.{key}", near)]
+    if isinstance(left, list) and isinstance(right, list) and len(left) == len(right):
+        return [line for at, pair in enumerate(zip(left, right))
+                for line in differences(*pair, f"{path}[{at}]", near)]
+    # A snapshot leaves out a figure of 0.
+    are_numbers = {type(left), type(right)} <= {int, float, type(None)}
+    if left == right or (are_numbers and math.isclose(left or 0, right or 0, abs_tol=near(path))):
+        return []
+    return [f"{path}: {left!r} through the module, {right!r} through the commands"]
+
+
+def snapshots(cluster, user=None, options=(), env=None):
+    """The module's and the commands', of a moment in which nothing changed."""
+    def take(source):
+        done = cluster.fairway("snapshot", *options, user=user, env={**source, **(env or {})})
+        return json.loads(done.stdout)
+
+    def steady():
+        before, commands, after = take(MODULE), take(COMMANDS), take(MODULE)
+        assert before["taken"] <= commands["taken"] <= after["taken"]
+        before["taken"] = commands["taken"] = after["taken"]
+        return (after, commands) if before == after else None
+
+    return wait_until(steady, "the cluster to stand still")
+
+
+def assert_same_snapshot(module, commands, whole_points=False):
+    """With `whole_points`, the TRES terms are as rough as sprio prints them."""
+    def near(path):
+        if whole_points and ".terms" in path:
+            return 1
+        return next((gap for end, gap in _ROUNDING.items() if re.search(f"{end}$", path)), 0)
+
+    lines = differences(_told_by_both(module), _told_by_both(commands), near=near)
+    assert not lines, "\n".join(lines)
+
+
+def _told_by_both(snapshot):
+    """Without what doc/sources.md says that the commands do not print."""
+    snapshot = json.loads(json.dumps(snapshot))
+    snapshot.pop("shows_fairway", None)
+    snapshot.setdefault("unseen", [])
+    snapshot["config"] = {each["key"]: each["value"] for each in snapshot["config"]}
+    snapshot["config"].pop("BOOT_TIME", None)
+    for association in snapshot.get("associations", []):
+        if association.get("shares") == 2**31 - 1:
+            association.get("reported", {}).pop("level_fs", None)
+    for job in snapshot.get("jobs", []):
+        shape = job.get("shape", {})
+        by_default = shape.get("min_nodes", 1) * shape.get("tasks_per_node", 1)
+        if shape.get("tasks") == by_default:
+            del shape["tasks"]
+    return snapshot
+
+
+def assert_same_report(cluster, pair, *words):
+    """Of one report, as JSON, on each of a pair of snapshots."""
+    module, commands = (
+        json.loads(cluster.fairway(*words, "--json", "--from", "-", stdin=json.dumps(each),
+                                   check=False).stdout)
+        for each in pair
+    )
+    lines = differences(module, commands, " ".join(map(str, words)), near=lambda path: 0.01)
+    assert not lines, "\n".join(lines)
