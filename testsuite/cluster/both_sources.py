@@ -4,8 +4,11 @@
 import json
 import math
 import re
+from typing import Any, Callable, Mapping, Optional, Sequence
 
-from harness import wait_until
+from harness import Cluster, wait_until
+
+Json = dict[str, Any]
 
 MODULE = {"FAIRWAY_SOURCE": "module"}
 COMMANDS = {"FAIRWAY_SOURCE": "commands"}
@@ -16,7 +19,7 @@ _ROUNDING = {
 }
 
 
-def differences(left, right, path="", near=lambda path: 0):
+def differences(left: Any, right: Any, path: str, near: Callable[[str], float]) -> list[str]:
     """A line for each place where two JSON values differ by more than near(path)."""
     if isinstance(left, dict) and isinstance(right, dict):
         return [line for key in sorted({*left, *right})
@@ -31,13 +34,16 @@ def differences(left, right, path="", near=lambda path: 0):
     return [f"{path}: {left!r} through the module, {right!r} through the commands"]
 
 
-def snapshots(cluster, user=None, options=(), env=None):
+def snapshots(
+    cluster: Cluster, user: Optional[str] = None, options: Sequence[str] = (),
+    env: Optional[Mapping[str, str]] = None,
+) -> tuple[Json, Json]:
     """The module's and the commands', of a moment in which nothing changed."""
-    def take(source):
+    def take(source: Mapping[str, str]) -> Json:
         done = cluster.fairway("snapshot", *options, user=user, env={**source, **(env or {})})
-        return json.loads(done.stdout)
+        return dict(json.loads(done.stdout))
 
-    def steady():
+    def steady() -> Optional[tuple[Json, Json]]:
         before, commands, after = take(MODULE), take(COMMANDS), take(MODULE)
         assert before["taken"] <= commands["taken"] <= after["taken"]
         before["taken"] = commands["taken"] = after["taken"]
@@ -46,18 +52,18 @@ def snapshots(cluster, user=None, options=(), env=None):
     return wait_until(steady, "the cluster to stand still")
 
 
-def assert_same_snapshot(module, commands, whole_points=False):
+def assert_same_snapshot(module: Json, commands: Json, whole_points: bool = False) -> None:
     """With `whole_points`, the TRES terms are as rough as sprio prints them."""
-    def near(path):
+    def near(path: str) -> float:
         if whole_points and ".terms" in path:
             return 1
         return next((gap for end, gap in _ROUNDING.items() if re.search(f"{end}$", path)), 0)
 
-    lines = differences(_told_by_both(module), _told_by_both(commands), near=near)
+    lines = differences(_told_by_both(module), _told_by_both(commands), "", near)
     assert not lines, "\n".join(lines)
 
 
-def _told_by_both(snapshot):
+def _told_by_both(snapshot: Json) -> Json:
     """Without what doc/sources.md says that the commands do not print."""
     snapshot = json.loads(json.dumps(snapshot))
     snapshot.pop("shows_fairway", None)
@@ -75,7 +81,7 @@ def _told_by_both(snapshot):
     return snapshot
 
 
-def assert_same_report(cluster, pair, *words):
+def assert_same_report(cluster: Cluster, pair: Sequence[Json], *words: object) -> None:
     """Of one report, as JSON, on each of a pair of snapshots."""
     module, commands = (
         json.loads(cluster.fairway(*words, "--json", "--from", "-", stdin=json.dumps(each),
