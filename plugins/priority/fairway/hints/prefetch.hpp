@@ -13,9 +13,13 @@
 
 namespace fairway::plugin {
 
-/// How many records a loop fetches before it works on them. Misses in the TLB overlap only when the
-/// hints come close together.
+/// How many pending jobs a loop fetches before it works on them. Misses in the TLB overlap only
+/// when the hints come close together.
 inline constexpr std::size_t prefetch_batch = 16;
+
+/// How far hints run ahead of the work on running jobs and associations. Those take many hints
+/// each, and AMD's cores drop some of a burst, so one record's go out at each step.
+inline constexpr std::size_t prefetch_distance = 8;
 
 /// `record` may be null or freed: a prefetch never faults.
 template <std::ptrdiff_t... offsets>

@@ -81,12 +81,13 @@ public:
     std::size_t refresh(
         Time now, Visit visit, Prefetch prefetch = [](const Run&) {}) {
         std::size_t not_pending = 0;
-        for (std::size_t at = 0, fetched = 0; at < runs_.size();) {
-            if (at >= fetched) {
-                fetched = std::min(at + prefetch_batch, runs_.size());
-                const auto batch = std::span{runs_}.subspan(at, fetched - at);
-                for (const Run& run : batch) prefetch_running(run.last_record, run.last_tres);
-                for (const Run& run : batch) prefetch(run);
+        for (std::size_t at = 0; at < runs_.size();) {
+            if (at + 3 * prefetch_distance < runs_.size())
+                prefetch_at<0, 64, 128>(&runs_[at + 3 * prefetch_distance]);
+            if (at + prefetch_distance < runs_.size()) {
+                const Run& later = runs_[at + prefetch_distance];
+                prefetch_running(later.last_record, later.last_tres);
+                prefetch(later);
             }
             job_record_t* const job = find_job_record(runs_[at].mark.job);
             if (!update(runs_[at], job, now)) {

@@ -2,7 +2,6 @@
 #include "records/associations.hpp"
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 #include <utility>
 
@@ -30,7 +29,7 @@ Usage usage_of(const slurmdb_assoc_usage_t& usage) {
 
 }  // namespace
 
-Associations::Associations(const std::function<void(AssociationBatch)>& update) {
+Associations::Associations(const Visit& prefetch, const Visit& update) {
     if (assoc_mgr_root_assoc == nullptr || assoc_mgr_assoc_list == nullptr) return;
     const auto count = static_cast<std::size_t>(list_count(assoc_mgr_assoc_list));
     records_.reserve(count);
@@ -41,30 +40,36 @@ Associations::Associations(const std::function<void(AssociationBatch)>& update) 
     const slurmdb_assoc_rec_t* parent = nullptr;
     Index parent_at = no_index;
     bool ordered = true;
-    slurm::Cursor<slurmdb_assoc_rec_t> cursor{assoc_mgr_assoc_list};
-    std::array<slurmdb_assoc_rec_t*, prefetch_batch> next{};
-    for (std::size_t next_size = cursor.next(next, prefetch_association); next_size > 0;) {
-        const auto current = next;
-        const AssociationBatch batch{current.data(), next_size};
-        next_size = cursor.next(next, prefetch_association);
-        update(batch);
-        for (std::size_t at = 0; at < batch.size(); ++at) {
-            if (at < next_size) prefetch_usage(next[at]->usage);
-            slurmdb_assoc_rec_t* const record = batch[at];
-            if (parent != record->usage->parent_assoc_ptr) {
-                parent = record->usage->parent_assoc_ptr;
-                parent_at = position(parent);
-            }
-            ordered = ordered && (tree_.empty() || parent_at != no_index);
-            add(*record, parent_at);
+    // A record points to its usage, and that to its arrays, so each is fetched in a step of its
+    // own.
+    const auto step = [&](std::size_t newest) {
+        const auto behind = [&](std::size_t steps) {
+            const std::size_t at = newest - steps * prefetch_distance;
+            return at < records_.size() ? records_[at] : nullptr;
+        };
+        if (const auto* const record = behind(1)) prefetch_usage(record->usage);
+        if (auto* const record = behind(2); record != nullptr && prefetch) prefetch(*record);
+        slurmdb_assoc_rec_t* const record = behind(3);
+        if (record == nullptr) return;
+        if (update) update(*record);
+        if (parent != record->usage->parent_assoc_ptr) {
+            parent = record->usage->parent_assoc_ptr;
+            parent_at = position(parent);
         }
-    }
+        ordered = ordered && (tree_.empty() || parent_at != no_index);
+        add(*record, parent_at);
+    };
+    slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](auto& record) {
+        prefetch_association(&record);
+        records_.push_back(&record);
+        step(records_.size() - 1);
+    });
+    for (std::size_t at = records_.size(); tree_.size() < records_.size(); ++at) step(at);
     if (!ordered || position(assoc_mgr_root_assoc) != 0) put_parents_first();
 }
 
-void Associations::add(slurmdb_assoc_rec_t& record, Index parent) {
+void Associations::add(const slurmdb_assoc_rec_t& record, Index parent) {
     if (record.user == nullptr) accounts_.emplace(&record, static_cast<Index>(tree_.size()));
-    records_.push_back(&record);
     usages_.push_back(record.usage);
     ids_.push_back(record.id);
     Association& association = tree_.emplace_back();
@@ -143,8 +148,8 @@ void Associations::publish(const ShareTree& tree, const Standings& standings,
     root.level_fs = fair_tree ? unset_figure : 0;
 
     for (std::size_t at = 1; at < records_.size(); ++at) {
-        if (at + 2 * prefetch_batch < usages_.size())
-            prefetch_figures(usages_[at + 2 * prefetch_batch]);
+        if (at + 2 * prefetch_distance < usages_.size())
+            prefetch_figures(usages_[at + 2 * prefetch_distance]);
         const Standing& row = standings.rows[at];
         slurmdb_assoc_usage_t& usage = *usages_[at];
         usage.shares_norm = row.norm_shares;

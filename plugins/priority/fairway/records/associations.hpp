@@ -16,25 +16,26 @@
 
 namespace fairway::plugin {
 
-using AssociationBatch = std::span<slurmdb_assoc_rec_t* const>;
+using AssociationRecords = std::span<slurmdb_assoc_rec_t* const>;
 
 /// Slurm's associations as a share tree. Make and use it within one hold of `write_usage`.
 class Associations {
 public:
-    /// Calls `update` for each batch of records while it is in the cache, and then reads its users'
-    /// usage.
-    explicit Associations(const std::function<void(AssociationBatch)>& update =
-                              [](AssociationBatch) {});
+    using Visit = std::function<void(slurmdb_assoc_rec_t&)>;
+
+    /// Calls `update` for each record while it is in the cache, and then reads a user's usage. A
+    /// little earlier it calls `prefetch`. Neither may use the list of associations.
+    explicit Associations(const Visit& prefetch = {}, const Visit& update = {});
 
     /// Parents first; empty without slurmdbd.
-    [[nodiscard]] std::span<slurmdb_assoc_rec_t* const> records() const { return records_; }
+    [[nodiscard]] AssociationRecords records() const { return records_; }
 
     /// The accounts that hold usage of deleted children, by id.
     [[nodiscard]] std::vector<slurmdb_assoc_rec_t*> holders_of_deleted() const;
 
     /// Calls `visit(state::Link)` for all but the root. Call it before `take_tree`.
-    template <typename Visit>
-    void for_each_link(Visit visit) const {
+    template <typename VisitLink>
+    void for_each_link(VisitLink visit) const {
         for (std::size_t at = 1; at < tree_.size(); ++at) {
             visit(state::Link{ids_[at], ids_[tree_[at].parent]});
         }
@@ -51,7 +52,7 @@ public:
     [[nodiscard]] std::shared_ptr<const RatedAssociations> rated(const Standings& standings) const;
 
 private:
-    void add(slurmdb_assoc_rec_t& record, Index parent);
+    void add(const slurmdb_assoc_rec_t& record, Index parent);
     [[nodiscard]] Index position(const slurmdb_assoc_rec_t* account) const;
     void put_parents_first();
 

@@ -163,18 +163,17 @@ void Charges::settle_qos() {
 
 Associations Charges::settle(const CycleSpan& span) {
     const bool is_afresh = counting_ == Counting::afresh;
-    Associations associations{[&](AssociationBatch batch) {
-        for (const slurmdb_assoc_rec_t* const association : batch) {
-            prefetch_tres_usage(*association->usage);
-            if (prefetch(association->id) || is_afresh) prefetch_counters(*association->usage);
-        }
-        for (slurmdb_assoc_rec_t* const association : batch) {
-            decay(*association, span.kept());
-            if (is_afresh) clear_counters(*association);
-            Index entry = entries_.empty() ? no_index : latest_.find(association->id);
-            for (; entry != no_index; entry = entries_[entry].earlier) settle_own(entry);
-        }
-    }};
+    const auto prefetch_one = [&](const slurmdb_assoc_rec_t& association) {
+        prefetch_tres_usage(*association.usage);
+        if (prefetch(association.id) || is_afresh) prefetch_counters(*association.usage);
+    };
+    const auto settle_one = [&](slurmdb_assoc_rec_t& association) {
+        decay(association, span.kept());
+        if (is_afresh) clear_counters(association);
+        Index entry = entries_.empty() ? no_index : latest_.find(association.id);
+        for (; entry != no_index; entry = entries_[entry].earlier) settle_own(entry);
+    };
+    Associations associations{prefetch_one, settle_one};
     settle_associations();
 
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](auto& qos) {

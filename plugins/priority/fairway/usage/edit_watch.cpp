@@ -69,7 +69,7 @@ void log_cleared(const std::string& owner) {
     log_error(fmt::format("the usage of {} was infinite or not a number, and is now 0", owner));
 }
 
-void clear_nonsense(AssociationBatch associations) {
+void clear_nonsense(AssociationRecords associations) {
     for (slurmdb_assoc_rec_t* const it : associations) {
         if (it->leaf_usage == nullptr || !find_nonsense(*it->leaf_usage, /*clears=*/true)) continue;
         log_cleared(it->user != nullptr ? fmt::format("user {} in account {}", it->user, it->acct)

@@ -15,7 +15,7 @@ namespace {
 /// Finds who holds a saved association's usage today.
 class Successors {
 public:
-    Successors(const std::vector<state::Link>& tree, AssociationBatch associations) {
+    Successors(const std::vector<state::Link>& tree, AssociationRecords associations) {
         for (const auto [child, parent] : tree) {
             if (parent != 0) parents_[child] = parent;
         }
@@ -53,7 +53,7 @@ void charge_again(Record& record, const state::Stretch& stretch, const CycleSpan
 }
 
 void restore_associations(const state::TableRecovery& saved, const Successors& successors,
-                          AssociationBatch associations) {
+                          AssociationRecords associations) {
     if (saved.rows) {
         for (slurmdb_assoc_rec_t* const association : associations) decay(*association, 0);
         add_usage(*saved.rows, std::cref(successors));
@@ -95,7 +95,7 @@ void restore_qos(const state::TableRecovery& saved) {
 
 }  // namespace
 
-void restore_usage(const state::Restoration& saved, AssociationBatch associations) {
+void restore_usage(const state::Restoration& saved, AssociationRecords associations) {
     restore_associations(saved.tables.associations, Successors{saved.tree, associations},
                          associations);
     restore_qos(saved.tables.qos);

@@ -50,7 +50,7 @@ void add_rows(const state::UsageTable& table, RecordOf record_of) {
 
 }  // namespace
 
-state::UsageTable export_usage(AssociationBatch associations) {
+state::UsageTable export_usage(AssociationRecords associations) {
     state::UsageTable table = empty_table();
     table.values.reserve(associations.size() * table.columns());
     for (const slurmdb_assoc_rec_t* const association : associations) {

@@ -13,7 +13,7 @@
 namespace fairway::plugin {
 
 /// Each one's own usage; an account's is that of its deleted children.
-[[nodiscard]] state::UsageTable export_usage(AssociationBatch associations);
+[[nodiscard]] state::UsageTable export_usage(AssociationRecords associations);
 [[nodiscard]] state::UsageTable export_qos_usage();
 
 /// Adds each row to the own usage of `owner(id)`, unless that is null. The sums of the tree are
