@@ -16,6 +16,10 @@ function(fairway_library name)
   add_library(fairway_${name} STATIC ${sources})
   target_include_directories(fairway_${name} PUBLIC ${headers})
   target_link_libraries(fairway_${name} PUBLIC ${ARGN})
+  if(FAIRWAY_PRECOMPILE)
+    # Nearly every file has it through base/units.hpp, so this hides no missing include.
+    target_precompile_headers(fairway_${name} PRIVATE <chrono>)
+  endif()
 endfunction()
 
 # Sets `variable` to what links `library`, or in the static program the archive libNAME.a.
