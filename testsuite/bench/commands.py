@@ -129,6 +129,6 @@ def why(bench: Bench) -> Iterator[Result]:
         calls = _calls_of(cluster, *through_commands)
         theirs = sum(_run(cluster, 3, *_AS_ON_A_SITE, *call).seconds for call in calls)
         slower = _run(cluster, 3, *through_commands).seconds
-    yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 1, "s")
+    yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 0.5, "s")
     label = f"  through Slurm's commands, against those {len(calls)} calls"
     yield times_as_much(label, slower, theirs, 1.5, "s")
