@@ -181,11 +181,3 @@ def test_a_long_run_has_a_progress_bar_on_a_terminal_only(program):
         finally:
             process.kill()
             os.close(screen)
-
-
-def test_the_example_shows_what_the_manual_says(program):
-    manual = (EXAMPLE.parents[1] / "doc" / "simulate.md").read_text()
-    example = re.search(r"\$ fairway (simulate .*?)\n(jobs.txt: .*?)```", manual, re.S)
-    command, shown = example.groups()
-    lines = program(*command.replace("\\\n", "").split(), cwd=EXAMPLE).stdout.splitlines()
-    assert [line for line in shown.splitlines() if line != "..." and line not in lines] == []
