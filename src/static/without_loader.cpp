@@ -15,7 +15,8 @@ namespace {
 /// getent comes with the host's C library, and asks whatever name services the host has.
 std::optional<std::string> name_in(const char* database, std::uint32_t id) {
     try {
-        const std::string entry = commands::output_of({"getent", {database, std::to_string(id)}});
+        const std::string entry =
+            commands::output_of({"getent", {database, std::to_string(id)}, {}, "/usr/bin:/bin"});
         return entry.substr(0, entry.find(':'));
     } catch (const commands::CommandError& failure) {
         if (failure.cause != commands::CommandError::Cause::failed) throw;

@@ -161,7 +161,6 @@ def test_share_as_json(cluster):
 @pytest.mark.parametrize("kind", ["link", "wrapper"])
 def test_sshare_may_be_fairway_itself(cluster, static, tmp_path, kind):
     env = in_place_of(tmp_path, sshare=f'exec {static} share "$@"' if kind == "wrapper" else None)
-    (tmp_path / "getent").symlink_to(shutil.which("getent"))
     if kind == "link":
         (tmp_path / "sshare").symlink_to(static)
     done = cluster.run(tmp_path / "sshare", "-a", env=env)
@@ -170,7 +169,7 @@ def test_sshare_may_be_fairway_itself(cluster, static, tmp_path, kind):
 
 
 @pytest.mark.parametrize("name, script, words", [
-    ("squeue", None, "Slurm's 'squeue' is not on PATH"),
+    ("squeue", None, "the command 'squeue' is not on PATH"),
     ("scontrol", "echo no munge >&2; exit 3", "'scontrol show config' failed with status 3: no mu"),
     ("scontrol", "echo hello", "cannot read what 'scontrol show config' printed"),
     ("squeue", "echo '1|ana|PENDING'", "cannot read what 'squeue' printed"),

@@ -41,10 +41,12 @@ Seconds time_allowed() {
 }
 
 /// Empty if there is none. A site may have made sshare a link to Fairway.
-std::string find_program(std::string_view name) {
+std::string find_program(std::string_view name, const std::string& further_folders) {
     namespace fs = std::filesystem;
-    const char* const path = std::getenv("PATH");
-    for (const std::string_view folder : words_of(path != nullptr ? path : "/usr/bin:/bin", ":")) {
+    const char* const chosen = std::getenv("PATH");
+    const std::string path =
+        (chosen != nullptr ? chosen : "/usr/bin:/bin") + (":" + further_folders);
+    for (const std::string_view folder : words_of(path, ":")) {
         const fs::path file = fs::path{folder} / name;
         std::error_code ignored;
         if (fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0 &&
@@ -206,8 +208,8 @@ private:
 
 std::string output_of(const CommandLine& command) {
     const std::string name = command.name.substr(0, command.name.find(' '));
-    const std::string program = find_program(name);
-    if (program.empty()) throw CommandError(fmt::format("Slurm's '{}' is not on PATH", name));
+    const std::string program = find_program(name, command.further_folders);
+    if (program.empty()) throw CommandError(fmt::format("the command '{}' is not on PATH", name));
     return Child{command, program}.finish();
 }
 

@@ -28,6 +28,8 @@ struct CommandLine {
     std::vector<std::string> arguments;
     /// `NAME=value`, in place of the caller's.
     std::vector<std::string> variables;
+    /// Where the program is looked for after PATH, in PATH's form.
+    std::string further_folders;
 };
 
 /// The standard output of a program on PATH, which is never Fairway under another name. It runs
