@@ -301,6 +301,7 @@ Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, const ListSh
         if (wanted.resources) complete_nodes(*reading.nodes, partitions, snapshot);
     }
     complete_partitions(partitions, snapshot);
+    if (snapshot.licences) std::ranges::stable_sort(*snapshot.licences, {}, &Licence::name);
     complete_jobs(snapshot);
     if (!snapshot.cluster.tree.empty() && !runs_basic(snapshot)) {
         ReportedFigures figures{snapshot.cluster};

@@ -280,6 +280,11 @@ private:
         add_gres(text.cell(JobColumn::tres_per_job), GresPer::job, shape);
         add_gres(text.cell(JobColumn::tres_per_socket), GresPer::socket, shape);
         add_gres(text.cell(JobColumn::tres_per_task), GresPer::task, shape);
+        // Slurm shows a task for each node for a job that gave no number, which may yet spread.
+        if (shape.tasks == shape.min_nodes && on_node == 0 &&
+            std::ranges::count(shape.gres, GresPer::task, &GresRequest::per) == 0) {
+            shape.tasks = 0;
+        }
         const auto core_spec = fields.find("CoreSpec");
         shape.has_other_options =
             count_given(fields["Contiguous"]) != 0 || text.number(JobColumn::switches) != 0 ||
