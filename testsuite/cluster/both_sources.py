@@ -46,10 +46,19 @@ def snapshots(
     def steady() -> Optional[tuple[Json, Json]]:
         before, commands, after = take(MODULE), take(COMMANDS), take(MODULE)
         assert before["taken"] <= commands["taken"] <= after["taken"]
-        before["taken"] = commands["taken"] = after["taken"]
+        for each in (before, commands, after):
+            _move_on(each, after["taken"])
         return (after, commands) if before == after else None
 
     return wait_until(steady, "the cluster to stand still")
+
+
+def _move_on(snapshot: Json, now: int) -> None:
+    """The controller gives the present for a start that is overdue."""
+    snapshot["taken"] = now
+    for job in snapshot.get("jobs", []):
+        if "expected_start" in job:
+            job["expected_start"] = max(job["expected_start"], now + 1)
 
 
 def assert_same_snapshot(module: Json, commands: Json, whole_points: bool = False) -> None:
@@ -90,3 +99,19 @@ def assert_same_report(cluster: Cluster, pair: Sequence[Json], *words: object) -
     )
     lines = differences(module, commands, " ".join(map(str, words)), near=lambda path: 0.01)
     assert not lines, "\n".join(lines)
+
+
+def assert_same_answers(cluster: Cluster) -> int:
+    """The snapshots, `queue`, and `why` of each pending job. Returns how many there were."""
+    module, commands = pair = snapshots(cluster)
+    assert_same_snapshot(module, commands)
+    pending = []
+    for job, other in zip(module["jobs"], commands["jobs"]):
+        if "shape" in job:
+            pending.append(job["id"])
+            # No command tells --ntasks=1 from the default, and a suggestion may name it.
+            other["shape"]["tasks"] = job["shape"].get("tasks", 0)
+    assert_same_report(cluster, pair, "queue")
+    for job in pending:
+        assert_same_report(cluster, pair, "why", job)
+    return len(pending)

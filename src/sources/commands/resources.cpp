@@ -66,9 +66,11 @@ void set_node_state(const Fields& fields, Node& node) {
                  : has("FAIL")  ? NodeState::failing
                  : has("DRAIN") ? NodeState::drained
                                 : NodeState::up;
-    // A node that was just resumed has the flag, and no boot time, yet takes jobs at once.
-    node.responding = !has("NOT_RESPONDING") || (time_in(fields["BootTime"]) == no_time &&
-                                                 time_in(fields["SlurmdStartTime"]) != no_time);
+    // A node that was just resumed has the flag, and no boot time, yet takes jobs at once. So
+    // does one that is being powered up.
+    node.responding =
+        !has("NOT_RESPONDING") || has("POWERING_UP") ||
+        (time_in(fields["BootTime"]) == no_time && time_in(fields["SlurmdStartTime"]) != no_time);
     node.powered_down = has("POWERED_DOWN");
     node.reserved = has("RESERVED");
     node.in_maintenance = has("MAINTENANCE");

@@ -17,9 +17,10 @@ void copy_node_details(const node_info_t& info, const Cluster& cluster, LiveNode
     const auto has = [&](auto flag) { return (info.node_state & flag) != 0; };
     Node& node = live.node;
     node.reason = text_of(info.reason);
-    // A node that was just resumed has the flag, and no boot time, yet takes jobs at once.
-    node.responding =
-        !has(NODE_STATE_NO_RESPOND) || (info.boot_time == 0 && info.slurmd_start_time != 0);
+    // A node that was just resumed has the flag, and no boot time, yet takes jobs at once. So
+    // does one that is being powered up.
+    node.responding = !has(NODE_STATE_NO_RESPOND) || has(NODE_STATE_POWERING_UP) ||
+                      (info.boot_time == 0 && info.slurmd_start_time != 0);
     node.powered_down = has(NODE_STATE_POWERED_DOWN);
     node.reserved = has(NODE_STATE_RES);
     node.in_maintenance = has(NODE_STATE_MAINT);
