@@ -33,6 +33,9 @@ Life cycle (cluster.py)
     after a restart. mounts.py gives a state folder that is full or read-only.
     Config(keep=True) outlives this process; stop_kept(folder) ends it.
 
+When jobs start (schedulers.py)
+    Schedulers keeps slurmctld from starting any job, except in the passes that a test asks for.
+
 Where Fairway comes from (build.py)
     FAIRWAY_BUILD            a build folder; by default build/ of the checkout
     FAIRWAY_SANITIZED_BUILD  a build with ASan or TSan, for Config(sanitized=True)
@@ -53,12 +56,13 @@ from .config import ALIAS, CLUSTER_NAME, FAIRWAY, STOCK, Config, Nodes
 from .process import CommandError, Result, run, wait_until
 from .readings import Job, Usage
 from .reference import REFERENCE_TABLE, reference_tree, small_tree
+from .schedulers import Schedulers
 from .services import Services
 from .tree import PARENT, Account, Tree, User
 
 __all__ = [
     "ALIAS", "CLUSTER_NAME", "FAIRWAY", "PARENT", "REFERENCE_TABLE", "STOCK", "Account", "Build",
-    "Clock", "Cluster", "CommandError", "Config", "Job", "Nodes", "Result", "Services", "Tree",
-    "Usage", "User", "reference_tree", "run", "slurm_release", "small_tree", "stop_kept",
-    "wait_until",
+    "Clock", "Cluster", "CommandError", "Config", "Job", "Nodes", "Result", "Schedulers",
+    "Services", "Tree", "Usage", "User", "reference_tree", "run", "slurm_release", "small_tree",
+    "stop_kept", "wait_until",
 ]
