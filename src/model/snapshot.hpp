@@ -66,6 +66,8 @@ struct Snapshot {
     std::string policy_state;
     /// PriorityType, such as "priority/fairway"; empty if unknown.
     std::string plugin;
+    /// Whether the controller showed that Fairway is its plugin; unset if the source cannot tell.
+    std::optional<bool> shows_fairway;
     /// Such as "24.11.5"; empty if unknown.
     std::string slurm_version;
     /// The user who took it; empty if unknown.

@@ -11,6 +11,7 @@ SCRIPT = Path(__file__).resolve().parents[2] / "etc" / "fairway.bash"
 #: Each subcommand, and one of its options.
 OPTIONS = {
     "share": "--parsable2", "snapshot": "--from", "queue": "--json", "why": "--versus",
+    "verify": "--rules",
     "forecast": "--user", "lint": "--json", "policy": "--from", "metrics": "--from",
     "groups": "--json", "import": "--out", "simulate": "--jobs-out",
 }

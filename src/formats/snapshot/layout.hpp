@@ -155,10 +155,10 @@ void fields(Of<JobRecord>, auto&& field) {
 }
 
 // Without the nodes, associations and jobs, which are read and written one at a time.
-FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, caller, whole_tree, whole_queue,
-               whole_reservations, whole_config, implied, has_shares, has_usage, has_settings,
-               has_jobs, has_all_limits, has_accounting, has_tables, unseen, cluster, qos_use,
-               queue_rules, config, policy_state, reservations, licences)
+FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, shows_fairway, caller, whole_tree,
+               whole_queue, whole_reservations, whole_config, implied, has_shares, has_usage,
+               has_settings, has_jobs, has_all_limits, has_accounting, has_tables, unseen, cluster,
+               qos_use, queue_rules, config, policy_state, reservations, licences)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

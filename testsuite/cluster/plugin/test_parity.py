@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Both plugins start from one saved state, at one time, and must show the same.
+`fairway verify` must find nothing unexplained under either.
 
 FAIRWAY_PARITY_SEEDS=N tries every setting in every algorithm on N sites.
 """
@@ -11,6 +12,7 @@ import pytest
 
 from harness import FAIRWAY, STOCK, Cluster
 from plugin.random_site import fill_queue, random_config, submit_random_job
+from plugin.verifying import assert_alterations_are_caught, verified
 from plugin.view import View, plugin_errors
 
 ALGORITHMS = ["", "NO_FAIR_TREE", "DEPTH_OBLIVIOUS"]
@@ -76,7 +78,16 @@ class Sites:
         rng = random.Random(self.seed)
         for _ in range(4):
             submit_random_job(self.cluster, rng)
-        return View.of(self.cluster)
+        view = View.of(self.cluster)
+        report = verified(self.cluster)
+        assert report["plugin"]["running"] == plugin
+        assert report["associations"]["compared"] == len(view.sshare) - 1
+        assert report["jobs"]["compared"] > (0 if "INCR_ONLY" in choices else 40)
+        if plugin == STOCK and len(choices) == 1:
+            assert_alterations_are_caught(self.cluster)
+            by_commands = verified(self.cluster, env={"FAIRWAY_SOURCE": "commands"})
+            assert by_commands["jobs"]["compared"] > 40
+        return view
 
     def close(self):
         if self.cluster:

@@ -43,7 +43,7 @@ void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
     snapshot.caller = user_name(getuid());
     if (working_cluster_rec == nullptr) reading.slurm_conf = text_of(slurm_conf.slurm_conf);
     copy_configuration(*conf, snapshot);
-    reading.shows_fairway = slurm::shows_presence(*conf);
+    snapshot.shows_fairway = reading.shows_fairway = slurm::shows_presence(*conf);
     reading.preempts_within = (conf->preempt_mode & PREEMPT_MODE_WITHIN) != 0;
 
     const bool has_database = text_of(conf->accounting_storage_type).ends_with("slurmdbd");
