@@ -28,14 +28,17 @@ std::unique_ptr<Controller> chosen_controller() {
 
 }  // namespace
 
-std::vector<std::string> Controller::connect(const Connection& connection) {
-    // Slurm would wait a minute for the file to appear.
+void Controller::check_slurm_conf() {
     const char* const path = std::getenv("SLURM_CONF");
     if (path != nullptr && access(path, R_OK) != 0) {
         throw std::runtime_error(std::string{"SLURM_CONF names '"} + path +
                                  "': " + std::generic_category().message(errno) +
                                  ". Set it to your cluster's slurm.conf, or unset it");
     }
+}
+
+std::vector<std::string> Controller::connect(const Connection& connection) {
+    check_slurm_conf();
     std::vector<std::string> clusters = find_clusters(connection);
     if (!connection.clusters) return clusters;
     if (clusters.empty()) {

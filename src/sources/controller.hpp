@@ -51,6 +51,10 @@ public:
     /// "module", or "commands" with the reason.
     [[nodiscard]] virtual std::string description() const = 0;
 
+protected:
+    /// Throws if SLURM_CONF names no file, for which Slurm would wait a minute.
+    static void check_slurm_conf();
+
 private:
     /// `connect`, without its checks. Those that cannot be reached are left out.
     virtual std::vector<std::string> find_clusters(const Connection& connection) = 0;

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from both_sources import COMMANDS, MODULE, assert_same_report, assert_same_snapshot, snapshots
+from both_sources import (
+    COMMANDS, MODULE, assert_same_answers, assert_same_report, assert_same_snapshot, snapshots,
+)
 from harness import (
     CLUSTER_NAME, PARENT, STOCK, Account, Build, Nodes, Tree, User, run, slurm_release, wait_until,
 )
@@ -169,6 +171,7 @@ def test_sshare_may_be_fairway_itself(cluster, static, tmp_path, kind):
 
 
 @pytest.mark.parametrize("name, script, words", [
+    ("scontrol", None, "'scontrol' is not on PATH; to work without a cluster, give --from FILE"),
     ("squeue", None, "the command 'squeue' is not on PATH"),
     ("scontrol", "echo no munge >&2; exit 3", "'scontrol show config' failed with status 3: no mu"),
     ("scontrol", "echo hello", "cannot read what 'scontrol show config' printed"),
@@ -228,3 +231,13 @@ def test_private_data_hides_the_same_and_what_it_refuses_is_named(cluster):
             for job in (*module.get("jobs", []), *commands.get("jobs", [])):
                 job.get("shape", {}).pop("memory", None)
         assert_same_snapshot(module, commands, whole_points=True)
+
+
+def test_a_site_without_slurmdbd_and_priorities(make_cluster):
+    cluster = make_cluster(
+        plugin=STOCK, slurmdbd=False, slurmd=False, logins=["ana"],
+        settings={"PriorityType": "priority/basic", "AccountingStorageEnforce": None},
+    )
+    assert_same_snapshot(*snapshots(cluster))
+    cluster.submit("-n2", user="ana")
+    assert assert_same_answers(cluster) == 1

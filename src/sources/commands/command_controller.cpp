@@ -154,6 +154,7 @@ private:
 
     /// That of the commands, which may be older than the controller's.
     int release() {
+        check_slurm_conf();
         if (!release_) release_ = Call{"", "scontrol", {"-V"}}.read(release_of);
         return *release_;
     }

@@ -209,7 +209,12 @@ private:
 std::string output_of(const CommandLine& command) {
     const std::string name = command.name.substr(0, command.name.find(' '));
     const std::string program = find_program(name, command.further_folders);
-    if (program.empty()) throw CommandError(fmt::format("the command '{}' is not on PATH", name));
+    if (program.empty()) {
+        // Every report begins with scontrol, so a host without it has no Slurm.
+        const char* const cure =
+            name == "scontrol" ? "; to work without a cluster, give --from FILE" : "";
+        throw CommandError(fmt::format("the command '{}' is not on PATH{}", name, cure));
+    }
     return Child{command, program}.finish();
 }
 
