@@ -236,7 +236,8 @@ def test_private_data_hides_the_same_and_what_it_refuses_is_named(cluster):
 def test_a_site_without_slurmdbd_and_priorities(make_cluster):
     cluster = make_cluster(
         plugin=STOCK, slurmdbd=False, slurmd=False, logins=["ana"],
-        settings={"PriorityType": "priority/basic", "AccountingStorageEnforce": None},
+        settings={"PriorityType": "priority/basic", "AccountingStorageEnforce": None,
+                  "PriorityCalcPeriod": None, "PriorityWeightFairshare": None},
     )
     assert_same_snapshot(*snapshots(cluster))
     cluster.submit("-n2", user="ana")
