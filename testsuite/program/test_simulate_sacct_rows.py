@@ -133,3 +133,15 @@ def test_a_cluster_is_never_chosen_blindly(simulate):
     assert "several clusters (east, west)" in simulate.failure(
         CLUSTERS, "-c", other, conf=ONE_NODE + "ClusterName=west\n")
     assert owners(simulate, "".join(CLUSTERS.splitlines(True)[:2])) == [("1", "ana", "lab")]
+
+
+def test_the_jobs_of_a_single_cluster_run_under_any_name(simulate):
+    trace = table("JobID Cluster User Account Submit Elapsed NCPUS",
+                  {"Cluster": "east"}, BEN | {"Cluster": "east"})
+    conf = ONE_NODE + "ClusterName=trial\n"
+    both = [("1", "ana", "lab"), ("2", "ben", "lab")]
+    assert owners(simulate, trace, conf=conf) == both
+    assert owners(simulate, trace, accounts="Cluster - 'west'\n") == both
+    report = simulate.report(trace, conf=conf)
+    assert report["trace"]["skipped"] == {}
+    assert "The trace is of cluster east, and was replayed on trial." in report["runs"][0]["notes"]

@@ -74,10 +74,8 @@ constexpr std::array name_columns{&SacctHeader::user,  &SacctHeader::account,
 
 class SacctReader {
 public:
-    SacctReader(LineReader& lines, std::span<const std::string> clusters)
-        : lines_(lines), wanted_clusters_(clusters) {}
-
-    Trace read(SacctHeader header) && {
+    SacctReader(const SacctHeader& header, LineReader& lines, std::span<const std::string> clusters)
+        : lines_(lines), wanted_clusters_(clusters) {
         if (!header.limit) {
             notes_.emplace_back("The trace has no Timelimit, so each job got the default one.");
         }
@@ -85,7 +83,31 @@ public:
             notes_.push_back(fmt::format("The trace has no AllocTRES, so jobs hold no GPUs{}.",
                                          header.memory ? "" : " and no memory"));
         }
-        for_each_row(std::move(header), lines_, [this](const SacctRow& row) { read_row(row); });
+    }
+
+    void read_row(const SacctRow& row) {
+        turn_to(row);
+        if (row.text.find('\n') == std::string::npos && split_first_line(row)) return take_job();
+        const std::vector<Reading> readings = readings_of(row);
+        std::set<std::string_view> causes;
+        for (const Reading& reading : readings) {
+            look_at(reading);
+            causes.insert(text_of(cause_to_skip()));
+        }
+        if (readings.size() == 1 || (causes.size() == 1 && !causes.contains(""))) {
+            return take_job();
+        }
+        doubts_.push_back({row, builder_.keep_place()});
+    }
+
+    /// Whether the rows so far name no cluster that is wanted, and at most one other.
+    [[nodiscard]] bool may_be_of_one_other_cluster() const {
+        return kept_clusters_.empty() && other_clusters_.size() <= 1;
+    }
+
+    [[nodiscard]] const std::set<std::string>& other_clusters() const { return other_clusters_; }
+
+    Trace finish() && {
         settle_doubts();
         check_clusters();
         Trace trace = std::move(builder_).finish();
@@ -119,21 +141,6 @@ private:
         // An editor may have cut the tabs before empty cells at the end.
         if (header_->separator == "\t") cells_.resize(std::max(cells_.size(), columns));
         return cells_.size() == columns;
-    }
-
-    void read_row(const SacctRow& row) {
-        turn_to(row);
-        if (row.text.find('\n') == std::string::npos && split_first_line(row)) return take_job();
-        const std::vector<Reading> readings = readings_of(row);
-        std::set<std::string_view> causes;
-        for (const Reading& reading : readings) {
-            look_at(reading);
-            causes.insert(text_of(cause_to_skip()));
-        }
-        if (readings.size() == 1 || (causes.size() == 1 && !causes.contains(""))) {
-            return take_job();
-        }
-        doubts_.push_back({row, builder_.keep_place()});
     }
 
     /// At least one.
@@ -379,10 +386,11 @@ private:
         }
         if (other_clusters_.empty()) return;
         if (kept_clusters_.empty()) {
-            lines_.fail(fmt::format(
-                "it has no job of cluster {}, only of {}; to replay those, give slurm.conf their "
-                "ClusterName",
-                first_few(wanted_clusters_), first_few(other_clusters_)));
+            lines_.fail(
+                fmt::format("it has no job of cluster {}, only of {}; choose one with ClusterName "
+                            "in slurm.conf, "
+                            "or with sacct -M",
+                            first_few(wanted_clusters_), first_few(other_clusters_)));
         }
         notes_.push_back(fmt::format("Only the jobs of cluster {} were replayed, not those of {}.",
                                      *kept_clusters_.begin(), first_few(other_clusters_)));
@@ -408,7 +416,22 @@ private:
 }  // namespace
 
 Trace read_sacct(SacctHeader header, LineReader& lines, std::span<const std::string> clusters) {
-    return SacctReader{lines, clusters}.read(std::move(header));
+    SacctReader reader{header, lines, clusters};
+    // Standard input cannot be read again, should all of it turn out to be of one other cluster.
+    std::optional<SacctReader> of_any_cluster;
+    if (header.cluster && !clusters.empty()) {
+        of_any_cluster.emplace(header, lines, std::span<const std::string>{});
+    }
+    for_each_row(std::move(header), lines, [&](const SacctRow& row) {
+        reader.read_row(row);
+        if (!reader.may_be_of_one_other_cluster()) of_any_cluster.reset();
+        if (of_any_cluster) of_any_cluster->read_row(row);
+    });
+    if (!of_any_cluster || reader.other_clusters().empty()) return std::move(reader).finish();
+    Trace trace = std::move(*of_any_cluster).finish();
+    trace.notes.push_back(fmt::format("The trace is of cluster {}, and was replayed on {}.",
+                                      first_few(reader.other_clusters()), first_few(clusters)));
+    return trace;
 }
 
 }  // namespace fairway::trace

@@ -10,8 +10,8 @@
 namespace fairway {
 
 /// Reads `sacct -P` output or Standard Workload Format, below any prompt or title. Times without a
-/// zone are local. Rows that name a cluster are skipped unless it is among `clusters` or there are
-/// none, and those that are kept must all name the same. Throws `InputError`.
+/// zone are local. Of a trace of several clusters, it keeps the one that is among `clusters`.
+/// Throws `InputError`.
 [[nodiscard]] Trace parse_trace(trace::ByteSource source, const std::string& file,
                                 std::span<const std::string> clusters = {});
 
