@@ -142,3 +142,23 @@ def test_metrics_has_no_gauge_for_a_setting_that_a_part_lacks(program):
     text = program("metrics", "--from", "-", stdin=report(PriorityWeightAge=5000)).stdout
     assert 'factor="age"} 5000' in text and 'part="settings"} 0' in text
     assert "half_life" not in text and 'factor="qos"' not in text
+
+
+def test_the_words_of_a_ticket_round_a_report_change_nothing(lint):
+    settings = report(PriorityWeightAge=0) + "\nand also\n" + report(PriorityWeightFairShare=5000)
+    found, _ = lint(f"Hello,\n\n{settings}\nAny idea?\nThanks,\nAna\n")
+    assert found == [("warning", "age-weight-zero")]
+
+
+@pytest.mark.parametrize("line, refused", [
+    ("PartitionName=a TRESBillingWeights=CPU=1.0, Mem=0.125G", True),
+    ("PartitionName=a TRESBillingWeights=CPU=1 GRES/gpu=8 Nodes=ALL", True),
+    ('PartitionName=a TRESBillingWeights="CPU=1," \\\n Node=2', True),
+    ("PriorityWeightTRES=CPU=1000, Mem=2000", True),
+    ("PartitionName=a TRESBillingWeights=CPU=1, Nodes=ALL", False),
+    ("DefMemPerCPU=4G", True),
+    ("MaxMemPerNode=64000MB", True),
+    ("MaxMemPerNode=UNLIMITED", False),
+])
+def test_a_list_that_a_space_cuts_and_a_size_with_a_unit_are_refused(lint, line, refused):
+    assert (("error", "bad-value") in lint(f"PriorityWeightQOS=0\n{line}\n")[0]) == refused

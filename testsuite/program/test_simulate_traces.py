@@ -58,6 +58,8 @@ FORMS = {
     "a bar in a job's name": f"{HEADER[:-1]}|JobName\n{FIRST[:-1]}|a|b\n{SECOND[:-1]}|c",
     "a prompt above and below": f"[ana@head ~]$ sacct -P -o JobName,{NAMES}\n{CLEAN}ana@head:~$ ",
     "a continued command": f"$ sacct -P \\\n> -o JobName,{NAMES}\n{CLEAN}",
+    "bash's own prompt below": f"{CLEAN}bash-5.1$ exit\n",
+    "SUSE's prompt below": f"{CLEAN}head:~ # ",
     "pasted in a ticket": f"```\n{CLEAN}```\n",
     "titles": f"2025 jobs, by user\n-----\nsacct: warning: slow\n{CLEAN}",
     "a title in a spreadsheet": ";;;\nJobs;;;\n" + CLEAN.replace("|", ";"),

@@ -2,6 +2,9 @@
 #include "formats/slurm_conf/refusals.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,6 +29,10 @@ bool begins_with_any(std::string_view text, const Words& beginnings) {
     const std::string lower = lower_case(text);
     return std::ranges::any_of(beginnings,
                                [&](const std::string& one) { return lower.starts_with(one); });
+}
+
+bool has_tres_type(std::string_view name) {
+    return begins_with_any(name, {"bb/", "fs/", "gres/", "ic/", "license/"});
 }
 
 std::string unknown_word(std::string_view word, const Words& known) {
@@ -54,6 +61,23 @@ std::string weights_fault(std::string_view list) {
         if (!fault.empty()) return fault;
     }
     return {};
+}
+
+/// Without quotes, a space ends a list of weights, and Slurm takes what follows for a setting.
+std::string stray_weight_fault(std::string_view key) {
+    static const Words built_in = tracked_tres("");
+    if (!is_among(key, built_in) && !has_tres_type(key)) return {};
+    return "Slurm will not start with a space before this weight; join it to its list with a "
+           "comma alone";
+}
+
+std::string megabytes_fault(std::string_view text) {
+    try {
+        static_cast<void>(slurm_number(text, std::numeric_limits<std::int64_t>::max()));
+        return {};
+    } catch (const std::invalid_argument& fault) {
+        return fault.what();
+    }
 }
 
 std::string enforcement_fault(std::string_view list) {
@@ -112,7 +136,7 @@ std::string partition_fault(const Written& setting) {
         !begins_with_any(value, {"yes:", "force:"})) {
         return unknown_word(value, sharing);
     }
-    return {};
+    return stray_weight_fault(key);
 }
 
 class RefusalFinder {
@@ -122,6 +146,13 @@ public:
     std::vector<InputError> find() && {
         for (const Written& setting : conf_->valueless) {
             refuse(&setting, "Slurm will not start with an empty value; give one, or remove it");
+        }
+        for (const Written& setting : conf_->settings) {
+            refuse(&setting, stray_weight_fault(setting.key));
+        }
+        for (const std::string_view key :
+             list_entries("DefMemPerCPU,DefMemPerGPU,DefMemPerNode,MaxMemPerCPU,MaxMemPerNode")) {
+            check(key, megabytes_fault);
         }
         check("PriorityWeightTRES", weights_fault);
         check("AccountingStorageEnforce", enforcement_fault);
@@ -199,7 +230,7 @@ private:
         const Words built_in = tracked_tres("");
         for (const std::string_view name : list_entries(list)) {
             if (is_among(name, built_in)) continue;
-            if (!begins_with_any(name, {"bb/", "fs/", "gres/", "ic/", "license/"})) {
+            if (!has_tres_type(name)) {
                 return excerpt(name) + " is no TRES; write it as in gres/gpu or license/matlab";
             }
             if (switches_off("AccountingStorageType")) {

@@ -71,11 +71,12 @@ bool frames_a_paste(std::string_view line) {
         line.find_first_not_of("-.[]\u2026 ") == std::string_view::npos) {
         return true;
     }
-    // Such as "$", "bash-5.1$", "[ana@login ~]$" and "(base) root@head:~#".
+    // Such as "$", "bash-5.1$", "[ana@login ~]$", "(base) root@head:~#" and "head:~ #".
     const std::size_t sign = line.find_first_of("$%#>");
     return sign != std::string_view::npos && line.find('=') > sign &&
            (sign + 1 == line.size() || line[sign + 1] == ' ') &&
-           (sign < word.size() || line.find('@') < sign);
+           (sign < word.size() || line.find('@') < sign ||
+            std::min(word.find(":~"), word.find(":/")) < word.size());
 }
 
 bool looks_like_show_config(std::string_view text) {
@@ -126,7 +127,12 @@ SlurmConf parse_show_config(std::string_view text, const std::string& file) {
             conf.is_whole = !has_gap && reports_every_part(conf.settings);
             break;
         }
-        if (number == lines.size() && line.find('=') == std::string_view::npos) break;
+        // The rest of a wrapped line stands right below a setting, unlike the words of a ticket.
+        const bool is_prose = number == lines.size() || reported_key(lines[number - 2]).empty();
+        if (is_prose && line.find('=') == std::string_view::npos) {
+            has_gap = true;
+            continue;
+        }
         // The line is not quoted, as it may be the rest of a password.
         throw InputError(file, number,
                          "expected 'Key = value'; if a long line was wrapped, join it again");

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "formats/slurm_conf/show_config.hpp"
 #include "formats/table_row.hpp"
 #include "formats/trace/row_fitter.hpp"
 
@@ -21,11 +22,10 @@ bool is_text(const SacctColumn& column) {
 
 /// Such as "[ana@head ~]$ sacct -P", a message of sacct's own, or the fence below a paste.
 bool is_from_terminal(std::string_view line, std::string_view separator) {
-    if (line.starts_with("sacct: ") || line == "```") return true;
-    const std::size_t sign = line.find_first_of("$#%>");
-    if (sign == std::string_view::npos || line.find(separator) <= sign) return false;
-    return (sign + 1 == line.size() || line[sign + 1] == ' ') &&
-           (sign == 0 || line.find('@') < sign);
+    const std::size_t separated = line.find(separator);
+    const bool is_row =
+        separated != std::string_view::npos && separated <= line.find_first_of("$#%>");
+    return line.starts_with("sacct: ") || (!is_row && frames_a_paste(line));
 }
 
 /// Decides where each row ends, since a name or a comment may have line breaks in it.
