@@ -127,6 +127,13 @@ Snapshot snapshot_of_shares(std::string_view text, const std::string& file) {
 void add_settings(Snapshot& snapshot, Snapshot site) {
     Cluster& accounts = snapshot.cluster;
     Cluster& cluster = site.cluster;
+    // Where an extract is silent, what sshare's figures showed still holds.
+    if (snapshot.reported && !site.knows("PriorityFlags")) {
+        cluster.settings.flags.algorithm = accounts.settings.flags.algorithm;
+    }
+    if (snapshot.reported && !site.knows("FairShareDampeningFactor")) {
+        cluster.settings.dampening = accounts.settings.dampening;
+    }
     reorder_use(snapshot, cluster.tres);
     widen_tres_tables(site);
     for (Partition& partition : cluster.partitions) {

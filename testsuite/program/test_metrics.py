@@ -132,3 +132,10 @@ def test_json_has_null_for_infinity(program):
     assert report["metrics"]["fairway_level_fair_share"]["samples"][0] == {
         "labels": {"account": "root", "user": "root", "partition": ""}, "value": None,
     }
+
+
+def test_a_dump_has_no_usage_and_names_no_policy(program):
+    series = metrics(program, "Cluster - 'c'\nParent - 'root'\nUser - 'ana':Fairshare=3\n")
+    assert {key.split("{")[0] for key in series} == {
+        "info", "source_complete", "shares", "shares_ratio"}
+    assert 'info{plugin="",slurm_version="",policy="",algorithm="",interleave=""}' in series

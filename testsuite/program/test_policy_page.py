@@ -186,3 +186,13 @@ def test_an_extract_has_no_defaults_stated_as_fact(program):
     assert report["half_life_seconds"] is None and report["max_age_seconds"] is None
     for claim in ("7 days", "5 minutes", "Waiting does not", "Fair Tree"):
         assert claim not in report["markdown"]
+
+
+def test_weights_alone_show_neither_flags_nor_times(program):
+    extract = ("PriorityWeightAge=10\nPriorityWeightFairshare=50\nPriorityWeightJobSize=5\n"
+               "PartitionName=a TRESBillingWeights=CPU=1,Mem=1G\n")
+    page = program("policy", "-", stdin=extract).stdout
+    for claim in ("7 days", "does not count", "More nodes", "add up", "| Part |"):
+        assert claim not in page
+    page = program("policy", "-", stdin=extract + "PriorityMaxAge=5-0\n").stdout
+    assert "A day of waiting is worth 0.04 of FairShare" in page

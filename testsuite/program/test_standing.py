@@ -266,3 +266,30 @@ def test_tables_that_disagree_without_naming_their_clusters(program):
     assert Asker(program, twice).json("why", "-u", "kirk")["unseen"] == []
     changed = twice.replace("|1761930|", "|17|", 1)
     assert "tables disagree" in Asker(program, changed).json("why", "-u", "kirk")["unseen"][0]
+
+
+def test_an_extract_without_flags_leaves_the_algorithm_to_the_figures(program, tmp_path):
+    extract = tmp_path / "extract"
+    extract.write_text("PriorityDecayHalfLife=10-0\nPriorityWeightFairshare=1000\n")
+    ask = Asker(program, SAVED["classic"])
+    text = ask.text("why", "-u", "kirk", "--config", extract)
+    assert "2^(-EffectvUsage" in text and "Level FS" not in text
+
+
+def test_a_price_from_an_extract_says_that_the_flags_may_change_it(program, tmp_path):
+    extract = tmp_path / "extract"
+    weights = "PartitionName=a Default=YES TRESBillingWeights=CPU=1,Mem=1G\n"
+    for flags in ("", "PriorityFlags=MAX_TRES\n"):
+        extract.write_text(flags + weights)
+        text = Asker(program, SAVED["fair_tree"]).text(
+            "forecast", "-u", "kirk", "--config", extract, "-c4", "--mem=8G", "-t60")
+        assert ("does not give PriorityFlags" in text) == (not flags)
+
+
+def test_a_forecast_says_why_its_figure_is_not_that_of_sshare(program):
+    saved = HEADER + ("root|||0.000000|400|1.000000|\n lab||1|1.000000|400|1.000000|\n"
+                      "  lab|ana|1|0.333333|300|0.750000|0.500000\n"
+                      "  lab|ben|1|0.333333|100|0.250000|1.000000\n"
+                      "  lab|cy|1|0.333333|0|0.000000|0.000000\n")
+    text = Asker(program, saved).text("forecast", "-u", "ana")
+    assert "FairShare 0.333333" in text and "cy has not been ranked yet" in text

@@ -123,6 +123,14 @@ void choose_association(const Snapshot& snapshot, const Choice& choice,
         subject.notes.push_back(who.user +
                                 " has not been ranked yet: sshare shows FairShare 0 until the next "
                                 "cycle, which gives the figure shown here for now.");
+    } else {
+        for (Index at = 0; at < names.size(); ++at) {
+            if (names[at].user.empty() || !awaits_cycle(snapshot, at)) continue;
+            subject.notes.push_back(names[at].user +
+                                    " has not been ranked yet and counts here, so sshare may show "
+                                    "another FairShare until the next cycle.");
+            break;
+        }
     }
     if (own.size() > 1) subject.notes.push_back(others_note(snapshot, choice, own));
 }

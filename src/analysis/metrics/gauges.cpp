@@ -17,11 +17,14 @@ const char* algorithm_label(Algorithm algorithm) {
 
 void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gauges) {
     const Settings& settings = snapshot.cluster.settings;
+    const bool knows_policy = snapshot.knows("PriorityParameters");
+    const bool knows_algorithm = snapshot.knows("PriorityFlags") || snapshot.reported;
+    const char* const interleave = settings.parameters.interleave ? "true" : "false";
     gauges.select({{"plugin", snapshot.plugin},
                    {"slurm_version", snapshot.slurm_version},
-                   {"policy", settings.parameters.policy},
-                   {"algorithm", algorithm_label(settings.flags.algorithm)},
-                   {"interleave", settings.parameters.interleave ? "true" : "false"}});
+                   {"policy", knows_policy ? settings.parameters.policy : ""},
+                   {"algorithm", knows_algorithm ? algorithm_label(settings.flags.algorithm) : ""},
+                   {"interleave", knows_policy ? interleave : ""}});
     gauges.add("info", 1, "What ranks the jobs.");
     const bool hides_tree = hidden.hides_accounts() || hidden.hides_users();
     for (const auto& [part, seen] :
@@ -53,6 +56,7 @@ void add_association(const Snapshot& snapshot, const Standing& row, Index at, Ga
         gauges.add("shares", association.shares, "RawShares; none for Fairshare=parent.");
     }
     gauges.add("shares_ratio", row.norm_shares, "NormShares.");
+    if (!snapshot.has_usage && !snapshot.reported) return;
     gauges.add("usage_ratio", row.norm_usage, "NormUsage: the part of the cluster's usage.");
     gauges.add("effective_usage", row.effective_usage, "EffectvUsage.");
     if (fair_tree && !association.uses_parent()) {

@@ -146,7 +146,9 @@ void list_partitions(PageWriter& out) {
     const BillingRule rule = out.settings.flags.billing;
     out.say(
         "A job adds to your usage, each second that it runs, for what it holds, used or not. {}",
-        rule == BillingRule::sum ? "The amounts in the table add up."
+        !out.site.snapshot.knows("PriorityFlags")
+            ? "Whether all is billed, or only the dearest, was not seen."
+        : rule == BillingRule::sum ? "The amounts in the table add up."
         : rule == BillingRule::max_tres
             ? "Of its CPUs, memory, nodes and GPUs, only the dearest is billed."
             : "Of its CPUs, memory and nodes, only the dearest is billed; GPUs are added.");

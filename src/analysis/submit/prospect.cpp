@@ -211,6 +211,8 @@ private:
         const Partition& partition = cluster_.partitions[placed.partition];
         note(partition.qos != no_index && !cluster_.qos[partition.qos].defined,
              "The source does not show the limits of the partition's QOS.");
+        note(!partition.billing_weights.empty() && !snapshot_.knows("PriorityFlags"),
+             "The source does not give PriorityFlags; under MAX_TRES the price would be lower.");
         const auto& rules = partition.rules;
         note(rules && !rules->accepts_jobs, "The partition takes no new jobs at present.");
         note(rules && !rules->allow_groups.empty(), "Not checked: the partition's AllowGroups.");

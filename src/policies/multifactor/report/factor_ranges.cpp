@@ -6,6 +6,26 @@
 #include "policies/multifactor/report/report.hpp"
 
 namespace fairway::multifactor {
+namespace {
+
+std::string reward_of_age(const Snapshot& snapshot) {
+    const Settings& settings = snapshot.cluster.settings;
+    std::string text = "Waiting";
+    if (snapshot.knows("PriorityMaxAge")) text += ", for up to " + in_words(settings.max_age);
+    if (!snapshot.knows("PriorityFlags")) return text;
+    return text + "; time held or on a dependency " +
+           (settings.flags.accrue_always ? "counts too" : "does not count");
+}
+
+std::string reward_of_size(const Snapshot& snapshot) {
+    if (!snapshot.knows("PriorityFavorSmall")) return "The number of nodes and CPUs";
+    const Settings& settings = snapshot.cluster.settings;
+    return fmt::format(
+        "{} nodes and CPUs{}", settings.favor_small ? "Fewer" : "More",
+        settings.flags.small_relative_to_time ? " for each minute of time limit" : "");
+}
+
+}  // namespace
 
 std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
     const Cluster& cluster = site.snapshot.cluster;
@@ -30,9 +50,7 @@ std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
          settings.parameters.interleave ? "An early turn, by shares, usage and work queued"
                                         : "Having used little of your share lately"},
         {range("age", weights.age), TermKind::age, "PriorityWeightAge", "Age",
-         fmt::format("Waiting, for up to {}; time held or on a dependency {}",
-                     in_words(settings.max_age),
-                     flags.accrue_always ? "counts too" : "does not count")},
+         reward_of_age(site.snapshot)},
         {range("qos", weights.qos, top(flags.normalise_qos, cluster.qos, priority)), TermKind::qos,
          "PriorityWeightQOS", "QOS", "The priority of the job's QOS"},
         {range("partition", weights.partition,
@@ -44,8 +62,7 @@ std::vector<WeightedFactor> weighted_factors(const SiteView& site) {
          TermKind::association, "PriorityWeightAssoc", "Association",
          "The priority given to your account, or to you in it"},
         {range("size", weights.size), TermKind::size, "PriorityWeightJobSize", "Size",
-         fmt::format("{} nodes and CPUs{}", settings.favor_small ? "Fewer" : "More",
-                     flags.small_relative_to_time ? " for each minute of time limit" : "")},
+         reward_of_size(site.snapshot)},
     };
     for (std::size_t at = 0; at < weights.tres.size() && at < cluster.tres.size(); ++at) {
         const auto held = [at](const Partition& row) {

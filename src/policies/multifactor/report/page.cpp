@@ -44,32 +44,35 @@ void describe_tier(PageWriter& out, const FactorRange& range, std::string_view k
         kind, in_figures(step), in_figures(others));
 }
 
+bool shows_fair_tree(const Snapshot& snapshot) {
+    return snapshot.cluster.settings.flags.algorithm == Algorithm::fair_tree &&
+           (snapshot.knows("PriorityFlags") || snapshot.reported);
+}
+
 /// What `part` of the range of fair share amounts to. `users` is 0 unless ranks can be counted.
-std::string share_worth(double part, std::uint32_t users, const Settings& settings) {
+std::string share_worth(double part, std::uint32_t users, const Snapshot& snapshot) {
     if (part > 1) return "more than any difference in fair share";
     if (users > 0) {
         const std::string ranks = in_figures(part * users);
         return ranks + (ranks == "1" ? " rank" : " ranks");
     }
-    if (settings.parameters.interleave)
+    if (snapshot.cluster.settings.parameters.interleave)
         return "moving up past " + in_percent(part) + " of the waiting jobs";
-    return settings.flags.algorithm == Algorithm::fair_tree
-               ? "moving up past " + in_percent(part) + " of the users"
-               : in_figures(part) + " of FairShare";
+    return shows_fair_tree(snapshot) ? "moving up past " + in_percent(part) + " of the users"
+                                     : in_figures(part) + " of FairShare";
 }
 
 void price_factors(PageWriter& out) {
     const Settings& settings = out.settings;
     Weights weights = weights_in_force(out.site);
     if (!out.site.snapshot.knows("PriorityMaxAge")) weights.age = 0;
-    const bool by_rank =
-        settings.flags.algorithm == Algorithm::fair_tree && !settings.parameters.interleave;
+    const bool by_rank = shows_fair_tree(out.site.snapshot) && !settings.parameters.interleave;
     const std::uint32_t users = by_rank ? ranked_users(out.site) : 0;
     const auto in_share = [&](const std::string& of, const std::string& subject, double points) {
         if (!(points > 0) || weights.fair_share == 0) return;
         const double part = points / weights.fair_share;
         out.price({of, users > 0 ? "ranks" : "fair share", users > 0 ? part * users : part},
-                  subject, share_worth(part, users, settings), points);
+                  subject, share_worth(part, users, out.site.snapshot), points);
     };
     const auto in_waiting = [&](const std::string& of, const std::string& subject, double points) {
         if (!(points > 0) || weights.age == 0) return;
@@ -96,7 +99,8 @@ void price_factors(PageWriter& out) {
     in_both("partition step", "The least step from one partition to a higher",
             least_step(out.partition_points));
     const Capacity& capacity = out.cluster.capacity;
-    if (capacity.nodes > 0 && !settings.flags.small_relative_to_time) {
+    if (capacity.nodes > 0 && out.site.snapshot.knows("PriorityFavorSmall") &&
+        !settings.flags.small_relative_to_time) {
         const JobContext whole{.cluster_nodes = capacity.nodes, .cluster_cpus = capacity.cpus};
         Settings favouring_large = settings;
         favouring_large.favor_small = false;
@@ -143,8 +147,8 @@ void describe_factors(PageWriter& out) {
     std::vector<PageRow> rows;
     rows.reserve(factors.size());
     for (const WeightedFactor& factor : factors) {
-        rows.push_back({factor.title, in_figures(factor.points), in_percent(factor.points / total),
-                        factor.reward});
+        rows.push_back({factor.title, in_figures(factor.points),
+                        knows_all ? in_percent(factor.points / total) : "", factor.reward});
     }
     out.table({"Factor", "Most points", "Part", "What earns them"}, rows);
     const Weights weights = weights_in_force(out.site);
