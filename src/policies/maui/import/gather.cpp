@@ -154,7 +154,8 @@ private:
         }
     }
 
-    void take_attribute(Scope scope, const std::string& subject, std::string name, Item item) {
+    void take_attribute(Scope scope, const std::string& subject, const std::string& name,
+                        Item item) {
         Section* const section = scope ? site_.section(*scope, subject, item.id) : &site_.system;
         if (section == nullptr) return;
         const std::string stem = name.substr(0, name.find('['));

@@ -48,6 +48,7 @@ struct UserPair {
     Kind kind = Kind::job_class;
     std::string other;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     friend auto operator<=>(const UserPair&, const UserPair&) = default;
 };
 

@@ -196,8 +196,7 @@ const std::map<std::string, std::string, std::less<>>& weightings() {
 Verdicts by_name(std::span<const Family> families) {
     Verdicts verdicts;
     for (const Family& family : families) {
-        for (const std::string_view name : words_of(family.names))
-            verdicts[name] = family.verdict;
+        for (const std::string_view name : words_of(family.names)) verdicts[name] = family.verdict;
     }
     return verdicts;
 }
