@@ -45,13 +45,17 @@ class Tally:
     wrong: list[str] = field(default_factory=list)
 
 
-def follow(desk: Desk, sites: Sequence[Site], pending_jobs: int) -> Tally:
+def follow(
+    desk: Desk, sites: Sequence[Site], pending_jobs: int, after_pass: Callable[[], None]
+) -> Tally:
     """Follows one job after another at each site, until `pending_jobs` have had to wait."""
     tally = Tally()
     waits: dict[Waits, Wait] = {_serve(site, pending_jobs, tally): Desk.settle for site in sites}
     while waits:
         call = Desk.settle if Desk.settle in waits.values() else Desk.schedule
         call(desk)
+        if call == Desk.schedule:
+            after_pass()
         for work in [work for work in waits if waits[work] == call]:
             if awaited := next(work, None):
                 waits[work] = awaited
