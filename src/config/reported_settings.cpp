@@ -15,7 +15,7 @@ constexpr std::string_view settings_read =
     "AccountingStorageEnforce,AccountingStorageTRES,AccountingStorageType,ClusterName,"
     "DefMemPerCPU,DefMemPerNode,GresTypes,PluginDir,PreemptMode,PreemptType,PriorityType,"
     "CliFilterPlugins,DefCpuPerGPU,DefMemPerGPU,JobDefaults,JobSubmitPlugins,MaxArraySize,"
-    "MaxMemPerCPU,MaxMemPerNode,"
+    "MaxMemPerCPU,MaxMemPerNode,MCSParameters,"
     "PrivateData,SchedulerParameters,SchedulerType,SelectType,SelectTypeParameters,SLURM_CONF,"
     "SLURM_VERSION";
 

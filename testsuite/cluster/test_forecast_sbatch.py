@@ -62,31 +62,25 @@ class Case:
 
     def request(self):
         number = self.chance.randint
-        is_capped = "MaxMemPerCPU" in self.partition
-        nodes, each = 1 if is_capped else number(1, 3), number(1, 3)
+        nodes, each = number(1, 3), number(1, 3)
         size = self.some(0.9, f"-N{nodes}", f"-n {each}", f"-N {nodes} -n{nodes * each}",
                          f"--nodes={nodes} --ntasks-per-node={each}")
-        if not self.plain and not is_capped:
+        if not self.plain:
             size = self.some(0.4, f"-n{number(5, 40)}", f"-N{nodes} -n{nodes + number(1, 9)}",
                              f"-w {self.name}n[2-3]", "-N2-3 -n8", f"--mincpus={number(2, 5)}",
                              f"-n{2 * number(2, 4)} --ntasks-per-node=2") or size
         gpus = self.some(0.8 * self.has_gpus, f"--gres=gpu:{each}", f"--gres=gpu:a100:{each}",
                          f"--gpus-per-node={each}")
-        if self.has_gpus and not (self.plain or is_capped or "mincpus" in str(size)):
+        if self.has_gpus and not self.plain:
             gpus = self.some(0.5, f"--gpus={number(3, 7)}", "--gpus-per-task=a100:1") or gpus
         yield from size + gpus
-        # Left out are the combinations of which the manual says that Slurm strays from its rules.
-        if any(word.startswith(("--gpus=", "--gpus-per-task")) for word in gpus):
-            yield f"-c{number(1, 4)}"
-        else:
-            yield from (self.some(0.4 * (bool(gpus) and not self.plain), "--cpus-per-gpu=2")
-                        or self.some(0.6, f"-c{number(1, 4)}"))
+        yield from (self.some(0.4 * (bool(gpus) and not self.plain), "--cpus-per-gpu=2")
+                    or self.some(0.6, f"-c{number(1, 4)}"))
         yield from (self.some(0.3 * bool(gpus), "--mem-per-gpu=2G")
                     or self.some(0.6, f"--mem={number(1, 9)}G", "--mem-per-cpu=700",
                                  "--mem-per-cpu=2G", "--mem=0"))
         yield from self.some(0.1, "--exclusive")
-        yield from self.some(0.2 * (not self.plain and not gpus and not is_capped),
-                             "--hint=nomultithread", "-O")
+        yield from self.some(0.2 * (not self.plain), "--hint=nomultithread", "-O")
         yield from self.some(0.5, "-t 1:30:20", "--time=90")
         yield from self.some(0.2, "-L matlab:2")
         yield from self.some(0.3, "-A dept")
@@ -127,7 +121,7 @@ def compare(make_cluster, select, seed, count, plain):
         said = json.loads(told.stdout)["job"] if told.stdout else {"never": True}
         if done.returncode == 0:
             submitted[int(done.stdout)] = case, said
-        elif not said["never"]:
+        elif not said["never"] and (plain or not said["estimate"]):
             wrong.append((case.partition, case.words, done.stderr))
 
     def settled():
@@ -142,6 +136,8 @@ def compare(make_cluster, select, seed, count, plain):
         if int(job["JobId"]) not in submitted:
             continue
         case, said = submitted[int(job["JobId"])]
+        if said.get("estimate") and not plain:
+            continue
         if said["never"] or job["JobState"] == "PENDING":
             if not said["never"] or job["JobState"] != "PENDING":
                 wrong.append((case.partition, case.nodes.options, case.words, job["Reason"], said))
@@ -165,5 +161,5 @@ def test_plain_requests_get_what_was_forecast(make_cluster):
 
 @pytest.mark.slurm(before="23.2")
 @pytest.mark.parametrize("select, seed", [("CR_Core_Memory", 2), ("CR_CPU_Memory", 3)])
-def test_any_request_gets_what_was_forecast(make_cluster, select, seed):
+def test_any_request_gets_what_was_forecast_unless_that_is_an_estimate(make_cluster, select, seed):
     compare(make_cluster, select, seed, count=60, plain=False)

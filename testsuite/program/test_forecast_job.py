@@ -159,6 +159,16 @@ def test_a_script_is_read_as_sbatch_reads_it(ask, script, note):
     assert note in " ".join(report["notes"])
 
 
+@pytest.mark.parametrize("words, estimate", [
+    ("-p lean -N2 -n6 --mem=7000", True), ("-p gpu -n4 -G4 -c1 -O", True),
+    ("-p gpu -n6 --gpus-per-task=1 --cpus-per-gpu=2", True), ("-p gpu -G2 -c1 --mincpus=4", True),
+    ("-p lean --mem=7000", False), ("-p gpu --gres=gpu:2", False), ("-N2 -c8", False),
+])
+def test_a_price_is_called_an_estimate_where_slurm_strays_from_its_rules(ask, words, estimate):
+    assert job_of(ask(f"--json {words}"))["estimate"] == estimate
+    assert ("That is an estimate" in ask(words).stdout) == estimate
+
+
 def test_the_command_line_wins_over_the_script(ask):
     job = job_of(ask("--json -N1 -t5", SCRIPT))
     assert (job["tres"], job["seconds"]) == ("cpu=4,mem=400M,node=1", 300)
@@ -195,6 +205,7 @@ def test_a_bad_script_gets_its_line_and_cure(ask, lines, message):
     ("--array=5-1", 2, "rising"),
     ("-p gpu -G1 -c2 --cpus-per-gpu=2", 2, "sbatch refuses --cpus-per-gpu beside"),
     ("-p gpu -G3 --gpus-per-node=2", 2, "sbatch refuses counts of gpu"),
+    ("-p gpu -c2 --gpus-per-task=1", 2, "sbatch refuses --gpus-per-task without --ntasks"),
     ("-t", 2, "--time needs a value"),
 ])
 def test_bad_options_get_their_cure(ask, words, status, message):

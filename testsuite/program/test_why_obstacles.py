@@ -187,6 +187,82 @@ def test_an_inherited_limit_belongs_to_the_account_that_set_it(site, of_account,
     check(site(job(1), associations=rows), 1, "limit", f": {owner} has MaxWall=30", never=True)
 
 
+@pytest.mark.parametrize("caller, kind", [("ana", "none"), (None, "limit")])
+def test_a_max_limit_that_has_not_reached_the_controllers_association(site, caller, kind):
+    check(site(job(1), lab={"limits": {"max_wall": 1800}}, caller=caller), 1, kind,
+          never=kind == "limit")
+
+
+def test_a_job_that_seems_exempt_from_a_limit_is_told_what_else_stops_it(site):
+    ask = site(job(1, reason="ReqNodeNotAvail", required_nodes="c1"), limits={"max_wall": 60},
+               states={"c1": {"state": "drained"}})
+    check(ask, 1, "node_state", "c1")
+    assert "MaxWall" in ask.text("why", 1)
+
+
+@pytest.mark.parametrize("per, release, change", [
+    ("node", "22.05.8", "Gres=gpu:1"), ("job", "23.02.8", "TresPerJob=gres:gpu:1"),
+    ("job", "23.11.1", "TresPerJob=gres/gpu:1"),
+])
+def test_fewer_gpus_are_offered(site, per, release, change):
+    wanting = job(2, gpus=2, partition=GPU,
+                  shape={"gres": [{"name": "gpu", "count": 2, "per": per}]})
+    over = site(wanting, limits={"max_tres_per_job": {"gres/gpu": 1}}, slurm_version=release)
+    assert f"update JobId=2 {change}" in advice(check(over, 2, "limit", never=True))
+    busy = site(running(1, "g1", gpus=1, partition=GPU), wanting, slurm_version=release)
+    assert f"update JobId=2 {change}" in advice(check(busy, 2, "resources"))
+
+
+def test_a_size_that_can_start_is_offered_while_another_limit_is_full(site):
+    ask = site(running(1, cpus=4), job(2, cpus=4),
+               limits={"max_tres_per_job": {"cpu": 2}, "max_tres_per_user": {"cpu": 4}})
+    assert "NumCPUs=2" in advice(check(ask, 2, "limit", "MaxTRESPerJob", never=True))[0]
+
+
+def test_fewer_nodes_are_offered_where_the_tasks_on_each_are_fixed(site):
+    shape = {"tasks": 8, "tasks_per_node": 4, "cpus_per_task": 1}
+    ask = site(job(1, cpus=8, nodes=2, shape=shape), limits={"max_tres_per_job": {"cpu": 4}})
+    assert advice(check(ask, 1, "limit", never=True))[0].endswith("1-1 NumTasks=4 NumCPUs=4")
+
+
+def test_gpus_that_slurm_still_reports_after_a_cut_do_not_count(site):
+    ask = site(job(1, gpus=1, partition=GPU, tres=tres(1, gpus=2)),
+               limits={"max_tres_per_job": {"gres/gpu": 1}})
+    check(ask, 1, "none")
+
+
+def test_a_partition_that_may_not_admit_the_owner_is_not_said_to_have_room(site):
+    parts = {"partitions": [{"name": "cpu", "rules": {}},
+                            {"name": "gpu", "rules": {"allow_groups": ["owners"]}}],
+             "states": {"c1": {"state": "down"}, "c2": {"state": "down"}}}
+    found = check(site(both_partitions(job(2)), **parts), 2, "node_state", "partition cpu")
+    assert "AllowGroups=owners" in found["placements"][0]["verdict"]
+    # A job that runs there shows that ana is a member.
+    check(site(running(1, "g1", partition=GPU), both_partitions(job(2)), **parts), 2, "none")
+
+
+def test_a_move_is_offered_with_what_it_costs(site):
+    qos = [{"name": "normal", "limits": {"max_wall": 60}}, {"name": "spare", "usage_factor": 2},
+           {"name": "forbidden", "preempts": ["spare"]}]
+    text = site(job(1), qos=qos, queue_rules={"preemption": "qos"}).text("why", 1)
+    assert "Other jobs may then preempt it. It is then billed 2 a second, and not 1." in text
+
+
+def test_a_deadline_is_told_as_the_time_left_to_start(site):
+    ask = site(job(1, hold="user", deadline=NOW + 3 * HOUR))
+    assert "Slurm cancels it unless it starts within 2 hours" in ask.text("why", 1)
+
+
+def test_whole_nodes_explain_a_count_that_the_job_did_not_ask_for(site):
+    ask = site(job(1, shape={"sharing": "exclusive"}), limits={"max_tres_per_job": {"cpu": 4}})
+    assert "It asks for 1 CPU, but gets whole nodes" in ask.text("why", 1)
+
+
+def test_mcs_labels_are_not_passed_over(site):
+    ask = site(job(1), config=[{"key": "MCSParameters", "value": "enforced,select"}])
+    check(ask, 1, "unknown", "MCS labels")
+
+
 def test_an_inherited_limit_passes_over_accounts_that_set_none(site):
     rows = associations(TREE)
     rows[0]["limits"] = rows[ANA]["limits"] = {"max_wall": 1800}

@@ -29,6 +29,7 @@ Bill bill_for(const Cluster& cluster, const submit::Prospect& prospect, std::uin
     const Job& job = prospect.record.job;
     Bill bill{.account = prospect.record.account,
               .obstacles = prospect.obstacles,
+              .doubt = std::string{prospect.doubt},
               .tasks = std::max(tasks, 1U),
               .notes = prospect.notes};
     if (job.partition != no_index) bill.partition = cluster.partitions[job.partition].name;

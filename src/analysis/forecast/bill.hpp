@@ -31,6 +31,8 @@ struct Bill {
     Price price;
     Price cheapest;
     Price dearest;
+    /// What makes these an estimate, as a noun; empty if nothing does.
+    std::string doubt;
     Seconds time{0};
     double usage_factor = 1;
     /// Of an array; 1 for a plain job.

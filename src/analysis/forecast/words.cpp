@@ -140,6 +140,12 @@ std::string bill_in_words(const Bill& bill) {
         bill.tasks > 1 ? "Each task" : "The job", bill.price.tres, place, bill.price.rate,
         grouped(total), in_figures(total / 3600), in_words(bill.time),
         bill.tasks > 1 ? " for all " + counted(bill.tasks, "task") : "");
+    if (!bill.doubt.empty()) {
+        text += fmt::format(
+            " That is an estimate: for {}, Slurm may give more or fewer CPUs, GPUs or nodes, or "
+            "refuse the job.",
+            bill.doubt);
+    }
     if (bill.cheapest.rate == bill.dearest.rate) return text;
     const auto end = [&](const Price& price) {
         return fmt::format("{} ({}, as on {})", grouped(bill.total(price)), price.tres, price.node);

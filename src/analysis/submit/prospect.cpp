@@ -50,6 +50,28 @@ std::vector<Index> qos_of(const Cluster& cluster, const Submission& job, Index a
     return all;
 }
 
+/// The combinations in which Slurm strays from its own rules, each release in its own way.
+std::string_view doubt_about(const Snapshot& snapshot, const Submission& job,
+                             const JobRecord& record, bool needs_cpus_for_memory) {
+    const JobShape& shape = *record.shape;
+    const bool spreads = amount_in(record.tres, tres_index::node) > 1;
+    const bool has_totals = std::ranges::any_of(
+        shape.gres, [](const GresRequest& gres) { return gres.per != GresPer::node; });
+    const bool regroups_tasks = shape.tasks > 1 && !snapshot.slurm_version.starts_with("22.");
+    if (job.overcommit && !shape.gres.empty()) return "--overcommit with GPUs";
+    if (needs_cpus_for_memory &&
+        (spreads || regroups_tasks || job.overcommit || shape.threads_per_core > 0)) {
+        return "MaxMemPerCPU with several tasks, nodes or threads";
+    }
+    if (shape.cpus_per_gpu > 0 && (has_totals || regroups_tasks || shape.threads_per_core > 0)) {
+        return "--cpus-per-gpu or DefCpuPerGPU with these tasks and GPUs";
+    }
+    const bool is_loose =
+        job.min_cpus_per_node > 0 || shape.max_nodes > shape.min_nodes ||
+        (shape.tasks > 0 && shape.tasks < amount_in(record.tres, tres_index::node));
+    return has_totals && is_loose ? "GPUs that it is free to spread over nodes" : "";
+}
+
 class Prospector {
 public:
     explicit Prospector(const Snapshot& snapshot)
@@ -68,6 +90,10 @@ public:
             prospect.obstacles.push_back(std::move(shaped.refusal));
         }
         note_gaps(job, prospect);
+        if (prospect.doubt.empty()) {
+            prospect.doubt =
+                doubt_about(snapshot_, job, prospect.record, shaped.needs_cpus_for_memory);
+        }
         return prospect;
     }
 
@@ -88,6 +114,9 @@ public:
                 shape.tasks = shape.cpus / shape.cpus_per_task;
             }
             allocate({.overcommit = overcommits}, prospect);
+            if (prospect.doubt.empty()) {
+                prospect.doubt = doubt_about(snapshot_, {.overcommit = overcommits}, record, false);
+            }
         }
         set_time_limit(record);
         return prospect;
@@ -144,6 +173,10 @@ private:
                             grouped(static_cast<double>(lack->available))));
             return;
         }
+        if (fit.shortage ? fit.verdict == FitVerdict::unknown
+                         : !fit.candidates.empty() && prospect.allocations.front().node.empty()) {
+            prospect.doubt = "a job that seems too large for the partition's nodes";
+        }
         if (!fit.never && prospect.allocations.front().node.empty()) {
             prospect.notes.emplace_back(
                 "The source shows no node that fits, so the price is for the partition's average "
@@ -195,15 +228,6 @@ private:
         note(!snapshot_.setting("JobSubmitPlugins").empty() ||
                  !snapshot_.setting("CliFilterPlugins").empty(),
              "The site has a plugin that may change or refuse a job as it is submitted.");
-        const JobShape& shape = *prospect.record.shape;
-        const bool spreads_gpus = amount_in(prospect.record.tres, tres_index::node) > 1 &&
-                                  std::ranges::any_of(shape.gres, [](const auto& gres) {
-                                      return gres.per != GresPer::node;
-                                  });
-        note(
-            (job.overcommit && !job.gres.empty()) || (spreads_gpus && shape.cpus_per_gpu > 0),
-            "With these options Slurm may give a few CPUs or GPUs more or fewer, as it spreads the "
-            "job over its nodes.");
         note(placed.partition == no_index,
              "The source does not show the job's partition, so it is billed by its CPUs alone, and "
              "the real price may differ.");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/submit/allocation.hpp"
@@ -17,6 +18,8 @@ struct Prospect {
     std::vector<Allocation> allocations;
     /// Why it can never run there, as clauses.
     std::vector<std::string> obstacles;
+    /// Why Slurm may give it something else, as the options concerned; empty if it will not.
+    std::string_view doubt;
     /// What Slurm would change, or what had to be assumed, as sentences.
     std::vector<std::string> notes;
 };

@@ -72,7 +72,7 @@ public:
         if (shape_.tasks_per_node == 0 && shape_.min_nodes == 1) {
             shape_.cpus_per_node -= shape_.cpus_per_node % shape_.cpus_per_task;
         }
-        return {std::move(shape_), std::move(refusal_), std::move(notes_)};
+        return {std::move(shape_), std::move(refusal_), std::move(notes_), needs_cpus_for_memory_};
     }
 
 private:
@@ -183,7 +183,7 @@ private:
         if (shape_.tasks > 0) return;
         const bool one_a_node =
             shape_.min_nodes > 0 && shape_.min_nodes == shape_.max_nodes && job_.cpus_per_task == 0;
-        if (!one_a_node && is_22_05()) {
+        if (!one_a_node) {
             refuse_options("--gpus-per-task without --ntasks or --gpus; give one of them");
         }
         shape_.tasks = std::max(shape_.min_nodes, 1U);
@@ -248,9 +248,8 @@ private:
                                    grouped(static_cast<double>(mb)));
         } else if (raise_cpus(asked, limit->mb)) {
             notes_.push_back(fmt::format(
-                "Slurm gives the job more CPUs for its memory, as {} has MaxMemPerCPU={}. Releases "
-                "differ in how they round that to whole tasks.",
-                owner, limit->mb));
+                "Slurm gives the job more CPUs for its memory, as {} has MaxMemPerCPU={}.", owner,
+                limit->mb));
         }
     }
 
@@ -267,6 +266,7 @@ private:
 
     bool raise_cpus(MemoryRequest asked, std::uint64_t mb_per_cpu) {
         const std::uint32_t needed = product_of(times_to_cover(asked.mb, mb_per_cpu), 1);
+        needs_cpus_for_memory_ = needed > 1;
         if (asked.per == MemoryPer::cpu) {
             if (needed <= 1) return false;
             shape_.cpus_per_task = product_of(shape_.cpus_per_task, needed);
@@ -296,6 +296,7 @@ private:
     JobShape shape_;
     std::string refusal_;
     std::vector<std::string> notes_;
+    bool needs_cpus_for_memory_ = false;
 };
 
 }  // namespace

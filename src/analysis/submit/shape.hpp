@@ -15,6 +15,8 @@ struct ShapedJob {
     std::string refusal;
     /// What Slurm changes of the request, as sentences.
     std::vector<std::string> notes;
+    /// MaxMemPerCPU makes it need more than one CPU for a task's or a node's memory.
+    bool needs_cpus_for_memory = false;
 };
 
 /// What sbatch and slurmctld make of the options in `partition`, which may be `no_index`. Throws

@@ -119,6 +119,7 @@ Json json_of(const forecast::Bill& bill) {
             {"never", bill.never()},
             {"obstacles", bill.obstacles},
             {"tres", if_it_runs(bill.price.tres)},
+            {"estimate", if_it_runs(!bill.doubt.empty())},
             {"usage_factor", bill.usage_factor},
             {"billing_rate", if_it_runs(bill.price.rate)},
             {"seconds", if_it_runs(bill.time.count())},

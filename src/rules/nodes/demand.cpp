@@ -30,7 +30,8 @@ Number job_default(const Snapshot& snapshot, std::string_view key) {
     return parse_number<Number>(snapshot.setting(key)).value_or(0);
 }
 
-void set_counts(const JobShape& shape, const PartitionRules& rules, Demand& demand) {
+void set_counts(const Snapshot& snapshot, const JobShape& shape, const PartitionRules& rules,
+                Demand& demand) {
     demand.min_nodes = std::max(shape.min_nodes, 1U);
     if (shape.tasks_per_node > 0) {
         const auto nodes =
@@ -46,7 +47,11 @@ void set_counts(const JobShape& shape, const PartitionRules& rules, Demand& dema
     const std::uint32_t each = std::max(shape.cpus_per_task, 1U);
     if (shape.cpus == std::uint64_t{shape.tasks} * each && shape.tasks >= demand.min_nodes) {
         demand.cpus_per_task = each;
-        demand.max_nodes = std::min(demand.max_nodes, shape.tasks);
+        // Later releases add nodes for --gpus even where that makes more nodes than tasks.
+        if (snapshot.slurm_version < "23" ||
+            std::ranges::count(shape.gres, GresPer::job, &GresRequest::per) == 0) {
+            demand.max_nodes = std::min(demand.max_nodes, shape.tasks);
+        }
     }
     // Slurm adds nodes only for CPUs or GRES that the fewest nodes cannot give.
     const bool has_totals = std::ranges::any_of(shape.gres, [](const GresRequest& gres) {
@@ -107,6 +112,8 @@ void set_sharing(const Snapshot& snapshot, const JobShape& shape, const Partitio
             demand.apart_from.push_back(at);
     }
     demand.same_user = rules.exclusive_user || shape.sharing == Sharing::same_user;
+    const std::string labels = lower_case(snapshot.setting("MCSParameters"));
+    if (std::ranges::count(words_of(labels, ",:"), "select") > 0) demand.unmodelled = "MCS labels";
     if (shape.sharing == Sharing::same_class) demand.unmodelled = "its kind of --exclusive";
     if (shape.has_other_options) demand.unmodelled = "its options on sockets, cores or topology";
 }
@@ -135,7 +142,7 @@ std::optional<MemoryRequest> default_memory(const Snapshot& snapshot, const Part
 Demand demand_of(const Snapshot& snapshot, const JobShape& shape, Index partition) {
     const Partition& where = snapshot.cluster.partitions[partition];
     Demand demand{.disk_mb = shape.disk_mb};
-    set_counts(shape, rules_in(where), demand);
+    set_counts(snapshot, shape, rules_in(where), demand);
     set_gres(shape, demand);
     set_sharing(snapshot, shape, where, demand);
 

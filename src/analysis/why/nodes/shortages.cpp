@@ -81,6 +81,8 @@ Obstacle with_figures(const Attempt& attempt, ObstacleKind kind, const Shortage&
         (demand.memory.per == MemoryPer::node || demand.max_nodes == 1)) {
         obstacle.changes.push_back({.memory_per_node_mb = shortage.available});
     }
+    if (shortage.what == Scarce::gres)
+        obstacle.changes.push_back({.gres_count = shortage.available});
     if (shortage.what == Scarce::nodes) {
         obstacle.changes.push_back({.nodes = static_cast<std::uint32_t>(shortage.available)});
     }
@@ -258,6 +260,11 @@ Obstacle too_small(const Attempt& attempt) {
     Obstacle obstacle = with_figures(attempt, ObstacleKind::no_node_fits, *fit.shortage);
     obstacle.text = too_small_in_words(attempt, *fit.shortage);
     obstacle.never = fit.never;
+    if (fit.demand.min_nodes == any_number) {
+        obstacle.details.emplace_back(
+            "Slurm recorded that number of nodes by mistake. Submit the job again, to partitions "
+            "that admit it.");
+    }
     if (fit.verdict == FitVerdict::features_too_rare) obstacle.resource = "features";
     if (fit.shortage->what == Scarce::cpus && fit.shortage->available > 0 &&
         fit.shortage->available % std::max(fit.demand.max_cpus_per_node, 1U) == 0) {

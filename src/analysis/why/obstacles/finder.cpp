@@ -16,6 +16,8 @@
 #include "analysis/why/obstacles/limit.hpp"
 #include "analysis/why/obstacles/partition.hpp"
 #include "analysis/why/obstacles/waiting.hpp"
+#include "base/duration.hpp"
+#include "base/wording.hpp"
 
 namespace fairway::why {
 namespace {
@@ -38,8 +40,12 @@ bool seems_exempt(const Snapshot& snapshot, const JobRecord& job, const Obstacle
     const bool is_planned = job.reason == "Priority" && job.expected_start > snapshot.taken &&
                             snapshot.setting("SchedulerType") == "sched/backfill";
     return is_on_time && job.placements.size() == 1 && job.het_id == 0 &&
-           (job.reason == "Resources" || is_planned);
+           (job.reason == "Resources" || job.reason == "ReqNodeNotAvail" || is_planned);
 }
+
+constexpr std::string_view exemption =
+    "Slurm has tried to place it all the same, so an administrator may have exempted it by setting "
+    "its time limit.";
 
 }  // namespace
 
@@ -50,6 +56,7 @@ public:
           related_(snapshot),
           limits_(snapshot),
           nodes_(snapshot),
+          groups_(snapshot),
           dependencies_(snapshot, related_,
                         [this](const JobRecord& job) { return never_starts(job); }) {}
 
@@ -63,14 +70,17 @@ public:
     std::vector<Obstacle> obstacles(const JobRecord& job, const Placement& place) {
         std::vector<Obstacle> found = without_dependency(job, place);
         if (is_dependent(job)) add_dependency(job, found);
-        if ((found.empty() || found.front().kind >= ObstacleKind::unknown) &&
-            believes_reason(job)) {
+        if (const std::string doubt = groups_.doubt(job, place); !doubt.empty()) {
+            add_group_doubt(job, place, doubt, found);
+        } else if ((found.empty() || found.front().kind >= ObstacleKind::unknown) &&
+                   believes_reason(job)) {
             found.insert(found.begin(), {.kind = ObstacleKind::unknown,
                                          .text = reason_clause(job),
                                          .details = doubts_about(job),
                                          .job = &job,
                                          .partition = place.partition});
         }
+        if (!found.empty()) add_surprises(job, place, found.front());
         return found;
     }
 
@@ -106,13 +116,13 @@ public:
     }
 
     bool is_stuck(const JobRecord& job, const Placement& place) {
-        return is_known_stuck(job, place) || believes_reason(job);
+        return is_known_stuck(job, place) || believes_reason(job) || seems_shut_out(job, place);
     }
 
     Cause cause(const JobRecord& job, const Placement& place) {
         Cause first = cause_without_dependency(job, place);
         if (is_dependent(job)) {
-            const Cause dependency =
+            Cause dependency =
                 as_cause({.kind = ObstacleKind::dependency, .never = dependencies_.never_met(job)});
             if (naming_order(dependency) < naming_order(first)) return dependency;
         }
@@ -128,7 +138,9 @@ public:
         if (job.placements.size() < 2) return preferred;
         // What holds the job everywhere, such as a dependency, cannot choose between them.
         const auto severity = [&](const Placement& place) {
-            return severity_of(cause_without_dependency(job, place));
+            const Cause cause = cause_without_dependency(job, place);
+            return std::pair{severity_of(cause),
+                             cause.stuck && cause.kind == ObstacleKind::unknown};
         };
         for (const Placement& place : job.placements) {
             if (severity(place) < severity(*best)) best = &place;
@@ -160,8 +172,47 @@ private:
         return limits_.breaches(parts, stage);
     }
 
-    /// All but its dependency, and what lies in nodes, reservations and licences.
-    std::vector<Obstacle> own_obstacles(const JobRecord& job, const Placement& place) {
+    /// It has room in a partition that may not admit its owner, and has not started.
+    bool seems_shut_out(const JobRecord& job, const Placement& place) {
+        return !groups_.doubt(job, place).empty() && node_obstacles(job, place).empty();
+    }
+
+    void add_group_doubt(const JobRecord& job, const Placement& place, const std::string& doubt,
+                         std::vector<Obstacle>& found) const {
+        if (found.empty() ||
+            (found.front().kind >= ObstacleKind::unknown && believes_reason(job))) {
+            found.insert(found.begin(), {.kind = ObstacleKind::unknown,
+                                         .text = doubt + "; " + reason_clause(job),
+                                         .job = &job,
+                                         .partition = place.partition});
+        } else if (!found.front().never) {
+            found.front().details.push_back(fmt::format("Not checked: {}.", doubt));
+        }
+    }
+
+    /// What the job's owner is unlikely to expect.
+    void add_surprises(const JobRecord& job, const Placement& place, Obstacle& first) {
+        if (first.limit && first.limit->tres == tres_index::cpu && job.shape) {
+            const Fit& fit = fit_of(job, place);
+            const std::uint64_t given = given_tres(snapshot_.cluster, fitter(), job, place, fit,
+                                                   Estimate::least)[tres_index::cpu];
+            if (given > job.shape->cpus && fit.demand.whole_nodes) {
+                first.details.push_back(
+                    fmt::format("It asks for {}, but gets whole nodes, and all their CPUs count.",
+                                counted(job.shape->cpus, "CPU")));
+            }
+        }
+        const Seconds length = job.least_time > Seconds{0} ? job.least_time : job.job.time_limit;
+        if (job.deadline == no_time || length >= unlimited_time) return;
+        first.details.push_back(fmt::format(
+            "Slurm cancels it unless it starts within {}, as it would then miss its --deadline.",
+            in_words(std::max(job.deadline - length - snapshot_.taken, Seconds{0}))));
+    }
+
+    /// All but its dependency, and what lies in nodes, reservations and licences. A limit that
+    /// seems not to apply gives way to one of those, and is added to `waived`.
+    std::vector<Obstacle> own_obstacles(const JobRecord& job, const Placement& place,
+                                        std::vector<std::string>* waived = nullptr) {
         std::vector<Obstacle> found;
         add_waiting_obstacles(job, snapshot_.taken, related_, found);
         add_qos_obstacle(snapshot_.cluster, job, found);
@@ -172,13 +223,21 @@ private:
         }
         for (std::size_t at = everywhere; at < found.size(); ++at)
             found[at].partition = place.partition;
+        const auto is_exempt = [&](const Obstacle& each) {
+            return seems_exempt(snapshot_, job, each);
+        };
+        if (std::ranges::none_of(found, is_exempt)) return found;
         for (Obstacle& obstacle : found) {
-            if (!seems_exempt(snapshot_, job, obstacle)) continue;
+            if (!is_exempt(obstacle)) continue;
             obstacle.never = false;
-            obstacle.details = {
-                "Slurm has tried to place it all the same, so an administrator may "
-                "have exempted it by setting its time limit."};
+            obstacle.details = {std::string{exemption}};
         }
+        if (node_obstacles(job, place).empty()) return found;
+        if (waived != nullptr) {
+            waived->push_back(fmt::format("Besides, {}. {}",
+                                          std::ranges::find_if(found, is_exempt)->text, exemption));
+        }
+        std::erase_if(found, is_exempt);
         return found;
     }
 
@@ -195,10 +254,12 @@ private:
     }
 
     std::vector<Obstacle> without_dependency(const JobRecord& job, const Placement& place) {
-        std::vector<Obstacle> found = own_obstacles(job, place);
+        std::vector<std::string> waived;
+        std::vector<Obstacle> found = own_obstacles(job, place, &waived);
         std::ranges::move(node_obstacles(job, place), std::back_inserter(found));
         for (Obstacle& obstacle : found) obstacle.job = &job;
         std::ranges::stable_sort(found, {}, naming_order);
+        for (std::string& sentence : waived) found.front().details.push_back(std::move(sentence));
         return found;
     }
 
@@ -214,6 +275,9 @@ private:
 
     Cause cause_without_dependency(const JobRecord& job, const Placement& place) {
         const Cause own = first_of(own_obstacles(job, place));
+        if (own.kind == ObstacleKind::none && seems_shut_out(job, place)) {
+            return {ObstacleKind::unknown, false, true, "unknown"};
+        }
         // A reservation may keep licences from one user's long job and not from another's.
         const bool lacks_licences =
             !job.licences.empty() && nodes_.is_stuck(job, place, limits_.time_limit(job, place));
@@ -305,6 +369,7 @@ private:
     RelatedJobs related_;
     LimitFinder limits_;
     NodeObstacles nodes_;
+    GroupAccess groups_;
     Dependencies dependencies_;
     std::map<std::tuple<const Fit*, std::string_view, std::string_view, bool>, Cause> node_causes_;
     std::unordered_map<const JobRecord*, bool> never_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "core/billing.hpp"
 
@@ -28,6 +29,24 @@ std::optional<NodeAllocation> allocation_in(const NodeFitter& fitter, const Fit&
     return result;
 }
 
+/// The controller goes on reporting a job's old GRES after its nodes or tasks were cut.
+void cut_to_shape(const Cluster& cluster, const JobShape& shape, const Demand& demand,
+                  std::vector<std::uint64_t>& tres) {
+    const auto has_no_total = [&](const GresRequest& gres) {
+        return gres.per == GresPer::socket || (gres.per == GresPer::task && shape.tasks == 0);
+    };
+    if (demand.gres.empty() || std::ranges::any_of(shape.gres, has_no_total)) return;
+    for (std::size_t at = 0; at < tres.size(); ++at) {
+        if (tres[at] == 0 || !cluster.tres[at].starts_with("gres/")) continue;
+        const std::string_view name = std::string_view{cluster.tres[at]}.substr(5);
+        std::uint64_t count = 0;
+        for (const GresDemand& gres : demand.gres) {
+            if (name == gres.name || name == gres.name + ':' + gres.type) count += gres.in_all;
+        }
+        if (count > 0) tres[at] = std::min(tres[at], count);
+    }
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> given_tres(const Cluster& cluster, const NodeFitter& fitter,
@@ -35,6 +54,8 @@ std::vector<std::uint64_t> given_tres(const Cluster& cluster, const NodeFitter& 
                                       const Fit& fit, Estimate estimate) {
     std::vector<std::uint64_t> tres = job.tres;
     tres.resize(cluster.tres.size());
+    // One that is not yet submitted has no id, and its TRES are already what it would be given.
+    if (job.shape && job.job.id != 0) cut_to_shape(cluster, *job.shape, fit.demand, tres);
     if (const auto each = job.shape ? allocation_in(fitter, fit, estimate) : std::nullopt) {
         const Demand& demand = fit.demand;
         std::uint64_t& cpus = tres[tres_index::cpu];

@@ -110,6 +110,7 @@ std::string refill_sentence(const Snapshot& snapshot, const Breach& breach) {
 std::string unit_of(const Cluster& cluster, const Breach& breach) {
     if (breach.tres == no_index) return is_time(breach.kind->measure) ? " minutes" : "";
     if (!is_time(breach.kind->measure)) return breach.tres == tres_index::memory ? "M" : "";
+    if (cluster.tres[breach.tres].starts_with("gres/gpu")) return " GPU-minutes";
     return fmt::format(" {}-minutes", breach.tres == tres_index::cpu ? "CPU"
                                       : breach.tres == tres_index::memory
                                           ? "MB"
@@ -170,6 +171,13 @@ std::vector<Breach> LimitFinder::breaches(std::span<const PlacedJob> parts, Limi
     std::vector<LimitRequest> others;
     for (const PlacedJob& part : parts.subspan(1)) others.push_back(request_for(part));
     std::vector<Breach> found = book_.breaches(request, stage, snapshot_.taken, others);
+    // slurmctld tests Max limits on its own record of the job's association, and does not always
+    // copy a change there from the accounts above. Only a live source has a caller.
+    std::erase_if(found, [&](const Breach& breach) {
+        return snapshot_.has_all_limits && !snapshot_.caller.empty() && !breach.owner.is_qos &&
+               breach.kind->scope != LimitScope::group &&
+               breach.owner.position != parts.front().job->job.association;
+    });
     for (Breach& breach : found) breach.owner = origin_of(snapshot_.cluster, breach);
     return found;
 }

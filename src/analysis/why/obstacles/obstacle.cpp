@@ -51,7 +51,9 @@ std::string heading_of(const Cluster& cluster, const Obstacle& obstacle) {
         case ObstacleKind::array_throttle: return "an array's throttle";
         case ObstacleKind::partition:
             if (partition.empty()) return "a QOS that it may not use";
-            return fmt::format("{} of partition {}", obstacle.setting, partition);
+            return fmt::format("{} of partition {}",
+                               obstacle.setting == "State" ? "the state" : obstacle.setting,
+                               partition);
         case ObstacleKind::limit: return heading_of(cluster, *obstacle.limit);
         case ObstacleKind::no_node_fits: return fmt::format("no nodes of {} fit", partition);
         case ObstacleKind::node_state:

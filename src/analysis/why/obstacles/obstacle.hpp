@@ -43,6 +43,8 @@ struct JobChange {
     std::optional<std::uint32_t> cpus;
     std::optional<std::uint32_t> nodes;
     std::optional<std::uint64_t> memory_per_node_mb;
+    /// Of its only GRES, counted as the job counts it: for each node, or in all.
+    std::optional<std::uint64_t> gres_count;
     std::optional<std::uint32_t> array_throttle;
     /// The dependencies that remain, as sbatch takes them.
     std::optional<std::string> dependency;

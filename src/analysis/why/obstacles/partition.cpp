@@ -172,4 +172,28 @@ void add_qos_obstacle(const Cluster& cluster, const JobRecord& job, std::vector<
                      .setting = "QOS"});
 }
 
+std::string GroupAccess::doubt(const JobRecord& job, const Placement& placement) {
+    // Slurm accepts a job if any one of its partitions admits it.
+    const auto is_proof = [](const JobRecord& each) {
+        return each.placements.size() < 2 && each.reason != "PartitionConfig";
+    };
+    if (is_proof(job) || placement.partition == no_index || job.user == "root") return {};
+    const Cluster& cluster = snapshot_.cluster;
+    const Partition& partition = cluster.partitions[placement.partition];
+    if (!partition.rules || partition.rules->allow_groups.empty()) return {};
+    const std::vector<std::string>& allowed = partition.rules->allow_groups;
+    const auto own = cluster.groups.find(job.job.group_id);
+    if (own != cluster.groups.end() && is_among(own->second, allowed)) return {};
+    if (!admitted_) {
+        admitted_.emplace();
+        for (const JobRecord& each : snapshot_.jobs) {
+            if (is_proof(each)) admitted_->emplace(each.user, each.job.partition);
+        }
+    }
+    if (job.placements.size() > 1 && admitted_->contains({job.user, placement.partition}))
+        return {};
+    return fmt::format("partition {} has AllowGroups={}, and 'id {}' shows whether {} is a member",
+                       partition.name, fmt::join(allowed, ","), job.user, job.user);
+}
+
 }  // namespace fairway::why

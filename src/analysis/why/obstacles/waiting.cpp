@@ -98,7 +98,9 @@ std::string reason_clause(const JobRecord& job) {
     };
     if (job.reason.empty()) return "Slurm gives no reason";
     std::string clause = "Slurm gives the reason " + job.reason;
-    if (!job.reason_text.empty()) return fmt::format("{} (\"{}\")", clause, job.reason_text);
+    std::string_view text = job.reason_text;
+    if (text.starts_with(job.reason + ", ")) text.remove_prefix(job.reason.size() + 2);
+    if (!text.empty()) return fmt::format("{} (\"{}\")", clause, text);
     const auto found = meanings.find(job.reason);
     if (found == meanings.end()) return clause;
     return fmt::format("{}, by which it means that {}", clause, found->second);

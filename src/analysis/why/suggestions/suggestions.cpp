@@ -11,6 +11,9 @@
 #include "analysis/queue/related_jobs.hpp"
 #include "analysis/why/suggestions/update.hpp"
 #include "base/closest_name.hpp"
+#include "base/wording.hpp"
+#include "core/billing.hpp"
+#include "rules/queue_order.hpp"
 
 namespace fairway::why {
 namespace {
@@ -87,7 +90,7 @@ private:
         while (fits + 1 < too_large) {
             const std::uint32_t middle = fits + (too_large - fits) / 2;
             // What cannot be set is too small, as fewer CPUs than nodes are.
-            const auto update = update_of(cluster_, job_, placement_, change_to(middle));
+            const auto update = update_of(snapshot_, job_, placement_, change_to(middle));
             const bool stopped =
                 update &&
                 std::ranges::any_of(finder_.breaches(update->job, update->job.placements.front()),
@@ -116,22 +119,60 @@ private:
             }
             shorten(most);
         }
-        const Concern same_tres = [&](const Breach& other) {
+        if (limit.tres == no_index) return;
+        const std::size_t before = result_.size();
+        resize(limit, [&](const Breach& other) {
             return other.tres == limit.tres && other.kind->measure != LimitMeasure::least_tres;
-        };
-        if (limit.tres == tres_index::cpu || limit.tres == tres_index::billing) {
+        });
+        if (result_.size() > before || !obstacle_.never) return;
+        // Another limit may be full for now, whatever the job's size.
+        resize(limit, [&](const Breach& other) { return is_same_limit(other, limit); });
+    }
+
+    void resize(const Breach& limit, const Concern& concerns) {
+        const std::size_t before = result_.size();
+        const bool is_billing = limit.tres == tres_index::billing;
+        if (limit.tres == tres_index::cpu || is_billing) {
             offer_largest(
                 cpus_asked(job_) - 1.0, [](std::uint32_t cpus) { return JobChange{.cpus = cpus}; },
-                same_tres);
-        } else if (limit.tres == tres_index::node) {
-            offer_largest(
-                job_.job.nodes - 1.0, [](std::uint32_t nodes) { return JobChange{.nodes = nodes}; },
-                same_tres);
+                concerns);
         } else if (limit.tres == tres_index::memory) {
             offer_largest(
                 static_cast<double>(job_.job.memory_mb) / std::max(job_.job.nodes, 1U) - 1,
-                [](std::uint32_t mb) { return JobChange{.memory_per_node_mb = mb}; }, same_tres);
+                [](std::uint32_t mb) { return JobChange{.memory_per_node_mb = mb}; }, concerns);
         }
+        if (job_.shape && job_.shape->gres.size() == 1 &&
+            (is_billing || cluster_.tres[limit.tres].starts_with("gres/"))) {
+            offer_largest(
+                static_cast<double>(job_.shape->gres.front().count) - 1,
+                [](std::uint32_t count) { return JobChange{.gres_count = count}; }, concerns);
+        }
+        if (result_.size() > before) return;
+        offer_largest(
+            job_.job.nodes - 1.0, [](std::uint32_t nodes) { return JobChange{.nodes = nodes}; },
+            concerns);
+    }
+
+    /// What a move to another partition or QOS costs, as sentences with a space before each.
+    [[nodiscard]] std::string drawbacks_of(const Placement& after) const {
+        const auto victims = preemption_victims(snapshot_);
+        const auto is_victim = [&](const Placement& place) {
+            const bool by_qos = snapshot_.queue_rules.preemption == Preemption::qos;
+            return std::ranges::any_of(victims, [&](const auto& each) {
+                return std::ranges::binary_search(each.second,
+                                                  by_qos ? place.qos : place.partition);
+            });
+        };
+        const auto rate = [&](const Placement& place) {
+            return billing_rate(cluster_, place.partition, place.qos, job_.tres);
+        };
+        std::string text;
+        if (is_victim(after) && !is_victim(placement_)) text = " Other jobs may then preempt it.";
+        if (rate(after) > 1.1 * rate(placement_)) {
+            text += fmt::format(" It is then billed {} a second, and not {}.",
+                                in_figures(rate(after)), in_figures(rate(placement_)));
+        }
+        return text;
     }
 
     /// The user's association for an account and a partition; `no_index` if there is none.
@@ -238,7 +279,7 @@ private:
     }
 
     bool offer(const JobChange& change, bool is_move = false) {
-        std::optional<Update> update = update_of(cluster_, job_, placement_, change);
+        std::optional<Update> update = update_of(snapshot_, job_, placement_, change);
         if (!update) return false;
         const JobRecord& job = update->job;
         const Placement& placement = job.placements.front();
@@ -254,9 +295,9 @@ private:
                               heading_of(cluster_, after.front()))
             : after.empty() && snapshot_.nodes && job_.het_id == 0 ? "can start when its turn comes"
                                                                    : "gets past this";
-        result_.push_back(
-            {fmt::format("{}, job {} {}.", update->condition, job_label(job_), outcome),
-             std::move(update->command)});
+        result_.push_back({fmt::format("{}, job {} {}.{}", update->condition, job_label(job_),
+                                       outcome, is_move ? drawbacks_of(placement) : ""),
+                           std::move(update->command)});
         return true;
     }
 

@@ -45,10 +45,14 @@ std::string time_for_scontrol(Seconds span) {
 
 class Updater {
 public:
-    Updater(const Cluster& cluster, const JobRecord& job, const Placement& placement)
-        : cluster_(cluster), before_(job), update_{.job = job}, job_(update_.job) {
+    Updater(const Snapshot& snapshot, const JobRecord& job, const Placement& placement)
+        : snapshot_(snapshot),
+          cluster_(snapshot.cluster),
+          before_(job),
+          update_{.job = job},
+          job_(update_.job) {
         job_.placements = {placement};
-        job_.tres.resize(cluster.tres.size());
+        job_.tres.resize(cluster_.tres.size());
         // Slurm's reason is about the job as it was.
         job_.reason = job_.reason_text = "";
     }
@@ -58,6 +62,7 @@ public:
         if (change.cpus && !set_cpus(*change.cpus)) return {};
         if (change.nodes && !set_nodes(*change.nodes)) return {};
         if (change.memory_per_node_mb && !set_memory(*change.memory_per_node_mb)) return {};
+        if (change.gres_count && !set_gres(*change.gres_count)) return {};
         move(change);
         loosen(change);
         if (change.release || is_held_until_changed(before_)) {
@@ -147,7 +152,11 @@ private:
         if (!job_.shape || most == 0 || !job_.required_nodes.empty() || job_.het_id != 0)
             return false;
         JobShape shape = *job_.shape;
-        if (!shape.gres.empty() || shape.min_nodes == 0) return false;
+        const auto is_per_node = [](const GresRequest& gres) { return gres.per == GresPer::node; };
+        if (!std::ranges::all_of(shape.gres, is_per_node) || shape.cpus_per_gpu > 0 ||
+            shape.min_nodes == 0) {
+            return false;
+        }
         const std::uint32_t nodes = std::min(most, shape.min_nodes);
         const std::uint32_t tasks = nodes * std::max(shape.tasks_per_node, 1U);
         if (shape.tasks > shape.min_nodes * std::max(shape.tasks_per_node, 1U)) return false;
@@ -173,6 +182,31 @@ private:
         resize(shape);
         conditions_.push_back(
             fmt::format("with {}M of memory a node", grouped(static_cast<double>(mb))));
+        return true;
+    }
+
+    /// `given_tres` takes the new total from the shape.
+    bool set_gres(std::uint64_t count) {
+        if (!job_.shape || job_.shape->gres.size() != 1 || job_.het_id != 0) return false;
+        GresRequest& gres = job_.shape->gres.front();
+        const bool on_each = gres.per == GresPer::node;
+        // Each node gets at least one.
+        const bool in_all = gres.per == GresPer::job && count >= job_.shape->min_nodes &&
+                            count >= job_.shape->max_nodes && !snapshot_.slurm_version.empty();
+        if (count >= gres.count || !(on_each || in_all)) return false;
+        // A type must be repeated in the same letter case, which a snapshot does not keep.
+        if (!gres.type.empty()) return false;
+        gres.count = count;
+        const std::string entry = fmt::format("{}:{}", gres.name, count);
+        if (on_each) {
+            set("Gres", entry);
+        } else {
+            // Slurm takes the other spelling without complaint, and changes nothing.
+            set("TresPerJob", (snapshot_.slurm_version < "23.11" ? "gres:" : "gres/") + entry);
+        }
+        conditions_.push_back(fmt::format(
+            "with {}{}", gres.name == "gpu" ? counted(static_cast<double>(count), "GPU") : entry,
+            on_each && job_.shape->min_nodes > 1 ? " a node" : ""));
         return true;
     }
 
@@ -221,6 +255,7 @@ private:
         }
     }
 
+    const Snapshot& snapshot_;
     const Cluster& cluster_;
     const JobRecord& before_;
     Update update_;
@@ -235,9 +270,9 @@ std::uint32_t cpus_asked(const JobRecord& job) {
     return std::max(job.shape->cpus, job.shape->cpus_per_node * job.shape->min_nodes);
 }
 
-std::optional<Update> update_of(const Cluster& cluster, const JobRecord& job,
+std::optional<Update> update_of(const Snapshot& snapshot, const JobRecord& job,
                                 const Placement& placement, const JobChange& change) {
-    return Updater{cluster, job, placement}.apply(change);
+    return Updater{snapshot, job, placement}.apply(change);
 }
 
 }  // namespace fairway::why

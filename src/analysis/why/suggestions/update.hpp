@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/why/obstacles/obstacle.hpp"
+#include "model/snapshot.hpp"
 
 namespace fairway::why {
 
@@ -23,7 +24,7 @@ struct Update {
 [[nodiscard]] std::uint32_t cpus_asked(const JobRecord& job);
 
 /// Empty if slurmctld would refuse it, or if no command is sure to have that effect.
-[[nodiscard]] std::optional<Update> update_of(const Cluster& cluster, const JobRecord& job,
+[[nodiscard]] std::optional<Update> update_of(const Snapshot& snapshot, const JobRecord& job,
                                               const Placement& placement, const JobChange& change);
 
 }  // namespace fairway::why
