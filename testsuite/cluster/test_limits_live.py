@@ -182,4 +182,7 @@ def test_a_job_without_a_time_limit_gets_the_one_that_forecast_bills(make_cluste
         shown = re.findall(r"TimeLimit=(\d+):(\d+)", cluster.scontrol(f"show job {job}"))
         hours, minutes = map(int, shown[0])
         report = cluster.fairway("forecast", "--json", *options.split(), user="ana").stdout
-        assert json.loads(report)["job"]["seconds"] == 60 * (60 * hours + minutes), options
+        limit, bill = 60 * hours + minutes, json.loads(report)["job"]
+        # Slurm gives it the QOS's MaxWall even where that is over the partition's MaxTime.
+        never = partition == "capped" and limit > 100
+        assert (bill["never"], bill["seconds"]) == (never, None if never else 60 * limit), options

@@ -200,6 +200,11 @@ def test_a_job_that_seems_exempt_from_a_limit_is_told_what_else_stops_it(site):
     assert "MaxWall" in ask.text("why", 1)
 
 
+def test_the_old_reason_of_a_deferred_job_is_no_sign_of_an_exemption(site):
+    ask = site(job(1, reason="ReqNodeNotAvail", eligible=NOW + 3600), limits={"max_wall": 60})
+    check(ask, 1, "limit", "MaxWall", never=True)
+
+
 @pytest.mark.parametrize("per, release, change", [
     ("node", "22.05.8", "Gres=gpu:1"), ("job", "23.02.8", "TresPerJob=gres:gpu:1"),
     ("job", "23.11.1", "TresPerJob=gres/gpu:1"),

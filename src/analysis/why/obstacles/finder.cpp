@@ -39,7 +39,9 @@ bool seems_exempt(const Snapshot& snapshot, const JobRecord& job, const Obstacle
                                 : obstacle.setting == "MaxTime";
     const bool is_planned = job.reason == "Priority" && job.expected_start > snapshot.taken &&
                             snapshot.setting("SchedulerType") == "sched/backfill";
-    return is_on_time && job.placements.size() == 1 && job.het_id == 0 &&
+    // Otherwise no scheduler looks at it, and its reason may be older than the limit.
+    const bool is_eligible = job.job.eligible <= snapshot.taken && !is_dependent(job);
+    return is_on_time && is_eligible && job.placements.size() == 1 && job.het_id == 0 &&
            (job.reason == "Resources" || job.reason == "ReqNodeNotAvail" || is_planned);
 }
 
