@@ -183,6 +183,6 @@ def test_a_job_without_a_time_limit_gets_the_one_that_forecast_bills(make_cluste
         hours, minutes = map(int, shown[0])
         report = cluster.fairway("forecast", "--json", *options.split(), user="ana").stdout
         limit, bill = 60 * hours + minutes, json.loads(report)["job"]
-        # Slurm gives it the QOS's MaxWall even where that is over the partition's MaxTime.
-        never = partition == "capped" and limit > 100
+        # Slurm's default can itself be over the partition's MaxTime or the QOS's MaxWall.
+        never = (partition == "capped" and limit > 100) or (qos == "short" and limit > 20)
         assert (bill["never"], bill["seconds"]) == (never, None if never else 60 * limit), options

@@ -72,7 +72,8 @@ def test_the_head_of_the_queue_never_mixes_old_and_new_ranks(cluster, arrays):
     usual = cluster.config
     cluster.restart(
         {"PriorityParameters": "calc_period=1,policy=htcondor"}, files=favouring("ana", "bob"),
-        preload=[cluster.services.library("decay_thread")], controller_env={"DECAY_PAUSE_MS": "250"},
+        preload=[cluster.services.library("decay_thread")],
+        controller_env={"DECAY_PAUSE_MS": "250"},
     )
     try:
         # After a long wait for the lock one turn can cover this queue, and leave nothing to see.
