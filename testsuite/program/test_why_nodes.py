@@ -41,7 +41,8 @@ def site(shape=None, c1=None, c2=None, others=(), job=None, **parts):
 class Answer:
     def __init__(self, program, source):
         asker = Asker(program, source)
-        self.job = asker.json("why", 9)["job"]
+        report = asker.json("why", 9)
+        self.job, self.details = report["job"], report["details"]
         self.first = self.job["obstacles"][0]
         self.kind, self.text = self.first["kind"], self.first["text"]
         self.changes = [each["command"][3:] for each in self.job["suggestions"] if each["command"]]
@@ -114,6 +115,13 @@ def test_an_exclusive_job_waits_for_an_idle_node(why):
     answer = why({"sharing": "exclusive"}, c1=BUSY, c2=DRAINED, others=[running(1, "c1")])
     assert (answer.kind, answer.first["nodes"]) == ("resources", ["c1"])
     assert "7 of its 8 CPUs free: 1 short" in answer.text
+
+
+@pytest.mark.parametrize("required, has_choice", [("", True), ("c1", False)])
+def test_one_nodes_release_is_not_given_as_the_soonest(why, required, has_choice):
+    answer = why({"sharing": "exclusive"}, c1=BUSY, c2=BUSY, job={"required_nodes": required},
+                 others=[running(1, "c1"), running(2, "c2", end=NOW + 60)])
+    assert ("Other nodes that fit it may come free sooner." in answer.details) == has_choice
 
 
 def test_cpus_are_short_over_all_nodes(why):

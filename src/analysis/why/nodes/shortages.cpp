@@ -284,7 +284,8 @@ Obstacle busy_nodes(const Attempt& attempt, const NodePool& pool, const Shortage
     }
     obstacle.nodes.clear();
     std::vector<const JobRecord*> holders;
-    for (const NodeRun& run : nodes_to_clear(attempt, pool, shortage)) {
+    const NodePool to_clear = nodes_to_clear(attempt, pool, shortage);
+    for (const NodeRun& run : to_clear) {
         const auto jobs = attempt.fitter.nodes().jobs_on(run.first);
         if (jobs.empty() && attempt.node(run.first).allocated.empty() &&
             run.first != shortage.node) {
@@ -296,6 +297,9 @@ Obstacle busy_nodes(const Attempt& attempt, const NodePool& pool, const Shortage
         });
     }
     name_holders(attempt.snapshot, std::move(holders), obstacle);
+    if (!shortage.required && size_of(pool) > size_of(to_clear)) {
+        obstacle.details.emplace_back("Other nodes that fit it may come free sooner.");
+    }
     const Demand& demand = attempt.fit.demand;
     if (shortage.what == Scarce::memory && demand.memory.mb == 0) {
         obstacle.details.emplace_back(
