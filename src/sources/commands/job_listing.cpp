@@ -109,7 +109,7 @@ std::vector<ShownJob> shown_jobs(std::string_view text, std::string_view mark,
         const std::string_view before = text.substr(from, at - from);
         const std::size_t state = before.rfind("\n   JobState=");
         const std::size_t user = before.rfind("\n   UserId=", state);
-        const std::size_t end = text.find("\n", search(text, "\n   OverSubscribe=", at) + 1);
+        const std::size_t end = text.find('\n', search(text, "\n   OverSubscribe=", at) + 1);
         if (state == nowhere || user == nowhere || end == nowhere || end < at) {
             throw Unreadable("a record is incomplete");
         }
