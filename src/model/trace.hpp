@@ -25,6 +25,29 @@ struct Resources {
     friend auto operator<=>(const Resources&, const Resources&) = default;
 };
 
+/// What a job asked for besides amounts, as Slurm spells it. An empty one asks for nothing.
+struct Requirements {
+    /// Positions in `Trace::names`: the partitions that it named besides `TraceJob::partition`.
+    std::vector<Index> other_partitions;
+    std::string features;
+    std::string required_nodes;
+    std::string excluded_nodes;
+    std::string reservation;
+    /// Such as "matlab:2,ansys".
+    std::string licences;
+    /// Such as "afterok:12:13,singleton", in the ids of the trace.
+    std::string dependency;
+    /// Its name, where a dependency on `singleton` needs it.
+    std::string name;
+    /// How many tasks of its array may run at once; 0 if any number may.
+    std::uint32_t array_throttle = 0;
+    std::int32_t nice = 0;
+    bool exclusive = false;
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
+    auto operator<=>(const Requirements&) const = default;
+};
+
 /// One run of a job.
 struct TraceJob {
     /// As the trace spells it, such as "4711_3".
@@ -37,6 +60,10 @@ struct TraceJob {
     Index qos = 0;
     /// A position in `Trace::resources`.
     Index resources = 0;
+    /// A position in `Trace::requirements`.
+    Index requirements = 0;
+    /// It did not end with status 0, as a dependency sees it.
+    bool failed = false;
     Time submit = no_time;
     /// When holds and dependencies let it go; not before `submit`.
     Time eligible = no_time;
@@ -72,6 +99,7 @@ struct Trace {
     std::vector<TraceJob> jobs;
     std::vector<std::string> names{""};
     std::vector<Resources> resources;
+    std::vector<Requirements> requirements{{}};
     SkipCounts skipped;
     /// What had to be assumed in reading it, as sentences.
     std::vector<std::string> notes;

@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "core/billing.hpp"
-#include "simulator/priorities.hpp"
+#include "simulator/queue/priorities.hpp"
 #include "simulator/scheduling/backfill.hpp"
 #include "simulator/scheduling/main_scheduler.hpp"
 
@@ -48,10 +48,10 @@ public:
           observer_(observer),
           arrivals_(arrival_order(trace)),
           origin_(trace.jobs[arrivals_.front()].eligible),
-          period_(
-              ticks(std::clamp(scenario.cluster.settings.period(), Seconds{1}, longest_planned))),
+          period_(ticks(
+              std::clamp(scenario.site.cluster.settings.period(), Seconds{1}, longest_planned))),
           state_(scenario, workload, origin_),
-          priorities_(scenario.cluster, state_),
+          priorities_(scenario.site.cluster, state_),
           main_(scenario, state_),
           backfill_(scenario, workload, state_) {}
 
@@ -115,7 +115,7 @@ private:
         } else if (event && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
             set(next_full_pass_, settings.sched_interval, now + 1);
         }
-        const bool started = state_.sweep() > 0;
+        const bool started = state_.queue.sweep() > 0;
 
         if (!settings.backfill) return;
         if (event || reranked || started) {
@@ -124,7 +124,7 @@ private:
         if (due(next_backfill_)) {
             last_backfill_ = now;
             backfill_.pass();
-            if (state_.sweep() > 0) set(next_backfill_, settings.bf_interval, now + 1);
+            if (state_.queue.sweep() > 0) set(next_backfill_, settings.bf_interval, now + 1);
         }
     }
 
@@ -166,7 +166,7 @@ private:
         const TraceJob& traced = trace_.jobs[row];
         const Binding& binding = workload_.jobs[row];
         const Request& request = workload_.requests[binding.request];
-        const Cluster& cluster = scenario_.cluster;
+        const Cluster& cluster = scenario_.site.cluster;
         const Index partition = request.shape.partition;
         // SWF may count from 0, which a policy would take for a time that is not set.
         const Time submit = std::max(traced.submit, from_epoch(1));
@@ -192,7 +192,7 @@ private:
     void admit(Index row) {
         LiveJob live{.job = job_at(row), .row = row, .request = workload_.jobs[row].request};
         Job& job = live.job;
-        const Cluster& cluster = scenario_.cluster;
+        const Cluster& cluster = scenario_.site.cluster;
         const Partition& partition = cluster.partitions[job.partition];
         const AssociationName& name = cluster.names[job.association];
         live.limited = state_.limits.request_of(job, name.user, name.account);
@@ -272,7 +272,7 @@ Replay replay(const Trace& trace, Scenario scenario, const EndObserver& observer
     Replay result{.jobs = std::vector<Outcome>(trace.jobs.size()),
                   .notes = std::move(workload.notes)};
     if (!trace.jobs.empty()) Replayer{trace, scenario, workload, result, observer}.run();
-    result.cluster = std::move(scenario.cluster);
+    result.cluster = std::move(scenario.site.cluster);
     return result;
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <vector>
 
-#include "model/cluster.hpp"
+#include "model/resources/outage.hpp"
+#include "model/snapshot.hpp"
 #include "rules/limits.hpp"
 
 namespace fairway::simulator {
@@ -39,6 +39,8 @@ struct UsableNode {
     Amount size;
     /// Nodes of lower weight are used first.
     std::uint32_t weight = 1;
+    /// A position in `Snapshot::nodes`.
+    Index node = no_index;
 };
 
 struct PartitionNodes {
@@ -77,18 +79,18 @@ struct SchedulerSettings {
     Enforcement enforcement = Enforcement::none;
 };
 
-/// A cluster and its configuration: everything about a replay except the jobs.
+/// A cluster and its configuration: everything about a replay except the jobs that arrive.
 struct Scenario {
-    /// Its tree may be empty or lack users of the trace. The usage in it is the starting point.
-    Cluster cluster;
-    /// What has been spent of GrpWall and GrpTRESMins at the start, by position in the tree and in
-    /// `cluster.qos`.
-    std::map<Index, LimitUsage> association_use;
-    std::map<Index, LimitUsage> qos_use;
+    /// Its tree may be empty or lack users of the trace. Its usage, spent budgets and jobs are the
+    /// starting point.
+    Snapshot site;
+    std::vector<Outage> outages;
     std::vector<UsableNode> nodes;
-    /// Indexed like `cluster.partitions`.
+    /// Indexed like `site.cluster.partitions`.
     std::vector<PartitionNodes> partitions;
     SchedulerSettings scheduler;
 };
+
+[[nodiscard]] Scenario scenario_of(Snapshot site, const SchedulerSettings& scheduler);
 
 }  // namespace fairway::simulator

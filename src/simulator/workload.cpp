@@ -102,7 +102,7 @@ public:
 
     [[nodiscard]] Request make(const Resources& resources) const {
         Request request{.shape = shape_for(resources), .nodes_requested = resources.nodes > 0};
-        const Cluster& cluster = scenario_.cluster;
+        const Cluster& cluster = scenario_.site.cluster;
         auto& tres = request.tres;
         for (const std::string& name : cluster.tres) {
             const auto other = resources.others.find(name);
@@ -172,7 +172,8 @@ Index remembered(std::map<Key, Index>& known, const Key& key, Make make) {
 /// Finds what each job names in the cluster, and keeps track of what is not there.
 class Binder {
 public:
-    Binder(const Trace& trace, Scenario& scenario) : trace_(trace), cluster_(scenario.cluster) {
+    Binder(const Trace& trace, Scenario& scenario)
+        : trace_(trace), cluster_(scenario.site.cluster) {
         makers_.reserve(cluster_.partitions.size());
         for (Index at = 0; at < cluster_.partitions.size(); ++at)
             makers_.emplace_back(scenario, at);

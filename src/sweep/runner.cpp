@@ -72,7 +72,7 @@ void check_sweep(const Experiment& experiment) {
     for (const std::size_t position : experiment.sweep.samples()) {
         const Setup setup =
             set_up(experiment.sweep[position].conf, experiment.accounts, experiment.trace);
-        static_cast<void>(make_policy(setup.scenario.cluster));
+        static_cast<void>(make_policy(setup.scenario.site.cluster));
     }
 }
 

@@ -82,28 +82,6 @@ void name_ignored_options(const SavedAccounts& accounts, std::vector<std::string
     ignored.insert(ignored.end(), unknown.begin(), unknown.end());
 }
 
-void add_usable_nodes(const Snapshot& site, simulator::Scenario& scenario) {
-    for (const Partition& partition : site.cluster.partitions) {
-        scenario.partitions.push_back({.exclusive = partition.exclusive});
-    }
-    if (!site.nodes) return;
-    const auto& names = site.cluster.tres;
-    const auto gpu = static_cast<std::size_t>(std::ranges::find(names, "gres/gpu") - names.begin());
-    for (const Node& node : *site.nodes) {
-        if (node.state != NodeState::up) continue;
-        for (const Index partition : node.partitions) {
-            scenario.partitions[partition].nodes.push_back(
-                static_cast<Index>(scenario.nodes.size()));
-        }
-        const std::uint64_t gpus = gpu < names.size() ? node.tres[gpu] : 0;
-        scenario.nodes.push_back(
-            {{static_cast<std::uint32_t>(node.tres[tres_index::cpu]),
-              static_cast<std::uint32_t>(std::min<std::uint64_t>(gpus, 0xffffffff)),
-              node.tres[tres_index::memory]},
-             node.weight});
-    }
-}
-
 /// Leaves in `site` the settings that have an effect, and names the policy.
 void choose_policy(Snapshot& site, Setup& setup) {
     Settings& settings = site.cluster.settings;
@@ -166,24 +144,20 @@ Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace) 
                                           site.cluster.name, name));
     }
     add_settings(site, std::move(settings));
+    site.jobs.clear();
 
+    simulator::ParsedScheduler scheduler = simulator::parse_scheduler(conf.settings);
     simulator::Scenario& scenario = setup.scenario;
-    add_usable_nodes(site, scenario);
+    scenario = simulator::scenario_of(std::move(site), scheduler.settings);
     if (scenario.nodes.empty() || scenario.partitions.empty()) {
         throw InputError(conf.file, 0, "it has no partition, or no node that is up; add one");
     }
-    simulator::ParsedScheduler scheduler = simulator::parse_scheduler(conf.settings);
-    scenario.scheduler = scheduler.settings;
     setup.not_modelled = std::move(scheduler.not_modelled);
     name_ignored_keys(conf.nodes, handled_node_keys, setup.not_modelled);
     name_ignored_keys(conf.partitions, handled_partition_keys, setup.not_modelled);
     name_ignored_options(accounts, setup.not_modelled);
-    choose_policy(site, setup);
-    note_surprises(site, trace, setup);
-
-    scenario.cluster = std::move(site.cluster);
-    scenario.association_use = std::move(site.association_use);
-    scenario.qos_use = std::move(site.qos_use);
+    choose_policy(scenario.site, setup);
+    note_surprises(scenario.site, trace, setup);
     return setup;
 }
 

@@ -7,7 +7,7 @@ namespace fairway::simulator {
 
 SchedulerState::SchedulerState(const Scenario& scenario, const Workload& workload, Time origin)
     : pool(scenario),
-      limits(scenario.cluster, scenario.association_use, scenario.qos_use,
+      limits(scenario.site.cluster, scenario.site.association_use, scenario.site.qos_use,
              scenario.scheduler.enforcement, origin),
       waiting_in(scenario.partitions.size()),
       scenario_(scenario),
@@ -21,14 +21,14 @@ void SchedulerState::enqueue(LiveJob job, std::uint32_t priority) {
         free_slots_.push_back(static_cast<Index>(jobs.size()));
         jobs.emplace_back();
     }
-    const QueuePlace place{.tier = scenario_.cluster.partitions[job.job.partition].tier,
+    const QueuePlace place{.tier = scenario_.site.cluster.partitions[job.job.partition].tier,
                            .priority = priority,
                            .row = job.row,
                            .slot = free_slots_.back(),
                            .request = job.request,
                            .length = job.length};
     free_slots_.pop_back();
-    queue.insert(std::upper_bound(queue.begin(), queue.end(), place), place);
+    queue.insert(place);
     ++waiting_in[job.job.partition];
     has_limits_ = has_limits_ || job.limited.limits != nullptr;
     limits.enter(job.limited, LimitStage::submitted);
@@ -65,16 +65,7 @@ void SchedulerState::start(QueuePlace& place, std::span<const Tick> closing) {
     running.push_back(place.slot);
     ends_.emplace(now + live.run_time, place.slot);
     --waiting_in[live.job.partition];
-    place.slot = no_index;
-    to_sweep_ = std::max(to_sweep_, static_cast<std::size_t>(&place - queue.data()) + 1);
-}
-
-std::size_t SchedulerState::sweep() {
-    const std::size_t before = queue.size();
-    const auto last = queue.begin() + static_cast<std::ptrdiff_t>(std::exchange(to_sweep_, 0));
-    const auto has_started = [](const QueuePlace& place) { return place.slot == no_index; };
-    queue.erase(std::remove_if(queue.begin(), last, has_started), last);
-    return before - queue.size();
+    queue.take(place);
 }
 
 LiveJob& SchedulerState::end_next() {

@@ -17,7 +17,7 @@ std::uint32_t any(std::uint32_t least, std::uint32_t most) {
 Scenario any_scenario() {
     Scenario scenario;
     scenario.partitions.resize(2);
-    Cluster& cluster = scenario.cluster;
+    Cluster& cluster = scenario.site.cluster;
     for (Index node = 0, nodes = any(1, 6); node < nodes; ++node) {
         scenario.nodes.push_back({{any(1, 8), any(0, 2), any(1, 8) * 1000ULL}, any(1, 2)});
         scenario.partitions[0].nodes.push_back(node);
@@ -149,15 +149,15 @@ PROPERTY(a_group_limit_is_never_passed_and_loses_no_job) {
     const SkipCounts unlimited = played.result.skipped;
     Scenario& scenario = played.scenario;
     scenario.scheduler.enforcement = Enforcement::limits;
-    scenario.cluster.tree.emplace_back();
-    scenario.cluster.names = {{.account = "root"}};
+    scenario.site.cluster.tree.emplace_back();
+    scenario.site.cluster.names = {{.account = "root"}};
     // A job with no time limit at all would never fit within GrpTRESRunMins.
-    for (Partition& partition : scenario.cluster.partitions) {
+    for (Partition& partition : scenario.site.cluster.partitions) {
         partition.default_time = std::chrono::days{1};
     }
     const std::uint32_t most_jobs = any(1, 4);
-    scenario.cluster.limits[0] = {.grp_jobs = most_jobs,
-                                  .grp_tres_run_mins = {{"node", 2'000'000}}};
+    scenario.site.cluster.limits[0] = {.grp_jobs = most_jobs,
+                                       .grp_tres_run_mins = {{"node", 2'000'000}}};
     played.result = replay(played.trace, scenario);
     RC_ASSERT(played.result.skipped == unlimited);
     for (const auto& [starter, unused] : played.ends) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/priorities.hpp"
+#include "simulator/queue/priorities.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -58,9 +58,7 @@ void Priorities::rank() {
         const std::uint32_t priority = place(live.job);
         waiting.priority = only_rises ? std::max(priority, waiting.priority) : priority;
     }
-    if (!std::is_sorted(state_.queue.begin(), state_.queue.end())) {
-        std::stable_sort(state_.queue.begin(), state_.queue.end());
-    }
+    state_.queue.sort();
 }
 
 std::uint32_t Priorities::place(const Job& job) const {
