@@ -18,6 +18,8 @@ struct RunResult {
     std::string config;
     /// What `--vary` set.
     std::map<std::string, std::string> varied;
+    /// Each setting that is not the same in all runs of the sweep, with its value in this one.
+    std::map<std::string, std::string> settings;
     std::string policy;
     SkipCounts skipped;
     std::vector<std::string> not_modelled;

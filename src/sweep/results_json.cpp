@@ -18,6 +18,9 @@ using Json = nlohmann::ordered_json;
 template <typename Type>
 using Of = std::type_identity<Type>;
 
+/// Marks a key that the first release did not write. Without it, the member stays as it is.
+struct Added {};
+
 void keys(Of<simulator::Waits> /*type*/, auto& value, auto&& key) {
     key("mean", value.mean);
     key("median", value.median);
@@ -55,6 +58,7 @@ void keys(Of<RunResult> /*type*/, auto& value, auto&& key) {
     key("name", value.name);
     key("config", value.config);
     key("varied", value.varied);
+    key("settings", value.settings, Added{});
     key("policy", value.policy);
     key("skipped", value.skipped);
     key("not_modelled", value.not_modelled);
@@ -114,8 +118,9 @@ Json encoded(const Type& value) {
         return list;
     } else {
         Json object;
-        keys(Of<Type>{}, value,
-             [&](const char* key, const auto& member) { object[key] = encoded(member); });
+        keys(Of<Type>{}, value, [&](const char* key, const auto& member, auto... /*added*/) {
+            object[key] = encoded(member);
+        });
         return object;
     }
 }
@@ -131,8 +136,9 @@ void decode(const Json& json, Type& value) {
     } else if constexpr (List<Type>) {
         for (const Json& each : json) decode(each, value.emplace_back());
     } else {
-        keys(Of<Type>{}, value,
-             [&](const char* key, auto& member) { decode(json.at(key), member); });
+        keys(Of<Type>{}, value, [&](const char* key, auto& member, auto... added) {
+            if (sizeof...(added) == 0 || json.contains(key)) decode(json.at(key), member);
+        });
     }
 }
 
