@@ -26,6 +26,10 @@ struct LiveJob {
     Index running_at = no_index;
     /// It counts against accrue limits, as no job does under ACCRUE_ALWAYS.
     bool accrues = false;
+    /// An administrator set its priority, so no cycle changes it.
+    bool fixed_priority = false;
+    /// Of the places of one job, this is the one that a policy is told of.
+    bool leads = true;
     std::vector<Index> nodes;
 };
 

@@ -43,9 +43,10 @@ void Priorities::rank() {
     ranked_jobs_.clear();
     if (ranker_.traits().reads_queue) {
         for (const QueuePlace& waiting : state_.queue) {
-            Job& job = state_.jobs[waiting.slot].job;
-            set_eligibility(job, state_.allowed(waiting) ? WaitKind::turn : WaitKind::limit);
-            ranked_jobs_.push_back(job);
+            LiveJob& live = state_.jobs[waiting.slot];
+            const WaitKind wait = state_.allowed(waiting) ? WaitKind::turn : WaitKind::limit;
+            set_eligibility(live.job, live.fixed_priority ? WaitKind::held : wait);
+            if (live.leads) ranked_jobs_.push_back(live.job);
         }
         for (const Index slot : state_.running) ranked_jobs_.push_back(state_.jobs[slot].job);
     }
@@ -55,6 +56,7 @@ void Priorities::rank() {
     for (QueuePlace& waiting : state_.queue) {
         LiveJob& live = state_.jobs[waiting.slot];
         if (live.job.accrue == no_time) state_.offer_accrual(live);
+        if (live.fixed_priority) continue;
         const std::uint32_t priority = place(live.job);
         waiting.priority = only_rises ? std::max(priority, waiting.priority) : priority;
     }

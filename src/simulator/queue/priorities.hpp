@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "engine/cycle.hpp"
@@ -16,10 +17,13 @@ public:
 
     [[nodiscard]] bool follows_queue() const { return ranker_.traits().follows_queue; }
 
+    /// Takes back a snapshot's `policy_state`. Throws as `Policy::restore` does.
+    void restore(std::string_view saved) { ranker_.restore(saved); }
+
     /// Decays and charges usage up to now, works out fair share, and ranks.
     void cycle();
 
-    /// The priority of a job that came since the last ranking.
+    /// The priority of a job that came since the last cycle, of which there must have been one.
     [[nodiscard]] std::uint32_t place(const Job& job) const;
 
     /// Keeps the rest of a job that ends now for the next cycle to charge.

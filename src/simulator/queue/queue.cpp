@@ -6,27 +6,50 @@
 
 namespace fairway::simulator {
 
-void Queue::insert(const QueuePlace& place) {
-    places_.insert(std::upper_bound(places_.begin(), places_.end(), place), place);
+Queue::Walk Queue::begin() {
+    if (sorted_ + 1 == places_.size()) {
+        const auto last = std::prev(places_.end());
+        std::rotate(std::upper_bound(places_.begin(), last, *last), last, places_.end());
+    } else if (sorted_ < places_.size()) {
+        const auto fresh = places_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+        std::stable_sort(fresh, places_.end());
+        std::inplace_merge(places_.begin(), fresh, places_.end());
+    }
+    sorted_ = places_.size();
+    return Walk{*this};
 }
 
-void Queue::take(QueuePlace& place) {
-    place.slot = no_index;
-    to_sweep_ = std::max(to_sweep_, static_cast<std::size_t>(&place - places_.data()) + 1);
+void Queue::insert(const QueuePlace& place) {
+    places_.push_back(place);
+    if (place.slot >= gone_.size()) gone_.resize(place.slot + 1);
+}
+
+void Queue::remove(Index slot) {
+    if (std::exchange(gone_[slot], 1) == 0) ++removed_;
 }
 
 std::size_t Queue::sweep() {
-    const std::size_t before = places_.size();
-    const auto last = places_.begin() + static_cast<std::ptrdiff_t>(std::exchange(to_sweep_, 0));
-    const auto has_started = [](const QueuePlace& place) { return place.slot == no_index; };
-    places_.erase(std::remove_if(places_.begin(), last, has_started), last);
-    return before - places_.size();
+    const std::size_t removed = removed_;
+    const auto fresh = places_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+    auto kept = places_.begin();
+    auto at = kept;
+    for (; removed_ > 0; ++at) {
+        if (std::exchange(gone_[at->slot], 0) == 0) {
+            *kept++ = *at;
+        } else {
+            --removed_;
+            if (at < fresh) --sorted_;
+        }
+    }
+    places_.erase(kept, at);
+    return removed;
 }
 
 void Queue::sort() {
     if (!std::is_sorted(places_.begin(), places_.end())) {
         std::stable_sort(places_.begin(), places_.end());
     }
+    sorted_ = places_.size();
 }
 
 }  // namespace fairway::simulator
