@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/units.hpp"
+#include "model/resources/job_shape.hpp"
 
 namespace fairway {
 
@@ -43,9 +45,61 @@ struct Requirements {
     std::uint32_t array_throttle = 0;
     std::int32_t nice = 0;
     bool exclusive = false;
+    /// Only a snapshot tells this, and only of a pending job.
+    std::optional<JobShape> shape;
 
     // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const Requirements&) const = default;
+};
+
+/// What a running job has of one node.
+struct Holding {
+    /// A position in `Trace::names`.
+    Index node = 0;
+    std::uint32_t cpus = 0;
+    std::uint32_t gpus = 0;
+    std::uint64_t memory_mb = 0;
+};
+
+/// What a snapshot tells of a job that a trace carries over from it, besides its row.
+struct CarriedJob {
+    /// A position in `Snapshot::jobs`.
+    Index record = no_index;
+    /// Its own id, which a task of an array has too.
+    std::uint32_t id = 0;
+    /// How many tasks of an array each of its rows stands for.
+    std::uint32_t tasks = 1;
+    /// The controller's, in `TraceJob::partition` and in each of `Requirements::other_partitions`.
+    std::uint32_t priority = 0;
+    std::vector<std::uint32_t> other_priorities;
+    std::int32_t site = 0;
+    bool fixed_priority = false;
+    bool expedited = false;
+    bool held = false;
+    /// Slurm's reason, if that says that it cannot run as it was submitted.
+    std::string refusal;
+    Time accrue = no_time;
+    Time deadline = no_time;
+    Seconds least_time{0};
+
+    /// The rest is for a job that runs, and `start` is `no_time` for any other.
+    Time start = no_time;
+    /// When it reaches its time limit.
+    Time end = no_time;
+    Time preemptable = no_time;
+    bool suspended = false;
+    std::vector<Holding> holdings;
+};
+
+/// How far a job had come when its trace ended. Only a trace for learning has any but `ended`.
+enum class Progress : std::uint8_t {
+    ended,
+    running,
+    pending,
+    /// Cancelled in the queue, after `recorded_wait`.
+    withdrawn,
+    /// Held or dependent throughout.
+    ineligible,
 };
 
 /// One run of a job.
@@ -69,9 +123,15 @@ struct TraceJob {
     Time eligible = no_time;
     /// From `eligible` to its recorded start; negative if the trace does not say.
     Seconds recorded_wait{-1};
+    /// Negative for a carried job that is to run until its time limit.
     Seconds run_time{0};
     /// 0 if the partition's limit applied.
     Seconds time_limit{0};
+    /// What it asked for, in `Trace::resources`; `no_index` if the trace does not say.
+    Index requested = no_index;
+    Progress progress = Progress::ended;
+    /// A position in `Trace::carried`; `no_index` unless it comes from a snapshot.
+    Index carried = no_index;
 };
 
 /// How many rows or jobs were left out, by cause.
@@ -106,6 +166,13 @@ struct Trace {
     /// The size of the machine, if the trace gives it; else 0.
     std::uint32_t machine_nodes = 0;
     std::uint32_t machine_cpus = 0;
+    /// Empty if the trace does not say.
+    std::string cluster;
+    /// When the snapshot that it continues was taken; `no_time` if it begins on an empty cluster.
+    Time resumed_at = no_time;
+    std::vector<CarriedJob> carried;
+    /// What was then in use by jobs that PrivateData hides.
+    std::vector<Holding> unseen_load;
 };
 
 }  // namespace fairway

@@ -148,7 +148,9 @@ private:
             const LiveJob& live = state_.end_next();
             priorities_.note_end(live);
             Outcome& outcome = result_.jobs[live.row];
-            outcome.wait = state_.time_at(live.start) - trace_.jobs[live.row].eligible;
+            outcome.eligible = trace_.jobs[live.row].eligible;
+            outcome.wait = state_.time_at(live.start) - outcome.eligible;
+            outcome.elapsed = Seconds{state_.now - live.start};
             outcome.billing = live.job.billing;
             outcome.cpus = live.job.cpus;
             if (observer_) observer_(live.row, live.nodes);

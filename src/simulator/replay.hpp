@@ -15,8 +15,12 @@ namespace fairway::simulator {
 
 /// What became of one job.
 struct Outcome {
-    /// From when it became eligible until its start; negative if it never ran.
+    /// When its dependencies and its array's throttle let it go, which need not be as recorded.
+    Time eligible = no_time;
+    /// From then until the start of its last run; negative if it never ran.
     Seconds wait{-1};
+    /// From that start until its end, which preemption or a node's failure may have moved.
+    Seconds elapsed{0};
     BillingRate billing = 0;
     /// A position in `Replay::cluster.tree`.
     Index association = no_index;
@@ -24,6 +28,20 @@ struct Outcome {
     std::uint32_t cpus = 0;
 
     [[nodiscard]] bool ran() const { return wait >= Seconds{0}; }
+    [[nodiscard]] Time start() const { return eligible + wait; }
+    [[nodiscard]] Time end() const { return start() + elapsed; }
+};
+
+/// A run that preemption or a node's failure cut short.
+struct Interruption {
+    /// A position in `Trace::jobs`.
+    Index job = 0;
+    Time start = no_time;
+    Time end = no_time;
+    std::uint32_t cpus = 0;
+    BillingRate billing = 0;
+    /// Otherwise the job was cancelled, and its `Outcome` is about this same run.
+    bool requeued = false;
 };
 
 struct Replay {
@@ -31,6 +49,7 @@ struct Replay {
     Cluster cluster;
     /// Indexed like `Trace::jobs`.
     std::vector<Outcome> jobs;
+    std::vector<Interruption> interruptions;
     /// The jobs that never ran.
     SkipCounts skipped;
     /// What had to be assumed, as sentences.

@@ -14,11 +14,16 @@ namespace fairway::simulator {
 struct PlanRequest {
     /// Pending records of the snapshot, or of `extra`.
     std::vector<const JobRecord*> wanted;
-    /// Pending jobs that are submitted as the snapshot is taken. Each needs its placements.
+    /// Pending jobs that are submitted as the snapshot is taken. Each needs its placements,
+    /// but not their priorities.
     std::span<const JobRecord> extra;
     /// How long a job runs from its start, if not to its time limit, which is the second argument.
     /// The schedulers still plan with the limit.
     std::function<Seconds(const JobRecord&, Seconds)> run_time;
+    /// Whether a job that names several partitions is admitted to one; if unset, to all of them.
+    std::function<bool(const JobRecord&, const Placement&)> admits;
+    /// Of a wanted record that stands for more tasks than this, the last is taken to be this one.
+    std::uint32_t most_tasks = 0xffffffff;
     /// The plan looks no further ahead.
     Seconds horizon = std::chrono::days{366};
     /// Nor does it take more steps, each about as costly as one look at a job in the queue.
