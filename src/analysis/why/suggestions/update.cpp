@@ -148,9 +148,9 @@ private:
 
     /// Only for a job that asks for the same on each node, and so shrinks with their number.
     bool set_nodes(std::uint32_t most) {
-        // scontrol does not resize a part of a heterogeneous job.
-        if (!job_.shape || most == 0 || !job_.required_nodes.empty() || job_.het_id != 0)
-            return false;
+        // scontrol resizes neither a part of a heterogeneous job nor a range of tasks.
+        if (job_.het_id != 0 || (job_.array_id != 0 && !single_task(job_))) return false;
+        if (!job_.shape || most == 0 || !job_.required_nodes.empty()) return false;
         JobShape shape = *job_.shape;
         const auto is_per_node = [](const GresRequest& gres) { return gres.per == GresPer::node; };
         if (!std::ranges::all_of(shape.gres, is_per_node) || shape.cpus_per_gpu > 0 ||
