@@ -230,6 +230,26 @@ def test_fewer_nodes_are_offered_where_the_tasks_on_each_are_fixed(site):
     assert advice(check(ask, 1, "limit", never=True))[0].endswith("1-1 NumTasks=4 NumCPUs=4")
 
 
+def test_fewer_nodes_are_not_offered_for_a_range_of_tasks(site):
+    def commands(tasks):
+        array = job(1, cpus=8, nodes=2, array_id=1, array_tasks=tasks)
+        ask = site(array, limits={"max_tres_per_job": {"node": 1}})
+        return " ".join(advice(check(ask, 1, "limit", never=True)))
+
+    assert "JobId=1_3 NumNodes=1-1" in commands("3")
+    assert "NumNodes" not in commands("3-4")
+
+
+@pytest.mark.parametrize("state, kind", [("drained", "unknown"), ("up", "resources")])
+def test_a_job_may_be_exclusive_only_by_a_partition_that_slurm_has_not_tried(site, state, kind):
+    ask = site(running(1, "c1"), running(2, "c2"), running(3, "g1", partition=GPU),
+               both_partitions(job(4, shape={"sharing": "exclusive"})),
+               states={"g1": {"state": state}},
+               partitions=[{"name": "cpu", "rules": {}},
+                           {"name": "gpu", "rules": {}, "exclusive": True}])
+    check(ask, 4, kind, "a node to itself")
+
+
 def test_gpus_that_slurm_still_reports_after_a_cut_do_not_count(site):
     ask = site(job(1, gpus=1, partition=GPU, tres=tres(1, gpus=2)),
                limits={"max_tres_per_job": {"gres/gpu": 1}})

@@ -104,6 +104,8 @@ class Case:
         # The others are first asked about when Slurm has given them a reason.
         self._is_predicted = site.random.random() < 0.5
         self._is_site_clear = False
+        # The answer says that it rests on Slurm's reason, which the next pass may renew.
+        self._trusts_reason = False
         self._has_odd_time_limit = False
         self._removed: Optional[Json] = None
 
@@ -118,12 +120,12 @@ class Case:
                 self._conclude()
                 return
             has_moved = self._states() != before
-            if has_moved or not self.answer or self._first["kind"] in _NO_CAUSE:
+            if has_moved or not self.answer or self._lacks_cause or self._trusts_reason:
                 self._ask()
             self._has_waited = True
             if self.answer["never"] and not self._is_site_clear:
                 yield from self._prove_never()
-            if self._first["kind"] in _NO_CAUSE:
+            if self._lacks_cause:
                 assert has_moved, "no cause is given, but it did not start"
             else:
                 yield from self._take_a_step()
@@ -145,9 +147,15 @@ class Case:
         is_anothers = rest and first_id(rest[0]["job"]) != first_id(first["job"])
         return rest[0] if first["kind"] == "dependency" and is_anothers else first
 
+    @property
+    def _lacks_cause(self) -> bool:
+        """An unknown obstacle that names jobs says that it may be those that hold it."""
+        return self._first["kind"] in _NO_CAUSE and not self._first["jobs"]
+
     def _ask(self) -> None:
         whole = self.site.desk.why(self.label, self.site.desk.jobs[self.label].user)
         self.answer = whole["job"]
+        self._trusts_reason = any("that limit is new" in line for line in whole["details"])
         self.site.history.append(f"  why (never={self.answer['never']}): {whole['verdict']}")
 
     def _states(self) -> dict[str, str]:

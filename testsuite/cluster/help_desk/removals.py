@@ -160,6 +160,7 @@ _REMOVALS: dict[str, Callable[[Site, Json], object]] = {
     "window": _window,
     "licence": _licence,
     "resources": _end_holders,
+    "unknown": _end_holders,
     "priority": lambda site, obstacle: site.scontrol(
         f"hold {','.join(_named_jobs(site, obstacle, 'PENDING'))}"),
 }

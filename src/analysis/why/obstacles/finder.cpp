@@ -46,8 +46,8 @@ bool seems_exempt(const Snapshot& snapshot, const JobRecord& job, const Obstacle
 }
 
 constexpr std::string_view exemption =
-    "Slurm has tried to place it all the same, so an administrator may have exempted it by setting "
-    "its time limit.";
+    "Slurm has tried to place it all the same, so either that limit is new, or an administrator "
+    "exempted the job by setting its time limit.";
 
 }  // namespace
 
@@ -82,6 +82,7 @@ public:
                                          .job = &job,
                                          .partition = place.partition});
         }
+        if (!found.empty()) doubt_exclusive(job, place, found.front());
         if (!found.empty()) add_surprises(job, place, found.front());
         return found;
     }
@@ -190,6 +191,31 @@ private:
         } else if (!found.front().never) {
             found.front().details.push_back(fmt::format("Not checked: {}.", doubt));
         }
+    }
+
+    /// Slurm reports a job as exclusive if one of its partitions is. It stays so in the others
+    /// only once Slurm has looked for nodes in that one, which nothing shows.
+    void doubt_exclusive(const JobRecord& job, const Placement& place, Obstacle& first) {
+        const std::vector<Partition>& partitions = snapshot_.cluster.partitions;
+        if (first.kind != ObstacleKind::resources || !job.shape ||
+            job.shape->sharing != Sharing::exclusive) {
+            return;
+        }
+        const Partition* exclusive = nullptr;
+        for (const Placement& other : job.placements) {
+            if (other.partition == no_index || !partitions[other.partition].exclusive) continue;
+            if (!is_known_stuck(job, other)) return;
+            exclusive = &partitions[other.partition];
+        }
+        if (exclusive == nullptr) return;
+        JobRecord sharing = job;
+        sharing.shape->sharing = Sharing::usual;
+        if (!node_obstacles(sharing, place).empty()) return;
+        first.kind = ObstacleKind::unknown;
+        first.text = fmt::format(
+            "Slurm lists it as exclusive, perhaps only because partition {} is; if it really is, "
+            "{}",
+            exclusive->name, first.text);
     }
 
     /// What the job's owner is unlikely to expect.
