@@ -44,6 +44,10 @@ struct Partition {
     bool preempts_by_priority = false;
     /// Unset if the source does not give them.
     std::optional<PartitionRules> rules;
+    /// For its own jobs; unset if the cluster's applies.
+    std::optional<PreemptMode> preempt_mode;
+    /// How long its jobs run on once they are preempted.
+    Seconds grace_time{0};
 };
 
 /// What the jobs of a user's association may ask for, and get if they do not ask.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "base/text.hpp"
+
 namespace fairway {
 
 std::span<const LimitKind> limit_kinds() {
@@ -68,6 +70,23 @@ std::span<const QosFlag> qos_flags() {
         {"PartitionMinNodes", "lifts_min_nodes", &Qos::lifts_min_nodes},
     };
     return flags;
+}
+
+std::optional<PreemptMode> preempt_mode_of(std::string_view list) {
+    for (const std::string_view entry : words_of(list, ", ")) {
+        const std::string word = lower_case(entry);
+        if (word == "off") return PreemptMode::off;
+        if (word == "cancel") return PreemptMode::cancel;
+        if (word == "requeue") return PreemptMode::requeue;
+        if (word == "suspend" || word == "on") return PreemptMode::suspend;
+    }
+    return std::nullopt;
+}
+
+void Qos::set_preempt_mode(std::string_view list) {
+    preempt_mode = preempt_mode_of(list);
+    if (preempt_mode == PreemptMode::off) preempt_mode.reset();
+    preempts_by_priority = lower_case(list).find("priority") != std::string::npos;
 }
 
 bool limits_anything(const Limits& limits) {

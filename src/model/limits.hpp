@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/units.hpp"
@@ -45,6 +46,12 @@ struct Limits {
     TresLimits min_tres_per_job;
 };
 
+/// What becomes of a job that another preempts; with `off` none may.
+enum class PreemptMode : std::uint8_t { off, cancel, requeue, suspend };
+
+/// The one that a list such as "GANG,SUSPEND" names, in any letter case; unset if it names none.
+[[nodiscard]] std::optional<PreemptMode> preempt_mode_of(std::string_view list);
+
 /// `qos_flags` has sacctmgr's name for each flag.
 struct Qos {
     std::string name;
@@ -75,6 +82,15 @@ struct Qos {
     Limits limits;
     /// False if the source only names it, so that its priority, factor and limits are unknown.
     bool defined = true;
+    /// For its own jobs; unset if the cluster's applies. It is never `off`.
+    std::optional<PreemptMode> preempt_mode;
+    /// How long its jobs run on once they are preempted.
+    Seconds grace_time{0};
+    /// How long its jobs run before they may be preempted; unset if the cluster's applies.
+    std::optional<Seconds> preempt_exempt_time;
+
+    /// From sacctmgr's PreemptMode, in which OFF and "cluster" both mean the cluster's.
+    void set_preempt_mode(std::string_view list);
 };
 
 /// What counts against the `Limits` of an association or a QOS. The vectors are indexed like

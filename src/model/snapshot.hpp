@@ -56,6 +56,8 @@ struct Snapshot {
     bool has_jobs = false;
     /// False if it may lack limits, or what changes them, as one of an earlier Fairway does.
     bool has_all_limits = false;
+    /// False if it may lack the PreemptMode and GraceTime of partitions and QOS, likewise.
+    bool has_preempt_modes = false;
     /// False if PrivateData hid all associations and QOS, and the names of the TRES with them.
     bool has_accounting = true;
     /// False if PrivateData left other people's jobs out.

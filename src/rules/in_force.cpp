@@ -2,11 +2,46 @@
 #include "rules/in_force.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 
 #include "base/text.hpp"
 
 namespace fairway {
+namespace {
+
+Preemption preemption_of(const Snapshot& snapshot) {
+    const std::string_view mode = snapshot.setting("PreemptMode");
+    if (equal_ignoring_case(mode, "OFF") || mode.empty()) {
+        return Preemption::none;
+    }
+    const std::string_view type = snapshot.setting("PreemptType");
+    if (type.ends_with("qos")) return Preemption::qos;
+    return type.ends_with("partition_prio") ? Preemption::partition_tier : Preemption::none;
+}
+
+HetPriority het_priority_of(const Snapshot& snapshot) {
+    const std::string parameters = lower_case(snapshot.setting("SchedulerParameters"));
+    const auto has = [&](std::string_view word) {
+        return parameters.find(word) < parameters.size();
+    };
+    if (snapshot.setting("SchedulerType").ends_with("builtin")) return HetPriority::own;
+    if (has("bf_hetjob_prio=max")) return HetPriority::highest;
+    if (has("bf_hetjob_prio=avg")) return HetPriority::average;
+    if (has("bf_hetjob_prio=min") || has("bf_hetjob_immediate")) return HetPriority::lowest;
+    return HetPriority::own;
+}
+
+}  // namespace
+
+void set_queue_rules(Snapshot& snapshot, bool preempts_within) {
+    QueueRules& rules = snapshot.queue_rules;
+    rules.preemption = preemption_of(snapshot);
+    rules.het_priority = het_priority_of(snapshot);
+    if (!preempts_within) return;
+    rules.preempt_within.resize(snapshot.cluster.qos.size());
+    std::iota(rules.preempt_within.begin(), rules.preempt_within.end(), 0);
+}
 
 bool runs_basic(const Snapshot& snapshot) {
     return snapshot.plugin == "priority/basic";

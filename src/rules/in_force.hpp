@@ -45,6 +45,10 @@ enum class StandIn : std::uint8_t {
 [[nodiscard]] bool enforces_associations(const Snapshot& snapshot);
 [[nodiscard]] bool enforces_qos(const Snapshot& snapshot);
 
+/// Makes `snapshot.queue_rules` follow its settings. `preempts_within` is whether the cluster's
+/// PreemptMode has WITHIN.
+void set_queue_rules(Snapshot& snapshot, bool preempts_within);
+
 /// The weights that count: age and fair share do not without slurmdbd.
 [[nodiscard]] Weights weights_in_force(Weights configured, bool with_database);
 [[nodiscard]] Weights weights_in_force(const SiteView& site);

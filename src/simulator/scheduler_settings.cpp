@@ -10,6 +10,7 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/credentials.hpp"
+#include "rules/in_force.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -83,10 +84,37 @@ constexpr std::string_view plumbing_keys =
     "jobacct* jobcomp* jobcontainer* log* mail* messagetimeout minjobage mpi* plugindir "
     "privatedata proctrack* propagate* returntoservice slurmctld* slurmd* slurmsched* slurmuser "
     "srun* statesavelocation switchtype task* tcptimeout tmpfs trackwckey treewidth usepam "
-    "firstjobid maxjobid launch* grestypes killwait inactivelimit waittime";
+    "firstjobid maxjobid launch* grestypes killwait inactivelimit waittime accountingstore* "
+    "batchstarttimeout bcast* boot_time cert* corespecplugin cpufreq* dataparser* defruntime* "
+    "disablerootjobs eiotimeout epilogmsgtime epilogtimeout extsensors* getenvtimeout gpufreq* "
+    "groupupdate* hash* healthchecknodestate healthchecktimeout http* interactivestep* "
+    "jobfileappend killonbadexit maxdbdmsgs maxnodecount maxstepcount maxtaskspernode metrics* "
+    "multiple_slurmd namespace* next_job_id prep* prologepilogtimeout prologtimeout prologflags "
+    "reconfigflags resumerate resumetimeout routeplugin schedulertimeslice serializer* slurm_* "
+    "slurmrestd* slurmstepd* suspendrate suspendtimeout switchparameters tls* unkillable* "
+    "urlparser* vsizefactor x11*";
+
+/// Slurm's defaults, which `scontrol show config` lists as if the site had chosen them.
+constexpr std::string_view default_settings =
+    "maxarraysize=1001 maxbatchrequeue=5 maxjobcount=10000 topologyplugin=topology/default "
+    "topologyplugin=topology/flat defmempernode=unlimited maxmempernode=unlimited "
+    "suspendtime=infinite";
+
+/// What to do about a value that Slurm would not use.
+enum class BadValue : std::uint8_t { refuse, name };
 
 class SchedulerParser {
 public:
+    SchedulerParser(const std::vector<Written>& settings, BadValue bad_value)
+        : bad_value_(bad_value) {
+        std::map<std::string, const Written*> last;
+        for (const Written& setting : settings) last[lower_case(setting.key)] = &setting;
+        for (const auto& [key, setting] : last) read(key, *setting);
+    }
+
+    ParsedScheduler result;
+
+private:
     void read(const std::string& key, const Written& setting) {
         const std::string value = lower_case(without_credentials(setting.value));
         SchedulerSettings& settings = result.settings;
@@ -103,14 +131,11 @@ public:
             settings.whole_nodes = value == "select/linear";
             if (!among(value, "select/linear select/cons_*")) ignore(setting, setting.value);
         } else if (!among(key, lower_case(modelled_keys)) && !among(key, plumbing_keys) &&
-                   !is_switched_off(value)) {
+                   !is_switched_off(value) && !among(key + '=' + value, default_settings)) {
             ignore(setting, setting.value);
         }
     }
 
-    ParsedScheduler result;
-
-private:
     void ignore(const Written& setting, std::string_view value) {
         result.not_modelled.push_back(named_setting(setting.key, value));
     }
@@ -132,6 +157,7 @@ private:
         const auto value =
             parse_number<std::int64_t>(entry.substr(std::min(equals + 1, entry.size())));
         if (!value || *value < parameter->least || *value > parameter->most) {
+            if (bad_value_ == BadValue::name) return ignore(setting, entry);
             throw InputError(
                 setting.origin.file, setting.origin.line,
                 fmt::format("SchedulerParameters has '{}'; give {} a whole number "
@@ -140,7 +166,16 @@ private:
         }
         parameter->apply(result.settings, *value);
     }
+
+    BadValue bad_value_;
 };
+
+ParsedScheduler parse_settings_of(const Snapshot& site) {
+    std::vector<Written> settings;
+    settings.reserve(site.config.size());
+    for (const Assignment& each : site.config) settings.push_back({each.key, each.value, {}});
+    return SchedulerParser{settings, BadValue::name}.result;
+}
 
 }  // namespace
 
@@ -154,7 +189,8 @@ bool among(std::string_view word, std::string_view words) {
 }
 
 bool is_switched_off(std::string_view value) {
-    return among(value, " 0 no off none false") || value.ends_with("/none");
+    return among(value, " 0 no off none false n/a 00:00:00") || value.starts_with("0 ") ||
+           value.ends_with("/none");
 }
 
 std::string named_setting(std::string_view key, std::string_view value) {
@@ -165,11 +201,17 @@ std::string named_setting(std::string_view key, std::string_view value) {
 }
 
 ParsedScheduler parse_scheduler(const std::vector<Written>& settings) {
-    std::map<std::string, const Written*> last;
-    for (const Written& setting : settings) last[lower_case(setting.key)] = &setting;
-    SchedulerParser parser;
-    for (const auto& [key, setting] : last) parser.read(key, *setting);
-    return parser.result;
+    return SchedulerParser{settings, BadValue::refuse}.result;
+}
+
+SchedulerSettings scheduler_of(const Snapshot& site) {
+    SchedulerSettings settings = parse_settings_of(site).settings;
+    settings.enforcement = enforcement_in_force(site);
+    return settings;
+}
+
+std::vector<std::string> settings_left_out(const Snapshot& site) {
+    return parse_settings_of(site).not_modelled;
 }
 
 std::vector<std::string> modelled_scheduler_parameters() {

@@ -20,6 +20,11 @@ struct ParsedScheduler {
 /// Throws `InputError` for a value that Slurm would not use either.
 [[nodiscard]] ParsedScheduler parse_scheduler(const std::vector<Written>& settings);
 
+/// The same for the settings that a snapshot has. A value that Slurm would not use leaves the
+/// default in place, and is among `settings_left_out`.
+[[nodiscard]] SchedulerSettings scheduler_of(const Snapshot& site);
+[[nodiscard]] std::vector<std::string> settings_left_out(const Snapshot& site);
+
 /// The entries of SchedulerParameters that a replay obeys.
 [[nodiscard]] std::vector<std::string> modelled_scheduler_parameters();
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -123,32 +122,15 @@ void complete_settings(const LiveReading& reading, Snapshot& snapshot) {
     }
 }
 
-Preemption preemption_of(const Snapshot& snapshot) {
-    if (snapshot.setting("PreemptMode") == "OFF") return Preemption::none;
-    const std::string_view type = snapshot.setting("PreemptType");
-    if (type.ends_with("qos")) return Preemption::qos;
-    return type.ends_with("partition_prio") ? Preemption::partition_tier : Preemption::none;
-}
-
-HetPriority het_priority_of(const Snapshot& snapshot) {
-    const std::string parameters = lower_case(snapshot.setting("SchedulerParameters"));
-    const auto has = [&](std::string_view word) {
-        return parameters.find(word) < parameters.size();
-    };
-    if (!snapshot.setting("SchedulerType").ends_with("backfill")) return HetPriority::own;
-    if (has("bf_hetjob_prio=max")) return HetPriority::highest;
-    if (has("bf_hetjob_prio=avg")) return HetPriority::average;
-    if (has("bf_hetjob_prio=min") || has("bf_hetjob_immediate")) return HetPriority::lowest;
-    return HetPriority::own;
-}
-
-void complete_queue_rules(const LiveReading& reading, Snapshot& snapshot) {
-    QueueRules& rules = snapshot.queue_rules;
-    rules.preemption = preemption_of(snapshot);
-    rules.het_priority = het_priority_of(snapshot);
-    if (!reading.preempts_within) return;
-    rules.preempt_within.resize(snapshot.cluster.qos.size());
-    std::iota(rules.preempt_within.begin(), rules.preempt_within.end(), 0);
+/// scontrol shows the cluster's mode for a partition that has none of its own.
+void complete_preemption(const LiveReading& reading, Snapshot& snapshot) {
+    set_queue_rules(snapshot, reading.preempts_within);
+    const PreemptMode usual =
+        preempt_mode_of(snapshot.setting("PreemptMode")).value_or(PreemptMode::off);
+    for (Partition& partition : snapshot.cluster.partitions) {
+        if (partition.preempt_mode == usual) partition.preempt_mode.reset();
+    }
+    snapshot.has_preempt_modes = true;
 }
 
 bool have_a_node_in_common(const LivePartition& one, const LivePartition& other) {
@@ -292,7 +274,7 @@ Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, const ListSh
     Snapshot snapshot = std::move(reading.snapshot);
     note_gaps(reading, snapshot);
     complete_settings(reading, snapshot);
-    complete_queue_rules(reading, snapshot);
+    complete_preemption(reading, snapshot);
     const auto partitions = std::move(reading.partitions).value_or(std::vector<LivePartition>{});
     if (reading.nodes) {
         for (const LiveNode& live : *reading.nodes) {

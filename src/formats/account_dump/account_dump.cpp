@@ -27,17 +27,6 @@ struct DumpedAssociation {
     std::size_t line = 0;
 };
 
-std::uint32_t dumped_shares(const DumpOption& option) {
-    if (equal_ignoring_case(option.value, "parent")) return parent_shares;
-    return dump_number(option).value_or(1);
-}
-
-std::optional<double> dumped_factor(const DumpOption& option) {
-    const auto factor = parse_number<double>(option.value);
-    if (!factor) throw std::invalid_argument(excerpt(option.value) + " is not a number, as 0.5 is");
-    return *factor < 0 ? std::nullopt : factor;
-}
-
 class DumpReader {
 public:
     explicit DumpReader(std::string file) : file_(std::move(file)) {
@@ -133,24 +122,10 @@ private:
         qos.defined = true;
         dump_.origins.qos[name] = {file_, line_};
         for_each_option(line, [&](const DumpOption& option) {
-            if (option.key == "priority") qos.priority = dump_number(option).value_or(0);
-            if (option.key == "usagefactor") qos.usage_factor = dumped_factor(option).value_or(1);
-            if (option.key == "usagethreshold") qos.usage_threshold = dumped_factor(option);
-            if (option.key == "limitfactor") qos.limit_factor = dumped_factor(option);
-            if (option.key == "flags") {
-                for (const QosFlag& flag : qos_flags())
-                    qos.*flag.member = list_has(option.value, flag.name);
+            apply_qos_option(option, qos);
+            if (option.key == "preemptmode" && list_has(option.value, "within")) {
+                dump_.preempt_within.push_back(position);
             }
-            if (option.key == "preemptmode") {
-                if (list_has(option.value, "within")) dump_.preempt_within.push_back(position);
-                qos.preempts_by_priority = list_has(option.value, "priority");
-            }
-            if (option.key == "preempt") {
-                for (const auto other : list_entries(option.value)) {
-                    qos.preempts.push_back(lower_case(other));
-                }
-            }
-            apply_dump_limit(option, qos.limits);
         });
         add_tres_of(qos.limits);
     }
@@ -217,9 +192,7 @@ private:
         Limits limits = association.limits ? std::move(*association.limits) : Limits{};
         for_each_option(line, [&](const DumpOption& option) {
             const std::string& key = option.key;
-            if (key == "fairshare" || key == "shares") figures.shares = dumped_shares(option);
-            if (key == "priority")
-                figures.priority = dump_number(option).value_or(figures.priority);
+            apply_association_option(option, figures);
             if (key == "defaultqos" && option.value != "-1") {
                 association.default_qos = qos_named(option.value);
             }

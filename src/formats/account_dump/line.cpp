@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/duration.hpp"
 #include "base/text.hpp"
 #include "config/assignments.hpp"
 #include "config/slurm_values.hpp"
@@ -28,15 +29,6 @@ constexpr std::string_view dump_option_names =
     "maxtresrunminspu,maxwalldurationperjob,maxcpusperjob,maxcpuminsperjob,maxcpurunmins,"
     "maxnodesperjob,minpriothreshold,mintresperjob,preempt,preemptmode,preemptexempttime,"
     "usagefactor,usagethreshold";
-
-DumpOption dump_option(std::string_view key, std::string_view value) {
-    static const std::vector<std::string_view> names = split(dump_option_names, ',');
-    const std::string lower = lower_case(key);
-    const auto found = std::find_if(names.begin(), names.end(),
-                                    [&](std::string_view name) { return name.starts_with(lower); });
-    if (lower.empty() || found == names.end()) return {std::string{key}, std::string{value}, false};
-    return {std::string{*found}, std::string{value}};
-}
 
 /// Takes a name or value, and the colon after it, from the front of `rest`.
 std::string_view take_dump_value(std::string_view& rest) {
@@ -129,7 +121,37 @@ void read_limit(const DumpOption& option, std::optional<Seconds>& time) {
     if (time == unlimited_time) time.reset();
 }
 
+std::uint32_t dumped_shares(const DumpOption& option) {
+    if (equal_ignoring_case(option.value, "parent")) return parent_shares;
+    return dump_number(option).value_or(1);
+}
+
+std::optional<double> dumped_factor(const DumpOption& option) {
+    const auto factor = parse_number<double>(option.value);
+    if (!factor) throw std::invalid_argument(excerpt(option.value) + " is not a number, as 0.5 is");
+    return *factor < 0 ? std::nullopt : factor;
+}
+
+/// A dump has these in seconds, and people write them as times.
+std::optional<Seconds> dumped_seconds(const DumpOption& option) {
+    if (option.value.find(':') == std::string::npos) {
+        const auto seconds = dump_number(option);
+        return seconds ? std::optional{Seconds{*seconds}} : std::nullopt;
+    }
+    if (const auto time = parse_slurm_time(option.value)) return time;
+    throw std::invalid_argument(excerpt(option.value) + " is not a time, as 01:30:00 is");
+}
+
 }  // namespace
+
+DumpOption dump_option(std::string_view key, std::string_view value) {
+    static const std::vector<std::string_view> names = split(dump_option_names, ',');
+    const std::string lower = lower_case(key);
+    const auto found = std::find_if(names.begin(), names.end(),
+                                    [&](std::string_view name) { return name.starts_with(lower); });
+    if (lower.empty() || found == names.end()) return {std::string{key}, std::string{value}, false};
+    return {std::string{*found}, std::string{value}};
+}
 
 std::optional<DumpObject> dump_object(std::string_view line) {
     static constexpr std::array<std::pair<std::string_view, DumpObject>, 7> words{{
@@ -202,6 +224,33 @@ void apply_dump_limit(const DumpOption& option, Limits& limits) {
     for (const auto& [key, table, tres] : single_tres_options) {
         if (key == option.key) set_tres_limit(tres, option.value, limits.*table);
     }
+}
+
+void apply_association_option(const DumpOption& option, Association& figures) {
+    const std::string& key = option.key;
+    if (key == "fairshare" || key == "shares") figures.shares = dumped_shares(option);
+    if (key == "priority") figures.priority = dump_number(option).value_or(figures.priority);
+}
+
+void apply_qos_option(const DumpOption& option, Qos& qos) {
+    const std::string& key = option.key;
+    if (key == "priority") qos.priority = dump_number(option).value_or(0);
+    if (key == "usagefactor") qos.usage_factor = dumped_factor(option).value_or(1);
+    if (key == "usagethreshold") qos.usage_threshold = dumped_factor(option);
+    if (key == "limitfactor") qos.limit_factor = dumped_factor(option);
+    if (key == "flags") {
+        for (const QosFlag& flag : qos_flags())
+            qos.*flag.member = list_has(option.value, flag.name);
+    }
+    if (key == "preemptmode") qos.set_preempt_mode(option.value);
+    if (key == "preempt") {
+        for (const auto other : list_entries(option.value)) {
+            qos.preempts.push_back(lower_case(other));
+        }
+    }
+    if (key == "gracetime") qos.grace_time = dumped_seconds(option).value_or(Seconds{0});
+    if (key == "preemptexempttime") qos.preempt_exempt_time = dumped_seconds(option);
+    apply_dump_limit(option, qos.limits);
 }
 
 }  // namespace fairway

@@ -33,6 +33,9 @@ struct DumpLine {
     std::vector<DumpOption> options;
 };
 
+/// `key` may be cut short, as sacctmgr allows.
+[[nodiscard]] DumpOption dump_option(std::string_view key, std::string_view value);
+
 /// What a line is about, if it begins like "User - ".
 [[nodiscard]] std::optional<DumpObject> dump_object(std::string_view line);
 
@@ -44,5 +47,11 @@ struct DumpLine {
 
 /// Applies `option` if it is one of the `Limits`.
 void apply_dump_limit(const DumpOption& option, Limits& limits);
+
+/// Applies `option` if it is Fairshare or Priority.
+void apply_association_option(const DumpOption& option, Association& figures);
+
+/// Applies `option` if a `Qos` holds it. Preempt adds to the list.
+void apply_qos_option(const DumpOption& option, Qos& qos);
 
 }  // namespace fairway

@@ -7,6 +7,7 @@
 #include "base/input_error.hpp"
 #include "formats/slurm_conf/slurm_conf.hpp"
 #include "model/cluster.hpp"
+#include "model/resources/licence.hpp"
 #include "model/resources/node.hpp"
 
 namespace fairway {
@@ -25,6 +26,8 @@ struct Site {
     /// are those that partitions name, with nothing set.
     Cluster cluster;
     std::vector<Node> nodes;
+    /// Those of `Licenses=`; slurmdbd may hand out more.
+    std::vector<Licence> licences;
     /// The cluster-wide settings in the order read; the last of a key counts.
     std::vector<Assignment> config;
     /// `SlurmConf`'s `is_whole` and `moved`.
@@ -34,6 +37,10 @@ struct Site {
     /// The values that Slurm would refuse; each has left its default in place.
     std::vector<InputError> errors;
 };
+
+/// Of a list such as "matlab:10,ansys", in which a name that comes again adds to its count. Throws
+/// `std::invalid_argument`.
+[[nodiscard]] std::vector<Licence> parse_licences(std::string_view list);
 
 /// Goes on past bad values, and leaves `cluster.tables` empty.
 [[nodiscard]] Site describe_site(const SlurmConf& conf, PolicyNames policies);

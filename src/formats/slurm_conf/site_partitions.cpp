@@ -161,8 +161,11 @@ Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& 
     for (const char* const key : {"shared", "oversubscribe"}) {
         lines.read(key, [&](Text text) { partition.exclusive = list_has(text, "exclusive"); });
     }
-    lines.read("preemptmode",
-               [&](Text text) { partition.preempts_by_priority = list_has(text, "priority"); });
+    lines.read("preemptmode", [&](Text text) {
+        partition.preempts_by_priority = list_has(text, "priority");
+        partition.preempt_mode = preempt_mode_of(text);
+    });
+    partition.grace_time = Seconds{lines.number("gracetime", 0, 0xffffffff)};
     lines.read("qos", [&](Text text) { partition.qos = find_or_add_qos(cluster.qos, text); });
     lines.read("tresbillingweights", [&](Text text) {
         partition.billing_weights = parse_tres_weights(text, cluster.tres);

@@ -51,6 +51,8 @@ inline constexpr auto words<Hold> = std::array{"none", "user", "administrator"};
 template <>
 inline constexpr auto words<Preemption> = std::array{"none", "partition_tier", "qos"};
 template <>
+inline constexpr auto words<PreemptMode> = std::array{"off", "cancel", "requeue", "suspend"};
+template <>
 inline constexpr auto words<HetPriority> = std::array{"own", "min", "avg", "max"};
 template <>
 inline constexpr auto words<ResetPeriod> =
@@ -102,7 +104,7 @@ FAIRWAY_FIELDS(PartitionRules, accepts_jobs, root_only, requires_reservation, al
                max_cpus_per_node, default_memory, max_memory, default_cpus_per_gpu,
                default_mb_per_gpu, select_parameters, jobs_per_cpu, forces_sharing, exclusive_user)
 FAIRWAY_FIELDS(Partition, name, job_factor, tier, qos, default_time, max_time, up, is_default, tres,
-               billing_weights, exclusive, preempts_by_priority, rules)
+               billing_weights, exclusive, preempts_by_priority, rules, preempt_mode, grace_time)
 FAIRWAY_FIELDS(Gres, name, type, count, allocated)
 FAIRWAY_FIELDS(Node, name, state, reason, responding, powered_down, reserved, in_maintenance,
                weight, disk_mb, tres, allocated, features, gres, partitions, activity, sockets,
@@ -124,7 +126,8 @@ void fields(Of<Qos>, auto&& field) {
     using Owner = Qos;
     FAIRWAY_EACH(name, priority, usage_factor, usage_threshold, limit_factor)
     for (const QosFlag& flag : qos_flags()) field(flag.key, flag.member);
-    FAIRWAY_EACH(preempts_by_priority, preempts, limits, defined)
+    FAIRWAY_EACH(preempts_by_priority, preempts, limits, defined, preempt_mode, grace_time,
+                 preempt_exempt_time)
 }
 
 FAIRWAY_FIELDS(AssociationName, id, account, user, partition)
@@ -157,8 +160,9 @@ void fields(Of<JobRecord>, auto&& field) {
 // Without the nodes, associations and jobs, which are read and written one at a time.
 FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, shows_fairway, caller, whole_tree,
                whole_queue, whole_reservations, whole_config, implied, has_shares, has_usage,
-               has_settings, has_jobs, has_all_limits, has_accounting, has_tables, unseen, cluster,
-               qos_use, queue_rules, config, policy_state, reservations, licences)
+               has_settings, has_jobs, has_all_limits, has_preempt_modes, has_accounting,
+               has_tables, unseen, cluster, qos_use, queue_rules, config, policy_state,
+               reservations, licences)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/text.hpp"
+#include "model/limits.hpp"
 #include "model/resources/node.hpp"
 #include "slurm/compat/list.hpp"
 
@@ -57,6 +59,14 @@ struct AllocatedTresQuery {
 #else
     return false;
 #endif
+}
+
+/// Of a partition's or a QOS's `preempt_mode`; unset for NO_VAL16.
+[[nodiscard]] inline std::optional<PreemptMode> preempt_mode(std::uint16_t bits) {
+    if (bits == NO_VAL16) return std::nullopt;
+    if ((bits & PREEMPT_MODE_SUSPEND) != 0) return PreemptMode::suspend;
+    if ((bits & PREEMPT_MODE_REQUEUE) != 0) return PreemptMode::requeue;
+    return (bits & PREEMPT_MODE_CANCEL) != 0 ? PreemptMode::cancel : PreemptMode::off;
 }
 
 }  // namespace fairway::slurm

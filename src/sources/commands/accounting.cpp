@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/duration.hpp"
 #include "base/size.hpp"
 #include "config/slurm_values.hpp"
 #include "model/limit_kinds.hpp"
@@ -125,11 +126,21 @@ std::vector<const LimitKind*> member_limits() {
 
 /// sacctmgr's columns for a QOS. Those of `member_limits` come next, and then Preempt.
 namespace qos_column {
-enum : std::uint8_t { id, usage_factor, usage_threshold, limit_factor, flags, first_limit };
+enum : std::uint8_t {
+    id,
+    usage_factor,
+    usage_threshold,
+    limit_factor,
+    flags,
+    grace_time,
+    exempt_time,
+    first_limit
+};
 }
 
 std::string qos_format() {
-    std::string format = "format=ID,UsageFactor,UsageThreshold,LimitFactor,Flags";
+    std::string format =
+        "format=ID,UsageFactor,UsageThreshold,LimitFactor,Flags,GraceTime,PreemptExemptTime";
     for (const LimitKind* kind : member_limits()) format.append(",").append(kind->qos_name);
     return format + ",Preempt";
 }
@@ -144,6 +155,8 @@ Qos qos_of_database(const std::vector<std::string_view>& cells) {
     if (figure(qos_column::limit_factor) >= 0.0)
         qos.limit_factor = figure(qos_column::limit_factor);
     set_qos_flags(cells[qos_column::flags], qos);
+    qos.grace_time = parse_slurm_time(cells[qos_column::grace_time]).value_or(Seconds{0});
+    qos.preempt_exempt_time = parse_slurm_time(cells[qos_column::exempt_time]);
     std::size_t column = qos_column::first_limit;
     for (const LimitKind* kind : member_limits()) set_limit(cells[column++], *kind, qos.limits);
     return qos;
@@ -182,7 +195,7 @@ void add_qos(std::string_view text, std::map<std::uint32_t, Qos> stored, Snapsho
         if (release_of(snapshot.slurm_version) < 2405) {
             qos.limits.max_tres_run_mins_per_user = qos.limits.max_tres_run_mins_per_account = {};
         }
-        qos.preempts_by_priority = list_has(fields["PreemptMode"], "PRIORITY");
+        qos.set_preempt_mode(fields["PreemptMode"]);
         if (list_has(fields["PreemptMode"], "WITHIN")) {
             snapshot.queue_rules.preempt_within.push_back(at);
         }

@@ -172,7 +172,9 @@ Partition partition_of(const Fields& fields, const Snapshot& snapshot, const Nam
         // A partition with no mode of its own shows the cluster's.
         .preempts_by_priority =
             list_has(preemption, "PRIORITY") && preemption != snapshot.setting("PreemptMode"),
-        .rules = rules_of(fields)};
+        .rules = rules_of(fields),
+        .preempt_mode = preempt_mode_of(preemption).value_or(PreemptMode::off),
+        .grace_time = Seconds{fields.number("GraceTime")}};
 }
 
 /// Numbers the nodes of partitions. One that scontrol did not show gets the next number.

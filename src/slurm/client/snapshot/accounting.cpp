@@ -7,6 +7,7 @@
 #include "slurm/client/snapshot/parts.hpp"
 #include "slurm/compat/enforced_limits.hpp"
 #include "slurm/compat/list.hpp"
+#include "slurm/compat/nodes.hpp"
 
 namespace fairway::client {
 namespace {
@@ -96,10 +97,14 @@ Qos as_qos(const slurmdb_qos_rec_t& record, const std::vector<std::string>& tres
     set_qos_flags(text_of(flags.get()), qos);
     // The reply has amounts in place of percentages.
     qos.relative = false;
-#ifdef PREEMPT_MODE_PRIORITY
-    qos.preempts_by_priority =
-        record.preempt_mode != NO_VAL16 && (record.preempt_mode & PREEMPT_MODE_PRIORITY) != 0;
-#endif
+    qos.preempts_by_priority = slurm::has_priority_preemption(record.preempt_mode);
+    if (const auto mode = slurm::preempt_mode(record.preempt_mode); mode != PreemptMode::off) {
+        qos.preempt_mode = mode;
+    }
+    qos.grace_time = Seconds{count_limit(record.grace_time).value_or(0)};
+    if (const auto exempt = count_limit(record.preempt_exempt_time)) {
+        qos.preempt_exempt_time = Seconds{*exempt};
+    }
     return qos;
 }
 

@@ -89,7 +89,9 @@ Partition as_partition(const partition_info_t& info, const Cluster& cluster, con
             .tres = tres_counts(text_of(info.tres_fmt_str), cluster.tres),
             .exclusive = (info.max_share & ~SHARED_FORCE) == 0,
             .preempts_by_priority = slurm::has_priority_preemption(info.preempt_mode),
-            .rules = rules_of(info)};
+            .rules = rules_of(info),
+            .preempt_mode = slurm::preempt_mode(info.preempt_mode),
+            .grace_time = Seconds{info.grace_time}};
 }
 
 /// `node_inx` holds the first and last position of each range, and then -1.
