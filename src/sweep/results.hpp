@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "simulator/results/summary.hpp"
+#include "sweep/goal.hpp"
 
 namespace fairway::sweep {
 
@@ -39,6 +40,7 @@ struct Results {
     TraceFacts trace;
     /// The others are compared with the first.
     std::vector<RunResult> runs;
+    Goal goal;
 };
 
 }  // namespace fairway::sweep

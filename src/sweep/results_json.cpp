@@ -7,6 +7,8 @@
 
 #include "base/input_error.hpp"
 #include "simulator/results/comparison.hpp"
+#include "sweep/conclusion.hpp"
+#include "sweep/ranking.hpp"
 
 namespace fairway::sweep {
 namespace {
@@ -28,6 +30,11 @@ void keys(Of<simulator::Waits> /*type*/, auto& value, auto&& key) {
     key("longest", value.longest);
 }
 
+void keys(Of<simulator::Claim> /*type*/, auto& value, auto&& key) {
+    key("received", value.received);
+    key("owed", value.owed);
+}
+
 void keys(Of<simulator::Figures> /*type*/, auto& value, auto&& key) {
     key("name", value.name);
     key("jobs", value.jobs);
@@ -37,6 +44,10 @@ void keys(Of<simulator::Figures> /*type*/, auto& value, auto&& key) {
     key("share_received", value.share_received);
     key("share_contested", value.share_contested);
     key("share_owed", value.share_owed);
+    key("competed", value.competed, Added{});
+    key("fairness", value.fairness, Added{});
+    key("interrupted", value.interrupted, Added{});
+    key("lost_cpu_seconds", value.lost_cpu_seconds, Added{});
 }
 
 void keys(Of<simulator::Timeline> /*type*/, auto& value, auto&& key) {
@@ -44,6 +55,8 @@ void keys(Of<simulator::Timeline> /*type*/, auto& value, auto&& key) {
     key("utilisation", value.utilisation);
     key("waiting", value.waiting);
     key("shares", value.shares);
+    key("owed", value.owed, Added{});
+    key("usage", value.usage, Added{});
 }
 
 void keys(Of<simulator::WaitChange> /*type*/, auto& value, auto&& key) {
@@ -61,6 +74,7 @@ void keys(Of<RunResult> /*type*/, auto& value, auto&& key) {
     key("settings", value.settings, Added{});
     key("policy", value.policy);
     key("skipped", value.skipped);
+    key("skipped_digest", value.summary.skipped_digest, Added{});
     key("not_modelled", value.not_modelled);
     key("notes", value.notes);
     key("begin", value.summary.begin);
@@ -147,11 +161,35 @@ std::string one_line(Json json) {
     return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
+Json ranking_report(const Results& results) {
+    Json order = Json::array();
+    for (const Place& place : rank_runs(results, results.goal)) {
+        const RunResult& run = results.runs[place.run];
+        order.push_back({{"run", run.number},
+                         {"rank", encoded(place.rank)},
+                         {"value", encoded(place.value)},
+                         {"fairness", encoded(run.summary.overall.fairness)},
+                         {"longest_wait", run.summary.overall.waits.longest},
+                         {"jobs_missing", place.jobs_missing}});
+    }
+    const Goal& goal = results.goal;
+    const auto name_if = [&](Goal::Subject subject) {
+        return goal.subject == subject ? Json(goal.name) : Json{};
+    };
+    return {{"figure", goal.measure->key},
+            {"account", name_if(Goal::Subject::account)},
+            {"user", name_if(Goal::Subject::user)},
+            {"title", goal_in_words(goal)},
+            {"order", std::move(order)}};
+}
+
 }  // namespace
 
 Json results_report(const Results& results) {
     Json report;
     report["trace"] = encoded(results.trace);
+    report["conclusion"] = conclusion_of(results);
+    report["ranking"] = ranking_report(results);
     report["runs"] = encoded(results.runs);
     for (std::size_t at = 1; at < results.runs.size(); ++at) {
         const simulator::Summary& first = results.runs.front().summary;

@@ -17,7 +17,8 @@ struct TaskResults {
     Results results;
 };
 
-/// `--json`: the results, with who gains and loses against the first run.
+/// `--json`: the results, with their ranking and conclusion, and who gains and loses against the
+/// first run.
 [[nodiscard]] nlohmann::ordered_json results_report(const Results& results);
 
 /// The same on one line, in ASCII.

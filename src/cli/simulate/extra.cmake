@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-# The report's page, with its script and Chart.js, becomes two strings in the program.
+# The report's page, with its scripts and Chart.js, becomes two strings in the program.
 find_file(CHART_JS NAMES chart.umd.min.js chart.umd.js chart.min.js
           PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
           DOC "Chart.js 3 or 4 as one script, which is embedded in simulate's reports")
@@ -9,11 +9,17 @@ if(NOT EXISTS "${CHART_JS}")
                       "or name its chart.min.js with -DCHART_JS=FILE.")
 endif()
 
-set(page_files ${CHART_JS} ${CMAKE_CURRENT_LIST_DIR}/report.html ${CMAKE_CURRENT_LIST_DIR}/report.js)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+set(scripts text.js charts.js run.js overview.js)
+list(TRANSFORM scripts PREPEND ${CMAKE_CURRENT_LIST_DIR}/page/)
+set(page_file ${CMAKE_CURRENT_LIST_DIR}/page/report.html)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CHART_JS} ${page_file} ${scripts})
 file(READ ${CHART_JS} chart_script)
-file(READ ${CMAKE_CURRENT_LIST_DIR}/report.html page)
-file(READ ${CMAKE_CURRENT_LIST_DIR}/report.js report_script)
+file(READ ${page_file} page)
+set(report_script "")
+foreach(script IN LISTS scripts)
+  file(READ ${script} script_text)
+  string(APPEND report_script "${script_text}")
+endforeach()
 set(results [[)page";
 inline constexpr char page_after_results[] = R"page(]])
 string(CONFIGURE "${page}" page @ONLY)

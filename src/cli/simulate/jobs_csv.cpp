@@ -30,10 +30,9 @@ void write_jobs(OutputFile& file, const Trace& trace, const simulator::Replay& r
         const TraceJob& job = trace.jobs[at];
         const simulator::Outcome& outcome = replay.jobs[at];
         if (!outcome.ran()) continue;
-        const Time start = job.eligible + outcome.wait;
         file.write(fmt::format("{},{},{},{},{}\n", csv_cell(job.id), owners[outcome.association],
-                               to_epoch(job.submit), to_epoch(start),
-                               to_epoch(start + job.run_time)));
+                               to_epoch(job.submit), to_epoch(outcome.start()),
+                               to_epoch(outcome.end())));
     }
     file.finish();
 }

@@ -3,11 +3,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <limits>
+#include <map>
+#include <set>
 
+#include "base/wording.hpp"
 #include "cli/simulate/reports.hpp"
 #include "cli/table.hpp"
 #include "simulator/results/comparison.hpp"
+#include "sweep/conclusion.hpp"
+#include "sweep/ranking.hpp"
 
 namespace fairway::cli::simulate {
 namespace {
@@ -15,21 +22,21 @@ namespace {
 using Cells = std::vector<std::string>;
 using simulator::Figures;
 using simulator::WaitChange;
+using sweep::figure_text;
 using sweep::Results;
 using sweep::RunResult;
+using Unit = sweep::Measure::Unit;
 
 /// More runs than this get one line each, and no tables of their own.
 constexpr std::size_t most_detailed_runs = 4;
+constexpr std::size_t every_row = std::numeric_limits<std::size_t>::max();
 
 std::string brief_span(double seconds) {
-    if (seconds < 59.5) return fmt::format("{:.0f} s", seconds);
-    if (seconds < 3570) return fmt::format("{:.0f} min", seconds / 60);
-    if (seconds < 172800) return fmt::format("{:.1f} h", seconds / 3600);
-    return fmt::format("{:.1f} d", seconds / 86400);
+    return figure_text(seconds, Unit::seconds);
 }
 
 std::string percentage(std::optional<double> part) {
-    return part ? fmt::format("{:.1f}%", *part * 100) : "-";
+    return figure_text(part, Unit::part);
 }
 
 std::string signed_change(const WaitChange& change) {
@@ -55,10 +62,24 @@ Cells with_waits(Cells cells, const simulator::Waits& waits) {
 
 Cells with_figures(Cells cells, const Figures& figures) {
     cells.push_back(std::to_string(figures.jobs));
-    cells = with_waits(std::move(cells), figures.waits);
-    cells.push_back(fmt::format("{:.1f}", figures.bounded_slowdown));
+    if (figures.jobs == 0) {
+        cells.insert(cells.end(), 5, "-");
+    } else {
+        cells = with_waits(std::move(cells), figures.waits);
+        cells.push_back(figure_text(figures.bounded_slowdown, Unit::ratio));
+    }
     cells.push_back(percentage(figures.utilisation));
     return cells;
+}
+
+Cells with_lost_work(Cells cells, const Figures& figures) {
+    cells.push_back(std::to_string(figures.interrupted));
+    cells.push_back(figure_text(figures.lost_cpu_seconds, Unit::cpu_seconds));
+    return cells;
+}
+
+std::string heading(const std::string& text) {
+    return '\n' + styled(printable(text), Style::bold) + '\n';
 }
 
 std::string causes_of(const SkipCounts& skipped) {
@@ -67,13 +88,23 @@ std::string causes_of(const SkipCounts& skipped) {
     return fmt::format("{}", fmt::join(causes, ", "));
 }
 
+std::string rest(std::size_t shown, std::size_t all) {
+    return shown < all ? fmt::format("  and {} more; --top 0 shows all\n", all - shown) : "";
+}
+
 std::string overview(const Results& results) {
-    Table table = table_of({"Run", "Settings", "Policy", "Jobs", "Mean wait", "Median", "95%",
-                            "Longest", "Slowdown", "Utilisation"},
-                           3);
+    const bool interrupts =
+        std::any_of(results.runs.begin(), results.runs.end(),
+                    [](const RunResult& run) { return run.summary.overall.interrupted > 0; });
+    Cells headings{"Run", "Settings", "Policy",   "Jobs",        "Mean wait", "Median",
+                   "95%", "Longest",  "Slowdown", "Utilisation", "Fairness"};
+    if (interrupts) headings.insert(headings.end(), {"Interrupted", "Lost work"});
+    Table table = table_of(headings, 3);
     for (const RunResult& run : results.runs) {
-        table.add(
-            with_figures({std::to_string(run.number), run.name, run.policy}, run.summary.overall));
+        const Figures& overall = run.summary.overall;
+        Cells cells = with_figures({std::to_string(run.number), run.name, run.policy}, overall);
+        cells.push_back(percentage(overall.fairness));
+        table.add(with_lost_work(std::move(cells), overall));
     }
     if (const auto& recorded = results.runs.front().summary.recorded) {
         table.add(with_waits({"", "as recorded", "", ""}, *recorded), Style::dim);
@@ -81,22 +112,74 @@ std::string overview(const Results& results) {
     return table.text();
 }
 
+/// Each run's figure for the goal, beside the two that it could hide.
+std::string ranking_table(const Results& results) {
+    const sweep::Goal& goal = results.goal;
+    const bool is_overall = goal.subject == sweep::Goal::Subject::all;
+    const bool has_column =
+        is_overall && (goal.measure->key == "fairness" || goal.measure->key == "longest-wait");
+    Cells headings{"Rank", "Run", "Settings", "Fairness", "Longest wait", ""};
+    std::string title = sweep::goal_in_words(goal);
+    title.front() = static_cast<char>(std::toupper(title.front()));
+    if (!has_column) headings.insert(headings.begin() + 3, printable(title));
+    Table table = table_of(headings, 3);
+    for (const sweep::Place& place : sweep::rank_runs(results, goal)) {
+        const RunResult& run = results.runs[place.run];
+        Cells cells{place.rank ? std::to_string(*place.rank) : "-", std::to_string(run.number),
+                    run.name};
+        if (!has_column) cells.push_back(figure_text(place.value, goal.measure->unit));
+        cells.push_back(percentage(run.summary.overall.fairness));
+        cells.push_back(brief_span(run.summary.overall.waits.longest));
+        if (place.jobs_missing > 0) {
+            cells.push_back("skipped " +
+                            counted(static_cast<double>(place.jobs_missing), "more job"));
+        }
+        table.add(std::move(cells), place.jobs_missing > 0 ? Style::yellow : Style::plain);
+    }
+    return heading("Ranked by " + sweep::goal_in_words(goal)) + table.text();
+}
+
+/// For a few runs. The names of a sweep's runs already tell what was varied.
+std::string differing_settings(const Results& results, std::size_t top) {
+    std::set<std::string> keys;
+    Cells headings{"Setting"};
+    for (const RunResult& run : results.runs) {
+        headings.push_back(fmt::format("Run {}", run.number));
+        for (const auto& [key, value] : run.settings) {
+            if (!run.varied.contains(key)) keys.insert(key);
+        }
+    }
+    if (keys.empty()) return "";
+    Table table = table_of(headings, headings.size());
+    const std::size_t shown = std::min(top, keys.size());
+    std::for_each_n(keys.begin(), shown, [&](const std::string& key) {
+        Cells cells{key};
+        for (const RunResult& run : results.runs) {
+            const auto found = run.settings.find(key);
+            const bool is_set = found != run.settings.end() && !found->second.empty();
+            cells.push_back(is_set ? found->second : "not set");
+        }
+        table.add(std::move(cells));
+    });
+    return heading("Settings that differ") + table.text(true, "  ") + rest(shown, keys.size());
+}
+
 std::string breakdown(const char* kind, const std::vector<Figures>& rows, std::size_t top) {
-    Table table = table_of({kind, "Jobs", "Mean wait", "Median", "95%", "Longest", "Slowdown",
-                            "Utilisation", "Received", "Contested", "Owed"},
-                           1);
+    Cells headings{kind,       "Jobs",        "Mean wait", "Median",    "95%", "Longest",
+                   "Slowdown", "Utilisation", "Received",  "Contested", "Owed"};
+    if (std::any_of(rows.begin(), rows.end(),
+                    [](const Figures& row) { return row.interrupted > 0; })) {
+        headings.insert(headings.end(), {"Interrupted", "Lost work"});
+    }
+    Table table = table_of(headings, 1);
     const std::size_t shown = std::min(top, rows.size());
     for (const Figures& row : std::span{rows}.first(shown)) {
         Cells cells = with_figures({row.name}, row);
         cells.insert(cells.end(), {percentage(row.share_received), percentage(row.share_contested),
                                    percentage(row.share_owed)});
-        table.add(std::move(cells));
+        table.add(with_lost_work(std::move(cells), row));
     }
-    std::string text = table.text(true, "  ");
-    if (shown < rows.size()) {
-        text += fmt::format("  and {} more; --top 0 shows all\n", rows.size() - shown);
-    }
-    return text;
+    return table.text(true, "  ") + rest(shown, rows.size());
 }
 
 /// The largest gains, then the largest losses: `top` in all.
@@ -120,21 +203,15 @@ std::string gains_and_losses(const char* kind, std::vector<WaitChange> changes, 
     return table.text(true, "  ");
 }
 
-std::string heading(const std::string& text) {
-    return '\n' + styled(printable(text), Style::bold) + '\n';
-}
-
 std::string details(const Results& results, std::size_t top) {
-    constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
-    if (top == 0) top = all;
     const simulator::Summary& first = results.runs.front().summary;
-    std::string text;
+    std::string text = differing_settings(results, top);
     for (const RunResult& run : results.runs) {
         const simulator::Summary& summary = run.summary;
         text += heading(fmt::format("Run {}: {}", run.number, run.name)) +
                 breakdown("Account", summary.accounts, top) + '\n' +
                 breakdown("User", summary.users, top) + '\n' +
-                breakdown("CPUs", summary.sizes, all);
+                breakdown("CPUs", summary.sizes, every_row);
     }
     text +=
         "\nReceived is the part of all usage, and Contested the part while several had jobs "
@@ -145,7 +222,7 @@ std::string details(const Results& results, std::size_t top) {
             heading(fmt::format("Who gains and who loses in run {}, against run 1", run.number)) +
             gains_and_losses("Account", compare(first.accounts, summary.accounts), top) + '\n' +
             gains_and_losses("User", compare(first.users, summary.users), top) + '\n' +
-            gains_and_losses("CPUs", compare(first.sizes, summary.sizes), all);
+            gains_and_losses("CPUs", compare(first.sizes, summary.sizes), every_row);
     }
     return text;
 }
@@ -200,7 +277,19 @@ std::string text_report(const Results& results, std::size_t top) {
                                    trace.jobs == 1 ? "" : "s");
     if (!trace.skipped.empty())
         text += "Rows skipped: " + printable(causes_of(trace.skipped)) + '\n';
-    return text + '\n' + overview(results) + remarks(results) +
+    text += '\n' + overview(results);
+    if (results.runs.size() > most_detailed_runs || !results.goal.text.empty()) {
+        text += ranking_table(results);
+    }
+    text += '\n';
+    for (const std::string& line : sweep::conclusion_of(results)) text += printable(line) + '\n';
+    if (results.runs.front().summary.overall.fairness) {
+        text +=
+            "Fairness is the part of the usage, while users competed, that went to those who "
+            "were owed it.\n";
+    }
+    if (top == 0) top = every_row;
+    return text + remarks(results) +
            (results.runs.size() <= most_detailed_runs ? details(results, top) : extremes(results));
 }
 

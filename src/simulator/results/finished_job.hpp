@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
+#include "model/trace.hpp"
+#include "simulator/replay.hpp"
 #include "simulator/tick.hpp"
 
 namespace fairway::simulator {
 
-/// A job that ran, as the summary needs it.
+/// A job waits from `arrival` to `start`, and runs from then to `end`. One that was interrupted
+/// has several of these. What came before the replay began is cut off.
 struct FinishedJob {
     BillingRate billing = 0;
     Index association = no_index;
@@ -15,6 +19,25 @@ struct FinishedJob {
     Tick arrival = 0;
     Tick start = 0;
     Tick end = 0;
+    /// The job's whole wait, also from before the replay. Only its last run has one, and it is
+    /// negative for a job that was running when the replay began.
+    Tick wait = -1;
+    /// The length of this run if its work was thrown away, also from before the replay.
+    Tick lost = 0;
+    /// The job's first interruption ended this run.
+    bool interrupted = false;
+
+    [[nodiscard]] bool has_wait() const { return wait >= 0; }
 };
+
+/// The time of a snapshot, or else the first arrival of a job that ran; `no_time` if none did.
+[[nodiscard]] Time replay_begin(const Trace& trace, const Replay& replay);
+
+/// Whether the job was running when the snapshot was taken, so that no policy decided its wait.
+[[nodiscard]] bool was_running(const Trace& trace, const TraceJob& job);
+
+/// Shortest wait first, with times from `begin`.
+[[nodiscard]] std::vector<FinishedJob> finished_jobs(const Trace& trace, const Replay& replay,
+                                                     Time begin);
 
 }  // namespace fairway::simulator

@@ -7,9 +7,12 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <span>
+#include <string_view>
 
 #include "core/levels.hpp"
 #include "simulator/results/contested_time.hpp"
+#include "simulator/results/fairness.hpp"
 #include "simulator/results/share_owed.hpp"
 #include "simulator/results/timeline.hpp"
 
@@ -86,6 +89,8 @@ std::vector<Figures> figures_of(const std::vector<FinishedJob>& runs, const Divi
         double cpu_seconds = 0;
         Usage usage = 0;
         Usage contested = 0;
+        std::size_t interrupted = 0;
+        double lost = 0;
     };
     constexpr double shortest_run = 10;
     std::vector<Sums> parts(division.names.size());
@@ -93,10 +98,13 @@ std::vector<Figures> figures_of(const std::vector<FinishedJob>& runs, const Divi
     for (std::size_t at = 0; at < runs.size(); ++at) {
         const FinishedJob& run = runs[at];
         Sums& sums = parts[division.part_of[at]];
-        const double wait = run.start - run.arrival;
         const double length = run.end - run.start;
-        sums.waits.push_back(wait);
-        sums.slowdown += std::max(1.0, (wait + length) / std::max(length, shortest_run));
+        if (run.has_wait()) {
+            sums.waits.push_back(run.wait);
+            sums.slowdown += std::max(1.0, (run.wait + length) / std::max(length, shortest_run));
+        }
+        sums.interrupted += run.interrupted ? 1 : 0;
+        sums.lost += run.cpus * static_cast<double>(run.lost);
         sums.cpu_seconds += run.cpus * length;
         sums.usage += run.billing * length;
         sums.contested += run.billing * contested_time.seconds_between(run.start, run.end);
@@ -114,7 +122,9 @@ std::vector<Figures> figures_of(const std::vector<FinishedJob>& runs, const Divi
              .waits = waits_of(sums.waits),
              .bounded_slowdown = fraction(sums.slowdown, static_cast<double>(sums.waits.size())),
              .utilisation = fraction(sums.cpu_seconds, cpu_seconds),
-             .share_received = fraction(sums.usage, all.usage)});
+             .share_received = fraction(sums.usage, all.usage),
+             .interrupted = sums.interrupted,
+             .lost_cpu_seconds = sums.lost});
         if (all.contested > 0) result.back().share_contested = sums.contested / all.contested;
         if (!division.owed.empty()) result.back().share_owed = division.owed[at];
     }
@@ -128,41 +138,77 @@ void sort_by_usage(std::vector<Figures>& rows) {
     });
 }
 
-/// The jobs that ran, shortest wait first. Sets the summary's times and recorded waits.
-std::vector<FinishedJob> collect_runs(const Trace& trace, const Replay& replay, Summary& summary) {
-    std::vector<FinishedJob> runs;
+/// The waits that the trace records for the jobs that started in the replay.
+std::optional<Waits> recorded_waits(const Trace& trace, const Replay& replay) {
     std::vector<double> recorded;
-    summary.begin = Time::max();
-    for (std::size_t at = 0; at < trace.jobs.size(); ++at) {
-        if (replay.jobs[at].ran()) summary.begin = std::min(summary.begin, trace.jobs[at].eligible);
-    }
-    summary.end = summary.begin;
-    runs.reserve(trace.jobs.size());
     for (std::size_t at = 0; at < trace.jobs.size(); ++at) {
         const TraceJob& job = trace.jobs[at];
-        const Outcome& outcome = replay.jobs[at];
-        if (!outcome.ran()) continue;
-        const Tick arrival = ticks(job.eligible - summary.begin);
-        const Tick start = arrival + ticks(outcome.wait);
-        runs.push_back({outcome.billing, outcome.association, outcome.cpus, arrival, start,
-                        start + ticks(job.run_time)});
-        summary.end = std::max(summary.end, summary.begin + Seconds{runs.back().end});
-        if (job.recorded_wait >= Seconds{0}) recorded.push_back(in_seconds(job.recorded_wait));
+        if (replay.jobs[at].ran() && job.recorded_wait >= Seconds{0} && !was_running(trace, job)) {
+            recorded.push_back(in_seconds(job.recorded_wait));
+        }
     }
-    if (runs.empty()) summary.begin = summary.end = no_time;
+    if (recorded.empty()) return std::nullopt;
     std::sort(recorded.begin(), recorded.end());
-    if (!recorded.empty()) summary.recorded = waits_of(recorded);
-    std::stable_sort(runs.begin(), runs.end(),
-                     [](const FinishedJob& left, const FinishedJob& right) {
-                         return left.start - left.arrival < right.start - right.arrival;
-                     });
-    return runs;
+    return waits_of(recorded);
+}
+
+/// Of their positions, and the same on every machine of a job array.
+std::uint32_t digest_of_skipped(const Replay& replay) {
+    constexpr std::uint32_t prime = 16777619;
+    std::uint32_t digest = 0;
+    for (std::uint32_t at = 0; at < replay.jobs.size(); ++at) {
+        if (!replay.jobs[at].ran()) digest = (digest ^ (at + 1)) * prime;
+    }
+    return digest;
+}
+
+void add_claims(std::vector<Figures>& rows, const Cluster& cluster, std::span<const Claim> claims,
+                std::string AssociationName::*name) {
+    std::map<std::string_view, Claim> claim_of;
+    for (std::size_t at = 0; at < claims.size(); ++at) {
+        if (claims[at].owed + claims[at].received > 0)
+            claim_of[cluster.names[at].*name] += claims[at];
+    }
+    const bool competed = !claim_of.empty();
+    for (Figures& row : rows) {
+        const Claim claim = claim_of[row.name];
+        if (competed) row.competed = claim;
+        row.fairness = claim.received < claim.owed ? claim.received / claim.owed : 1;
+    }
+}
+
+void add_fairness(Summary& summary, const Competition& competition, const Cluster& cluster) {
+    if (summary.users.size() > 1 || summary.accounts.size() > 1) {
+        summary.overall.fairness = fairness_of(competition.claims, cluster.tree);
+        add_claims(summary.accounts, cluster, competition.claims, &AssociationName::account);
+        add_claims(summary.users, cluster, competition.claims, &AssociationName::user);
+    }
+    summary.timeline.owed = summary.timeline.shares;
+    for (std::size_t line = 0; line < summary.timeline.owed.size(); ++line) {
+        std::vector<double>& owed = summary.timeline.owed[line];
+        std::transform(
+            owed.begin(), owed.end(), competition.shortfalls[line].begin(), owed.begin(),
+            [](double share, double shortfall) { return std::clamp(share + shortfall, 0.0, 1.0); });
+    }
+}
+
+/// By association: the position of its account among those of the timeline, or `no_index`.
+std::vector<Index> timeline_lines(const Cluster& cluster, std::span<const Figures> accounts) {
+    std::vector<Index> line_of(cluster.tree.size(), no_index);
+    for (Index line = 0; line < accounts.size(); ++line) {
+        for (std::size_t at = 0; at < line_of.size(); ++at) {
+            if (cluster.names[at].account == accounts[line].name) line_of[at] = line;
+        }
+    }
+    return line_of;
 }
 
 std::vector<double> wait_percentiles(const std::vector<FinishedJob>& runs) {
     std::vector<double> waits;
     waits.reserve(runs.size());
-    for (const FinishedJob& run : runs) waits.push_back(run.start - run.arrival);
+    for (const FinishedJob& run : runs) {
+        if (run.has_wait()) waits.push_back(run.wait);
+    }
     std::vector<double> result;
     for (int percent = 0; percent <= 100; ++percent) {
         result.push_back(quantile(waits, percent / 100.0));
@@ -175,7 +221,13 @@ std::vector<double> wait_percentiles(const std::vector<FinishedJob>& runs) {
 Summary summarise(const Trace& trace, const Replay& replay) {
     Summary summary;
     const Cluster& cluster = replay.cluster;
-    const std::vector<FinishedJob> runs = collect_runs(trace, replay, summary);
+    summary.begin = summary.end = replay_begin(trace, replay);
+    const std::vector<FinishedJob> runs = finished_jobs(trace, replay, summary.begin);
+    for (const FinishedJob& run : runs) {
+        summary.end = std::max(summary.end, summary.begin + Seconds{run.end});
+    }
+    summary.recorded = recorded_waits(trace, replay);
+    summary.skipped_digest = digest_of_skipped(replay);
     const Seconds span = summary.end - summary.begin;
     const double cpu_seconds = cluster.capacity.usable_cpus * in_seconds(span);
 
@@ -192,19 +244,17 @@ Summary summarise(const Trace& trace, const Replay& replay) {
     summary.accounts =
         figures_of(runs, accounts, ContestedTime{runs, accounts.part_of}, cpu_seconds);
     summary.sizes = figures_of(runs, by_size(runs), among_users, cpu_seconds);
-    std::erase_if(summary.sizes, [](const Figures& size) { return size.jobs == 0; });
+    std::erase_if(summary.sizes,
+                  [](const Figures& size) { return size.jobs == 0 && size.utilisation == 0; });
     sort_by_usage(summary.users);
     sort_by_usage(summary.accounts);
     summary.percentiles = wait_percentiles(runs);
 
-    std::vector<Index> line_of(cluster.tree.size(), no_index);
     const std::size_t lines = std::min(summary.accounts.size(), timeline_accounts);
-    for (Index line = 0; line < lines; ++line) {
-        for (std::size_t at = 0; at < line_of.size(); ++at) {
-            if (cluster.names[at].account == summary.accounts[line].name) line_of[at] = line;
-        }
-    }
+    const std::vector<Index> line_of =
+        timeline_lines(cluster, std::span{summary.accounts}.first(lines));
     summary.timeline = make_timeline(runs, span, cluster.capacity.usable_cpus, line_of, lines);
+    add_fairness(summary, competition_of(runs, cluster.tree, summary.timeline, line_of), cluster);
     return summary;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,14 +20,27 @@ struct Waits {
     double longest = 0;
 };
 
+/// Parts of the usage while users competed; see `Competition`.
+struct Claim {
+    double received = 0;
+    double owed = 0;
+
+    Claim& operator+=(const Claim& other) {
+        received += other.received;
+        owed += other.owed;
+        return *this;
+    }
+};
+
 /// The figures of some jobs that ran. Shares and utilisation are from 0 to 1.
 struct Figures {
     std::string name;
+    /// Those that started in the replay. The waits and the slowdown are of these.
     std::size_t jobs = 0;
     Waits waits;
     /// The mean of (wait + run) / run, with runs counted as 10 s or more, and at least 1.
     double bounded_slowdown = 0;
-    /// Their CPU time over the cluster's, from the first job's arrival to the last one's end.
+    /// Their CPU time over the cluster's, from the replay's begin to the last job's end.
     double utilisation = 0;
     /// Their part of all billed usage. Every job runs in the end, so no policy changes it.
     double share_received = 0;
@@ -35,6 +49,14 @@ struct Figures {
     std::optional<double> share_contested;
     /// Their part of the tree's shares, among those who ran jobs. Empty for a job size.
     std::optional<double> share_owed;
+    /// Of an account or user, if users ever competed.
+    std::optional<Claim> competed;
+    /// The part of what they were owed in `competed` that they received, up to 1. Empty for a job
+    /// size, and if there is only one user.
+    std::optional<double> fairness;
+    /// The jobs that were preempted or lost their node, and the work that this threw away.
+    std::size_t interrupted = 0;
+    double lost_cpu_seconds = 0;
 };
 
 /// The replay in equal steps of time.
@@ -45,6 +67,10 @@ struct Timeline {
     std::vector<double> waiting;
     /// By account, as in `Summary::accounts`, and step: its part of the usage.
     std::vector<std::vector<double>> shares;
+    /// The same for the part that it was owed, given who had jobs then.
+    std::vector<std::vector<double>> owed;
+    /// By step: the billed usage.
+    std::vector<double> usage;
 };
 
 struct Summary {
@@ -61,6 +87,8 @@ struct Summary {
     /// The waits at 0%, 1% ... 100% of the jobs.
     std::vector<double> percentiles;
     Timeline timeline;
+    /// Differs between replays of one trace that skipped different jobs.
+    std::uint32_t skipped_digest = 0;
 };
 
 /// The timeline has the shares of this many accounts at most.

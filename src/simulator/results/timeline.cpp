@@ -21,8 +21,8 @@ Timeline make_timeline(std::span<const FinishedJob> runs, Seconds span, std::uin
         }
     };
 
-    Timeline timeline{Seconds{step}, zeros, zeros, std::vector(lines, zeros)};
-    std::vector<double> usage = zeros;
+    Timeline timeline{Seconds{step}, zeros, zeros, std::vector(lines, zeros), {}, zeros};
+    std::vector<double>& usage = timeline.usage;
     for (const FinishedJob& run : runs) {
         add(timeline.waiting, run.arrival, run.start, 1);
         add(timeline.utilisation, run.start, run.end, fraction(run.cpus, cpus));
