@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "waits/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fairway::waits {
+namespace {
+
+/// The trees work on log(wait + this), on which a few minutes more or less count for little.
+constexpr double short_wait = 600;
+constexpr Seconds longest_estimate = std::chrono::years{5};
+
+double on_scale(double seconds) {
+    return std::log1p(seconds / short_wait);
+}
+
+Seconds off_scale(double value) {
+    const double seconds = std::expm1(value) * short_wait;
+    return Seconds{std::llround(std::clamp(seconds, 0.0, in_seconds(longest_estimate)))};
+}
+
+/// Trees give nothing beyond what they have seen, so a deeper queue than ever must show here.
+double first_guess(const Inputs& inputs) {
+    constexpr double usual_backlog = 2 * 86400;
+    const std::size_t backlog = input::of(input::everyone, input::of_group::work_ahead);
+    return std::log1p(inputs[backlog] / usual_backlog);
+}
+
+}  // namespace
+
+AgeClass age_class_of(const Inputs& inputs) {
+    constexpr float young = 300;
+    return inputs[input::age] < young ? just_come : has_waited;
+}
+
+Estimate Model::estimate(const Inputs& inputs) const {
+    const bool has_trees = !median.empty();
+    const double middle = has_trees ? first_guess(inputs) + sum_of(median, inputs)
+                                    : on_scale(inputs[input::plan_on_run_times]);
+    const double upper = has_trees ? first_guess(inputs) + sum_of(bound, inputs)
+                                   : on_scale(inputs[input::plan_on_limits]);
+    return {off_scale(middle),
+            off_scale(std::max(middle, upper + bound_shifts[age_class_of(inputs)]))};
+}
+
+Lesson lesson_of(const Inputs& inputs, Seconds wait, float weight) {
+    return {&inputs, static_cast<float>(first_guess(inputs)),
+            static_cast<float>(on_scale(in_seconds(wait))), weight};
+}
+
+}  // namespace fairway::waits
