@@ -11,6 +11,8 @@
 #include "base/text.hpp"
 #include "formats/table_row.hpp"
 #include "formats/trace/row_fitter.hpp"
+#include "formats/trace/sacct_amounts.hpp"
+#include "formats/trace/sacct_requirements.hpp"
 #include "formats/trace/sacct_rows.hpp"
 #include "formats/trace/sacct_time.hpp"
 #include "formats/trace/trace_builder.hpp"
@@ -18,52 +20,6 @@
 
 namespace fairway::trace {
 namespace {
-
-/// `parse_size`, small enough that sums and products of it cannot overflow.
-std::optional<std::uint64_t> bounded_size(std::string_view text, SizeUnit base) {
-    constexpr std::uint64_t largest = 1'000'000'000'000'000;
-    const auto size = parse_size(text, base);
-    return size <= largest ? size : std::nullopt;
-}
-
-/// A count such as "12" or "1.50K".
-std::optional<std::uint32_t> parse_count(std::string_view text) {
-    const auto count = bounded_size(text, SizeUnit::one);
-    if (!count || *count > most_units) return std::nullopt;
-    return static_cast<std::uint32_t>(*count);
-}
-
-/// A list such as "billing=8,cpu=8,gres/gpu=1,mem=32G,node=1". `cpus` is 0 if it has none.
-std::optional<Resources> parse_allocation(std::string_view text) {
-    Resources resources{.cpus = 0};
-    std::uint64_t typed_gpus = 0;
-    for (const std::string_view entry : split(text, ',')) {
-        const std::size_t equals = entry.rfind('=');
-        if (equals == std::string_view::npos) return std::nullopt;
-        const std::string name = lower_case(trimmed(entry.substr(0, equals)));
-        // Slurm works these two out; a job does not ask for them.
-        if (name == "billing" || name == "energy") continue;
-        const std::string_view value = trimmed(entry.substr(equals + 1));
-        const auto amount = bounded_size(value, tres_base_unit(name));
-        if (!amount) return std::nullopt;
-        std::uint32_t* const count = name == "cpu"        ? &resources.cpus
-                                     : name == "node"     ? &resources.nodes
-                                     : name == "gres/gpu" ? &resources.gpus
-                                                          : nullptr;
-        if (count != nullptr) {
-            if (*amount > most_units) return std::nullopt;
-            *count = static_cast<std::uint32_t>(*amount);
-        } else if (name == "mem") {
-            resources.memory_mb = *amount;
-        } else {
-            resources.others[name] = *amount;
-            if (name.starts_with("gres/gpu:")) typed_gpus += *amount;
-            if (typed_gpus > most_units) return std::nullopt;
-        }
-    }
-    if (resources.gpus == 0) resources.gpus = static_cast<std::uint32_t>(typed_gpus);
-    return resources;
-}
 
 using Place = SacctHeader::Place;
 
@@ -74,8 +30,11 @@ constexpr std::array name_columns{&SacctHeader::user,  &SacctHeader::account,
 
 class SacctReader {
 public:
-    SacctReader(const SacctHeader& header, LineReader& lines, std::span<const std::string> clusters)
-        : lines_(lines), wanted_clusters_(clusters) {
+    SacctReader(const SacctHeader& header, LineReader& lines, std::span<const std::string> clusters,
+                Unfinished unfinished)
+        : lines_(lines),
+          wanted_clusters_(clusters),
+          keeps_unfinished_(unfinished == Unfinished::keep) {
         if (!header.limit) {
             notes_.emplace_back("The trace has no Timelimit, so each job got the default one.");
         }
@@ -91,7 +50,7 @@ public:
         const std::vector<Reading> readings = readings_of(row);
         std::set<std::string_view> causes;
         for (const Reading& reading : readings) {
-            look_at(reading);
+            look_at(reading, row);
             causes.insert(text_of(cause_to_skip()));
         }
         if (readings.size() == 1 || (causes.size() == 1 && !causes.contains(""))) {
@@ -112,6 +71,8 @@ public:
         check_clusters();
         Trace trace = std::move(builder_).finish();
         trace.notes = std::move(notes_);
+        requirements_.add_notes(trace.notes);
+        if (!kept_clusters_.empty()) trace.cluster = *kept_clusters_.begin();
         return trace;
     }
 
@@ -127,7 +88,10 @@ private:
         lines_.point_at(row.line);
     }
 
-    void look_at(const Reading& reading) { cells_.assign(reading.begin(), reading.end()); }
+    void look_at(const Reading& reading, const SacctRow& row) {
+        cells_.assign(reading.begin(), reading.end());
+        if (const Place at = header_->submit_line) cells_[*at] = submit_line_in(*header_, row.text);
+    }
 
     [[nodiscard]] std::string_view text(Place field) const {
         return field ? trimmed(cells_[*field]) : std::string_view{};
@@ -153,6 +117,7 @@ private:
         if (!fitter.fits()) refuse_misfit(row, fitter.furthest());
         std::vector<Reading> readings = fitter.readings();
         if (readings.empty()) refuse_doubt("in many ways");
+        merge_hints(*header_, readings);
         const auto is_odd = [&](const Reading& reading) { return !has_likely_names(reading); };
         if (!std::ranges::all_of(readings, is_odd)) std::erase_if(readings, is_odd);
         return readings;
@@ -172,7 +137,8 @@ private:
     [[noreturn]] void refuse_misfit(const SacctRow& row, const SacctColumn& furthest) {
         // A bad value is the likelier cause, and reading the job names it.
         if (split_first_line(row)) take_job();
-        const bool is_long = cells_.size() > header_->columns.size() && furthest.is_read;
+        const bool is_long =
+            cells_.size() > header_->columns.size() && furthest.is_read && !furthest.is_hint;
         lines_.fail(fmt::format(
             "{} fields, but the header has {}{}; correct or remove the line", cells_.size(),
             header_->columns.size(),
@@ -213,8 +179,8 @@ private:
             unsigned all = 0;
             for (const Reading& reading : readings) all |= known(reading);
             if (std::ranges::count(readings, all, known) != 1) refuse_readings(readings, all);
-            look_at(*std::ranges::find(readings, all, known));
-            if (auto job = read_job()) builder_.add(std::move(*job), place);
+            look_at(*std::ranges::find(readings, all, known), row);
+            if (auto job = read_job(place)) builder_.add(std::move(*job), place);
             lines.push_back(std::to_string(row.line));
         }
         if (lines.empty()) return;
@@ -228,6 +194,9 @@ private:
     [[noreturn]] void refuse_readings(std::vector<Reading> readings, unsigned all) const {
         std::partition(readings.begin(), readings.end(),
                        [&](const Reading& one) { return known_names(one) == all; });
+        for (std::size_t at = 0; at < header_->columns.size(); ++at) {
+            if (header_->columns[at].is_hint) readings[1][at] = readings[0][at];
+        }
         const auto [one, other] = std::ranges::mismatch(readings[0], readings[1]);
         const auto column = static_cast<std::size_t>(one - readings[0].begin());
         refuse_doubt(fmt::format("in two ways, with {} {} or {}", header_->columns[column].heading,
@@ -313,20 +282,48 @@ private:
                std::ranges::any_of(wanted_clusters_, is_it);
     }
 
-    /// Null for a job that ran and ended.
+    /// Empty if the row does not tell.
+    [[nodiscard]] std::optional<Resources> requested() const {
+        Resources asked =
+            parse_allocation(text(header_->asked_tres)).value_or(Resources{.cpus = 0});
+        if (asked.cpus == 0) asked.cpus = parse_count(text(header_->asked_cpus)).value_or(0);
+        if (asked.cpus == 0) return std::nullopt;
+        if (asked.nodes == 0) asked.nodes = parse_count(text(header_->asked_nodes)).value_or(0);
+        if (asked.memory_mb == 0) asked.memory_mb = requested_memory(asked);
+        asked.nodes = std::min(asked.nodes, asked.cpus);
+        return asked;
+    }
+
+    [[nodiscard]] bool lacks(Place field) const { return field && is_unset(text(field)); }
+
+    /// As far as its times and state tell, in which `pending` stands for any that never started.
+    [[nodiscard]] Progress progress() const {
+        const std::string_view state = text(header_->state);
+        if (lacks(header_->start) || state == "PENDING") return Progress::pending;
+        return lacks(header_->end) || state == "RUNNING" ? Progress::running : Progress::ended;
+    }
+
+    /// Null for a row that is read on.
     [[nodiscard]] const char* cause_to_skip() const {
+        if (text(header_->id).find('.') != std::string_view::npos) return "job step";
+        if (!is_wanted(text(header_->cluster))) return "another cluster";
+        if (keeps_unfinished_ || progress() == Progress::ended) return nullptr;
+        return progress() == Progress::pending ? "never started" : "still running";
+    }
+
+    /// For a job that never started, and that has its eligible time.
+    void tell_how_it_waited(TraceJob& job) {
         const SacctHeader& at = *header_;
-        if (text(at.id).find('.') != std::string_view::npos) return "job step";
-        if (!is_wanted(text(at.cluster))) return "another cluster";
-        if ((at.start && is_unset(text(at.start))) || text(at.state) == "PENDING") {
-            return "never started";
-        }
-        const bool runs = (at.end && is_unset(text(at.end))) || text(at.state) == "RUNNING";
-        return runs ? "still running" : nullptr;
+        const bool has_left = at.end && !lacks(at.end) && text(at.state) != "PENDING";
+        job.progress = lacks(at.eligible) ? Progress::ineligible
+                       : has_left         ? Progress::withdrawn
+                                          : Progress::pending;
+        if (job.progress != Progress::withdrawn) return;
+        job.recorded_wait = std::max(time(at.end) - job.eligible, Seconds{0});
     }
 
     /// Empty if the row is skipped.
-    std::optional<TraceJob> read_job() {
+    std::optional<TraceJob> read_job(std::size_t place) {
         const SacctHeader& at = *header_;
         if (const std::string_view cluster = text(at.cluster); !cluster.empty()) {
             static_cast<void>(builder_.name(cluster));
@@ -336,13 +333,19 @@ private:
             builder_.skip(cause);
             return std::nullopt;
         }
-        const Resources held = resources();
-        const Seconds ran = run_time();
+        Resources held = resources();
+        const Progress stage = progress();
+        const Seconds ran = stage == Progress::ended ? run_time() : Seconds{0};
         // A job cancelled in the queue has that moment as both its start and its end.
-        if (held.cpus == 0 || (ran == Seconds{0} && text(at.state).starts_with("CANCELLED"))) {
+        const bool started = stage != Progress::pending && held.cpus > 0 &&
+                             (ran > Seconds{0} || !text(at.state).starts_with("CANCELLED"));
+        const auto asked = keeps_unfinished_ ? requested() : std::nullopt;
+        if (!started && !keeps_unfinished_) {
             builder_.skip("never started");
             return std::nullopt;
         }
+        if (!started && asked) held = *asked;
+        held.cpus = std::max(held.cpus, 1U);
 
         const std::string_view partitions = text(at.partition);
         TraceJob job{.id = std::string{text(at.id)},
@@ -354,16 +357,23 @@ private:
                      .resources = builder_.resources(held),
                      .submit = time(at.submit),
                      .run_time = ran,
-                     .time_limit = time_limit()};
+                     .time_limit = time_limit(),
+                     .requested = asked ? builder_.resources(*asked) : no_index,
+                     .progress = stage};
         job.eligible =
             is_unset(text(at.eligible)) ? job.submit : std::max(job.submit, time(at.eligible));
-        if (at.start) job.recorded_wait = std::max(time(at.start) - job.eligible, Seconds{0});
+        if (!started) {
+            tell_how_it_waited(job);
+        } else if (at.start) {
+            job.recorded_wait = std::max(time(at.start) - job.eligible, Seconds{0});
+        }
+        requirements_.read(at, cells_, held, place, job);
         return job;
     }
 
     /// For a row that has one reading, so that its names are certain.
     void take_job() {
-        auto job = read_job();
+        auto job = read_job(builder_.next_place());
         if (!job) return;
         const std::array names{job->user,  job->account,
                                job->group, job->partition,
@@ -398,7 +408,9 @@ private:
 
     LineReader& lines_;
     std::span<const std::string> wanted_clusters_;
+    bool keeps_unfinished_;
     TraceBuilder builder_{lines_};
+    RequirementsReader requirements_{builder_};
     LocalClock clock_;
     TableRow splitter_;
     /// Of the row that is being read.
@@ -415,12 +427,13 @@ private:
 
 }  // namespace
 
-Trace read_sacct(SacctHeader header, LineReader& lines, std::span<const std::string> clusters) {
-    SacctReader reader{header, lines, clusters};
+Trace read_sacct(SacctHeader header, LineReader& lines, std::span<const std::string> clusters,
+                 Unfinished unfinished) {
+    SacctReader reader{header, lines, clusters, unfinished};
     // Standard input cannot be read again, should all of it turn out to be of one other cluster.
     std::optional<SacctReader> of_any_cluster;
     if (header.cluster && !clusters.empty()) {
-        of_any_cluster.emplace(header, lines, std::span<const std::string>{});
+        of_any_cluster.emplace(header, lines, std::span<const std::string>{}, unfinished);
     }
     for_each_row(std::move(header), lines, [&](const SacctRow& row) {
         reader.read_row(row);

@@ -160,6 +160,20 @@ void find_places(SacctHeader& header) {
     header.nodes = place("NNodes AllocNodes ReqNodes");
     header.memory = place("ReqMem");
     header.state = place("State");
+
+    const std::vector<SacctColumn> needed = header.columns;
+    header.exit_code = place("ExitCode");
+    header.constraints = place("Constraints");
+    header.reservation = place("Reservation");
+    header.licences = place("Licenses");
+    header.job_name = place("JobName");
+    header.submit_line = place("SubmitLine");
+    header.asked_tres = place("ReqTRES");
+    header.asked_cpus = place("ReqCPUS");
+    header.asked_nodes = place("ReqNodes");
+    for (std::size_t at = 0; at < needed.size(); ++at) {
+        header.columns[at].is_hint = header.columns[at].is_read && !needed[at].is_read;
+    }
 }
 
 }  // namespace

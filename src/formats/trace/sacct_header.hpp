@@ -41,6 +41,8 @@ struct SacctColumn {
     bool holds_separator = false;
     /// Whether a replay uses it.
     bool is_read = false;
+    /// A row is taken even if its other cells leave a doubt about this one.
+    bool is_hint = false;
 };
 
 struct SacctHeader {
@@ -52,6 +54,9 @@ struct SacctHeader {
     Place id, cluster, user, account, group, partition, qos;
     Place submit, eligible, start, end, elapsed, elapsed_seconds, limit;
     Place tres, cpus, nodes, memory, state;
+    /// These are hints.
+    Place exit_code, constraints, reservation, licences, job_name, submit_line;
+    Place asked_tres, asked_cpus, asked_nodes;
 
     /// The first column that a replay needs and that is not there; empty if there is none.
     [[nodiscard]] std::string_view missing() const;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -25,12 +26,14 @@ constexpr std::size_t status = 10;
 constexpr std::size_t user = 11;
 constexpr std::size_t group = 12;
 constexpr std::size_t partition = 15;
+constexpr std::size_t preceding_job = 16;
 constexpr std::size_t count = 18;
 }  // namespace swf_field
 
 class SwfReader {
 public:
-    explicit SwfReader(LineReader& lines) : lines_(lines), builder_(lines) {}
+    SwfReader(LineReader& lines, Unfinished unfinished)
+        : lines_(lines), builder_(lines), keeps_unfinished_(unfinished == Unfinished::keep) {}
 
     Trace read(std::string_view first) && {
         for (std::optional line = first; line; line = lines_.next()) {
@@ -89,39 +92,65 @@ private:
         return number < 0 ? 0 : builder_.name(std::to_string(number));
     }
 
+    [[nodiscard]] static Progress progress_of(const Fields& fields) {
+        using namespace swf_field;
+        const bool cancelled = fields[status] == 5;
+        if (fields[run] > 0 || (fields[run] == 0 && !cancelled)) return Progress::ended;
+        if (cancelled) return Progress::withdrawn;
+        return fields[wait] < 0 ? Progress::pending : Progress::running;
+    }
+
+    /// The user submitted it only after that job had ended.
+    [[nodiscard]] Index dependency_of(const Fields& fields) {
+        const std::int64_t preceding = fields[swf_field::preceding_job];
+        if (preceding <= 0 || preceding >= fields[swf_field::job]) return 0;
+        return builder_.requirements({.dependency = fmt::format("afterany:{}", preceding)});
+    }
+
     void read_job(const Fields& fields) {
         using namespace swf_field;
         const std::int64_t held = fields[cpus] > 0 ? fields[cpus] : fields[asked_cpus];
         // Status 2 to 4 marks a piece of a checkpointed job, which also has a line as a whole.
         if (fields[status] >= 2 && fields[status] <= 4) return builder_.skip("part of a job");
-        const bool cancelled = fields[status] == 5 && fields[run] == 0;
-        if (fields[run] < 0 || held <= 0 || cancelled) return builder_.skip("never started");
+        const Progress progress = progress_of(fields);
+        if (held <= 0 || (progress != Progress::ended && !keeps_unfinished_)) {
+            return builder_.skip("never started");
+        }
         if (fields[submit] < 0 || origin_ + fields[submit] > latest_epoch) {
             lines_.fail("the submit time, field 2, must be seconds since the start of the log");
         }
-        if (held > most_units || fields[asked_kb_per_cpu] > latest_epoch) {
+        if (std::max(held, fields[asked_cpus]) > most_units ||
+            fields[asked_kb_per_cpu] > latest_epoch) {
             lines_.fail("more processors or memory than any machine has; correct the line");
         }
 
-        const std::int64_t memory_kb = std::max<std::int64_t>(fields[asked_kb_per_cpu], 0) * held;
+        const auto resources_of = [&](std::int64_t units) {
+            const std::int64_t kb = std::max<std::int64_t>(fields[asked_kb_per_cpu], 0) * units;
+            return builder_.resources({.cpus = static_cast<std::uint32_t>(units),
+                                       .memory_mb = static_cast<std::uint64_t>(kb + 1023) / 1024});
+        };
+        const bool tells_request = keeps_unfinished_ && fields[asked_cpus] > 0;
         builder_.add(
             {.id = std::to_string(fields[job]),
              .user = fields[user] < 0 ? builder_.name("unknown") : name(fields[user]),
              .account = name(fields[group]),
              .group = name(fields[group]),
              .partition = name(fields[partition]),
-             .resources = builder_.resources(
-                 {.cpus = static_cast<std::uint32_t>(held),
-                  .memory_mb = static_cast<std::uint64_t>(memory_kb + 1023) / 1024}),
+             .resources = resources_of(held),
+             .requirements = dependency_of(fields),
+             .failed = fields[status] == 0 || fields[status] == 5,
              .submit = from_epoch(origin_ + fields[submit]),
              .recorded_wait = Seconds{fields[wait]},
-             .run_time = Seconds{fields[run]},
-             .time_limit = std::clamp(Seconds{fields[asked_time]}, Seconds{0}, unlimited_time)},
+             .run_time = std::max(Seconds{fields[run]}, Seconds{0}),
+             .time_limit = std::clamp(Seconds{fields[asked_time]}, Seconds{0}, unlimited_time),
+             .requested = tells_request ? resources_of(fields[asked_cpus]) : no_index,
+             .progress = progress},
             builder_.keep_place());
     }
 
     LineReader& lines_;
     TraceBuilder builder_;
+    bool keeps_unfinished_;
     std::int64_t origin_ = 0;
     std::uint32_t nodes_ = 0;
     std::uint32_t cpus_ = 0;
@@ -129,8 +158,8 @@ private:
 
 }  // namespace
 
-Trace read_swf(std::string_view first, LineReader& lines) {
-    return SwfReader{lines}.read(first);
+Trace read_swf(std::string_view first, LineReader& lines, Unfinished unfinished) {
+    return SwfReader{lines, unfinished}.read(first);
 }
 
 }  // namespace fairway::trace

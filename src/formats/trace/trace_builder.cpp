@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "model/credentials.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 constexpr std::size_t most_jobs = 20'000'000;
 constexpr std::size_t most_names = 1'000'000;
 constexpr std::size_t most_resources = 2'000'000;
+constexpr std::size_t most_requirements = 5'000'000;
 constexpr std::size_t longest_name = 255;
 
 /// Exports of adjacent periods both hold the jobs that ran across the boundary.
@@ -26,6 +28,29 @@ std::size_t drop_repeats(std::vector<TraceJob>& jobs) {
     }
     return std::erase_if(jobs, [&](const TraceJob& job) {
         return repeated[static_cast<std::size_t>(&job - jobs.data())];
+    });
+}
+
+/// The earlier of two exports has a job that had not ended, and the later has more of it.
+std::size_t drop_outdated(std::vector<TraceJob>& jobs) {
+    if (std::ranges::count(jobs, Progress::ended, &TraceJob::progress) == std::ssize(jobs))
+        return 0;
+    const auto stage = [](const TraceJob& job) {
+        return job.progress == Progress::ineligible ? 0
+               : job.progress == Progress::pending  ? 1
+               : job.progress == Progress::running  ? 2
+                                                    : 3;
+    };
+    std::map<std::pair<std::string, Time>, int> furthest;
+    for (const TraceJob& job : jobs) {
+        if (stage(job) < 3) furthest.try_emplace({job.id, job.submit});
+    }
+    for (const TraceJob& job : jobs) {
+        const auto found = furthest.find({job.id, job.submit});
+        if (found != furthest.end()) found->second = std::max(found->second, stage(job));
+    }
+    return std::erase_if(jobs, [&](const TraceJob& job) {
+        return stage(job) < 3 && stage(job) < furthest.at({job.id, job.submit});
     });
 }
 
@@ -56,6 +81,42 @@ Index TraceBuilder::resources(const Resources& resources) {
     return entry->second;
 }
 
+Index TraceBuilder::requirements(Requirements asked) {
+    std::vector<Requirements>& all = trace_.requirements;
+    if (asked == all.front()) return 0;
+    if (asked == all.back()) return static_cast<Index>(all.size() - 1);
+    // A dependency names jobs, so it seldom comes again.
+    if (asked.dependency.empty()) {
+        const auto [entry, is_new] =
+            requirements_.try_emplace(asked, static_cast<Index>(all.size()));
+        if (!is_new) return entry->second;
+    }
+    if (all.size() > most_requirements) {
+        lines_.fail(
+            "more than 5,000,000 different dependencies and constraints; take a shorter period");
+    }
+    all.push_back(std::move(asked));
+    return static_cast<Index>(all.size() - 1);
+}
+
+void TraceBuilder::name_job(std::size_t place, const std::string& name, bool is_singleton) {
+    if (name.empty()) return;
+    if (place >= name_hashes_.size()) name_hashes_.resize(place + 1);
+    name_hashes_[place] = std::hash<std::string>{}(name);
+    if (is_singleton) singletons_.try_emplace(name_hashes_[place], name);
+}
+
+void TraceBuilder::name_singletons() {
+    for (std::size_t place = 0; !singletons_.empty() && place < name_hashes_.size(); ++place) {
+        const auto found = singletons_.find(name_hashes_[place]);
+        if (found == singletons_.end()) continue;
+        Index& position = trace_.jobs[place].requirements;
+        Requirements asked = trace_.requirements[position];
+        asked.name = found->second;
+        position = requirements(std::move(asked));
+    }
+}
+
 std::size_t TraceBuilder::keep_place() {
     if (trace_.jobs.size() == most_jobs) {
         lines_.fail("more than 20,000,000 jobs; take a shorter period");
@@ -79,12 +140,14 @@ void TraceBuilder::add(TraceJob job, std::size_t place) {
 }
 
 Trace TraceBuilder::finish() && {
+    name_singletons();
     auto& jobs = trace_.jobs;
     std::erase_if(jobs, [](const TraceJob& job) { return job.resources == no_index; });
     if (!std::ranges::is_sorted(jobs, {}, &TraceJob::submit)) {
         std::ranges::stable_sort(jobs, {}, &TraceJob::submit);
     }
-    if (const std::size_t repeats = drop_repeats(jobs); repeats > 0) {
+    const std::size_t outdated = drop_outdated(jobs);
+    if (const std::size_t repeats = outdated + drop_repeats(jobs); repeats > 0) {
         trace_.skipped["repeated row"] = repeats;
     }
     return std::move(trace_);

@@ -48,7 +48,7 @@ Misfit misfit_of(std::string_view line, const std::optional<trace::SacctHeader>&
 }  // namespace
 
 Trace parse_trace(trace::ByteSource source, const std::string& file,
-                  std::span<const std::string> clusters) {
+                  std::span<const std::string> clusters, Unfinished unfinished) {
     constexpr std::size_t most_title_lines = 100;
     trace::LineReader lines{std::move(source), file};
     Misfit best{.cause = "it is empty; give the output of sacct -P, or an SWF file"};
@@ -60,9 +60,9 @@ Trace parse_trace(trace::ByteSource source, const std::string& file,
             continue;
         auto header = trace::parse_sacct_header(*line);
         if (header && header->missing().empty()) {
-            return trace::read_sacct(std::move(*header), lines, clusters);
+            return trace::read_sacct(std::move(*header), lines, clusters, unfinished);
         }
-        if (begins_swf(text)) return trace::read_swf(text, lines);
+        if (begins_swf(text)) return trace::read_swf(text, lines, unfinished);
         Misfit misfit = misfit_of(text, header);
         misfit.line = lines.line();
         if (misfit.likeness > best.likeness) best = std::move(misfit);
@@ -71,7 +71,8 @@ Trace parse_trace(trace::ByteSource source, const std::string& file,
     throw InputError(file, best.line, best.cause);
 }
 
-Trace read_trace(const std::string& path, std::span<const std::string> clusters) {
+Trace read_trace(const std::string& path, std::span<const std::string> clusters,
+                 Unfinished unfinished) {
     const std::string file = input_name(path);
     const auto unreadable = [&] {
         return InputError(file, 0, "cannot read it: " + std::generic_category().message(errno));
@@ -87,7 +88,7 @@ Trace read_trace(const std::string& path, std::span<const std::string> clusters)
         if (status == Z_ERRNO) throw unreadable();
         throw InputError(file, 0, "its gzip data is damaged or cut short; copy the file again");
     };
-    return parse_trace(unpack, file, clusters);
+    return parse_trace(unpack, file, clusters, unfinished);
 }
 
 }  // namespace fairway
