@@ -14,6 +14,7 @@
 #include "cli/terminal.hpp"
 #include "formats/trace/trace_file.hpp"
 #include "sweep/job_array.hpp"
+#include "sweep/ranking.hpp"
 #include "sweep/runner.hpp"
 
 namespace fairway::cli::simulate {
@@ -41,6 +42,9 @@ public:
             ->expected(1)
             ->allow_extra_args(false)
             ->take_all();
+        app.add_option("--rank-by", rank_by_,
+                       "Rank the runs, such as by fairness or account:lab:p95-wait")
+            ->type_name("FIGURE");
         app.add_flag("--json", json_, "Print JSON");
         add_number(app, "--top", top_, "Accounts and users in each table (10); 0 for all");
         app.add_option("--jobs-out", jobs_out_, "Write each job's times as CSV")->type_name("FILE");
@@ -56,6 +60,7 @@ public:
 
     int run() override {
         check_usage();
+        const Goal goal = parse_goal(rank_by_);
         std::optional<OutputFile> page;
         refuse_to_overwrite(report_);
         if (!report_.empty()) page.emplace(report_);
@@ -63,7 +68,8 @@ public:
             run_as_array(load());
             return exit_fine;
         }
-        const Results results = merge_.empty() ? replay(load(), 0, 1) : merge_job_array(merge_);
+        Results results = merge_.empty() ? replay(load(), 0, 1) : merge_job_array(merge_);
+        results.goal = goal;
         if (page) {
             page->write(html_report(results));
             page->finish();
@@ -75,6 +81,7 @@ public:
         }
         if (std::any_of(results.runs.begin(), results.runs.end(),
                         [](const RunResult& run) { return run.summary.overall.jobs > 0; })) {
+            check_ranked(results);
             return exit_fine;
         }
         print_message("no job could run; is it the right slurm.conf for this trace?");
@@ -98,7 +105,7 @@ private:
         if (!merge_.empty()) {
             refuse(!(trace_ + accounts_ + jobs_out_ + array_).empty() || !configs_.empty() ||
                        !varies_.empty(),
-                   "--merge takes only --json, --report and --top");
+                   "--merge takes only --json, --rank-by, --report and --top");
             return;
         }
         refuse(trace_.empty(), "name a trace: the output of sacct -P, or an SWF file");
@@ -108,7 +115,8 @@ private:
         const auto from_input = std::count(paths.begin(), paths.end(), "-");
         refuse(from_input > 1, "only one file can come from standard input");
         if (array_.empty()) return;
-        refuse(json_ || !report_.empty(), "give --json and --report to --merge, not to --array");
+        refuse(json_ || !report_.empty() || !rank_by_.empty(),
+               "give --json, --rank-by and --report to --merge, not to --array");
         refuse(tasks_ == 0U, "--tasks must be 1 or more");
         for (const std::string& path : paths) {
             refuse(path == "-" || std::filesystem::is_fifo(path),
@@ -144,6 +152,11 @@ private:
             }
             throw InputError(input_name(trace_), 0, cause + "; give sacct -a and an earlier -S");
         }
+        std::vector<std::string> names = experiment.trace.names;
+        for (const AssociationName& name : experiment.accounts.snapshot.cluster.names) {
+            names.push_back(name.user.empty() ? name.account : name.user);
+        }
+        check_subject(parse_goal(rank_by_), names);
         if (!task_ && (experiment.sweep.size() > 1 || !array_.empty())) check_sweep(experiment);
         return experiment;
     }
@@ -181,6 +194,7 @@ private:
     std::string accounts_;
     bool keep_usage_ = false;
     std::vector<std::string> varies_;
+    std::string rank_by_;
     bool json_ = false;
     std::size_t top_ = 10;
     std::string jobs_out_;
@@ -199,7 +213,7 @@ const Registration simulate_registration{
                  "fairway simulate jobs.txt.gz -c slurm.conf --from tree.cfg --report page.html\n"
                  "fairway simulate jobs.swf -c slurm.conf --vary PriorityWeightAge=0,1000,10000\n"
                  "fairway simulate jobs.txt -c slurm.conf --vary interleave=off,on --array sweep\n"
-                 "fairway simulate --merge sweep --json\n",
+                 "fairway simulate --merge sweep --rank-by fairness --json\n",
      .make = make_command<SimulateCommand>}};
 
 }  // namespace
