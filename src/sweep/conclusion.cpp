@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <span>
+#include <string_view>
 
 #include "base/wording.hpp"
 #include "simulator/results/comparison.hpp"
@@ -46,6 +49,18 @@ void add_lost_work(Sentences& sentences, const RunResult& run, const std::string
         figure_text(overall.lost_cpu_seconds, Measure::Unit::cpu_seconds)));
 }
 
+/// With less competition than this, a few jobs decide the fairness.
+constexpr double little_competition = 0.05;
+
+bool hardly_competed(const RunResult& run) {
+    return run.summary.usage_competed.value_or(1) < little_competition;
+}
+
+std::string doubt_of_fairness() {
+    return fmt::format(" had competition for under {} of the usage, so fairness says little.",
+                       percent(little_competition));
+}
+
 Sentences about_one(const RunResult& run) {
     const simulator::Summary& summary = run.summary;
     const simulator::Figures& overall = summary.overall;
@@ -66,6 +81,7 @@ Sentences about_one(const RunResult& run) {
             "received {}.",
             worst->name, part_text(worst->competed->owed), part_text(worst->competed->received));
     }
+    if (hardly_competed(run)) sentences.push_back("The run" + doubt_of_fairness());
     if (summary.recorded) {
         sentences.push_back(fmt::format("The trace records a median wait of {} and a mean of {}.",
                                         wait_text(summary.recorded->median),
@@ -88,13 +104,14 @@ std::string verdict(const Results& results, const Places& places) {
                            value);
     }
     const RunResult& winner = results.runs[best.run];
-    const bool beaten = std::any_of(places.begin(), places.end(),
-                                    [](const Place& place) { return place.jobs_missing > 0; });
+    const bool any_missing = std::any_of(places.begin(), places.end(),
+                                         [](const Place& place) { return place.jobs_missing > 0; });
     std::string text = ties(places[1]) ? runs_that(results, places, ties) + " share"
                                        : fmt::format("Run {} ({}) has", winner.number, winner.name);
-    text +=
-        fmt::format(" the best {}{}: {}", goal_in_words(goal),
-                    beaten && best.jobs_missing == 0 ? " of those that ran most jobs" : "", value);
+    text += fmt::format(
+        " the best {}{}: {}", goal_in_words(goal),
+        any_missing && best.jobs_missing == 0 ? " among the runs that skipped fewest jobs" : "",
+        value);
     // Run 1 is usually what the site has today.
     auto other = std::find_if(places.begin(), places.end(),
                               [&](const Place& place) { return place.run == 0 && !ties(place); });
@@ -132,7 +149,7 @@ void add_changes(Sentences& sentences, const RunResult& first, const RunResult& 
     if (changes.size() < 2) return;
     Sentences parts;
     const auto add = [&](const simulator::WaitChange& change, const char* verb) {
-        parts.push_back(fmt::format("{} {} most (mean wait {} to {})", change.name, verb,
+        parts.push_back(fmt::format("account {} {} most (mean wait {} to {})", change.name, verb,
                                     wait_text(change.before), wait_text(change.after)));
     };
     if (changes.front().gain() > 0) add(changes.front(), "gains");
@@ -140,6 +157,18 @@ void add_changes(Sentences& sentences, const RunResult& first, const RunResult& 
     if (parts.empty()) return;
     sentences.push_back(fmt::format("From run {} to run {}, over all their jobs, {}.", first.number,
                                     run.number, listed(parts)));
+}
+
+bool owe_the_same(const RunResult& one, const RunResult& other) {
+    const auto same = [](const auto& rows, const auto& others) {
+        std::map<std::string_view, double> owed;
+        for (const simulator::Figures& row : rows) owed[row.name] += row.share_owed.value_or(0);
+        for (const simulator::Figures& row : others) owed[row.name] -= row.share_owed.value_or(0);
+        return std::all_of(owed.begin(), owed.end(),
+                           [](const auto& entry) { return std::abs(entry.second) < 1e-9; });
+    };
+    return same(one.summary.accounts, other.summary.accounts) &&
+           same(one.summary.users, other.summary.users);
 }
 
 void add_doubts(Sentences& sentences, const Results& results, const Places& places) {
@@ -150,7 +179,8 @@ void add_doubts(Sentences& sentences, const Results& results, const Places& plac
         if (!runs.empty()) sentences.push_back(runs + text);
     };
     add([](const Place& place) { return place.jobs_missing > 0; },
-        " skipped jobs that others ran. That flatters a run, so it is ranked after the others.");
+        " skipped jobs that others ran. Such a run is ranked after the others, since a job that "
+        "never runs never waits.");
     add(
         [&](const Place& place) {
             const RunResult& run = results.runs[place.run];
@@ -159,6 +189,15 @@ void add_doubts(Sentences& sentences, const Results& results, const Places& plac
         },
         fmt::format(" ran jobs that run {} skipped, so their figures are not of the same jobs.",
                     winner.number));
+    add(
+        [&](const Place& place) {
+            const RunResult& run = results.runs[place.run];
+            return run.skipped == winner.skipped && !owe_the_same(run, winner);
+        },
+        fmt::format(" had other shares than run {}. Each run's fairness is against its own.",
+                    winner.number));
+    add([&](const Place& place) { return hardly_competed(results.runs[place.run]); },
+        doubt_of_fairness());
     // Two runs of a real controller on the same jobs differ by this much; see doc/simulate.md.
     const double noise = results.goal.measure->unit == Measure::Unit::part ? 0.01 : 0.05;
     add(
@@ -185,7 +224,8 @@ std::vector<std::string> conclusion_of(const Results& results) {
     if (results.runs.size() == 1) return about_one(results.runs.front());
     const Places places = rank_runs(results, results.goal);
     if (!places.front().value) {
-        return {fmt::format("No run has a {}, so none is ranked.", goal_in_words(results.goal))};
+        return {fmt::format("No run has a figure for {}, so none is ranked.",
+                            goal_in_words(results.goal))};
     }
     const RunResult& winner = results.runs[places.front().run];
     Sentences sentences{verdict(results, places), price(results, winner)};

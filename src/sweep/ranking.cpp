@@ -81,7 +81,7 @@ void check_ranked(const Results& results) {
         if (const auto* const figures = figures_for(goal, summary)) {
             if (figures->jobs == 0) continue;
             throw std::runtime_error(
-                "--rank-by: no run has a " + goal_in_words(goal) +
+                "--rank-by: no run has a figure for " + goal_in_words(goal) +
                 "; that takes users who compete, and results of this release of Fairway");
         }
         if (!names.empty()) continue;

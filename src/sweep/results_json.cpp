@@ -80,6 +80,7 @@ void keys(Of<RunResult> /*type*/, auto& value, auto&& key) {
     key("begin", value.summary.begin);
     key("end", value.summary.end);
     key("overall", value.summary.overall);
+    key("usage_competed", value.summary.usage_competed, Added{});
     key("recorded_wait", value.summary.recorded);
     key("accounts", value.summary.accounts);
     key("users", value.summary.users);

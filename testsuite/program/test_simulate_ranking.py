@@ -44,6 +44,8 @@ def order(report):
     ([job(), job(user="cy")], tree(users="User - ana:Fairshare=1\nUser - cy:Fairshare=4\n"), 1 / 5),
     ([job(), job(user="cy")],
      tree(users="User - ana:Fairshare=parent\nUser - cy:Fairshare=parent\n"), 1),
+    # A minute of competition is not lost in a quiet year.
+    ([job(run=60), job(run=60, **BEN), job(8760 * HOUR)], tree(3, 1), 3 / 4),
     ([job(), job(2 * HOUR, **BEN)], tree(), 1),
     ([job(), job()], tree(), None),
 ])
@@ -70,13 +72,52 @@ def test_fairness_tells_fair_share_from_first_come_first_served(simulate):
     assert fair >= 1 - 1 / 100
 
 
+def test_a_fairness_that_rests_on_little_is_doubted(simulate):
+    report = simulate.report([job(run=36), job(run=HOUR - 36, **BEN)])
+    assert report["runs"][0]["usage_competed"] == pytest.approx(0.01)
+    assert "fairness says little" in report["conclusion"][2]
+
+
 def test_the_conclusion_names_the_winner_and_its_price(simulate):
     assert simulate.report(JOBS, WEIGHTS)["conclusion"] == [
         "Run 1 (PriorityWeightFairshare=0) has the best mean wait: 1.0 h, against 1.3 h in run 2.",
         "In run 1 fairness is 50.0%, and the longest wait 2.0 h. Run 2 is the fairest, at 83.3%.",
-        "From run 1 to run 2, over all their jobs, shop gains most (mean wait 2.0 h to 1.0 h) and "
-        "lab loses most (mean wait 30 min to 1.5 h).",
+        "From run 1 to run 2, over all their jobs, account shop gains most (mean wait 2.0 h to "
+        "1.0 h) and account lab loses most (mean wait 30 min to 1.5 h).",
     ]
+
+
+@pytest.mark.parametrize("goal, best, values", [
+    ("fairness", 2, [5 / 6, 1 / 2]),
+    ("longest-wait", 1, [2 * HOUR, 3 * HOUR]),
+    ("Median-Wait", 2, [HOUR, HOUR]),
+    ("slowdown", 1, [(1 + 2 + 2) / 3, (1 + 1.5 + 4) / 3]),
+    ("account:shop:mean-wait", 2, [HOUR, 2 * HOUR]),
+    ("user:ana:p95-wait", 1, [0.95 * HOUR, 0.95 * 3 * HOUR]),
+    ("user:ben:fairness", 2, [1, 0]),
+])
+def test_a_sweep_is_ranked_by_the_chosen_figure(simulate, goal, best, values):
+    report = simulate.report(JOBS, WEIGHTS, "--rank-by", goal)
+    assert order(report)[0] == (best, 1)
+    assert [place["value"] for place in report["ranking"]["order"]] == pytest.approx(values)
+    assert [run["number"] for run in report["runs"]] == [1, 2]
+
+
+def test_the_ranking_stands_beside_fairness_and_the_longest_wait(simulate):
+    text = simulate(JOBS, WEIGHTS, "--rank-by=account:shop:mean-wait").stdout
+    assert re.search(r"Rank +Run +Settings +Mean wait of account shop +Fairness +Longest wait\n"
+                     r"1 +2 +\S+=1000 +1.0 h +83.3% +3.0 h\n"
+                     r"2 +1 +\S+=0 +2.0 h +50.0% +2.0 h\n", text)
+
+
+@pytest.mark.parametrize("goal, message", [
+    ("fairnes", "did you mean 'fairness'"),
+    ("group:lab:fairness", "account:NAME:FIGURE"),
+    ("account:lab", "account:NAME:FIGURE"),
+    ("account:shops:fairness", "no account shops; did you mean 'shop'"),
+])
+def test_a_wrong_figure_is_refused_before_the_sweep(simulate, goal, message):
+    assert message in simulate.failure(JOBS, WEIGHTS, "--rank-by", goal, status=2)
 
 
 def test_runs_that_tie_share_a_rank(simulate):
@@ -112,9 +153,16 @@ def merge(simulate, program):
         "simulate", "--merge=sweep", *options, cwd=simulate.folder, **more)
 
 
+def test_a_job_array_is_ranked_when_it_is_merged(simulate, merge):
+    goal = "--rank-by=fairness"
+    assert json.loads(merge(goal, "--json").stdout) == simulate.report(JOBS, WEIGHTS, goal)
+    result = merge("--rank-by=user:benn:fairness", check=False)
+    assert result.returncode == 1 and "did you mean 'ben'" in result.stderr
+
+
 def forget_what_the_first_release_lacked(path):
     added = {"settings", "skipped_digest", "competed", "fairness", "interrupted",
-             "lost_cpu_seconds", "owed", "usage"}
+             "lost_cpu_seconds", "owed", "usage", "usage_competed"}
     path.write_text(json.dumps(json.loads(path.read_text(), object_hook=lambda members: {
         key: value for key, value in members.items() if key not in added})))
 
@@ -124,3 +172,5 @@ def test_a_folder_of_the_first_release_merges_with_fairness_unknown(simulate, me
     report = json.loads(merge("--json").stdout)
     assert order(report) == [(1, 1), (2, 2)]
     assert report["conclusion"][1] == "In run 1 fairness is unknown, and the longest wait 2.0 h."
+    result = merge("--rank-by=fairness", check=False)
+    assert result.returncode == 1 and "no run has a figure for fairness" in result.stderr

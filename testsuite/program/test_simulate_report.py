@@ -79,7 +79,7 @@ def sweep(program, tmp_path_factory):
     simulate = Simulator(program, tmp_path_factory.mktemp("sweep"))
     simulate.write("fair.conf", ONE_NODE + "PriorityWeightFairshare=1000\n")
     simulate.write("tree.conf", "Include fair.conf\nTopologyPlugin=topology/tree\n")
-    jobs = [job(), job(), job(user=MARKUP, account=MARKUP)]
+    jobs = [job(), job(), job(user=MARKUP, account="\u202eshop")]
     simulate(jobs, "--config=fair.conf", "--config=tree.conf", "--report=page.html")
     return probe(simulate.folder, 1280)
 
@@ -198,3 +198,5 @@ def test_a_name_stays_text(views):
     rows = [view["tables"]["users"][2][:3] for view in views[:2]]
     assert rows == [[MARKUP, "1", "1.0 h"], [MARKUP, "1", "2.0 h"]]
     assert not views[0]["bold"]
+    # That mark would have the rest of the sentence read backwards.
+    assert "account \\u202eshop gains" in views[0]["text"]

@@ -2,6 +2,7 @@
 #include "simulator/results/contested_time.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fairway::simulator {
 
@@ -24,21 +25,31 @@ ContestedTime::ContestedTime(std::span<const FinishedJob> runs, std::span<const 
 
     int rivals_waiting = 0;
     Tick last = 0;
-    Tick total = 0;
     for (const Change& change : changes) {
-        if (rivals_waiting >= 2 && change.time > last) {
-            if (intervals_.empty() || intervals_.back().until < last) {
-                intervals_.push_back({last, last, total});
-            }
-            intervals_.back().until = change.time;
-            total += change.time - last;
-        }
+        if (rivals_waiting >= 2 && change.time > last) add(last, change.time);
         last = change.time;
         int& jobs = waiting[change.rival];
         rivals_waiting -= jobs > 0 ? 1 : 0;
         jobs += change.jobs;
         rivals_waiting += jobs > 0 ? 1 : 0;
     }
+}
+
+ContestedTime::ContestedTime(std::span<const FinishedJob> runs) {
+    std::vector<std::pair<Tick, Tick>> waits;
+    for (const FinishedJob& run : runs) {
+        if (run.arrival < run.start) waits.emplace_back(run.arrival, run.start);
+    }
+    std::sort(waits.begin(), waits.end());
+    for (const auto& [from, until] : waits) add(from, until);
+}
+
+void ContestedTime::add(Tick from, Tick until) {
+    if (intervals_.empty() || intervals_.back().until < from) {
+        const Interval last = intervals_.empty() ? Interval{} : intervals_.back();
+        intervals_.push_back({from, until, last.before + last.until - last.from});
+    }
+    intervals_.back().until = std::max(intervals_.back().until, until);
 }
 
 Tick ContestedTime::seconds_before(Tick time) const {

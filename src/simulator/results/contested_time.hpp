@@ -14,6 +14,10 @@ public:
     /// `rivals` gives each run's user or account, as a small number.
     ContestedTime(std::span<const FinishedJob> runs, std::span<const Index> rivals);
 
+    /// The times at which any job waited.
+    explicit ContestedTime(std::span<const FinishedJob> runs);
+
+    [[nodiscard]] Tick seconds_before(Tick time) const;
     [[nodiscard]] Tick seconds_between(Tick from, Tick until) const {
         return seconds_before(until) - seconds_before(from);
     }
@@ -26,7 +30,8 @@ private:
         Tick before;
     };
 
-    [[nodiscard]] Tick seconds_before(Tick time) const;
+    /// In order of `from`.
+    void add(Tick from, Tick until);
 
     std::vector<Interval> intervals_;
 };

@@ -2,15 +2,36 @@
 #include "simulator/results/fairness.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cstdint>
+#include <numeric>
 #include <set>
 
 #include "core/levels.hpp"
+#include "simulator/results/contested_time.hpp"
 
 namespace fairway::simulator {
 namespace {
 
-constexpr std::size_t moments_per_step = 32;
+/// Moments spread evenly over the time in which any job waits. A quiet year round a busy day then
+/// takes none of them.
+class Moments {
+public:
+    static constexpr std::size_t count = 3840;
+
+    explicit Moments(std::span<const FinishedJob> runs)
+        : waited_{runs}, interval_{static_cast<double>(waited_.seconds_before(never)) / count} {}
+
+    /// The seconds that each stands for.
+    [[nodiscard]] double interval() const { return interval_; }
+
+    [[nodiscard]] std::size_t before(Tick time) const {
+        return static_cast<std::size_t>(fraction(waited_.seconds_before(time), interval_) + 0.5);
+    }
+
+private:
+    ContestedTime waited_;
+    double interval_;
+};
 
 /// The billing of some jobs. It is exactly 0 when the last one has gone.
 struct BilledJobs {
@@ -33,20 +54,16 @@ struct DemandChange {
 
 /// By the first moment at which they show.
 std::vector<std::vector<DemandChange>> changes_by_moment(std::span<const FinishedJob> runs,
-                                                         const Timeline& timeline) {
-    std::vector<std::vector<DemandChange>> changes(timeline.usage.size() * moments_per_step + 1);
-    const double interval = in_seconds(timeline.step) / moments_per_step;
-    const auto moment = [&](Tick time) {
-        return static_cast<std::size_t>(std::max(std::ceil(time / interval - 0.5), 0.0));
-    };
+                                                         const Moments& moments) {
+    std::vector<std::vector<DemandChange>> changes(Moments::count + 1);
     for (const FinishedJob& run : runs) {
         if (!(run.billing > 0)) continue;
-        const std::size_t start = moment(run.start);
-        if (const std::size_t arrival = moment(run.arrival); arrival < start) {
+        const std::size_t start = moments.before(run.start);
+        if (const std::size_t arrival = moments.before(run.arrival); arrival < start) {
             changes[arrival].push_back({run.billing, run.association, 1, 0});
             changes[start].push_back({run.billing, run.association, -1, 0});
         }
-        if (const std::size_t end = moment(run.end); start < end) {
+        if (const std::size_t end = moments.before(run.end); start < end) {
             changes[start].push_back({run.billing, run.association, 0, 1});
             changes[end].push_back({run.billing, run.association, 0, -1});
         }
@@ -160,30 +177,34 @@ private:
 
 Competition competition_of(std::span<const FinishedJob> runs, const ShareTree& tree,
                            const Timeline& timeline, std::span<const Index> line_of) {
-    std::vector<double> usage(timeline.usage.size());
-    Competition result{std::vector<Claim>(tree.size()), std::vector(timeline.shares.size(), usage)};
-    const auto changes = changes_by_moment(runs, timeline);
+    const std::vector<double> zeros(timeline.usage.size());
+    Competition result{std::vector<Claim>(tree.size()), std::vector(timeline.shares.size(), zeros)};
+    const Moments moments{runs};
+    const auto changes = changes_by_moment(runs, moments);
     Demands demands{tree};
     double competed = 0;
-    for (std::size_t moment = 0; moment + 1 < changes.size(); ++moment) {
+    std::size_t step = 0;
+    for (std::size_t moment = 0; moment < moments.before(never); ++moment) {
         for (const DemandChange& change : changes[moment]) demands.apply(change);
-        const std::size_t step = moment / moments_per_step;
-        usage[step] += demands.usage();
+        while (moments.before(static_cast<Tick>(step + 1) * ticks(timeline.step)) <= moment) ++step;
         if (!demands.competing()) continue;
         competed += demands.usage();
         for (const Index user : demands.users()) {
             const Claim claim = demands.claim_of(user);
             result.claims[user] += claim;
             if (line_of[user] == no_index) continue;
-            result.shortfalls[line_of[user]][step] += claim.owed - claim.received;
+            result.shortfalls[line_of[user]][step] +=
+                (claim.owed - claim.received) * moments.interval();
         }
     }
     for (Claim& claim : result.claims) {
         claim = {fraction(claim.received, competed), fraction(claim.owed, competed)};
     }
     for (std::vector<double>& line : result.shortfalls) {
-        std::transform(line.begin(), line.end(), usage.begin(), line.begin(), fraction);
+        std::transform(line.begin(), line.end(), timeline.usage.begin(), line.begin(), fraction);
     }
+    const double all = std::accumulate(timeline.usage.begin(), timeline.usage.end(), 0.0);
+    result.usage = std::min(fraction(competed * moments.interval(), all), 1.0);
     return result;
 }
 

@@ -19,10 +19,12 @@ struct Competition {
     std::vector<Claim> claims;
     /// By line and step of the timeline: owed less received, as a part of the step's usage.
     std::vector<std::vector<double>> shortfalls;
+    /// The part of all usage that fell while users competed.
+    double usage = 0;
 };
 
-/// Looks at evenly spaced moments in each step of `timeline`, so that its cost does not grow with
-/// the number of jobs times the number of users. `line_of` is as for `make_timeline`.
+/// Looks at a fixed number of moments, spread evenly over the time in which any job waits, so that
+/// its cost does not grow with the jobs times the users. `line_of` is as for `make_timeline`.
 [[nodiscard]] Competition competition_of(std::span<const FinishedJob> runs, const ShareTree& tree,
                                          const Timeline& timeline, std::span<const Index> line_of);
 

@@ -179,6 +179,7 @@ void add_claims(std::vector<Figures>& rows, const Cluster& cluster, std::span<co
 
 void add_fairness(Summary& summary, const Competition& competition, const Cluster& cluster) {
     if (summary.users.size() > 1 || summary.accounts.size() > 1) {
+        summary.usage_competed = competition.usage;
         summary.overall.fairness = fairness_of(competition.claims, cluster.tree);
         add_claims(summary.accounts, cluster, competition.claims, &AssociationName::account);
         add_claims(summary.users, cluster, competition.claims, &AssociationName::user);

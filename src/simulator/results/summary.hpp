@@ -87,6 +87,8 @@ struct Summary {
     /// The waits at 0%, 1% ... 100% of the jobs.
     std::vector<double> percentiles;
     Timeline timeline;
+    /// The part of all usage on which the fairness rests: that while users competed.
+    std::optional<double> usage_competed;
     /// Differs between replays of one trace that skipped different jobs.
     std::uint32_t skipped_digest = 0;
 };

@@ -51,9 +51,10 @@ function axisWithTicks(min, max, choose) {
   };
 }
 
-function roundSpan(seconds) {
+// In the largest unit that divides `step`.
+function roundSpan(seconds, step = seconds) {
   const [size, unit] = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"]]
-    .find(([each]) => seconds % each === 0) || [1, "s"];
+    .find(([each]) => step % each === 0) || [1, "s"];
   return seconds === 0 ? "0" : `${seconds / size} ${unit}`;
 }
 
@@ -94,7 +95,7 @@ function spanAxis(values, sign = "") {
   const [min, max] = [Math.ceil(least / step - 1.01) * step, Math.floor(most / step + 1.01) * step];
   const floor = least >= 0 ? Math.max(min, 0) : min;
   return axisWithTicks(floor, max, (pixels) => multiples(pixels < 280 ? 2 * step : step, floor, max)
-    .map((value) => [value, (value > 0 ? sign : "") + roundSpan(value)]));
+    .map((value) => [value, (value > 0 ? sign : "") + roundSpan(value, step)]));
 }
 
 // Ticks fall on full hours, midnights, Mondays, or the first of a month or year, in UTC.

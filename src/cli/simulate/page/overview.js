@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The top of the page, which compares the runs, and the choice of one.
-/* global byId, percent, span, count, short, element, fillTable, COLUMNS, figureColumns, COLOURS,
-   draw, waitPlace, waitAxis, spanAxis, percentAxis, drawWaitRanges, dateTime, showRun */
+/* global byId, percent, span, count, visible, short, element, fillTable, COLUMNS, figureColumns,
+   COLOURS, draw, waitPlace, waitAxis, spanAxis, percentAxis, drawWaitRanges, dateTime, showRun */
 "use strict";
 
 const { trace, conclusion, ranking, runs } = JSON.parse(byId("results").textContent);
@@ -9,6 +9,7 @@ const places = ranking.order.map((place) => ({ ...place, run: runs[place.run - 1
 const [first] = runs;
 const several = runs.length > 1;
 const isOverall = ranking.account === null && ranking.user === null;
+const varied = Object.keys(first.varied);
 const MOST_SIDE_BY_SIDE = 4;
 const MOST_CHARTED = 12;
 
@@ -26,11 +27,12 @@ function colourOf(run, chosen) {
 
 function showConclusion() {
   const skipped = causes(trace.skipped);
-  const dated = runs.find((run) => run.end > run.begin);
-  byId("trace").textContent = `Fairway simulation of ${trace.file}: ${count(trace.jobs)} jobs` +
-    `${dated ? `, from ${dateTime(dated.begin)} to ${dateTime(dated.end)} UTC` : ""}.` +
-    `${skipped && ` Rows skipped: ${skipped}.`}`;
-  byId("verdict").textContent = conclusion[0];
+  const dated = runs.filter((run) => run.end > run.begin);
+  const period = () => `, replayed from ${dateTime(Math.min(...dated.map((run) => run.begin)))} ` +
+    `to ${dateTime(Math.max(...dated.map((run) => run.end)))} UTC`;
+  byId("trace").textContent = `Fairway simulation of ${visible(trace.file)}: ${count(trace.jobs)} jobs` +
+    `${dated.length > 0 ? period() : ""}.${skipped && ` Rows skipped: ${skipped}.`}`;
+  byId("verdict").textContent = visible(conclusion[0]);
   byId("conclusion").append(...conclusion.slice(1).map((sentence) => element("li", sentence)));
 }
 
@@ -51,6 +53,17 @@ function showSettings() {
   ], keys);
 }
 
+// What was varied gets a column for each key, so that a row stays one line.
+function runColumns() {
+  if (varied.length === 0) return [textColumn("Run", (place) => title(place.run))];
+  const files = runs.some((run) => run.config !== first.config);
+  return [
+    textColumn("Run", (place) => place.run.number),
+    ...(files ? [textColumn("File", (place) => place.run.config)] : []),
+    ...varied.map((key) => textColumn(key, (place) => place.run.varied[key] || "not set")),
+  ];
+}
+
 function showRanking() {
   const overall = (key) => ({ ...COLUMNS[key], key, cell: (place) => COLUMNS[key].cell(place.run.overall) });
   const { heading, format } = COLUMNS[ranking.figure];
@@ -62,7 +75,7 @@ function showRanking() {
   keys.delete(goal.key);
   const columns = [
     ...(several ? [{ heading: "Rank", cell: (place) => place.rank ?? "–" }] : []),
-    textColumn("Run", (place) => title(place.run)),
+    ...runColumns(),
     goal,
     ...[...keys].filter((key) => key !== "jobs").map(overall),
     {
@@ -70,9 +83,9 @@ function showRanking() {
       cell: ({ run, jobs_missing: missing }) =>
         count(run.overall.jobs) + (missing > 0 ? ` (${count(missing)} fewer)` : ""),
     },
-    textColumn("Policy", (place) => place.run.policy),
+    ...(varied.length > 0 ? [] : [textColumn("Policy", (place) => place.run.policy)]),
   ];
-  byId("ranked-by").textContent = several ? `Runs, ranked by ${short(ranking.title, 60)}` : "Figures";
+  byId("ranked-by").textContent = several ? `${count(runs.length)} runs, ranked by ${short(ranking.title, 60)}` : "Figures";
   fillTable("overview", columns, places).forEach((row, at) => {
     row.dataset.run = places[at].run.number;
     row.addEventListener("click", () => choose(places[at].run));
@@ -106,6 +119,8 @@ function showRemarks() {
 function showWaits(chosen) {
   const shown = places.map((place) => place.run)
     .filter((run, at) => run.overall.jobs > 0 && (at < MOST_CHARTED || run === first || run === chosen));
+  byId("waits-title").textContent =
+    runs.length > MOST_CHARTED ? `Waits of the ${MOST_CHARTED} best runs, and of run 1` : "Waits by run";
   drawWaitRanges("comparison",
     shown.map((run) => ({ label: label(run), wait: run.overall.wait, colour: colourOf(run, chosen) })));
   const named = (run) => run === first || run === chosen;
@@ -142,6 +157,7 @@ function showTrade(chosen) {
     .filter(({ x, y }) => x !== null && y !== null);
   byId("trade").closest("figure").hidden = dots.length < 3;
   if (dots.length < 3) return;
+  byId("waits").closest("figure").style.gridColumn = "1 / -1";
   byId("trade-title").textContent = `Fairness against ${byFairness ? "mean wait" : short(ranking.title, 50)}`;
   const [least, most] = [Math.min, Math.max].map((pick) => pick(...dots.map((dot) => dot.x)));
   const series = [...new Set([first, chosen]), null].map((run) => ({
@@ -184,6 +200,7 @@ showConclusion();
 showSettings();
 showRanking();
 showRemarks();
+byId("chooser").hidden = !several;
 for (const run of runs) byId("run").append(element("option", short(title(run), 120)));
 byId("run").addEventListener("change", () => choose(runs[byId("run").selectedIndex]));
 choose(places.find((place) => place.run !== first)?.run ?? first);

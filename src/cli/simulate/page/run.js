@@ -72,7 +72,7 @@ function showShares(run, colour) {
     ];
   });
   const highest = Math.max(1, ...panels.flat().flatMap(({ data }) => data.map(({ y }) => y)));
-  const max = [10, 20, 40, 60, 80].find((each) => each >= highest) || 100;
+  const max = [5, 10, 20, 30, 40, 50, 60, 80].find((each) => each >= highest) || 100;
 
   byId("shares-key").textContent = "The coloured area is an account's part of the usage. " +
     (owed.length > 0 ? "The solid line is what it was owed, given who had jobs at the time: colour " +
@@ -84,11 +84,13 @@ function showShares(run, colour) {
   byId("shares").replaceChildren();
   const canvases = panels.map((_, at) => {
     const figure = byId("shares").appendChild(element("figure", ""));
-    figure.append(element("figcaption", short(run.accounts[at].name, 40)));
+    const { name, competed } = run.accounts[at];
+    figure.appendChild(element("figcaption", `Account ${short(name, 40)}`)).append(element("small", competed ?
+      `While users competed it received ${percent(competed.received)}, and was owed ${percent(competed.owed)}` : ""));
     const canvas = figure.appendChild(element("div", "")).appendChild(element("canvas", ""));
     canvas.id = `shares-${at}`;
     canvas.setAttribute("role", "img");
-    canvas.setAttribute("aria-label", `Share of ${run.accounts[at].name} over time`);
+    canvas.setAttribute("aria-label", `Share of ${name} over time`);
     return canvas;
   });
   canvases.forEach((canvas, at) => drawOverTime(canvas, run, panels[at], percentAxis({ min: 0, max }), percentTip));
@@ -100,7 +102,8 @@ function showOwed(run, colour) {
   const claims = accounts.map((account) =>
     (competed ? account.competed : { received: account.share_received, owed: account.share_owed }));
   byId("owed-key").textContent = `The bar is an account's part of the usage${
-    competed ? " while users competed" : ""}, and the mark what it was owed`;
+    competed ? " while users competed" : ""}, and the mark what it was owed${
+    accounts.length < run.accounts.length ? `. These are the ${accounts.length} busiest` : ""}`;
   fitRows("owed", accounts.length);
   draw("owed", "bar", {
     labels: accounts.map((account) => short(account.name, 20)),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Figures as text, and tables. Names come from the trace, so they reach the page only as
 // textContent or on a canvas.
-/* exported byId, span, percent, count, short, element, fillTable, COLUMNS, figureColumns */
+/* exported byId, span, percent, count, visible, short, element, fillTable, COLUMNS, figureColumns */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -17,14 +17,18 @@ function span(seconds) {
 const percent = (part) => (part === null ? "–" : `${(part * 100).toFixed(1)}%`);
 const count = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
 
+// Spells out control characters, and the marks that would reverse the figures after a name.
+const visible = (text) => String(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu,
+  (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 function short(text, most) {
-  const letters = [...text];
-  if (letters.length <= most) return text;
+  const letters = [...visible(text)];
+  if (letters.length <= most) return letters.join("");
   return `${letters.slice(0, most / 2).join("")}…${letters.slice(1 - most / 2).join("")}`;
 }
 
 function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+  return Object.assign(document.createElement(tag), { textContent: visible(text), className });
 }
 
 // A column has a `heading`, gives the `cell` of a row, and may have a `style`. Returns the rows.
@@ -36,7 +40,11 @@ function fillTable(id, columns, rows) {
     return line;
   };
   table.replaceChildren();
-  add("th", (column) => column.heading);
+  // A long heading such as PriorityDecayHalfLife may break between its words.
+  for (const cell of add("th", (column) => column.heading).cells) {
+    const words = cell.textContent.split(/(?<=[a-z_:])(?=[A-Z])/);
+    cell.replaceChildren(...words.flatMap((word) => [word, document.createElement("wbr")]));
+  }
   return rows.map((row) => add("td", (column) => column.cell(row)));
 }
 
