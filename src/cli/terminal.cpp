@@ -88,6 +88,15 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string csv_cell(std::string_view text) {
+    std::string cell = printable(text);
+    if (cell.find_first_of("=+-@") == 0) cell.insert(cell.begin(), '\'');
+    if (cell.find_first_of(",;\" ") == std::string::npos) return cell;
+    std::string quoted{'"'};
+    for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+    return quoted + '"';
+}
+
 std::size_t display_width(std::string_view text) {
     if (is_plain_ascii(text)) return text.size();
     std::size_t width = 0;

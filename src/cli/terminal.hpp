@@ -29,6 +29,10 @@ void print_message(std::string_view message);
 /// the direction of writing, and bytes that are not UTF-8 are spelt out, as in `\x1b`.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// `printable` text as a cell of CSV. An apostrophe keeps a spreadsheet from taking a name for a
+/// formula. Some split at semicolons.
+[[nodiscard]] std::string csv_cell(std::string_view text);
+
 /// The columns that `printable` text takes.
 [[nodiscard]] std::size_t display_width(std::string_view text);
 

@@ -5,19 +5,6 @@
 #include "cli/terminal.hpp"
 
 namespace fairway::cli::simulate {
-namespace {
-
-/// An apostrophe keeps a spreadsheet from taking a name for a formula. Some split at semicolons.
-std::string csv_cell(std::string_view text) {
-    std::string cell = printable(text);
-    if (cell.find_first_of("=+-@") == 0) cell.insert(cell.begin(), '\'');
-    if (cell.find_first_of(",;\" ") == std::string::npos) return cell;
-    std::string quoted{'"'};
-    for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
-    return quoted + '"';
-}
-
-}  // namespace
 
 void write_jobs(OutputFile& file, const Trace& trace, const simulator::Replay& replay) {
     std::vector<std::string> owners;

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sources/commands/history.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/text.hpp"
+#include "formats/command_output/fields.hpp"
+#include "formats/trace/trace_file.hpp"
+#include "sources/commands/parts.hpp"
+#include "sources/commands/process.hpp"
+
+namespace fairway::commands {
+namespace {
+
+/// None of these is text that a user wrote. Eligible must be first.
+constexpr std::string_view history_columns =
+    "Eligible,JobID,User,Account,Partition,QOS,Submit,Start,End,State,Timelimit,ReqTRES,AllocTRES";
+
+/// sacct goes by slurmdbd's PrivateData, and leaves jobs out without a word.
+bool database_hides_jobs(const std::string& cluster, const Snapshot& live) {
+    if (getuid() == 0) return false;
+    const std::string config =
+        output_of({"sacctmgr show configuration", {"show", "configuration"}});
+    bool is_private = false;
+    for (const std::string_view line : split(config, '\n')) {
+        const std::vector<std::string_view> words = words_of(line, " =,()");
+        const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+        if (has("PrivateData") && has("jobs")) is_private = true;
+        if (has("SlurmUser") && has(std::to_string(getuid()))) return false;
+    }
+    return is_private && !is_operator(cluster, live.caller);
+}
+
+/// The jobs that were eligible or ran at some time between the two.
+std::string rows_between(const std::string& cluster, Time from, Time until) {
+    const auto option = [](std::string_view name, Time time) {
+        return fmt::format("--{}={:%Y-%m-%dT%H:%M:%S}", name, fmt::gmtime(to_epoch(time)));
+    };
+    return output_of(
+        {"sacct",
+         {"--allusers", "--allocations", "--duplicates", "--noheader", "--parsable2",
+          fmt::format("--format={}", history_columns), option("starttime", from),
+          option("endtime", until), cluster.empty() ? "--local" : "--clusters=" + cluster},
+         {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"}});
+}
+
+}  // namespace
+
+Trace read_history(const std::string& cluster, const Snapshot& live) {
+    constexpr int most_weeks = 26;
+    constexpr std::size_t enough_rows = 1'000'000;
+    if (database_hides_jobs(cluster, live)) {
+        throw std::runtime_error(
+            "slurmdbd's PrivateData hides other people's jobs from you, so the history would "
+            "mislead. Run this as root, SlurmUser or an operator");
+    }
+
+    // A week at a time, so that slurmdbd has no huge reply to build, and each call ends in time.
+    std::string text = fmt::format("{}\n", fmt::join(split(history_columns, ','), "|"));
+    std::string from_earlier;
+    std::size_t rows = 0;
+    Time until = live.taken + Seconds{1};
+    for (int week = 0; week < most_weeks && rows < enough_rows; ++week) {
+        const Time from = until - std::chrono::weeks{1};
+        const std::string reply = rows_between(cluster, from, until);
+        from_earlier.clear();
+        for (const std::string_view row : words_of(reply, "\n")) {
+            // The week in which it became eligible lists it again.
+            const auto eligible = parse_number<std::int64_t>(row.substr(0, row.find('|')));
+            (eligible >= to_epoch(from) ? text : from_earlier).append(row) += '\n';
+            ++rows;
+        }
+        until = from;
+    }
+    text += from_earlier;
+
+    std::string_view unread = text;
+    const auto source = [&](char* buffer, std::size_t size) {
+        const std::size_t count = unread.copy(buffer, size);
+        unread.remove_prefix(count);
+        return count;
+    };
+    Trace trace = parse_trace(source, "sacct's output", {}, Unfinished::keep);
+    trace.cluster = live.cluster.name;
+    return trace;
+}
+
+}  // namespace fairway::commands

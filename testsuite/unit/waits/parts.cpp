@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/output_file.hpp"
+#include "support/check.hpp"
+#include "waits/calibration.hpp"
+#include "waits/light_plan.hpp"
+#include "waits/model_file.hpp"
+
+namespace fairway::waits::parts {
+namespace {
+
+using test::expect_contains;
+
+constexpr Time learned = from_epoch(1'700'000'000);
+
+Model small_model() {
+    Tree tree;
+    tree.leaves.fill(0.25F);
+    return {.cluster = "orion", .until = learned, .median = {tree}, .bound = {tree}};
+}
+
+std::string trouble_with(const std::string& text, Seconds age = {}, const char* cluster = "orion") {
+    const auto path = std::filesystem::temp_directory_path() / ("waits" + std::to_string(getpid()));
+    write_file(path, text);
+    const LoadedModel loaded = load_model(path, {.taken = learned + age, .cluster = {cluster}});
+    std::filesystem::remove(path);
+    ck_assert(loaded.model.has_value() == loaded.trouble.empty() && !loaded.missing);
+    if (!loaded.model) expect_contains(loaded.trouble, path.string());
+    return loaded.trouble;
+}
+
+std::string replaced(std::string text, std::string_view old, std::string_view with) {
+    return text.replace(text.find(old), old.size(), with);
+}
+
+}  // namespace
+
+SCENARIO(the_plan_backfills_only_what_delays_nobody) {
+    LightPlan plan{{10, 2, 0}, {{100, {6, 2, 0}}}};
+    plan.add({{8, 0, 0}, 50}, 1);
+    ck_assert_double_eq(plan.start_of({{4, 0, 0}, 100}), 0);
+    ck_assert_double_eq(plan.start_of({{4, 0, 0}, 101}), 150);
+    ck_assert_double_eq(plan.start_of({{2, 0, 0}, 999}), 0);
+    ck_assert_double_eq(plan.start_of({{1, 1, 0}, 10}), 100);
+}
+
+SCENARIO(a_deep_queue_counts_as_work) {
+    LightPlan plan{{10, 0, 0}, {}};
+    plan.add({{5, 0, 0}, 60}, 1'000'000);
+    ck_assert_double_eq(plan.start_of({{5, 0, 0}, 60}), 500'000.0 * 60);
+}
+
+SCENARIO(a_row_of_sacct_stands_for_its_tasks) {
+    ck_assert_double_eq(tasks_in_queue({.id = "12_3"}), 1);
+    ck_assert_double_eq(tasks_in_queue({.id = "12_[1,4-9,20-30:5]"}), 10);
+    ck_assert_double_eq(tasks_in_queue({.id = "12_[5-99%4]"}), 4);
+}
+
+SCENARIO(the_trees_find_the_quantiles_of_two_uniform_laws) {
+    std::array<Inputs, 2> kinds{};
+    for (float& value : kinds[1]) value = 1;
+    std::vector<Lesson> lessons;
+    for (unsigned at = 0; at < 400; ++at) {
+        // From 0 to 1 for one kind, and from 0 to 3 for the other, in a scattered order.
+        const auto part = static_cast<float>(at / 2 * 77 % 200) / 200;
+        lessons.push_back({&kinds[at % 2], 0, at % 2 == 0 ? part : 3 * part});
+    }
+    const std::vector<Forest> forests = grow_forests(lessons, std::array{0.5, 0.9});
+    EXPECT_NEAR(sum_of(forests[0], kinds[0]), 0.5, 0.06);
+    EXPECT_NEAR(sum_of(forests[0], kinds[1]), 1.5, 0.18);
+    EXPECT_NEAR(sum_of(forests[1], kinds[0]), 0.9, 0.06);
+    EXPECT_NEAR(sum_of(forests[1], kinds[1]), 2.7, 0.18);
+}
+
+SCENARIO(a_bound_is_missed_when_it_passes_and_not_when_the_job_starts) {
+    Calibration checks;
+    for (Index job = 0; job < 3; ++job) checks.promise(job, learned);
+    checks.note({0, learned + bound_allowance, true});
+    checks.note({1, learned, false});
+    checks.settle(learned + bound_allowance);
+    ck_assert_double_lt(checks.adjust(), 0);
+    checks.settle(learned + bound_allowance + Seconds{1});
+    ck_assert_double_gt(checks.adjust(), 0);
+    checks.note({2, learned + Seconds{9999}, true});
+    ck_assert_uint_eq(checks.checked(), 2);
+    ck_assert_double_eq(checks.coverage(), 0.5);
+}
+
+SCENARIO(a_model_that_does_not_fit_is_named_and_not_used) {
+    const std::string text = model_text(small_model());
+    test::expect_text(trouble_with(text, model_lifetime), "");
+    test::expect_text(trouble_with("\xef\xbb\xbf" + replaced(text, ",", ",\r\n ")), "");
+    expect_contains(trouble_with(text, model_lifetime + Seconds{1}), "stale");
+    expect_contains(trouble_with(text, {}, "lyra"), "for cluster orion, not lyra");
+    expect_contains(trouble_with(replaced(text, "0.25", "0.75")), "damaged");
+    expect_contains(trouble_with(text.substr(0, text.size() / 2)), "cut short");
+    expect_contains(trouble_with(replaced(text, "\"version\":1", "\"version\":2")), "version 2");
+    expect_contains(trouble_with("[1]"), "not a model");
+    expect_contains(trouble_with(model_text({.until = learned})), "too few jobs");
+    Model wild = small_model();
+    wild.bound[0].inputs[0] = input::count;
+    expect_contains(trouble_with(model_text(wild)), "damaged");
+    ck_assert(load_model("/nonexistent/model", {}).missing);
+    expect_contains(load_model("/", {}).trouble, "not a plain file");
+}
+
+}  // namespace fairway::waits::parts
