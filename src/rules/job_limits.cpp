@@ -6,9 +6,7 @@
 #include <utility>
 
 namespace fairway {
-namespace {
 
-/// The QOS that limit a job, in the order of their precedence. Either may be `no_index`.
 std::array<Index, 2> qos_by_precedence(const Cluster& cluster, const Job& job) {
     const Index of_partition =
         job.partition == no_index ? no_index : cluster.partitions[job.partition].qos;
@@ -18,6 +16,8 @@ std::array<Index, 2> qos_by_precedence(const Cluster& cluster, const Job& job) {
     }
     return {of_partition, job.qos};
 }
+
+namespace {
 
 /// What a Relative QOS takes its percentages of: its partition if it has one, else the cluster.
 double whole_of(const Cluster& cluster, Index qos, Index tres) {

@@ -55,6 +55,9 @@ struct JobLimits {
     [[nodiscard]] Seconds longest_allowed(std::span<const std::uint64_t> tres) const;
 };
 
+/// The QOS that limit a job, in the order of their precedence. Either may be `no_index`.
+[[nodiscard]] std::array<Index, 2> qos_by_precedence(const Cluster& cluster, const Job& job);
+
 /// Gathers them by Slurm's precedence: the partition's QOS and the job's QOS (the other way round
 /// with OverPartQOS), then the association and its ancestors.
 [[nodiscard]] JobLimits limits_of(const Cluster& cluster, const Job& job);

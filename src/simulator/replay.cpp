@@ -12,6 +12,7 @@
 #include "simulator/queue/priorities.hpp"
 #include "simulator/scheduling/backfill.hpp"
 #include "simulator/scheduling/main_scheduler.hpp"
+#include "simulator/workload.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -50,10 +51,10 @@ public:
           origin_(trace.jobs[arrivals_.front()].eligible),
           period_(ticks(
               std::clamp(scenario.site.cluster.settings.period(), Seconds{1}, longest_planned))),
-          state_(scenario, workload, origin_),
+          state_(scenario, workload.requests, origin_),
           priorities_(scenario.site.cluster, state_),
           main_(scenario, state_),
-          backfill_(scenario, workload, state_) {}
+          backfill_(scenario, state_) {}
 
     void run() {
         while (!finished()) {
@@ -98,6 +99,7 @@ private:
     void step() {
         const Tick now = state_.now;
         const SchedulerSettings& settings = scenario_.scheduler;
+        state_.started.clear();
         const bool ended = end_jobs();
         const bool reranked = rank_if_due();
         if (ended) submit_again();
@@ -146,6 +148,7 @@ private:
         bool any = false;
         for (; state_.next_end() == state_.now; any = true) {
             const LiveJob& live = state_.end_next();
+            state_.limits.leave(live.limited, LimitStage::submitted);
             priorities_.note_end(live);
             Outcome& outcome = result_.jobs[live.row];
             outcome.eligible = trace_.jobs[live.row].eligible;
@@ -223,6 +226,7 @@ private:
     bool submit(LiveJob& live) {
         if (!state_.limits.allows(live.limited, LimitStage::submitted, state_.time_at(state_.now)))
             return false;
+        state_.limits.enter(live.limited, LimitStage::submitted);
         state_.offer_accrual(live);
         const std::uint32_t priority = priorities_.place(live.job);
         state_.enqueue(std::move(live), priority);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "model/resources/outage.hpp"
@@ -34,13 +36,15 @@ struct Amount {
     friend bool operator==(const Amount&, const Amount&) = default;
 };
 
-/// What a replay needs of a node that is up.
+/// What a replay needs of a node.
 struct UsableNode {
     Amount size;
     /// Nodes of lower weight are used first.
     std::uint32_t weight = 1;
     /// A position in `Snapshot::nodes`.
     Index node = no_index;
+    /// False for one that is in no partition's list, and only has the jobs that ran on it before.
+    bool in_service = true;
 };
 
 struct PartitionNodes {
@@ -56,6 +60,7 @@ struct SchedulerSettings {
     Seconds sched_interval{60};
     std::uint32_t default_queue_depth = 100;
     std::uint32_t partition_job_depth = 0;
+    std::uint32_t sched_max_job_start = 0;
 
     bool backfill = true;
     Seconds bf_interval{30};
@@ -68,9 +73,27 @@ struct SchedulerSettings {
     std::uint32_t bf_max_job_user = 0;
     std::uint32_t bf_max_job_assoc = 0;
     std::uint32_t bf_max_job_part = 0;
+    std::uint32_t bf_max_job_user_part = 0;
+    std::uint32_t bf_job_part_count_reserve = 0;
+    /// For how many tasks of an array backfill keeps room.
+    std::uint32_t bf_max_job_array_resv = 20;
+    bool bf_one_resv_per_job = false;
+    bool bf_licenses = false;
     /// A job that has waited less, or has a lower priority, keeps no other job waiting.
     Seconds bf_min_age_reserve{0};
     std::uint32_t bf_min_prio_reserve = 0;
+
+    /// For the partitions or QOS that have none of their own.
+    PreemptMode preempt_mode = PreemptMode::off;
+    Seconds preempt_exempt_time{0};
+    bool preempt_youngest_first = false;
+    bool preempt_strict_order = false;
+    std::uint32_t preempt_reorder_count = 1;
+    bool job_requeue = true;
+    /// How long a requeued job waits for its old credential to expire.
+    Seconds requeue_delay{121};
+    /// ResvOverRun.
+    Seconds reservation_overrun{0};
 
     /// select/linear.
     bool whole_nodes = false;
@@ -89,6 +112,30 @@ struct Scenario {
     /// Indexed like `site.cluster.partitions`.
     std::vector<PartitionNodes> partitions;
     SchedulerSettings scheduler;
+
+    /// What the site says of one of `nodes`; a blank if it says nothing.
+    [[nodiscard]] const Node& described(Index node) const;
+};
+
+/// Finds positions in `Scenario::nodes` by name.
+class NodeNames {
+public:
+    struct Found {
+        /// In rising order.
+        std::vector<Index> nodes;
+        /// False if the list is malformed or has other names.
+        bool is_whole = true;
+    };
+
+    /// `scenario` must outlive it.
+    explicit NodeNames(const Scenario& scenario);
+
+    /// `no_index` if there is none.
+    [[nodiscard]] Index find(std::string_view name) const;
+    [[nodiscard]] Found find_all(std::string_view host_list) const;
+
+private:
+    std::unordered_map<std::string_view, Index> positions_;
 };
 
 [[nodiscard]] Scenario scenario_of(Snapshot site, const SchedulerSettings& scheduler);

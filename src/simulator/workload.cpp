@@ -10,7 +10,6 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "core/billing.hpp"
 #include "rules/defaults.hpp"
 
 namespace fairway::simulator {
@@ -77,90 +76,6 @@ private:
     std::set<std::string> added_accounts_;
 };
 
-/// `resources` spread evenly over `nodes` nodes.
-Shape spread(const Resources& resources, std::uint32_t nodes, bool counts_memory) {
-    const auto part = [&](auto whole) { return (whole + nodes - 1) / nodes; };
-    const Amount each{.cpus = part(resources.cpus),
-                      .gpus = part(resources.gpus),
-                      .memory_mb = counts_memory ? part(resources.memory_mb) : 0};
-    return {.nodes = nodes,
-            .each = each,
-            .spare_cpus = each.cpus * nodes - resources.cpus,
-            .spare_gpus = each.gpus * nodes - resources.gpus};
-}
-
-/// Makes requests for one partition, from a count of its nodes of each size.
-class RequestMaker {
-public:
-    RequestMaker(const Scenario& scenario, Index partition)
-        : scenario_(scenario), partition_(partition) {
-        for (const Index node : scenario.partitions[partition].nodes) {
-            const Amount& size = scenario.nodes[node].size;
-            ++sizes_[{size.cpus, size.gpus, size.memory_mb}];
-        }
-    }
-
-    [[nodiscard]] Request make(const Resources& resources) const {
-        Request request{.shape = shape_for(resources), .nodes_requested = resources.nodes > 0};
-        const Cluster& cluster = scenario_.site.cluster;
-        auto& tres = request.tres;
-        for (const std::string& name : cluster.tres) {
-            const auto other = resources.others.find(name);
-            tres.push_back(name == "gres/gpu"                ? resources.gpus
-                           : other != resources.others.end() ? other->second
-                                                             : 0);
-        }
-        const Shape& shape = request.shape;
-        tres[tres_index::cpu] = shape.whole_nodes
-                                    ? std::uint64_t{shape.nodes} * fewest_cpus(shape.each)
-                                    : resources.cpus;
-        tres[tres_index::memory] = resources.memory_mb;
-        tres[tres_index::node] = shape.nodes;
-        constexpr double most_billing = 1e18;
-        tres[tres_index::billing] = static_cast<std::uint64_t>(
-            std::clamp(billing_rate(cluster, partition_, tres), 0.0, most_billing));
-        return request;
-    }
-
-private:
-    using Size = std::tuple<std::uint32_t, std::uint32_t, std::uint64_t>;
-
-    static bool holds(const Size& size, const Amount& need) {
-        return Amount{std::get<0>(size), std::get<1>(size), std::get<2>(size)}.holds(need);
-    }
-
-    [[nodiscard]] std::uint32_t fewest_cpus(const Amount& need) const {
-        for (const auto& [size, count] : sizes_) {
-            if (holds(size, need)) return std::get<0>(size);
-        }
-        return 0;
-    }
-
-    /// On as many nodes as the trace says, or else on the fewest that hold it.
-    [[nodiscard]] Shape shape_for(const Resources& resources) const {
-        const PartitionNodes& partition = scenario_.partitions[partition_];
-        const SchedulerSettings& scheduler = scenario_.scheduler;
-        const std::size_t most = std::min<std::size_t>(
-            partition.nodes.size(), resources.nodes > 0 ? resources.nodes : resources.cpus);
-        const std::uint32_t widest = sizes_.empty() ? 1 : std::get<0>(sizes_.rbegin()->first);
-        const std::uint32_t least = std::max({resources.nodes, resources.cpus / widest, 1U});
-        for (std::uint32_t nodes = least; nodes <= most; ++nodes) {
-            Shape shape = spread(resources, nodes, scheduler.counts_memory);
-            std::size_t able = 0;
-            for (const auto& [size, count] : sizes_) able += holds(size, shape.each) ? count : 0;
-            if (able < nodes) continue;
-            shape.partition = partition_;
-            shape.whole_nodes = partition.exclusive || scheduler.whole_nodes;
-            return shape;
-        }
-        return {.partition = partition_, .nodes = 0};
-    }
-
-    const Scenario& scenario_;
-    Index partition_;
-    std::map<Size, std::size_t> sizes_;
-};
-
 /// Remembers what `make` gave for each key.
 template <typename Key, typename Make>
 Index remembered(std::map<Key, Index>& known, const Key& key, Make make) {
@@ -173,11 +88,9 @@ Index remembered(std::map<Key, Index>& known, const Key& key, Make make) {
 class Binder {
 public:
     Binder(const Trace& trace, Scenario& scenario)
-        : trace_(trace), cluster_(scenario.site.cluster) {
-        makers_.reserve(cluster_.partitions.size());
-        for (Index at = 0; at < cluster_.partitions.size(); ++at)
-            makers_.emplace_back(scenario, at);
-    }
+        : trace_(trace),
+          cluster_(scenario.site.cluster),
+          workload_{.requests = RequestBook{scenario}} {}
 
     Workload bind() && {
         workload_.jobs.reserve(trace_.jobs.size());
@@ -202,8 +115,7 @@ private:
             const Resources& resources = trace_.resources[job.resources];
             if (resources.gpus > 0) used_tres_.insert("gres/gpu");
             for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
-            workload_.requests.push_back(makers_[partition].make(resources));
-            return static_cast<Index>(workload_.requests.size() - 1);
+            return workload_.requests.of(resources, {}, partition);
         });
         if (job.group != 0) cluster_.groups.try_emplace(job.group, trace_.names[job.group]);
     }
@@ -274,7 +186,6 @@ private:
     bool had_tree_ = !cluster_.tree.empty();
     Index fallback_ = default_partition(cluster_) == no_index ? 0 : default_partition(cluster_);
     AssociationFinder finder_{cluster_};
-    std::vector<RequestMaker> makers_;
     Workload workload_;
 
     std::map<Index, Index> partitions_;

@@ -7,18 +7,9 @@
 
 #include "model/trace.hpp"
 #include "simulator/scenario.hpp"
-#include "simulator/scheduling/node_pool.hpp"
+#include "simulator/scheduling/requests.hpp"
 
 namespace fairway::simulator {
-
-/// Some resources in one partition.
-struct Request {
-    /// `shape.nodes` is 0 if they fit no nodes of the partition.
-    Shape shape;
-    /// Indexed like `Cluster::tres`.
-    std::vector<std::uint64_t> tres;
-    bool nodes_requested = false;
-};
 
 /// A job of the trace, in the scenario's terms.
 struct Binding {
@@ -31,7 +22,7 @@ struct Binding {
 struct Workload {
     /// Indexed like `Trace::jobs`.
     std::vector<Binding> jobs;
-    std::vector<Request> requests;
+    RequestBook requests;
     /// What had to be assumed, as sentences.
     std::vector<std::string> notes;
 };

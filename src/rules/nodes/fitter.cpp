@@ -284,9 +284,7 @@ FitVerdict admission_to(const Snapshot& snapshot, const JobRecord& job, const Re
 /// Whether `other` keeps a job off its nodes. `own` is null if the job asked for no reservation.
 bool keeps_out(const Snapshot& snapshot, const JobRecord& job, const Reservation* own,
                const Reservation& other) {
-    if (own != nullptr) {
-        return own != &other && !own->maintenance && (!own->overlaps || other.maintenance);
-    }
+    if (own != nullptr) return fairway::keeps_out(*own, other);
     return !other.magnetic || other.start > snapshot.taken || job.het_id != 0 ||
            !may_use(snapshot, job, other).value_or(true);
 }

@@ -2,6 +2,7 @@
 #include "rules/nodes/reservations.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <span>
 
 #include "base/text.hpp"
@@ -68,6 +69,24 @@ std::optional<bool> may_use(const Snapshot& snapshot, const JobRecord& job,
     const bool is_member =
         group != cluster.groups.end() && std::ranges::count(reservation.groups, group->second) > 0;
     return is_member ? std::optional{true} : std::nullopt;
+}
+
+Time next_occurrence(Recurrence repeats, Time start) {
+    if (repeats == Recurrence::hourly) return start + std::chrono::hours{1};
+    const std::time_t epoch = to_epoch(start);
+    std::tm local{};
+    localtime_r(&epoch, &local);
+    const auto is_its_day = [&](int weekday) {
+        const bool is_weekend = weekday == 0 || weekday == 6;
+        return repeats == Recurrence::weekly
+                   ? weekday == local.tm_wday
+                   : repeats == Recurrence::daily || is_weekend == (repeats == Recurrence::weekend);
+    };
+    int days = 1;
+    while (!is_its_day((local.tm_wday + days) % 7)) ++days;
+    local.tm_mday += days;
+    local.tm_isdst = -1;
+    return std::max(from_epoch(std::mktime(&local)), start + std::chrono::hours{1});
 }
 
 RunSpan span_of(const JobRecord& job, Seconds time_limit, Time now, bool backfills) {

@@ -16,6 +16,14 @@ namespace fairway {
 [[nodiscard]] std::optional<bool> may_use(const Snapshot& snapshot, const JobRecord& job,
                                           const Reservation& reservation);
 
+/// Whether `other` keeps the jobs of `own` off its nodes.
+[[nodiscard]] inline bool keeps_out(const Reservation& own, const Reservation& other) {
+    return &own != &other && !own.maintenance && (!own.overlaps || other.maintenance);
+}
+
+/// When one that began at `start` next begins, by the local clock. It must repeat.
+[[nodiscard]] Time next_occurrence(Recurrence repeats, Time start);
+
 /// When a job would run if it started as soon as it may.
 struct RunSpan {
     Time start = no_time;

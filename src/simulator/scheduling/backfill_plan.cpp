@@ -95,6 +95,12 @@ std::span<const Index> BackfillPlan::open_at(Tick start) {
     return open_;
 }
 
+Tick BackfillPlan::next_opening(Tick start) const {
+    Tick next = never;
+    for (const Tick opening : openings_) next = opening > start ? std::min(next, opening) : next;
+    return next;
+}
+
 void BackfillPlan::reserve(std::span<const Index> nodes, Tick start, Tick length) {
     const Tick from = rounded_down(start);
     const Tick until = std::max(rounded_down(start + length), from + resolution_);

@@ -31,6 +31,9 @@ public:
     /// After an `earliest` that gave `start`, all such nodes. It lasts until the next call.
     [[nodiscard]] std::span<const Index> open_at(Tick start);
 
+    /// After that `earliest`, the first time after `start` at which another node is open.
+    [[nodiscard]] Tick next_opening(Tick start) const;
+
     /// Reserves some of those.
     void reserve(std::span<const Index> nodes, Tick start, Tick length);
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace fairway::simulator {
 namespace {
@@ -11,11 +12,18 @@ constexpr unsigned cache_bits = 9;
 
 std::size_t cache_place(const Shape& shape) {
     constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    std::uint64_t hash = shape.each.memory_mb;
-    for (const std::uint32_t part : {shape.each.cpus, shape.each.gpus, shape.partition}) {
+    std::uint64_t hash = 2 * shape.each.memory_mb + (shape.whole_nodes ? 1 : 0);
+    for (const std::uint32_t part : {shape.each.cpus, shape.each.gpus, shape.filter->number}) {
         hash = (std::rotl(hash, 23) + part) * golden_ratio;
     }
     return hash >> (64 - cache_bits);
+}
+
+/// What a job gives up at once of what it holds.
+Amount yielded(const NodePool::Allocation& allocation, std::span<const Yield> yields) {
+    const Yield yield = allocation.job < yields.size() ? yields[allocation.job] : Yield::nothing;
+    if (yield == Yield::everything) return allocation.held;
+    return {.cpus = yield == Yield::cpus ? allocation.held.cpus : 0};
 }
 
 }  // namespace
@@ -23,45 +31,79 @@ std::size_t cache_place(const Shape& shape) {
 NodePool::NodePool(const Scenario& scenario)
     : scenario_(scenario),
       allocations_(scenario.nodes.size()),
+      outages_(scenario.nodes.size()),
+      gres_(scenario),
       changes_(std::bit_ceil(scenario.nodes.size())),
       cache_(std::size_t{1} << cache_bits) {
     for (const UsableNode& node : scenario.nodes) {
         free_.push_back(node.size);
         free_cpus_ += node.size.cpus;
     }
-    for (const PartitionNodes& partition : scenario.partitions) {
-        auto& is_member = members_.emplace_back(scenario.nodes.size());
-        for (const Index node : partition.nodes) is_member[node] = true;
-    }
 }
 
-Tick NodePool::ready_time(Index node, const Shape& shape) const {
+inline Tick NodePool::ready_time(Index node, const Shape& shape,
+                                 std::span<const Yield> yields) const {
     const Amount& size = scenario_.nodes[node].size;
-    if (!members_[shape.partition][node] || !size.holds(shape.each)) return never;
-    const Amount& need = shape.whole_nodes ? size : shape.each;
+    if (!shape.filter->usable[node] || !size.holds(shape.each) || is_out(node)) return never;
+    Amount need = shape.each;
+    if (shape.whole_nodes) need.cpus = size.cpus;
     Amount room = free_[node];
+    if (!yields.empty()) {
+        for (const Allocation& allocation : allocations_[node]) room += yielded(allocation, yields);
+    }
     Tick ready = 0;
     for (auto allocation = allocations_[node].begin(); !room.holds(need); ++allocation) {
         room += allocation->held;
+        if (!yields.empty()) room -= yielded(*allocation, yields);
         ready = allocation->until;
+    }
+    for (const GresDemand& gres : shape.filter->gres) {
+        ready = std::max(ready, gres_.ready_time(node, gres, yields));
     }
     return ready;
 }
 
+void NodePool::ready_times(const Shape& shape, std::span<const Yield> yields,
+                           std::vector<Tick>& ready) const {
+    ready.resize(free_.size());
+    for (Index node = 0; node < free_.size(); ++node) ready[node] = ready_time(node, shape, yields);
+}
+
+Amount NodePool::room(Index node, const Shape& shape, Tick time,
+                      std::span<const Yield> yields) const {
+    Amount room = free_[node];
+    for (const Allocation& allocation : allocations_[node]) {
+        if (allocation.until > time && yields.empty()) break;
+        room += allocation.until <= time ? allocation.held : yielded(allocation, yields);
+    }
+    const std::vector<GresDemand>& wanted = shape.filter->gres;
+    for (const GresDemand& gres : wanted) {
+        const std::uint64_t count = gres_.free_at(node, gres, time, yields);
+        if (count < gres.on_each_node) return {};
+        if (gres.name == "gpu" && std::ranges::count(wanted, "gpu", &GresDemand::name) == 1 &&
+            gres.on_each_node >= shape.each.gpus) {
+            room.gpus = static_cast<std::uint32_t>(std::min<std::uint64_t>(room.gpus, count));
+        }
+    }
+    return room;
+}
+
 std::span<const Tick> NodePool::ready_times(const Shape& shape) {
     ReadyTimes& known = cache_[cache_place(shape)];
-    if (known.partition == shape.partition && known.each == shape.each &&
+    if (known.filter == shape.filter && known.each == shape.each &&
+        known.whole_nodes == shape.whole_nodes &&
         change_count_ - known.changes_seen <= free_.size()) {
         for (std::size_t at = known.changes_seen; at < change_count_; ++at) {
             const Index node = changes_[at & (changes_.size() - 1)];
-            known.ready[node] = ready_time(node, shape);
+            known.ready[node] = ready_time(node, shape, {});
         }
     } else {
-        known.partition = shape.partition;
+        known.filter = shape.filter;
+        known.whole_nodes = shape.whole_nodes;
         known.each = shape.each;
         known.ready.resize(free_.size());
         for (Index node = 0; node < free_.size(); ++node) {
-            known.ready[node] = ready_time(node, shape);
+            known.ready[node] = ready_time(node, shape, {});
         }
     }
     known.changes_seen = change_count_;
@@ -80,7 +122,7 @@ bool NodePool::fits(const Shape& shape, std::span<const Tick> closing, Tick unti
 
 Tick NodePool::noticed(Tick time, const Shape& shape, std::span<const Tick> closing) const {
     const auto counts = [&](const std::pair<Tick, Index>& limit) {
-        return members_[shape.partition][limit.second] && closing[limit.second] == never;
+        return shape.filter->usable[limit.second] && closing[limit.second] == never;
     };
     const auto first = std::find_if(limits_.begin(), limits_.end(), counts);
     if (first == limits_.end() || time < first->first) return time;
@@ -95,6 +137,17 @@ Tick NodePool::noticed(Tick time, const Shape& shape, std::span<const Tick> clos
     const auto last = std::find_if(
         std::make_reverse_iterator(limits_.upper_bound({bound, no_index})), limits_.rend(), counts);
     return std::max(time, last->first);
+}
+
+Tick NodePool::next_limit(Tick time, const Shape& shape) const {
+    Tick next = never;
+    for (Index node = 0; node < free_.size(); ++node) {
+        if (!shape.filter->usable[node]) continue;
+        const auto later =
+            std::ranges::upper_bound(allocations_[node], time, {}, &Allocation::until);
+        if (later != allocations_[node].end()) next = std::min(next, later->until);
+    }
+    return next;
 }
 
 std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint32_t count,
@@ -112,45 +165,91 @@ std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint3
     return chooser_.choose(candidates_, count);
 }
 
-void NodePool::occupy(Index job, const Shape& shape, std::span<const Tick> closing, Tick until,
-                      std::vector<Index>& nodes) {
+Amount NodePool::share_of(const Shape& shape, std::uint32_t rank, const Amount& room) {
+    Amount held = shape.each;
+    held -= {.cpus = rank < shape.spare_cpus ? 1U : 0U, .gpus = rank < shape.spare_gpus ? 1U : 0U};
+    if (shape.whole_nodes) held.cpus = room.cpus;
+    return held;
+}
+
+void NodePool::choose_now(const Shape& shape, std::span<const Tick> closing, Tick until,
+                          std::vector<Share>& shares) {
     const std::span<const Tick> ready = ready_times(shape);
     choices_.clear();
     for (Index node = 0; node < ready.size(); ++node) {
         if (ready[node] == 0 && closing[node] > until) choices_.push_back(node);
     }
-    const std::span<const Index> chosen = choose(choices_, shape.nodes, 0);
-    nodes.assign(chosen.begin(), chosen.end());
-    limits_.emplace(until, nodes.front());
-
-    for (std::uint32_t at = 0; at < shape.nodes; ++at) {
-        const Index node = nodes[at];
-        Amount held = shape.each;
-        held -= {.cpus = at < shape.spare_cpus ? 1U : 0U, .gpus = at < shape.spare_gpus ? 1U : 0U};
-        if (shape.whole_nodes) held = free_[node];
-        free_[node] -= held;
-        free_cpus_ -= held.cpus;
-        auto& allocations = allocations_[node];
-        const auto later =
-            std::find_if(allocations.begin(), allocations.end(),
-                         [&](const Allocation& other) { return other.until > until; });
-        allocations.insert(later, {until, job, held});
-        note_change(node);
+    std::uint32_t rank = 0;
+    for (const Index node : choose(choices_, shape.nodes, 0)) {
+        shares.push_back({node, share_of(shape, rank++, free_[node])});
     }
+}
+
+inline void NodePool::insert(Index node, const Allocation& allocation) {
+    auto& allocations = allocations_[node];
+    const auto later =
+        std::find_if(allocations.begin(), allocations.end(),
+                     [&](const Allocation& other) { return other.until > allocation.until; });
+    allocations.insert(later, allocation);
+    note_change(node);
+}
+
+inline std::vector<NodePool::Allocation>::iterator NodePool::allocation_of(Index job, Index node) {
+    return std::ranges::find(allocations_[node], job, &Allocation::job);
+}
+
+void NodePool::occupy(Index job, std::span<const Share> shares, std::span<const GresDemand> gres,
+                      Tick until) {
+    if (!shares.empty()) limits_.emplace(until, shares.front().node);
+    for (const Share& share : shares) {
+        free_[share.node] -= share.held;
+        free_cpus_ -= share.held.cpus;
+        gres_.take(job, share, gres, until);
+        insert(share.node, {until, job, share.held});
+    }
+}
+
+void NodePool::move_limit(Index job, std::span<const Index> nodes, Tick until) {
+    for (const Index node : nodes) {
+        const auto allocation = allocation_of(job, node);
+        if (node == nodes.front()) {
+            limits_.erase(limits_.find({allocation->until, node}));
+            limits_.emplace(until, node);
+        }
+        const Amount held = allocation->held;
+        allocations_[node].erase(allocation);
+        insert(node, {until, job, held});
+        gres_.move_limit(job, node, until);
+    }
+}
+
+void NodePool::set_cpus(Index job, Index node, std::uint32_t cpus) {
+    const std::uint32_t before = std::exchange(allocation_of(job, node)->held.cpus, cpus);
+    free_[node].cpus = free_[node].cpus + before - cpus;
+    free_cpus_ = free_cpus_ + before - cpus;
+    note_change(node);
 }
 
 void NodePool::release(Index job, std::span<const Index> nodes) {
     for (const Index node : nodes) {
-        auto& allocations = allocations_[node];
-        const auto allocation =
-            std::find_if(allocations.begin(), allocations.end(),
-                         [&](const Allocation& other) { return other.job == job; });
+        const auto allocation = allocation_of(job, node);
         if (node == nodes.front()) limits_.erase(limits_.find({allocation->until, node}));
         free_[node] += allocation->held;
         free_cpus_ += allocation->held.cpus;
-        allocations.erase(allocation);
+        allocations_[node].erase(allocation);
+        gres_.release(job, node);
         note_change(node);
     }
+}
+
+void NodePool::begin_outage(Index node) {
+    ++outages_[node];
+    note_change(node);
+}
+
+void NodePool::end_outage(Index node) {
+    --outages_[node];
+    note_change(node);
 }
 
 }  // namespace fairway::simulator

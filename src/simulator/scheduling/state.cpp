@@ -1,47 +1,199 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+// The waiting jobs. state_runs.cpp has those that run, and state_evictions.cpp what stops them.
 #include "simulator/scheduling/state.hpp"
 
 #include <algorithm>
 
+#include "rules/nodes/reservations.hpp"
+
 namespace fairway::simulator {
 
-SchedulerState::SchedulerState(const Scenario& scenario, const Workload& workload, Time origin)
+SchedulerState::SchedulerState(const Scenario& scenario, const RequestBook& requests, Time origin)
     : pool(scenario),
       limits(scenario.site.cluster, scenario.site.association_use, scenario.site.qos_use,
              scenario.scheduler.enforcement, origin),
+      calendar(scenario, origin, now),
+      licences(scenario.site, calendar),
+      picker(scenario, pool, calendar, jobs),
+      preemption(scenario),
       waiting_in(scenario.partitions.size()),
+      waiting_of_class(preemption.classes()),
       scenario_(scenario),
-      origin_(origin) {
-    shapes_.reserve(workload.requests.size());
-    for (const Request& request : workload.requests) shapes_.push_back(request.shape);
+      requests_(requests),
+      origin_(origin),
+      victims_(scenario, preemption, picker, jobs),
+      is_plain_site_(calendar.empty() && !preemption.enabled()) {
+    list_outages();
 }
 
-void SchedulerState::enqueue(LiveJob job, std::uint32_t priority) {
-    if (free_slots_.empty()) {
-        free_slots_.push_back(static_cast<Index>(jobs.size()));
-        jobs.emplace_back();
-    }
-    const QueuePlace place{.tier = scenario_.site.cluster.partitions[job.job.partition].tier,
-                           .priority = priority,
-                           .row = job.row,
-                           .slot = free_slots_.back(),
-                           .request = job.request,
-                           .length = job.length};
-    free_slots_.pop_back();
-    queue.insert(place);
-    ++waiting_in[job.job.partition];
+Index SchedulerState::new_slot(LiveJob job) {
     has_limits_ = has_limits_ || job.limited.limits != nullptr;
-    limits.enter(job.limited, LimitStage::submitted);
-    jobs[place.slot] = std::move(job);
+    if (free_slots_.empty()) {
+        jobs.push_back(std::move(job));
+        return static_cast<Index>(jobs.size() - 1);
+    }
+    const Index slot = free_slots_.back();
+    free_slots_.pop_back();
+    jobs[slot] = std::move(job);
+    return slot;
+}
+
+QueuePlace SchedulerState::place_of(Index slot) const {
+    const LiveJob& live = jobs[slot];
+    return {.tier = scenario_.site.cluster.partitions[live.job.partition].tier,
+            .priority = live.priority,
+            .row = live.row,
+            .slot = slot,
+            .request = live.request,
+            .length = live.length,
+            .submitted = live.submitted,
+            .expedited = live.expedited,
+            .reserved = live.reservation != no_index};
+}
+
+void SchedulerState::add_place(LiveJob job, Index& leader) {
+    const Index slot = new_slot(std::move(job));
+    LiveJob& live = jobs[slot];
+    live.waits = true;
+    live.leads = leader == no_index;
+    if (live.leads) {
+        leader = live.sibling = slot;
+    } else {
+        live.sibling = std::exchange(jobs[leader].sibling, slot);
+        live.job.accrue = jobs[leader].job.accrue;
+        live.accrues = false;
+    }
+    ++waiting_in[live.job.partition];
+    if (preemption.enabled()) ++waiting_of_class[preemption.class_of(live.job)];
+    has_special_jobs = has_special_jobs || live.least_length > 0 || live.job.tasks > 1 ||
+                       live.het != no_index || scenario_.site.cluster.qos[live.job.qos].no_reserve;
+    queue.insert(place_of(slot));
+}
+
+bool SchedulerState::may_use(const LiveJob& live, Index reservation) const {
+    const AssociationName& name = scenario_.site.cluster.names[live.job.association];
+    const JobRecord record{.job = live.job, .user = name.user, .account = name.account};
+    // Slurm let in a job that names it, so a doubt counts only against one that does not.
+    const bool names_it = !requests_[live.request].reservations.empty();
+    return fairway::may_use(scenario_.site, record, *calendar[reservation].reservation)
+        .value_or(names_it);
+}
+
+void SchedulerState::add_places(LiveJob job, Index& leader) {
+    job.reservation = no_index;
+    job.is_drawn_in = job.is_shut_out = false;
+    if (calendar.empty()) return add_place(std::move(job), leader);
+    const Request& request = requests_[job.request];
+    bool has_place = false;
+    for (const Index reservation : request.reservations) {
+        if (request.is_recorded && calendar[reservation].end == never) continue;
+        LiveJob inside = job;
+        inside.reservation = reservation;
+        inside.is_shut_out = !request.is_recorded && !may_use(job, reservation);
+        add_place(std::move(inside), leader);
+        has_place = true;
+    }
+    if (has_place) return;
+    add_place(job, leader);
+    for (Index at = 0; at < calendar.size() && job.het == no_index; ++at) {
+        if (!calendar[at].reservation->magnetic || calendar[at].end == never || !may_use(job, at)) {
+            continue;
+        }
+        job.reservation = at;
+        job.is_drawn_in = true;
+        add_place(job, leader);
+    }
+}
+
+Index SchedulerState::enqueue(LiveJob job, std::uint32_t priority) {
+    Applicant only{std::move(job), priority};
+    return enqueue({&only, 1});
+}
+
+Index SchedulerState::enqueue(std::span<Applicant> places) {
+    free_slots_.insert(free_slots_.end(), retired_slots_.begin(), retired_slots_.end());
+    retired_slots_.clear();
+    Index leader = no_index;
+    for (Applicant& each : places) {
+        each.live.priority = each.priority;
+        add_places(std::move(each.live), leader);
+    }
+    ++waiting_;
+    if (jobs[leader].het != no_index) components_[jobs[leader].het].push_back(leader);
+    return leader;
+}
+
+void SchedulerState::add_tasks(Index slot, std::uint32_t tasks) {
+    has_special_jobs = true;
+    for (Index at = jobs[slot].sibling;; at = jobs[at].sibling) {
+        jobs[at].job.tasks += tasks;
+        if (at == slot) return;
+    }
+}
+
+void SchedulerState::leave_queue(Index slot, Index kept) {
+    for (Index at = jobs[slot].sibling;; at = jobs[at].sibling) {
+        LiveJob& live = jobs[at];
+        live.waits = false;
+        if (std::exchange(live.accrues, false)) limits.leave(live.limited, LimitStage::accruing);
+        if (live.leads && live.het != no_index) std::erase(components_[live.het], at);
+        --waiting_in[live.job.partition];
+        if (preemption.enabled()) --waiting_of_class[preemption.class_of(live.job)];
+        queue.remove(at);
+        if (at != kept) retired_slots_.push_back(at);
+        if (at == slot) break;
+    }
+    --waiting_;
+}
+
+void SchedulerState::withdraw(Index slot) {
+    leave_queue(slot, no_index);
+    queue.sweep();
+}
+
+Index SchedulerState::take_from_queue(const QueuePlace& place) {
+    Index slot = place.slot;
+    if (jobs[slot].job.tasks > 1) {
+        for (Index at = jobs[slot].sibling;; at = jobs[at].sibling) {
+            --jobs[at].job.tasks;
+            if (at == slot) break;
+        }
+        slot = new_slot(jobs[slot]);
+        jobs[slot].job.tasks = 1;
+        jobs[slot].accrues = jobs[slot].waits = false;
+    } else {
+        leave_queue(slot, slot);
+    }
+    jobs[slot].leads = true;
+    jobs[slot].sibling = no_index;
+    jobs[slot].priority = place.priority;
+    return slot;
+}
+
+std::span<const Index> SchedulerState::components_of(const LiveJob& live) const {
+    const auto found = components_.find(live.het);
+    if (found == components_.end() || found->second.size() < live.het_size) return {};
+    return found->second;
 }
 
 void SchedulerState::offer_accrual(LiveJob& live) {
-    if (live.job.accrue != no_time ||
-        !limits.allows(live.limited, LimitStage::accruing, time_at(now)))
+    LiveJob* leader = &live;
+    while (leader->waits && !leader->leads) leader = &jobs[leader->sibling];
+    if (leader->job.accrue != no_time ||
+        !limits.allows(leader->limited, LimitStage::accruing, time_at(now)))
         return;
-    live.job.accrue = std::max(time_at(now), live.job.eligible);
-    live.accrues = true;
-    limits.enter(live.limited, LimitStage::accruing);
+    leader->job.accrue = std::max(time_at(now), leader->job.eligible);
+    leader->accrues = true;
+    limits.enter(leader->limited, LimitStage::accruing);
+    if (!leader->waits) return;
+    for (Index at = leader->sibling; !jobs[at].leads; at = jobs[at].sibling) {
+        jobs[at].job.accrue = leader->job.accrue;
+    }
+}
+
+bool SchedulerState::is_admitted(const LiveJob& live) const {
+    return !live.is_shut_out && calendar.is_open(live.reservation) &&
+           (!live.is_drawn_in || calendar[live.reservation].meets(now, 1));
 }
 
 bool SchedulerState::holds_its_place(const QueuePlace& place) const {
@@ -51,35 +203,6 @@ bool SchedulerState::holds_its_place(const QueuePlace& place) const {
     return place.priority >= (has_threshold ? own->min_priority : settings.bf_min_prio_reserve) &&
            (settings.bf_min_age_reserve == Seconds{0} ||
             time_at(now) - jobs[place.slot].job.eligible >= settings.bf_min_age_reserve);
-}
-
-void SchedulerState::start(QueuePlace& place, std::span<const Tick> closing) {
-    LiveJob& live = jobs[place.slot];
-    pool.occupy(place.slot, shape_of(place), closing, now + place.length, live.nodes);
-    if (live.accrues) limits.leave(live.limited, LimitStage::accruing);
-    limits.enter(live.limited, LimitStage::running, time_at(now + live.length));
-    live.start = live.charged = now;
-    live.job.start = time_at(now);
-    live.job.state = JobState::running;
-    live.running_at = static_cast<Index>(running.size());
-    running.push_back(place.slot);
-    ends_.emplace(now + live.run_time, place.slot);
-    --waiting_in[live.job.partition];
-    queue.take(place);
-}
-
-LiveJob& SchedulerState::end_next() {
-    const Index slot = ends_.top().second;
-    ends_.pop();
-    LiveJob& live = jobs[slot];
-    pool.release(slot, live.nodes);
-    limits.leave(live.limited, LimitStage::running, time_at(live.start + live.length));
-    limits.leave(live.limited, LimitStage::submitted);
-    jobs[running.back()].running_at = live.running_at;
-    running[live.running_at] = running.back();
-    running.pop_back();
-    free_slots_.push_back(slot);
-    return live;
 }
 
 }  // namespace fairway::simulator

@@ -1,33 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <queue>
+#include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "rules/limits.hpp"
 #include "simulator/live_job.hpp"
 #include "simulator/queue/queue.hpp"
-#include "simulator/scheduling/node_pool.hpp"
-#include "simulator/workload.hpp"
+#include "simulator/scheduling/preemption.hpp"
+#include "simulator/scheduling/requests.hpp"
 
 namespace fairway::simulator {
 
-/// The jobs that wait and run, and the nodes and limits that they use.
+/// A job in one of its partitions and QOS.
+struct Applicant {
+    LiveJob live;
+    std::uint32_t priority = 0;
+};
+
+/// The jobs that wait and run, and the nodes, licences and limits that they use. A waiting job has
+/// a slot in `jobs` for each of its places in the queue. The submit limits are the caller's.
 class SchedulerState {
 public:
     /// Both must outlive it. `origin` is the time of tick 0.
-    SchedulerState(const Scenario& scenario, const Workload& workload, Time origin);
+    SchedulerState(const Scenario& scenario, const RequestBook& requests, Time origin);
 
     [[nodiscard]] Time time_at(Tick tick) const { return origin_ + Seconds{tick}; }
+    [[nodiscard]] const Request& request_of(const QueuePlace& place) const {
+        return requests_[place.request];
+    }
     [[nodiscard]] const Shape& shape_of(const QueuePlace& place) const {
-        return shapes_[place.request];
+        return request_of(place).shape;
     }
 
-    /// For a job that its submit limits let in.
-    void enqueue(LiveJob job, std::uint32_t priority);
+    // The queue. Nothing joins or is withdrawn during a pass.
+
+    /// For a job that its submit limits let in. It gets a place in each reservation that it may
+    /// run in, too. Returns the slot that leads its places.
+    Index enqueue(LiveJob job, std::uint32_t priority);
+    Index enqueue(std::span<Applicant> places);
+
+    /// Lets a waiting job stand for more tasks of its array.
+    void add_tasks(Index slot, std::uint32_t tasks);
+
+    /// Takes a waiting job out with all its places, and sweeps the queue.
+    void withdraw(Index slot);
+
+    /// How many jobs wait, however many places and tasks each has.
+    [[nodiscard]] std::size_t waiting() const { return waiting_; }
+
+    /// Lets a waiting job that has no accrue time begin to gain age, if its limits have room.
+    void offer_accrual(LiveJob& live);
+
+    /// The leading slots of a heterogeneous job's components; empty unless all of them wait.
+    [[nodiscard]] std::span<const Index> components_of(const LiveJob& live) const;
+
+    /// With the priority that it had when it joined.
+    [[nodiscard]] QueuePlace place_of(Index slot) const;
+
+    // What the schedulers ask of a place.
+
+    /// Whether they see it at all, which they do not while its reservation is closed.
+    [[nodiscard]] bool considers(const QueuePlace& place) const {
+        return !place.reserved || is_admitted(jobs[place.slot]);
+    }
 
     /// Whether its limits let it start now.
     [[nodiscard]] bool allowed(const QueuePlace& place) const {
@@ -35,46 +78,168 @@ public:
                limits.allows(jobs[place.slot].limited, LimitStage::running, time_at(now));
     }
 
-    /// Lets a waiting job that has no accrue time begin to gain age, if its limits have room.
-    void offer_accrual(LiveJob& live);
+    /// Whether it can have its licences now, for `length`.
+    [[nodiscard]] bool has_licences(const QueuePlace& place, Tick length) const {
+        const Request& request = request_of(place);
+        return request.is_plain ||
+               licences.allows(request.licences, jobs[place.slot].reservation, now, length);
+    }
 
     /// Whether later jobs must leave room for it, by bf_min_age_reserve, and by MinPrioThreshold
     /// or else bf_min_prio_reserve.
     [[nodiscard]] bool holds_its_place(const QueuePlace& place) const;
 
-    /// Whether it can start now on nodes that stay open until its time limit.
-    [[nodiscard]] bool fits(const QueuePlace& place, std::span<const Tick> closing) {
-        return pool.fits(shape_of(place), closing, now + place.length);
+    /// Whether no job can start, whatever it is.
+    [[nodiscard]] bool is_full() const { return pool.free_cpus() == 0 && !preemption.enabled(); }
+
+    /// Whether `NodePool` alone can place it.
+    [[nodiscard]] bool is_plain(const QueuePlace& place) const {
+        return request_of(place).is_plain &&
+               (is_plain_site_ ||
+                (calendar.empty() && !preemption.is_preemptor(jobs[place.slot].job)));
     }
 
-    /// Starts a job that `fits`. It stays in `queue` until that is swept.
-    void start(QueuePlace& place, std::span<const Tick> closing);
+    /// With the jobs that it may preempt. Valid until the next call.
+    [[nodiscard]] Attempt attempt_of(const QueuePlace& place, Tick length);
 
+    /// Whether it can have nodes now that stay open for `length`, if need be by preemption.
+    [[nodiscard]] bool fits(const QueuePlace& place, std::span<const Tick> closing, Tick length) {
+        work += 1 + closing.size() / 16;
+        return is_plain(place) ? pool.fits(shape_of(place), closing, now + length)
+                               : fits_somehow(place, closing, length);
+    }
+
+    /// Starts a job that `fits`, or one task of it; the place stays in `queue` until that is swept.
+    /// If it has to wait for its victims to end, the result is false and `picker` has its nodes.
+    bool start(const QueuePlace& place, std::span<const Tick> closing, Tick length);
+
+    /// Starts it on shares that the picker gave.
+    void start_on(const QueuePlace& place, std::span<const Share> shares,
+                  std::span<const Tick> closing, Tick length);
+
+    // Running jobs.
+
+    /// Puts a job that began at or before tick 0 on its nodes, as far as they have room. One that
+    /// is suspended comes after those that run. Returns its slot.
+    Index resume(LiveJob job, std::span<const Share> shares);
+
+    /// These two keep what the snapshot shows in use by jobs that it hides.
+    void hold(std::span<const Share> shares, Tick until);
+    void hold_unseen_licences(Tick until) {
+        if (licences.hold_unseen(until)) unseen_licences_until_ = until;
+    }
+
+    /// It is now if a pass has preempted a job, or a node has gone down.
     [[nodiscard]] Tick next_end() const { return ends_.empty() ? never : ends_.top().first; }
 
-    /// Ends the job of `next_end`. The result is valid until the next `enqueue`.
+    /// Ends the job of `next_end`. The result is valid until a job joins or starts.
     LiveJob& end_next();
+
+    // The site.
+
+    /// When a reservation, an outage or a job's exemption from preemption next begins or ends.
+    [[nodiscard]] Tick next_change() const;
+
+    /// To be called whenever `now` has moved. Returns whether the schedulers must look again.
+    bool apply_changes();
+
+    /// Whether a node is out of use for a while.
+    [[nodiscard]] bool has_outage() const { return outages_in_force_ > 0; }
 
     Tick now = 0;
     NodePool pool;
     LimitBook limits;
     std::vector<LiveJob> jobs;
+    Calendar calendar;
+    LicenceBook licences;
+    NodePicker picker;
+    PreemptionRules preemption;
     Queue queue;
-    /// Positions in `jobs`.
+    /// Positions in `jobs`, without those that are suspended.
     std::vector<Index> running;
-    /// How many jobs wait, by partition.
+    /// The jobs that have started since the caller last cleared it.
+    std::vector<Index> started;
+    /// The reservations and nodes that the last `apply_changes` changed.
+    std::vector<std::string_view> changed;
+    /// How many places wait, by partition, and by class of preemption.
     std::vector<std::size_t> waiting_in;
+    std::vector<std::size_t> waiting_of_class;
+    /// Whether any job has had `least_length`, several tasks or components, or QOS NoReserve.
+    bool has_special_jobs = false;
+    /// A measure of the time spent that is the same on every machine, in units of about 30 ns.
+    std::uint64_t work = 0;
 
 private:
     using End = std::pair<Tick, Index>;
+    template <typename Event>
+    using Soonest = std::priority_queue<Event, std::vector<Event>, std::greater<>>;
+
+    struct NodeEvent {
+        Tick time;
+        Index node;
+        enum class Kind : std::uint8_t { drain, fail, repair } kind;
+    };
+    /// CPUs that a suspended job has to get back before it runs on.
+    struct Loan {
+        Index job;
+        Index node;
+        std::uint32_t cpus;
+    };
+
+    [[nodiscard]] Index new_slot(LiveJob job);
+    void add_place(LiveJob job, Index& leader);
+    void add_places(LiveJob job, Index& leader);
+    [[nodiscard]] bool may_use(const LiveJob& live, Index reservation) const;
+    [[nodiscard]] bool is_admitted(const LiveJob& live) const;
+    /// Takes its places out of the queue, and frees their slots but for `kept`.
+    void leave_queue(Index slot, Index kept);
+    /// The slot in which the job of a place runs, or the next of its tasks.
+    [[nodiscard]] Index take_from_queue(const QueuePlace& place);
+
+    [[nodiscard]] bool fits_somehow(const QueuePlace& place, std::span<const Tick> closing,
+                                    Tick length);
+    void cut_to_fit(LiveJob& live, std::span<const Tick> closing);
+    void run(Index slot, std::span<const Share> shares);
+    void set_end(Index slot, Tick end);
+    void drop_stale_ends();
+    void set_running(Index slot, bool runs);
+    void move_limit(Index slot, Tick limit);
+
+    /// Has a job end at `end` at the latest, to be requeued if it and `wants_requeue` say so.
+    void evict(Index slot, Tick end, bool wants_requeue);
+    /// Suspends `victims` as far as `shares` need their CPUs, for about `length`.
+    void borrow(std::span<const Index> victims, std::span<const Share> shares, Tick length);
+    void suspend(Index slot, Tick length);
+    void wake(Index slot);
+    void repay_loans();
+
+    void list_outages();
+    void apply(const NodeEvent& event);
 
     const Scenario& scenario_;
+    const RequestBook& requests_;
     Time origin_;
-    /// Indexed like `Workload::requests`.
-    std::vector<Shape> shapes_;
-    std::vector<Index> free_slots_;
-    std::priority_queue<End, std::vector<End>, std::greater<>> ends_;
+    VictimFinder victims_;
+    bool is_plain_site_;
     bool has_limits_ = false;
+    std::size_t waiting_ = 0;
+    std::vector<Index> free_slots_;
+    /// Slots of places that are gone, which are free once the queue has been swept.
+    std::vector<Index> retired_slots_;
+    /// By `LiveJob::het`.
+    std::map<Index, std::vector<Index>> components_;
+    /// An entry whose job has another end by now is stale, which the first never is.
+    Soonest<End> ends_;
+    Soonest<Tick> exemptions_;
+    /// When load whose job is not known leaves a node.
+    Soonest<std::pair<Tick, Index>> unseen_;
+    Tick unseen_licences_until_ = never;
+    std::vector<Share> shares_;
+    std::vector<Index> suspended_;
+    std::vector<Loan> loans_;
+    /// The next one is last.
+    std::vector<NodeEvent> node_events_;
+    std::size_t outages_in_force_ = 0;
 };
 
 }  // namespace fairway::simulator
