@@ -16,7 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(FAIRWAY_WERROR "Treat compiler warnings as errors" OFF)
 option(FAIRWAY_TESTS "Build the tests" ON)
 option(FAIRWAY_WITH_SLURM "Build the plugin and the client module; off leaves the program" ON)
-option(FAIRWAY_PRECOMPILE "Precompile a header, which speeds up a build of each file alone" OFF)
+option(FAIRWAY_PRECOMPILE
+       "Precompile headers and link the shared fmt, for a quicker build of each file alone" OFF)
 set(FAIRWAY_SANITIZE "" CACHE STRING
     "Sanitizers, such as address,undefined or thread; Slurm's lock order is then checked too")
 

@@ -16,10 +16,22 @@ function(fairway_library name)
   add_library(fairway_${name} STATIC ${sources})
   target_include_directories(fairway_${name} PUBLIC ${headers})
   target_link_libraries(fairway_${name} PUBLIC ${ARGN})
-  if(FAIRWAY_PRECOMPILE)
-    # Nearly every file has it through base/units.hpp, so this hides no missing include.
-    target_precompile_headers(fairway_${name} PRIVATE <chrono>)
+  fairway_precompile(fairway_${name})
+endfunction()
+
+# Nearly every file has <chrono> through base/units.hpp, and scripts/lint sees that fmt is included
+# where it is used, so this hides no missing include.
+function(fairway_precompile target)
+  if(NOT FAIRWAY_PRECOMPILE)
+    return()
   endif()
+  if(NOT TARGET precompiled)
+    file(TOUCH ${PROJECT_BINARY_DIR}/precompiled.cpp)
+    add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+    target_link_libraries(precompiled PRIVATE fmt::fmt)
+    target_precompile_headers(precompiled PRIVATE <chrono> <fmt/format.h>)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM precompiled)
 endfunction()
 
 # Sets `variable` to what links `library`, or in the static program the archive libNAME.a.

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(base fmt::fmt-header-only)
+fairway_library(base $<IF:$<BOOL:${FAIRWAY_PRECOMPILE}>,fmt::fmt,fmt::fmt-header-only>)

@@ -14,6 +14,7 @@ target_compile_definitions(fairway_cli PRIVATE FAIRWAY_VERSION="${PROJECT_VERSIO
 target_link_libraries(
   fairway_cli PRIVATE fairway_sweep fairway_analysis
                   CLI11::CLI11 nlohmann_json::nlohmann_json)
+fairway_precompile(fairway_cli)
 if(FAIRWAY_WITH_SLURM)
   add_dependencies(fairway_cli fairway_client)
 endif()

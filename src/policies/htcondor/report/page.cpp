@@ -3,6 +3,8 @@
 #include "core/decay.hpp"
 #include "policies/htcondor/report/report.hpp"
 
+#include <fmt/format.h>
+
 namespace fairway::htcondor {
 namespace {
 

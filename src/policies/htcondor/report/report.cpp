@@ -4,6 +4,8 @@
 #include "base/wording.hpp"
 #include "policies/htcondor/rank/negotiation.hpp"
 
+#include <fmt/format.h>
+
 namespace fairway::htcondor {
 namespace {
 

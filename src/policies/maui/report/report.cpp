@@ -3,6 +3,8 @@
 
 #include "policies/maui/rank/ranking.hpp"
 
+#include <fmt/format.h>
+
 namespace fairway::maui {
 namespace {
 

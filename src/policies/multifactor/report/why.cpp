@@ -3,6 +3,8 @@
 #include "base/wording.hpp"
 #include "policies/multifactor/report/report.hpp"
 
+#include <fmt/format.h>
+
 namespace fairway::multifactor {
 namespace {
 
