@@ -150,6 +150,7 @@ template <typename Names>
     return text;
 }
 
+inline constexpr std::size_t most_trace_jobs = 20'000'000;
 inline constexpr Seconds longest_trace = std::chrono::years{30};
 inline constexpr Seconds longest_run_time = std::chrono::years{5};
 

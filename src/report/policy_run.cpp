@@ -10,16 +10,6 @@
 
 namespace fairway {
 
-std::vector<Job> jobs_to_rank(const Snapshot& snapshot) {
-    std::vector<Job> jobs;
-    jobs.reserve(snapshot.jobs.size());
-    for (const JobRecord& record : snapshot.jobs) {
-        jobs.push_back(record.view());
-        if (record.pending() && record.fixed_priority) jobs.back().state = JobState::blocked;
-    }
-    return jobs;
-}
-
 PolicyRun::PolicyRun(const Snapshot& source)
     : Ranker(source.cluster),
       snapshot(source),

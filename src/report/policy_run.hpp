@@ -3,12 +3,10 @@
 
 #include "engine/cycle.hpp"
 #include "model/snapshot.hpp"
+#include "rules/eligibility.hpp"
 #include "rules/in_force.hpp"
 
 namespace fairway {
-
-/// The jobs as the plugin gives them to a policy. They are valid while `snapshot` is.
-[[nodiscard]] std::vector<Job> jobs_to_rank(const Snapshot& snapshot);
 
 /// The cluster's own policy, run once on a snapshot as the controller would at that moment.
 class PolicyRun : public Ranker {

@@ -48,4 +48,14 @@ void derive_job_states(Snapshot& snapshot) {
     }
 }
 
+std::vector<Job> jobs_to_rank(const Snapshot& snapshot) {
+    std::vector<Job> jobs;
+    jobs.reserve(snapshot.jobs.size());
+    for (const JobRecord& record : snapshot.jobs) {
+        jobs.push_back(record.view());
+        if (record.pending() && record.fixed_priority) jobs.back().state = JobState::blocked;
+    }
+    return jobs;
+}
+
 }  // namespace fairway

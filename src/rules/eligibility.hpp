@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "model/snapshot.hpp"
 
@@ -60,6 +61,9 @@ constexpr void set_eligibility(Job& job, WaitKind wait, std::uint32_t throttle =
 
 /// `set_eligibility` for each pending job that the controller reported.
 void derive_job_states(Snapshot& snapshot);
+
+/// The jobs as the plugin gives them to a policy. They are valid while `snapshot` is.
+[[nodiscard]] std::vector<Job> jobs_to_rank(const Snapshot& snapshot);
 
 [[nodiscard]] constexpr bool scheduler_considers(WaitKind kind) {
     return kind >= WaitKind::limit;

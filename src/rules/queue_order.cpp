@@ -72,9 +72,7 @@ std::vector<QueueEntry> entries_of(const Snapshot& snapshot) {
             entry.wait = WaitKind::turn;
         entry.expedited = job.expedited;
         entry.submit = job.job.submit;
-        // What remains of an array has the array's id, and follows the tasks that were split off.
-        entry.number = std::uint64_t{job.array_id != 0 ? job.array_id : job.job.id} << 32U |
-                       single_task(job).value_or(no_index);
+        entry.number = queue_number(job);
         // Slurm reads the priority of each QOS only for a job with several partitions.
         const bool one_partition = job.placements.size() > 1 && job.placements.front().partition ==
                                                                     job.placements.back().partition;
@@ -139,6 +137,12 @@ struct PreemptionClass {
 
 std::optional<std::uint32_t> single_task(const JobRecord& job) {
     return parse_number<std::uint32_t>(job.array_tasks);
+}
+
+std::uint64_t queue_number(const JobRecord& job) {
+    // What remains of an array has the array's id, and follows the tasks that were split off.
+    return std::uint64_t{job.array_id != 0 ? job.array_id : job.job.id} << 32U |
+           single_task(job).value_or(no_index);
 }
 
 std::map<Index, std::vector<Index>> preemption_victims(const Snapshot& snapshot) {

@@ -26,6 +26,9 @@ struct QueueEntry : SortKey {
 /// The array task that a record stands for, if it stands for one that was split off.
 [[nodiscard]] std::optional<std::uint32_t> single_task(const JobRecord& job);
 
+/// Its `SortKey::number`.
+[[nodiscard]] std::uint64_t queue_number(const JobRecord& job);
+
 /// By QOS or by partition, as PreemptType has it, those that it may preempt, in rising order.
 [[nodiscard]] std::map<Index, std::vector<Index>> preemption_victims(const Snapshot& snapshot);
 

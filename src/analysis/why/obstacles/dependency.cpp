@@ -7,7 +7,6 @@
 #include <unordered_set>
 
 #include "base/duration.hpp"
-#include "base/text.hpp"
 #include "base/wording.hpp"
 
 namespace fairway::why {
@@ -16,31 +15,17 @@ namespace {
 /// An array that was split into more pending records than this is judged by the first of them.
 constexpr std::size_t most_array_targets = 32;
 
-/// With "?" between its dependencies, any one of them will do.
-bool has_alternatives(const JobRecord& job) {
-    return job.dependency.find('?') != std::string::npos;
-}
-
 bool is_given_up(const JobRecord& job) {
     return job.reason == "DependencyNeverSatisfied";
-}
-
-/// "afterok:12(unfulfilled)" and the like.
-std::vector<std::string_view> terms_of(const JobRecord& job) {
-    return split(job.dependency, has_alternatives(job) ? '?' : ',');
-}
-
-std::string_view without_state(std::string_view term) {
-    return term.substr(0, term.find('('));
 }
 
 /// The other dependencies, which must still be met without the one at `dropped`.
 std::string remaining_terms(const JobRecord& job, std::size_t dropped) {
     std::string rest;
-    const std::vector<std::string_view> terms = terms_of(job);
-    for (std::size_t at = 0; at < terms.size() && !has_alternatives(job); ++at) {
-        if (at == dropped || terms[at].ends_with("(failed)")) continue;
-        std::string term{without_state(terms[at])};
+    const std::vector<Dependency> terms = parse_dependencies(job.dependency);
+    for (std::size_t at = 0; at < terms.size() && !has_alternatives(job.dependency); ++at) {
+        if (at == dropped || terms[at].failed) continue;
+        std::string term = terms[at].text;
         // An array's bare id stands for all its tasks.
         if (const auto all = term.find("_*"); all != std::string::npos) term.erase(all, 2);
         rest += (rest.empty() ? "" : ",") + term;
@@ -78,22 +63,21 @@ bool is_dependent(const JobRecord& job) {
 Dependencies::Dependencies(const Snapshot& snapshot, RelatedJobs& related, NeverTest never_starts)
     : snapshot_(snapshot), related_(related), never_starts_(std::move(never_starts)) {}
 
-std::vector<const JobRecord*> Dependencies::targets_of(const JobRecord& job, std::string_view type,
-                                                       std::string_view name) {
-    if (type == "singleton") return singleton_targets(job, related_.namesakes_of(job));
-    // "+5" is a delay in minutes here, and no part of a heterogeneous job.
-    name = name.substr(0, name.find('+'));
-    if (name.ends_with("_*")) name.remove_suffix(2);
-    std::optional<JobName> named = JobName::parse(name);
+std::vector<const JobRecord*> Dependencies::targets_of(const JobRecord& job,
+                                                       const Dependency& term) {
+    if (term.type == DependencyType::singleton)
+        return singleton_targets(job, related_.namesakes_of(job));
+    std::optional<JobName> named = term.job;
     if (!named) return {};
+    const bool corresponds = term.type == DependencyType::after_corresponding;
     const JobArray* const array = related_.array(named->id);
-    if (type == "aftercorr" && array != nullptr && !named->task) {
+    if (corresponds && array != nullptr && !named->task) {
         if (const auto own = task_ranges(job); !own.empty()) named->task = own.front().first;
     }
     if (array == nullptr || named->task) {
         const JobRecord* const found = related_.find(*named);
         // One task that is stuck does not hold all that remains of the dependent array.
-        const bool partial = type == "aftercorr" && !single_task(job) && array != nullptr &&
+        const bool partial = corresponds && !single_task(job) && array != nullptr &&
                              (found == nullptr || (found->pending() && single_task(*found)));
         if (found != nullptr && !partial) return {found};
         if (partial && !array->running.empty()) return {array->running.front()};
@@ -110,12 +94,10 @@ std::vector<const JobRecord*> Dependencies::targets_of(const JobRecord& job, std
 
 std::vector<Dependencies::Link> Dependencies::links_of(const JobRecord& job) {
     std::vector<Link> links;
-    const std::vector<std::string_view> terms = terms_of(job);
+    const std::vector<Dependency> terms = parse_dependencies(job.dependency);
     for (std::size_t at = 0; at < terms.size(); ++at) {
-        const std::string_view text = without_state(terms[at]);
-        Link link{.text = std::string{text}, .failed = terms[at].ends_with("(failed)"), .term = at};
-        const std::vector<std::string_view> fields = split(text, ':');
-        const auto targets = targets_of(job, fields.front(), fields.back());
+        Link link{.text = terms[at].text, .failed = terms[at].failed, .term = at};
+        const auto targets = targets_of(job, terms[at]);
         if (targets.empty() || link.failed) {
             links.push_back(link);
             continue;
@@ -150,7 +132,7 @@ Dependencies::Wait Dependencies::decide(const JobRecord& job, const std::vector<
     for (const Link& link : links) {
         if (dead[link.term] == nullptr && is_dead(link, alternatives)) dead[link.term] = &link;
     }
-    const bool any = has_alternatives(job);
+    const bool any = has_alternatives(job.dependency);
     // Of those that can be met, a pending job takes longest, and one that runs is soonest.
     const Link* live = nullptr;
     for (const Link& link : links) {
@@ -179,13 +161,13 @@ Dependencies::Wait Dependencies::wait_of(const JobRecord& job) {
             const JobRecord* const target = step.links[step.next++].target;
             if (target == nullptr || !target->pending() || !is_dependent(*target)) continue;
             if (!visits_.try_emplace(target, Visit{.alternatives = alternatives}).second) continue;
-            if (has_alternatives(*target)) ++alternatives;
+            if (has_alternatives(target->dependency)) ++alternatives;
             steps.push_back({target, links_of(*target)});
             continue;
         }
         Wait wait = decide(*step.job, step.links, alternatives);
         if (steps.size() == 1) return wait;
-        if (has_alternatives(*step.job)) --alternatives;
+        if (has_alternatives(step.job->dependency)) --alternatives;
         visits_.at(step.job).wait = std::move(wait);
         steps.pop_back();
     }
@@ -222,9 +204,10 @@ Dependencies::Chain Dependencies::follow(const JobRecord& job) {
     obstacle.text = "it waits for a dependency: " + first.link.text;
     if (first.never)
         obstacle.changes.push_back({.dependency = remaining_terms(job, first.link.term)});
-    if (terms_of(job).size() > 1) {
-        obstacle.details.push_back(fmt::format(
-            "It needs {} of {}.", has_alternatives(job) ? "one" : "all", job.dependency));
+    if (parse_dependencies(job.dependency).size() > 1) {
+        obstacle.details.push_back(fmt::format("It needs {} of {}.",
+                                               has_alternatives(job.dependency) ? "one" : "all",
+                                               job.dependency));
     }
 
     std::unordered_set<std::uint32_t> met{job.job.id};

@@ -10,6 +10,7 @@
 
 #include "analysis/queue/related_jobs.hpp"
 #include "analysis/why/obstacles/obstacle.hpp"
+#include "rules/dependencies.hpp"
 
 namespace fairway::why {
 
@@ -64,8 +65,7 @@ private:
 
     [[nodiscard]] std::vector<Link> links_of(const JobRecord& job);
     [[nodiscard]] std::vector<const JobRecord*> targets_of(const JobRecord& job,
-                                                           std::string_view type,
-                                                           std::string_view name);
+                                                           const Dependency& term);
     [[nodiscard]] Wait wait_of(const JobRecord& job);
     [[nodiscard]] bool is_dead(const Link& link, std::size_t alternatives) const;
     [[nodiscard]] Wait decide(const JobRecord& job, const std::vector<Link>& links,

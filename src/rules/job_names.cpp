@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/queue/job_names.hpp"
+#include "rules/job_names.hpp"
 
 #include <fmt/format.h>
 
