@@ -102,29 +102,59 @@ public:
 
 private:
     void add(const TraceJob& job) {
-        const Index partition =
-            remembered(partitions_, job.partition, [&] { return partition_of(job); });
-        Binding& binding = workload_.jobs.emplace_back();
+        const Index first = partition_named(job.partition);
+        Binding binding = bind_in(job, first);
+        const std::vector<Index>& others = trace_.requirements[job.requirements].other_partitions;
+        for (auto name = others.rbegin(); name != others.rend(); ++name) {
+            // A partition that is gone leaves the job its others.
+            const bool is_known =
+                position_named(cluster_.partitions, trace_.names[*name]) != no_index;
+            if (!is_known || partition_named(*name) == first) continue;
+            workload_.alternatives.push_back(bind_in(job, partition_named(*name)));
+            workload_.alternatives.back().next = binding.next;
+            binding.next = static_cast<Index>(workload_.alternatives.size() - 1);
+        }
+        workload_.jobs.push_back(binding);
+        if (job.group != 0) cluster_.groups.try_emplace(job.group, trace_.names[job.group]);
+    }
+
+    Binding bind_in(const TraceJob& job, Index partition) {
+        Binding binding;
         binding.association = remembered(associations_, {job.user, job.account, partition}, [&] {
             return finder_.find(trace_.names[job.user], trace_.names[job.account],
                                 cluster_.partitions[partition].name);
         });
         binding.qos = remembered(qos_, {job.qos, job.qos == 0 ? binding.association : 0},
                                  [&] { return qos_of(job, binding.association); });
-        binding.request = remembered(requests_, {job.resources, partition}, [&] {
+        const Index needs = first_alike(job.requirements);
+        binding.request = remembered(requests_, {job.resources, needs, partition}, [&] {
             const Resources& resources = trace_.resources[job.resources];
             if (resources.gpus > 0) used_tres_.insert("gres/gpu");
             for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
-            return workload_.requests.of(resources, {}, partition);
+            return workload_.requests.of(resources, trace_.requirements[needs], partition);
         });
-        if (job.group != 0) cluster_.groups.try_emplace(job.group, trace_.names[job.group]);
+        return binding;
     }
 
-    Index partition_of(const TraceJob& job) {
-        Index at = position_named(cluster_.partitions, trace_.names[job.partition]);
-        if (at == no_index && job.partition != 0) {
-            unknown_partitions_.insert(trace_.names[job.partition]);
-        }
+    /// The first requirements that ask the same of nodes, reservations and licences.
+    Index first_alike(Index requirements) {
+        Index& first = alike_[requirements];
+        if (first != no_index) return first;
+        Requirements needs = trace_.requirements[requirements];
+        needs.other_partitions = {};
+        needs.dependency = needs.name = "";
+        needs.array_throttle = 0;
+        needs.nice = 0;
+        return first = needs_.try_emplace(std::move(needs), requirements).first->second;
+    }
+
+    Index partition_named(Index name) {
+        return remembered(partitions_, name, [&] { return find_partition(name); });
+    }
+
+    Index find_partition(Index name) {
+        Index at = position_named(cluster_.partitions, trace_.names[name]);
+        if (at == no_index && name != 0) unknown_partitions_.insert(trace_.names[name]);
         if (at == no_index) at = fallback_;
         const Index qos = cluster_.partitions[at].qos;
         if (qos != no_index && !cluster_.qos[qos].defined)
@@ -191,15 +221,26 @@ private:
     std::map<Index, Index> partitions_;
     std::map<std::pair<Index, Index>, Index> qos_;
     std::map<std::tuple<Index, Index, Index>, Index> associations_;
-    std::map<std::pair<Index, Index>, Index> requests_;
+    std::map<std::tuple<Index, Index, Index>, Index> requests_;
+    std::vector<Index> alike_ = std::vector<Index>(trace_.requirements.size(), no_index);
+    std::map<Requirements, Index> needs_;
     std::set<std::string> unknown_partitions_;
     std::set<std::string> unknown_qos_;
     std::set<std::string> used_tres_;
 };
 
+/// The trace has them, and they count as they are resumed. It numbers their groups anew, too.
+void forget_running_jobs(Snapshot& site) {
+    for (auto* const usages : {&site.association_use, &site.qos_use}) {
+        for (auto& [owner, use] : *usages) use = {.wall = use.wall, .tres_mins = use.tres_mins};
+    }
+    site.cluster.groups.clear();
+}
+
 }  // namespace
 
 Workload bind_trace(const Trace& trace, Scenario& scenario) {
+    if (trace.resumed_at != no_time) forget_running_jobs(scenario.site);
     return Binder{trace, scenario}.bind();
 }
 

@@ -17,14 +17,22 @@ struct Binding {
     Index qos = no_index;
     /// A position in `Workload::requests`.
     Index request = no_index;
+    /// The job in its next partition: a position in `Workload::alternatives`, or `no_index`.
+    Index next = no_index;
 };
 
 struct Workload {
     /// Indexed like `Trace::jobs`.
     std::vector<Binding> jobs;
+    std::vector<Binding> alternatives;
     RequestBook requests;
     /// What had to be assumed, as sentences.
     std::vector<std::string> notes;
+
+    /// Null after the job's last partition.
+    [[nodiscard]] const Binding* next_of(const Binding& binding) const {
+        return binding.next == no_index ? nullptr : &alternatives[binding.next];
+    }
 };
 
 /// Finds each job's association, partition and QOS. Users and accounts that the tree lacks are

@@ -99,6 +99,8 @@ struct Plan {
     std::vector<std::string> notes;
     /// The site's settings that could change a schedule and that it ignores, as `Key=Value`.
     std::vector<std::string> not_modelled;
+    /// What it spent of `PlanRequest::budget`.
+    std::uint64_t steps = 0;
 };
 
 /// Runs the snapshot's queue forward with no arrivals, until the wanted jobs have started. The

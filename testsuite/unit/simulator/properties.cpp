@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 #include <map>
+#include <string>
+#include <utility>
 
 #include "engine/policy.hpp"
 #include "simulator/replay.hpp"
@@ -167,6 +169,44 @@ PROPERTY(a_group_limit_is_never_passed_and_loses_no_job) {
         }
         RC_ASSERT(running <= most_jobs);
     }
+}
+
+PROPERTY(a_job_waits_for_what_it_depends_on_and_for_its_throttle) {
+    Played played;
+    Trace& trace = played.trace;
+    const std::uint32_t throttle = any(1, 3);
+    // The even rows are an array, and each odd one depends on some row before it.
+    std::map<Index, Index> targets;
+    for (Index row = 0; row < trace.jobs.size(); ++row) {
+        TraceJob& job = trace.jobs[row];
+        job.requirements = static_cast<Index>(trace.requirements.size());
+        job.id = row % 2 == 0 ? "1000_" + std::to_string(row) : std::to_string(row);
+        Requirements& needs = trace.requirements.emplace_back();
+        if (row % 2 == 0) {
+            needs.array_throttle = throttle;
+        } else {
+            needs.dependency = "afterany:" + trace.jobs[targets[row] = any(0, row - 1)].id;
+        }
+    }
+    const Replay plain = std::exchange(played.result, replay(trace, played.scenario));
+    const std::vector<Outcome>& jobs = played.result.jobs;
+    std::size_t missing = 0;
+    for (Index row = 0; row < jobs.size(); ++row) {
+        const bool is_free = row % 2 == 0 || jobs[targets[row]].ran();
+        RC_ASSERT(jobs[row].ran() == (plain.jobs[row].ran() && is_free));
+        missing += jobs[row].ran() ? 0U : 1U;
+        if (!jobs[row].ran()) continue;
+        const Time start = jobs[row].start();
+        if (row % 2 == 1) RC_ASSERT(to_epoch(start) >= to_epoch(jobs[targets[row]].end()));
+        std::uint32_t running = 0;
+        for (Index task = 0; task < jobs.size(); task += 2) {
+            const Outcome& other = jobs[task];
+            running += other.ran() && other.start() <= start && start < other.end() ? 1U : 0U;
+        }
+        RC_ASSERT(running <= throttle);
+    }
+    for (const auto& [cause, count] : played.result.skipped) missing -= count;
+    RC_ASSERT(missing == 0U);
 }
 
 }  // namespace fairway::simulator::properties

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "simulator/jobs/job_maker.hpp"
+#include "simulator/jobs/witness.hpp"
+
+namespace fairway::simulator {
+
+struct LoopRules {
+    RunTimes run_times;
+    /// Carried jobs keep the controller's priorities for the first PriorityCalcPeriod.
+    bool keeps_priorities = false;
+    Tick horizon = ticks(longest_replay);
+    /// For `SchedulerState::work`.
+    std::uint64_t budget = std::numeric_limits<std::uint64_t>::max();
+    /// If not 0, about the most work that priority cycles may take. Those that are costly then come
+    /// ever further apart.
+    std::uint64_t work_for_cycles = 0;
+};
+
+enum class Stop : std::uint8_t { finished, horizon, budget };
+
+/// Runs the trace until nothing more can happen, or `witness` has seen enough. `state` must be new,
+/// and begin at `origin_of(trace)`. If it stops early, its `now` is the first tick that was not
+/// run.
+Stop run_events(const Trace& trace, Scenario& scenario, const Workload& workload,
+                SchedulerState& state, const LoopRules& rules, Witness& witness);
+
+}  // namespace fairway::simulator
