@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "simulator/scheduling/backfill_plan.hpp"
+#include "simulator/scheduling/start_search.hpp"
 #include "simulator/scheduling/state.hpp"
 
 namespace fairway::simulator {
@@ -16,7 +16,7 @@ public:
     /// Both must outlive it.
     BackfillBooker(const Scenario& scenario, SchedulerState& state);
 
-    void begin() { plan_.begin(state_.now); }
+    void begin();
 
     /// For each node, when it is first set aside, or `never`.
     [[nodiscard]] std::span<const Tick> closing() const { return plan_.closing(); }
@@ -25,25 +25,20 @@ public:
     [[nodiscard]] bool reserve(const QueuePlace& place);
 
     /// For a job that has just preempted others, and waits for them to end.
-    void keep_picked_nodes(const QueuePlace& place) { book(place, state_.now); }
+    void keep_picked_nodes(const QueuePlace& place) { search_.book(place, state_.now); }
 
     /// For the components of a heterogeneous job, which each get nodes of their own.
     void start_or_reserve_together(std::span<const QueuePlace> parts);
 
 private:
+    /// Takes the earliest opening. That is several times faster than `StartSearch`, and differs
+    /// from it for single jobs only.
     [[nodiscard]] bool reserve_plain(const QueuePlace& place);
-    /// Its first start from `from` on, for which the picker then has nodes; or `never`.
-    [[nodiscard]] Tick find_start(const QueuePlace& place, Tick from);
-    /// The next time that is worth a try, after too little room at `time`.
-    [[nodiscard]] Tick next_try(const Shape& shape, Tick time, unsigned tries) const;
-    /// Sets the picker's nodes aside.
-    void book(const QueuePlace& place, Tick start);
     [[nodiscard]] bool start_together(std::span<const QueuePlace> parts);
 
-    const SchedulerSettings& settings_;
     SchedulerState& state_;
     BackfillPlan plan_;
-    std::vector<Index> nodes_;
+    StartSearch search_;
 };
 
 }  // namespace fairway::simulator

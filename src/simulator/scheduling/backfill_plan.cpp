@@ -18,6 +18,7 @@ BackfillPlan::BackfillPlan(std::size_t nodes, const SchedulerSettings& settings,
 
 void BackfillPlan::begin(Tick now) {
     now_ = now;
+    window_end_ = rounded_down(now + window_);
     if (empty_) return;
     std::fill(first_.begin(), first_.end(), never);
     std::fill(last_.begin(), last_.end(), 0);
@@ -95,15 +96,13 @@ std::span<const Index> BackfillPlan::open_at(Tick start) {
     return open_;
 }
 
-Tick BackfillPlan::next_opening(Tick start) const {
-    Tick next = never;
-    for (const Tick opening : openings_) next = opening > start ? std::min(next, opening) : next;
-    return next;
+std::pair<Tick, Tick> BackfillPlan::slots_of(Tick start, Tick length) const {
+    const Tick from = rounded_down(start);
+    return {from, std::max(rounded_down(start + length), from + resolution_)};
 }
 
 void BackfillPlan::reserve(std::span<const Index> nodes, Tick start, Tick length) {
-    const Tick from = rounded_down(start);
-    const Tick until = std::max(rounded_down(start + length), from + resolution_);
+    const auto [from, until] = slots_of(start, length);
     for (const Index node : nodes) take(node, from, until);
     empty_ = false;
 }

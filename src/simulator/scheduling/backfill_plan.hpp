@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "simulator/scenario.hpp"
@@ -31,10 +33,20 @@ public:
     /// After an `earliest` that gave `start`, all such nodes. It lasts until the next call.
     [[nodiscard]] std::span<const Index> open_at(Tick start);
 
-    /// After that `earliest`, the first time after `start` at which another node is open.
-    [[nodiscard]] Tick next_opening(Tick start) const;
+    /// Where a reservation for a job would begin and end.
+    [[nodiscard]] std::pair<Tick, Tick> slots_of(Tick start, Tick length) const;
 
-    /// Reserves some of those.
+    /// Whether a node has no reservation from `from` to just before `until`.
+    [[nodiscard]] bool is_clear(Index node, Tick from, Tick until) const {
+        return until <= first_[node] || from >= last_[node] ||
+               std::ranges::any_of(gaps_[node], [&](const Gap& gap) {
+                   return gap.from <= from && until <= gap.until;
+               });
+    }
+
+    [[nodiscard]] Tick window_end() const { return window_end_; }
+
+    /// The nodes must be clear.
     void reserve(std::span<const Index> nodes, Tick start, Tick length);
 
 private:
@@ -55,6 +67,7 @@ private:
     Tick phase_;
     Tick window_;
     Tick now_ = 0;
+    Tick window_end_ = 0;
     bool empty_ = false;
     /// By node: where its reservations begin and end, and the free stretches between them.
     std::vector<Tick> first_;

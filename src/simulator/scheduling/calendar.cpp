@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "rules/defaults.hpp"
 #include "rules/nodes/node_table.hpp"
 #include "rules/nodes/reservations.hpp"
 
@@ -13,8 +14,9 @@ Calendar::Calendar(const Scenario& scenario, Time origin, const Tick& now)
     const Snapshot& site = scenario.site;
     for (Index at = 0; site.reservations && at < site.reservations->size(); ++at) {
         const Reservation& each = (*site.reservations)[at];
-        occurrences_.push_back(
-            {.reservation = &each, .licences = licences_named(site, each.licences)});
+        occurrences_.push_back({.reservation = &each,
+                                .family = position_named(*site.reservations, each.name),
+                                .licences = licences_named(site, each.licences)});
         // A floating one stays as far ahead as it was in the snapshot.
         const Seconds shift = each.floating ? origin - site.taken : Seconds{0};
         times_.emplace_back(each.start + shift, each.end + shift);
@@ -105,6 +107,26 @@ void Calendar::advance(std::vector<std::string_view>& changed) {
     advanced_to_ = now_;
 }
 
+Index Calendar::current(Index reservation) const {
+    Index first = reservation;
+    for (Index at = 0; at < occurrences_.size(); ++at) {
+        if (are_one(at, reservation) && occurrences_[at].start < occurrences_[first].start)
+            first = at;
+    }
+    return first;
+}
+
+Tick Calendar::last_end(Index reservation) const {
+    const Occurrence* last = &occurrences_[reservation];
+    for (;;) {
+        const auto next = std::ranges::find_if(occurrences_, [&](const Occurrence& each) {
+            return each.family == last->family && each.start <= last->end && each.end > last->end;
+        });
+        if (next == occurrences_.end()) return last->end;
+        last = &*next;
+    }
+}
+
 bool Calendar::is_open(Index reservation) const {
     const Occurrence& own = occurrences_[reservation];
     return own.reservation->flexible ||
@@ -132,7 +154,8 @@ void Calendar::delay(std::span<Tick> ready, Index own, bool whole_nodes, Tick fr
     }
     for (const Occurrence& other : occurrences_) {
         if (!other.meets(from, length) || (!other.whole_nodes && !whole_nodes) ||
-            (mine != nullptr && !keeps_out(*mine->reservation, *other.reservation))) {
+            (mine != nullptr && (mine->family == other.family ||
+                                 !keeps_out(*mine->reservation, *other.reservation)))) {
             continue;
         }
         for (const Index node : other.nodes) ready[node] = std::max(ready[node], other.end);
@@ -142,7 +165,7 @@ void Calendar::delay(std::span<Tick> ready, Index own, bool whole_nodes, Tick fr
 std::uint64_t Calendar::licences_kept(Index licence, Index own, Tick from, Tick length) const {
     std::uint64_t kept = 0;
     for (Index at = 0; at < occurrences_.size(); ++at) {
-        if (at == own || !occurrences_[at].meets(from, length)) continue;
+        if (are_one(at, own) || !occurrences_[at].meets(from, length)) continue;
         for (const LicenceCount& each : occurrences_[at].licences) {
             kept += each.licence == licence ? each.count : 0;
         }
@@ -161,7 +184,7 @@ Tick Calendar::next_start(Index own, std::span<const Index> nodes,
         const auto is_kept = [&](const LicenceCount& each) {
             return std::ranges::count(other.licences, each.licence, &LicenceCount::licence) > 0;
         };
-        if (at != own && other.start > now_ &&
+        if (!are_one(at, own) && other.start > now_ &&
             (std::ranges::any_of(nodes, is_held) || std::ranges::any_of(licences, is_kept))) {
             next = std::min(next, other.start);
         }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "simulator/scheduling/licence_book.hpp"
@@ -22,6 +23,8 @@ public:
     };
     struct Occurrence {
         const Reservation* reservation = nullptr;
+        /// The first entry of its name.
+        Index family = no_index;
         /// Both are `never` once the last has ended.
         Tick start = never;
         Tick end = never;
@@ -52,6 +55,15 @@ public:
 
     /// Moves on to now, and adds the names of those that begin or end.
     void advance(std::vector<std::string_view>& changed);
+
+    /// The history that slurmdbd keeps has an entry of one name for each occurrence or update.
+    [[nodiscard]] bool are_one(Index first, Index second) const {
+        return second != no_index && occurrences_[first].family == occurrences_[second].family;
+    }
+    /// The first entry of its name that has not ended, or else itself.
+    [[nodiscard]] Index current(Index reservation) const;
+    /// Its end, or that of the entries of its name that follow without a break.
+    [[nodiscard]] Tick last_end(Index reservation) const;
 
     /// Whether its jobs may start now.
     [[nodiscard]] bool is_open(Index reservation) const;

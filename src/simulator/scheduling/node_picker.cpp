@@ -8,7 +8,7 @@
 
 namespace fairway::simulator {
 
-std::span<const Tick> NodePicker::ready_times(const Attempt& attempt, Tick from) {
+std::span<const Tick> NodePicker::ready_times(const Attempt& attempt) {
     if (attempt.yields.empty()) {
         const std::span<const Tick> ready = pool_.ready_times(*attempt.shape);
         if (calendar_.empty()) return ready;
@@ -16,13 +16,14 @@ std::span<const Tick> NodePicker::ready_times(const Attempt& attempt, Tick from)
     } else {
         pool_.ready_times(*attempt.shape, attempt.yields, ready_);
     }
-    calendar_.delay(ready_, attempt.reservation, attempt.shape->whole_nodes, from, attempt.length);
+    calendar_.delay(ready_, attempt.reservation, attempt.shape->whole_nodes, calendar_.now(),
+                    attempt.length);
     return ready_;
 }
 
 std::span<const Index> NodePicker::open_now(const Attempt& attempt, std::span<const Tick> closing) {
     const Tick now = calendar_.now();
-    const std::span<const Tick> ready = ready_times(attempt, now);
+    const std::span<const Tick> ready = ready_times(attempt);
     open_.clear();
     for (Index node = 0; node < ready.size(); ++node) {
         if (ready[node] == 0 && closing[node] > now + attempt.length) open_.push_back(node);
@@ -56,12 +57,13 @@ std::uint32_t NodePicker::cpus_open(const Attempt& attempt, Index node, std::uin
                 each.until > ended_by &&
                 (each.job >= attempt.yields.size() || attempt.yields[each.job] == Yield::nothing);
             const bool is_inside =
-                each.job != no_index && jobs_[each.job].reservation == cores.reservation;
+                each.job != no_index &&
+                calendar_.are_one(cores.reservation, jobs_[each.job].reservation);
             if (stays && (is_inside || each.until <= held.start)) {
                 idle -= std::min(idle, each.held.cpus);
             }
         }
-        if (cores.reservation != attempt.reservation) {
+        if (!calendar_.are_one(cores.reservation, attempt.reservation)) {
             cpus -= std::min(cpus, idle);
         } else if (held.confines()) {
             most = idle;

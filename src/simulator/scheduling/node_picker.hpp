@@ -29,10 +29,6 @@ public:
                const std::vector<LiveJob>& jobs)
         : scenario_(scenario), pool_(pool), calendar_(calendar), jobs_(jobs) {}
 
-    /// `NodePool::ready_times`, delayed by the reservations that it would meet if it started at
-    /// `from`. Valid until the next call.
-    [[nodiscard]] std::span<const Tick> ready_times(const Attempt& attempt, Tick from);
-
     /// The nodes that have room for a part of it now, and stay open for its length.
     [[nodiscard]] std::span<const Index> open_now(const Attempt& attempt,
                                                   std::span<const Tick> closing);
@@ -52,6 +48,8 @@ public:
     [[nodiscard]] std::span<const Share> shares() const { return shares_; }
 
 private:
+    /// `NodePool::ready_times`, delayed by the reservations that it would meet if it started now.
+    [[nodiscard]] std::span<const Tick> ready_times(const Attempt& attempt);
     /// What is left of `cpus` on a node that has reservations of cores.
     [[nodiscard]] std::uint32_t cpus_open(const Attempt& attempt, Index node, std::uint32_t cpus,
                                           Tick start, Tick ended_by) const;

@@ -139,17 +139,6 @@ Tick NodePool::noticed(Tick time, const Shape& shape, std::span<const Tick> clos
     return std::max(time, last->first);
 }
 
-Tick NodePool::next_limit(Tick time, const Shape& shape) const {
-    Tick next = never;
-    for (Index node = 0; node < free_.size(); ++node) {
-        if (!shape.filter->usable[node]) continue;
-        const auto later =
-            std::ranges::upper_bound(allocations_[node], time, {}, &Allocation::until);
-        if (later != allocations_[node].end()) next = std::min(next, later->until);
-    }
-    return next;
-}
-
 std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint32_t count,
                                         Tick time) {
     if (nodes.size() == count) return nodes;

@@ -27,6 +27,8 @@ public:
     explicit NodePool(const Scenario& scenario);
 
     [[nodiscard]] std::uint64_t free_cpus() const { return free_cpus_; }
+    /// It grows with every change.
+    [[nodiscard]] std::size_t changes() const { return change_count_; }
     [[nodiscard]] const Amount& free_on(Index node) const { return free_[node]; }
     /// The soonest limit comes first.
     [[nodiscard]] std::span<const Allocation> on(Index node) const { return allocations_[node]; }
@@ -58,9 +60,6 @@ public:
     /// When backfill finds the room that comes free at `time`. Slurm tries a job after batches of
     /// ends on the partition's nodes that are not `closing`, in windows that grow from the first.
     [[nodiscard]] Tick noticed(Tick time, const Shape& shape, std::span<const Tick> closing) const;
-
-    /// The first time limit after `time` on one of the shape's nodes, or `never`.
-    [[nodiscard]] Tick next_limit(Tick time, const Shape& shape) const;
 
     /// Some of `nodes`, by what they will have free at `time` if every job runs to its limit.
     /// The result lasts until the next call.

@@ -23,6 +23,7 @@ SchedulerState::SchedulerState(const Scenario& scenario, const RequestBook& requ
       origin_(origin),
       victims_(scenario, preemption, picker, jobs),
       is_plain_site_(calendar.empty() && !preemption.enabled()) {
+    is_plain_replay = is_plain_site_ && !scenario.site.has_jobs;
     list_outages();
 }
 
@@ -67,6 +68,7 @@ void SchedulerState::add_place(LiveJob job, Index& leader) {
     if (preemption.enabled()) ++waiting_of_class[preemption.class_of(live.job)];
     has_special_jobs = has_special_jobs || live.least_length > 0 || live.job.tasks > 1 ||
                        live.het != no_index || scenario_.site.cluster.qos[live.job.qos].no_reserve;
+    is_plain_replay = is_plain_replay && requests_[live.request].is_plain && live.het == no_index;
     queue.insert(place_of(slot));
 }
 
@@ -85,7 +87,8 @@ void SchedulerState::add_places(LiveJob job, Index& leader) {
     if (calendar.empty()) return add_place(std::move(job), leader);
     const Request& request = requests_[job.request];
     bool has_place = false;
-    for (const Index reservation : request.reservations) {
+    for (const Index named : request.reservations) {
+        const Index reservation = calendar.current(named);
         if (request.is_recorded && calendar[reservation].end == never) continue;
         LiveJob inside = job;
         inside.reservation = reservation;
@@ -192,6 +195,7 @@ void SchedulerState::offer_accrual(LiveJob& live) {
 }
 
 bool SchedulerState::is_admitted(const LiveJob& live) const {
+    if (live.reservation == no_index) return true;
     return !live.is_shut_out && calendar.is_open(live.reservation) &&
            (!live.is_drawn_in || calendar[live.reservation].meets(now, 1));
 }

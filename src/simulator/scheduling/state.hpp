@@ -25,6 +25,13 @@ struct Applicant {
     std::uint32_t priority = 0;
 };
 
+/// A time for which the job of a row was suspended.
+struct Pause {
+    Index row;
+    Tick from;
+    Tick until;
+};
+
 /// The jobs that wait and run, and the nodes, licences and limits that they use. A waiting job has
 /// a slot in `jobs` for each of its places in the queue. The submit limits are the caller's.
 class SchedulerState {
@@ -33,6 +40,11 @@ public:
     SchedulerState(const Scenario& scenario, const RequestBook& requests, Time origin);
 
     [[nodiscard]] Time time_at(Tick tick) const { return origin_ + Seconds{tick}; }
+    /// The first tick, not before `tick`, whose time is a multiple of `step`.
+    [[nodiscard]] Tick rounded_up_by_clock(Tick tick, Tick step) const {
+        const auto phase = static_cast<Tick>(to_epoch(origin_) % step);
+        return rounded_up(tick + phase, step) - phase;
+    }
     [[nodiscard]] const Request& request_of(const QueuePlace& place) const {
         return requests_[place.request];
     }
@@ -155,8 +167,11 @@ public:
     NodePicker picker;
     PreemptionRules preemption;
     Queue queue;
-    /// Positions in `jobs`, without those that are suspended.
+    /// Positions in `jobs`. No job is in both.
     std::vector<Index> running;
+    std::vector<Index> suspended;
+    /// The suspensions that have ended.
+    std::vector<Pause> pauses;
     /// The jobs that have started since the caller last cleared it.
     std::vector<Index> started;
     /// The reservations and nodes that the last `apply_changes` changed.
@@ -166,6 +181,9 @@ public:
     std::vector<std::size_t> waiting_of_class;
     /// Whether any job has had `least_length`, several tasks or components, or QOS NoReserve.
     bool has_special_jobs = false;
+    /// It began on an empty cluster with no reservations or preemption, and so far all its jobs
+    /// have been plain and had one component.
+    bool is_plain_replay = false;
     /// A measure of the time spent that is the same on every machine, in units of about 30 ns.
     std::uint64_t work = 0;
 
@@ -213,6 +231,8 @@ private:
     void wake(Index slot);
     void repay_loans();
 
+    /// Moves the jobs that wait for a reservation which has ended to the next of its name.
+    void follow_reservations();
     void list_outages();
     void apply(const NodeEvent& event);
 
@@ -235,7 +255,6 @@ private:
     Soonest<std::pair<Tick, Index>> unseen_;
     Tick unseen_licences_until_ = never;
     std::vector<Share> shares_;
-    std::vector<Index> suspended_;
     std::vector<Loan> loans_;
     /// The next one is last.
     std::vector<NodeEvent> node_events_;

@@ -10,10 +10,7 @@ namespace fairway::simulator {
 void SchedulerState::evict(Index slot, Tick end, bool wants_requeue) {
     if (jobs[slot].suspended) wake(slot);
     LiveJob& live = jobs[slot];
-    if (live.end <= end) {
-        // It ends as it would have, though Slurm requeues one that does so in its grace time.
-        return;
-    }
+    if (live.end <= end) return;
     const bool comes_back = wants_requeue && live.requeues && scenario_.scheduler.job_requeue;
     live.ending = comes_back ? Ending::requeued : Ending::cancelled;
     set_end(slot, end);
@@ -43,7 +40,7 @@ void SchedulerState::suspend(Index slot, Tick length) {
     live.suspended = true;
     live.pause = {.since = now, .to_end = live.end - now, .to_limit = live.limit - now};
     set_running(slot, false);
-    suspended_.push_back(slot);
+    suspended.push_back(slot);
     set_end(slot, never);
     move_limit(slot, live.limit + length);
 }
@@ -53,7 +50,8 @@ void SchedulerState::wake(Index slot) {
     live.suspended = false;
     // The time for which it stood still is not charged.
     live.charged += now - live.pause.since;
-    std::erase(suspended_, slot);
+    if (now > live.pause.since) pauses.push_back({live.row, live.pause.since, now});
+    std::erase(suspended, slot);
     std::erase_if(loans_, [&](const Loan& loan) { return loan.job == slot; });
     set_running(slot, true);
     set_end(slot, now + live.pause.to_end);
@@ -74,6 +72,20 @@ void SchedulerState::repay_loans() {
     std::erase_if(loans_, [](const Loan& loan) { return loan.cpus == 0; });
     for (const Index slot : repaid) {
         if (jobs[slot].suspended && std::ranges::count(loans_, slot, &Loan::job) == 0) wake(slot);
+    }
+}
+
+void SchedulerState::follow_reservations() {
+    for (LiveJob& live : jobs) {
+        if (!live.waits || live.is_drawn_in || live.reservation == no_index ||
+            calendar[live.reservation].end != never) {
+            continue;
+        }
+        live.reservation = calendar.current(live.reservation);
+        // Slurm would hold it, but a trace's job did run.
+        if (calendar[live.reservation].end == never && requests_[live.request].is_recorded) {
+            live.reservation = no_index;
+        }
     }
 }
 
@@ -123,6 +135,7 @@ bool SchedulerState::apply_changes() {
     const bool is_due = next_change() <= now;
     if (!calendar.empty()) calendar.advance(changed);
     if (!is_due) return false;
+    if (!changed.empty()) follow_reservations();
     for (; !node_events_.empty() && node_events_.back().time <= now; node_events_.pop_back()) {
         apply(node_events_.back());
     }
@@ -134,7 +147,7 @@ bool SchedulerState::apply_changes() {
         unseen_licences_until_ = never;
         licences.release_unseen();
     }
-    if (!suspended_.empty()) repay_loans();
+    if (!suspended.empty()) repay_loans();
     return true;
 }
 

@@ -21,7 +21,7 @@ Attempt SchedulerState::attempt_of(const QueuePlace& place, Tick length) {
     if (preemption.is_preemptor(live.job)) {
         work += running.size() / 2 + scenario_.nodes.size() / 2;
         attempt.yields =
-            victims_.gather(live.job, place.priority, *attempt.shape, running, suspended_, now);
+            victims_.gather(live.job, place.priority, *attempt.shape, running, suspended, now);
     }
     return attempt;
 }
@@ -103,7 +103,7 @@ void SchedulerState::run(Index slot, std::span<const Share> shares) {
     Tick last = live.start + live.length;
     if (live.reservation != no_index && !calendar[live.reservation].reservation->flexible) {
         const Seconds overrun = scenario_.scheduler.reservation_overrun;
-        const std::int64_t over = calendar[live.reservation].end + overrun.count();
+        const std::int64_t over = calendar.last_end(live.reservation) + overrun.count();
         last = static_cast<Tick>(std::min<std::int64_t>(last, over));
     }
     live.ending = live.start + live.run_time > last ? Ending::timed_out : Ending::completed;
@@ -139,7 +139,8 @@ Index SchedulerState::resume(LiveJob job, std::span<const Share> shares) {
         loans_.resize(loans);
         for (Share& share : shares_) share.held.cpus = 0;
     }
-    for (const Index reservation : requests_[live.request].reservations) {
+    for (const Index named : requests_[live.request].reservations) {
+        const Index reservation = calendar.current(named);
         if (calendar[reservation].meets(now, 1)) live.reservation = reservation;
     }
     run(slot, shares_);
@@ -193,7 +194,7 @@ LiveJob& SchedulerState::end_next() {
     }
     limits.leave(live.limited, LimitStage::running, time_at(live.start + live.length));
     set_running(slot, false);
-    if (!suspended_.empty()) repay_loans();
+    if (!suspended.empty()) repay_loans();
     free_slots_.push_back(slot);
     return live;
 }
