@@ -95,6 +95,7 @@ def cluster(make_module_cluster):
     cluster.scontrol(f"hold {jobs[3]}_7")
     cluster.scontrol(f"update JobId={jobs[7]} Priority=4242")
     cluster.scontrol(f"update JobId={jobs[4]} SiteFactor=11")
+    cluster.submit("--hold -p far -n2 -t5", user="oscar")
     stuck = cluster.submit("-w thin1 -t5", user="oscar")
     submit_awkward_jobs(cluster, jobs[0])
     wait_until(lambda: "ReqNodeNotAvail" in cluster.job(stuck).reason, "a reason with text")
@@ -125,7 +126,7 @@ def test_the_snapshots_and_the_reports_on_them_are_the_same(cluster):
     pair = snapshots(cluster, "carla", env=HABITS)
     assert_same_snapshot(*pair)
     names = [job["name"] for job in pair[1]["jobs"]]
-    assert len(names) == 21 and {"a|b,c d=e %i\t'\"\\", "\n"} < set(names)
+    assert len(names) == 22 and {"a|b,c d=e %i\t'\"\\", "\n"} < set(names)
     for words in [*map(str.split, REPORTS), *(["why", job["id"]] for job in pair[0]["jobs"])]:
         assert_same_report(cluster, pair, *words)
 

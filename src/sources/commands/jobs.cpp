@@ -228,7 +228,13 @@ private:
             record.last_run = RunEnd::preempted;
         }
         if (record.priority == 0) {
-            record.hold = record.reason == "JobHeldUser" ? Hold::user : Hold::administrator;
+            // `sbatch --hold` keeps the text of a partition that refuses it, which hides the word.
+            // An administrator's hold clears the text.
+            const bool is_users =
+                record.reason == "JobHeldUser" ||
+                (!record.reason_text.empty() &&
+                 is_one_of(record.reason, {"AccountNotAllowed", "QOSNotAllowed"}));
+            record.hold = is_users ? Hold::user : Hold::administrator;
         }
         const std::string_view tasks = record.array_tasks;
         if (!tasks.empty()) record.job.tasks = count_in_ranges(tasks.substr(0, tasks.find('%')));

@@ -153,6 +153,7 @@ class Case:
         return self._first["kind"] in _NO_CAUSE and not self._first["jobs"]
 
     def _ask(self) -> None:
+        assert self.label in self.site.desk.jobs, "it has ended"
         whole = self.site.desk.why(self.label, self.site.desk.jobs[self.label].user)
         self.answer = whole["job"]
         self._trusts_reason = any("that limit is new" in line for line in whole["details"])

@@ -99,7 +99,11 @@ def _own_reservation(site: Site, obstacle: Json) -> None:
 def _window(site: Site, obstacle: Json) -> None:
     name = obstacle["reservation"]
     users = [row for row in site.jobs() if row.reservation == name]
-    site.end([row.label for row in users])
+    # The job that is being followed may use it itself, and depend on the one that it stops.
+    for row in users:
+        if row.dependency:
+            _update(site, {"job": row.label}, "Reservation=")
+    site.end([row.label for row in users if not row.dependency])
     site.desk.settle()
     _delete(site, name)
 
