@@ -31,7 +31,8 @@ function draw(canvas, type, { labels, series, tips, ...options }) {
     ({ backgroundColor: colour, borderColor: colour, ...rest }));
   const interaction = { mode: "index", intersect: false, axis: options.indexAxis || "x" };
   const plugins = { tooltip: { callbacks: tips || {} }, ...options.plugins };
-  new Chart(canvas, { type, data: { labels, datasets }, options: { interaction, ...options, plugins } });
+  new Chart(canvas,
+    { type, data: { labels, datasets }, options: { interaction, ...options, plugins } });
 }
 
 function fitRows(id, rows) {
@@ -44,7 +45,7 @@ function axisWithTicks(min, max, choose) {
   return {
     type: "linear", min, max,
     afterBuildTicks(scale) {
-      ticks = new Map(choose(scale.isHorizontal() ? scale.chart.width - 90 : 2 * scale.chart.height));
+      ticks = new Map(choose(scale.isHorizontal() ? scale.maxWidth : 2 * scale.chart.height));
       scale.ticks = [...ticks.keys()].map((value) => ({ value }));
     },
     ticks: { autoSkip: false, maxRotation: 0, callback: (value) => ticks.get(value) },
@@ -62,7 +63,8 @@ function roundSpan(seconds, step = seconds) {
 const waitPlace = (seconds) => Math.log10(1 + seconds / 20);
 
 function waitAxis(longest) {
-  const marks = [0, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, ...[1, 7, 30, 365, 3650].map((days) => days * DAY)];
+  const marks =
+    [0, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, ...[1, 7, 30, 365, 3650].map((days) => days * DAY)];
   const top = Math.max(waitPlace(longest) * 1.03, waitPlace(MINUTE));
   const last = marks.findIndex((mark) => mark >= longest && mark > 0);
   const max = last > 0 ? Math.max(top, waitPlace(marks[last])) : top;
@@ -94,8 +96,9 @@ function spanAxis(values, sign = "") {
   const step = ROUND_SPANS.find((each) => (most - least) / each <= 5);
   const [min, max] = [Math.ceil(least / step - 1.01) * step, Math.floor(most / step + 1.01) * step];
   const floor = least >= 0 ? Math.max(min, 0) : min;
-  return axisWithTicks(floor, max, (pixels) => multiples(pixels < 280 ? 2 * step : step, floor, max)
-    .map((value) => [value, (value > 0 ? sign : "") + roundSpan(value, step)]));
+  return axisWithTicks(floor, max, (pixels) =>
+    multiples(step * Math.ceil((60 * (max - floor)) / step / Math.max(pixels, 60)), floor, max)
+      .map((value) => [value, (value > 0 ? sign : "") + roundSpan(value, step)]));
 }
 
 // Ticks fall on full hours, midnights, Mondays, or the first of a month or year, in UTC.
@@ -110,12 +113,14 @@ function timeTicks(begin, end, most) {
     return multiples(step, begin, end, firstMonday)
       .map((time) => [time, time % DAY === 0 ? day(time) : clock(time)]);
   }
-  const months = [1, 2, 3, 6, 12, 24, 60, 120, 600].find((each) => (end - begin) / (each * 31 * DAY) <= most);
+  const months = [1, 2, 3, 6, 12, 24, 60, 120, 600]
+    .find((each) => (end - begin) / (each * 31 * DAY) <= most);
   const monthOf = (time) => date(time).getUTCFullYear() * 12 + date(time).getUTCMonth();
   return multiples(months, monthOf(begin), monthOf(end))
     .map((number) => Date.UTC(Math.floor(number / 12), number % 12) / 1000)
     .filter((time) => time >= begin)
-    .map((time) => [time, month(time) === "Jan" ? `${date(time).getUTCFullYear()}` : `1 ${month(time)}`]);
+    .map((time) =>
+      [time, month(time) === "Jan" ? `${date(time).getUTCFullYear()}` : `1 ${month(time)}`]);
 }
 
 const timeAxis = (begin, end) =>
@@ -133,7 +138,8 @@ function drawWaitRanges(id, rows) {
   });
   const medians = {
     type: "line", showLine: false, colour, pointRadius: 7, pointHoverRadius: 7, clip: false,
-    borderColor: "#fff", pointBorderWidth: 1.5, data: rows.map(({ wait }) => waitPlace(wait.median)),
+    borderColor: "#fff", pointBorderWidth: 1.5,
+    data: rows.map(({ wait }) => waitPlace(wait.median)),
   };
   const keys = [["Median", "median"], ["95%", "p95"], ["Longest", "longest"]];
   fitRows(id, rows.length);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The top of the page, which compares the runs, and the choice of one.
-/* global byId, percent, span, count, visible, short, element, fillTable, COLUMNS, figureColumns,
-   COLOURS, draw, waitPlace, waitAxis, spanAxis, percentAxis, drawWaitRanges, dateTime, showRun */
+/* global byId, percent, span, count, jobCount, visible, short, element, fillTable, COLUMNS,
+   figureColumns, COLOURS, draw, waitPlace, waitAxis, spanAxis, percentAxis, drawWaitRanges,
+   dateTime, showRun */
 "use strict";
 
 const { trace, conclusion, ranking, runs } = JSON.parse(byId("results").textContent);
@@ -15,7 +16,8 @@ const MOST_CHARTED = 12;
 
 const causes = (skipped) => Object.entries(skipped).map((entry) => entry.join(" ")).join(", ");
 const title = (run) => `${run.number}: ${run.name}`;
-const label = (run) => (runs.length > MOST_SIDE_BY_SIDE ? `Run ${run.number}` : short(title(run), 28));
+const namesFit = runs.length <= MOST_SIDE_BY_SIDE && runs.every((run) => run.name.length <= 24);
+const label = (run) => (namesFit ? visible(title(run)) : `Run ${run.number}`);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const textColumn = (heading, cell) => ({ heading, cell, style: "text" });
 const setting = (run, key) => ({ ...run.varied, ...run.settings }[key] || "not set");
@@ -30,7 +32,8 @@ function showConclusion() {
   const dated = runs.filter((run) => run.end > run.begin);
   const period = () => `, replayed from ${dateTime(Math.min(...dated.map((run) => run.begin)))} ` +
     `to ${dateTime(Math.max(...dated.map((run) => run.end)))} UTC`;
-  byId("trace").textContent = `Fairway simulation of ${visible(trace.file)}: ${count(trace.jobs)} jobs` +
+  byId("trace").textContent =
+    `Fairway simulation of ${visible(trace.file)}: ${jobCount(trace.jobs)}` +
     `${dated.length > 0 ? period() : ""}.${skipped && ` Rows skipped: ${skipped}.`}`;
   byId("verdict").textContent = visible(conclusion[0]);
   byId("conclusion").append(...conclusion.slice(1).map((sentence) => element("li", sentence)));
@@ -65,13 +68,16 @@ function runColumns() {
 }
 
 function showRanking() {
-  const overall = (key) => ({ ...COLUMNS[key], key, cell: (place) => COLUMNS[key].cell(place.run.overall) });
+  const overall = (key) =>
+    ({ ...COLUMNS[key], key, cell: (place) => COLUMNS[key].cell(place.run.overall) });
   const { heading, format } = COLUMNS[ranking.figure];
   const goal = {
     heading: isOverall ? heading : capital(short(ranking.title, 50)), style: several ? "goal" : "",
-    key: isOverall ? ranking.figure : "", cell: ({ value }) => (value === null ? "–" : format(value)),
+    key: isOverall ? ranking.figure : "",
+    cell: ({ value }) => (value === null ? "–" : format(value)),
   };
-  const keys = new Set(["fairness", "longest-wait", ...figureColumns(runs.map((run) => run.overall))]);
+  const keys =
+    new Set(["fairness", "longest-wait", ...figureColumns(runs.map((run) => run.overall))]);
   keys.delete(goal.key);
   const columns = [
     ...(several ? [{ heading: "Rank", cell: (place) => place.rank ?? "–" }] : []),
@@ -85,7 +91,8 @@ function showRanking() {
     },
     ...(varied.length > 0 ? [] : [textColumn("Policy", (place) => place.run.policy)]),
   ];
-  byId("ranked-by").textContent = several ? `${count(runs.length)} runs, ranked by ${short(ranking.title, 60)}` : "Figures";
+  byId("ranked-by").textContent =
+    several ? `${count(runs.length)} runs, ranked by ${short(ranking.title, 60)}` : "Figures";
   fillTable("overview", columns, places).forEach((row, at) => {
     row.dataset.run = places[at].run.number;
     row.addEventListener("click", () => choose(places[at].run));
@@ -118,11 +125,14 @@ function showRemarks() {
 
 function showWaits(chosen) {
   const shown = places.map((place) => place.run)
-    .filter((run, at) => run.overall.jobs > 0 && (at < MOST_CHARTED || run === first || run === chosen));
+    .filter((run, at) =>
+      run.overall.jobs > 0 && (at < MOST_CHARTED || run === first || run === chosen));
   byId("waits-title").textContent =
-    runs.length > MOST_CHARTED ? `Waits of the ${MOST_CHARTED} best runs, and of run 1` : "Waits by run";
+    runs.length > MOST_CHARTED ?
+      `Waits of the ${MOST_CHARTED} best runs, and of run 1` : "Waits by run";
   drawWaitRanges("comparison",
-    shown.map((run) => ({ label: label(run), wait: run.overall.wait, colour: colourOf(run, chosen) })));
+    shown.map((run) =>
+      ({ label: label(run), wait: run.overall.wait, colour: colourOf(run, chosen) })));
   const named = (run) => run === first || run === chosen;
   draw("waits", "line", {
     series: shown.map((run) => ({
@@ -133,7 +143,10 @@ function showWaits(chosen) {
     scales: {
       x: {
         type: "linear", min: 0, max: 100,
-        ticks: { stepSize: 25, maxRotation: 0, callback: (part) => (part === 50 ? "median" : `${part}%`) },
+        ticks: {
+          stepSize: 25, maxRotation: 0,
+          callback: (part) => (part === 50 ? "median" : `${part}%`),
+        },
       },
       y: waitAxis(Math.max(0, ...shown.map((run) => run.overall.wait.longest))),
     },
@@ -153,12 +166,14 @@ function showTrade(chosen) {
   const key = byFairness ? "mean-wait" : ranking.figure;
   const { format } = COLUMNS[key];
   const dots = places
-    .map(({ run, value }) => ({ run, x: byFairness ? run.overall.wait.mean : value, y: run.overall.fairness }))
+    .map(({ run, value }) =>
+      ({ run, x: byFairness ? run.overall.wait.mean : value, y: run.overall.fairness }))
     .filter(({ x, y }) => x !== null && y !== null);
   byId("trade").closest("figure").hidden = dots.length < 3;
   if (dots.length < 3) return;
   byId("waits").closest("figure").style.gridColumn = "1 / -1";
-  byId("trade-title").textContent = `Fairness against ${byFairness ? "mean wait" : short(ranking.title, 50)}`;
+  byId("trade-title").textContent =
+    `Fairness against ${byFairness ? "mean wait" : short(ranking.title, 50)}`;
   const [least, most] = [Math.min, Math.max].map((pick) => pick(...dots.map((dot) => dot.x)));
   const series = [...new Set([first, chosen]), null].map((run) => ({
     label: run ? label(run) : "Other runs", colour: colourOf(run, chosen), clip: false,
@@ -170,7 +185,8 @@ function showTrade(chosen) {
     series,
     interaction: { mode: "nearest", intersect: true },
     scales: {
-      x: key.endsWith("-wait") ? spanAxis([least, most]) : { ticks: { maxTicksLimit: 6, callback: format } },
+      x: key.endsWith("-wait") ? spanAxis([least, most]) :
+        { ticks: { maxTicksLimit: 6, callback: format } },
       y: percentAxis({ title: { display: true, text: "Fairness" } }),
     },
     plugins: { legend: { display: true } },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // The part of the page that is about one run.
-/* global byId, span, percent, count, short, element, fillTable, COLUMNS, figureColumns, COLOURS,
-   draw, spanAxis, timeAxis, percentAxis, drawWaitRanges, fitRows */
+/* global byId, span, percent, count, jobCount, short, element, fillTable, COLUMNS, figureColumns,
+   COLOURS, draw, spanAxis, timeAxis, percentAxis, drawWaitRanges, fitRows */
 /* exported dateTime, showRun */
 "use strict";
 
@@ -14,18 +14,22 @@ const nameAxis = { ticks: { autoSkip: false }, grid: { display: false } };
 
 function showChanges(id, changes) {
   const half = MOST_BARS / 2;
-  const shown = changes.length > MOST_BARS ? [...changes.slice(0, half), ...changes.slice(-half)] : changes;
+  const shown =
+    changes.length > MOST_BARS ? [...changes.slice(0, half), ...changes.slice(-half)] : changes;
   const data = shown.map((row) => row.after - row.before);
   fitRows(id, shown.length);
   draw(id, "bar", {
     labels: shown.map((row) => short(row.name, 20)),
-    series: [{ data, maxBarThickness: 22, colour: data.map((each) => (each < 0 ? COLOURS.gain : COLOURS.loss)) }],
+    series: [{
+      data, maxBarThickness: 22,
+      colour: data.map((each) => (each < 0 ? COLOURS.gain : COLOURS.loss)),
+    }],
     indexAxis: "y",
     scales: { x: spanAxis([0, ...data], "+"), y: nameAxis },
     tips: {
       label({ dataIndex }) {
         const { before, after, jobs } = shown[dataIndex];
-        return `${span(before)} to ${span(after)}, over ${count(jobs)} jobs`;
+        return `${span(before)} to ${span(after)}, over ${jobCount(jobs)}`;
       },
     },
   });
@@ -36,7 +40,8 @@ function steps(run, values, together = 1, weights = values.map(() => 1)) {
   const points = [];
   for (let at = 0; at < values.length; at += together) {
     const part = weights.slice(at, at + together);
-    const y = sum(part) > 0 ? sum(part.map((weight, more) => weight * values[at + more])) / sum(part) : null;
+    const total = sum(part.map((weight, more) => weight * values[at + more]));
+    const y = sum(part) > 0 ? total / sum(part) : null;
     const time = (step) => Math.min(run.begin + step * run.timeline.step, run.end);
     points.push({ x: time(at), y }, { x: time(at + together), y });
   }
@@ -54,7 +59,8 @@ function drawOverTime(canvas, run, series, y, format) {
   });
 }
 
-const area = (label, data, colour) => ({ label, data, colour, fill: true, borderWidth: 0, order: 1 });
+const area = (label, data, colour) =>
+  ({ label, data, colour, fill: true, borderWidth: 0, order: 1 });
 const inPercent = (parts) => parts.map((part) => part * 100);
 const percentTip = (value) => percent(value / 100);
 
@@ -62,20 +68,26 @@ function showShares(run, colour) {
   const { shares, owed, usage, utilisation } = run.timeline;
   const together = Math.ceil(utilisation.length / MOST_PERIODS);
   // The first release saved neither the usage nor what was owed over time.
-  const line = (parts) => steps(run, inPercent(parts), together, usage.length > 0 ? usage : utilisation);
+  const line = (parts) =>
+    steps(run, inPercent(parts), together, usage.length > 0 ? usage : utilisation);
   const panels = shares.map((received, at) => {
     const flat = line(received).map(({ x }) => ({ x, y: run.accounts[at].share_owed * 100 }));
     return [
       area("Received", line(received), colour),
-      ...owed.slice(at, at + 1).map((parts) => ({ label: "Owed then", data: line(parts), colour: COLOURS.owed })),
-      { label: "Owed overall", data: flat, colour: COLOURS.owed, borderWidth: 1, borderDash: [4, 4] },
+      ...owed.slice(at, at + 1).map((parts) =>
+        ({ label: "Owed then", data: line(parts), colour: COLOURS.owed })),
+      {
+        label: "Owed overall", data: flat, colour: COLOURS.owed, borderWidth: 1,
+        borderDash: [4, 4],
+      },
     ];
   });
   const highest = Math.max(1, ...panels.flat().flatMap(({ data }) => data.map(({ y }) => y)));
   const max = [5, 10, 20, 30, 40, 50, 60, 80].find((each) => each >= highest) || 100;
 
   byId("shares-key").textContent = "The coloured area is an account's part of the usage. " +
-    (owed.length > 0 ? "The solid line is what it was owed, given who had jobs at the time: colour " +
+    (owed.length > 0 ?
+      "The solid line is what it was owed, given who had jobs at the time: colour " +
       "above the line is more than that, and white under it is less. " : "") +
     "The dashed line is its share among all who ran jobs." +
     (run.accounts.length > shares.length ?
@@ -85,15 +97,18 @@ function showShares(run, colour) {
   const canvases = panels.map((_, at) => {
     const figure = byId("shares").appendChild(element("figure", ""));
     const { name, competed } = run.accounts[at];
-    figure.appendChild(element("figcaption", `Account ${short(name, 40)}`)).append(element("small", competed ?
-      `While users competed it received ${percent(competed.received)}, and was owed ${percent(competed.owed)}` : ""));
+    figure.appendChild(element("figcaption", `Account ${short(name, 40)}`))
+      .append(element("small", competed ?
+        `While users competed it received ${percent(competed.received)}, ` +
+        `and was owed ${percent(competed.owed)}` : ""));
     const canvas = figure.appendChild(element("div", "")).appendChild(element("canvas", ""));
     canvas.id = `shares-${at}`;
     canvas.setAttribute("role", "img");
     canvas.setAttribute("aria-label", `Share of ${name} over time`);
     return canvas;
   });
-  canvases.forEach((canvas, at) => drawOverTime(canvas, run, panels[at], percentAxis({ min: 0, max }), percentTip));
+  canvases.forEach((canvas, at) =>
+    drawOverTime(canvas, run, panels[at], percentAxis({ min: 0, max }), percentTip));
 }
 
 function showOwed(run, colour) {
@@ -108,9 +123,13 @@ function showOwed(run, colour) {
   draw("owed", "bar", {
     labels: accounts.map((account) => short(account.name, 20)),
     series: [
-      { label: "Received", data: inPercent(claims.map((claim) => claim.received)), colour, order: 1, maxBarThickness: 14 },
       {
-        label: "Owed", data: inPercent(claims.map((claim) => claim.owed)), colour: COLOURS.owed, clip: false,
+        label: "Received", data: inPercent(claims.map((claim) => claim.received)), colour,
+        order: 1, maxBarThickness: 14,
+      },
+      {
+        label: "Owed", data: inPercent(claims.map((claim) => claim.owed)),
+        colour: COLOURS.owed, clip: false,
         type: "line", showLine: false, pointStyle: "line", pointRotation: 90, pointRadius: 9,
         pointHoverRadius: 9, pointBorderWidth: 3, pointHoverBorderWidth: 3,
       },
@@ -127,7 +146,8 @@ function showTables(run) {
     const ofSizes = id === "sizes";
     fillTable(id, [
       { heading, style: "text", cell: (row) => row.name },
-      ...figureColumns(run[id]).filter((key) => !ofSizes || key !== "fairness").map((key) => COLUMNS[key]),
+      ...figureColumns(run[id]).filter((key) => !ofSizes || key !== "fairness")
+        .map((key) => COLUMNS[key]),
       share("Received", "share_received"), share("Contested", "share_contested"),
       ...(ofSizes ? [] : [share("Owed", "share_owed")]),
     ], run[id]);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Figures as text, and tables. Names come from the trace, so they reach the page only as
 // textContent or on a canvas.
-/* exported byId, span, percent, count, visible, short, element, fillTable, COLUMNS, figureColumns */
+/* exported byId, span, percent, count, jobCount, visible, short, element, fillTable, COLUMNS,
+   figureColumns */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -15,7 +16,9 @@ function span(seconds) {
 }
 
 const percent = (part) => (part === null ? "–" : `${(part * 100).toFixed(1)}%`);
-const count = (number) => number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
+const count = (number) =>
+  number.toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
+const jobCount = (jobs) => `${count(jobs)} job${jobs === 1 ? "" : "s"}`;
 
 // Spells out control characters, and the marks that would reverse the figures after a name.
 const visible = (text) => String(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu,
