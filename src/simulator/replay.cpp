@@ -65,6 +65,10 @@ Replay replay(const Trace& trace, Scenario scenario, const EndObserver& observer
                 "these nodes would need more than 55 years for the trace; is it the right "
                 "slurm.conf?");
         }
+        for (const Pause& pause : state.pauses) {
+            result.suspensions.push_back(
+                {pause.row, state.time_at(pause.from), state.time_at(pause.until)});
+        }
     }
     const std::vector<std::string> left_out = workload.requests.left_out();
     result.notes.insert(result.notes.end(), left_out.begin(), left_out.end());

@@ -44,12 +44,21 @@ struct Interruption {
     bool requeued = false;
 };
 
+/// A time within a run for which the job stood still, and held no CPUs.
+struct Suspension {
+    /// A position in `Trace::jobs`.
+    Index job = 0;
+    Time start = no_time;
+    Time end = no_time;
+};
+
 struct Replay {
     /// With the trace's users added to the tree, and their usage at the last cycle.
     Cluster cluster;
     /// Indexed like `Trace::jobs`.
     std::vector<Outcome> jobs;
     std::vector<Interruption> interruptions;
+    std::vector<Suspension> suspensions;
     /// The jobs that never ran.
     SkipCounts skipped;
     /// What had to be assumed, as sentences.

@@ -2,33 +2,75 @@
 #include "simulator/results/finished_job.hpp"
 
 #include <algorithm>
-#include <map>
+#include <span>
+#include <tuple>
+#include <utility>
 
 namespace fairway::simulator {
 namespace {
 
-/// A time at which a job stopped running before its work was done.
-struct Halt {
-    /// Of the run that it ended.
-    Time start;
-    Time at;
-    std::uint32_t cpus;
-    BillingRate billing;
-    bool requeued;
+/// By job, earliest first.
+template <typename Event>
+class EventsByJob {
+public:
+    explicit EventsByJob(std::vector<Event> events) : events_{std::move(events)} {
+        std::stable_sort(events_.begin(), events_.end(), [](const Event& one, const Event& other) {
+            return std::tie(one.job, one.start) < std::tie(other.job, other.start);
+        });
+    }
+
+    /// Jobs must be asked for in rising order, and none left out.
+    [[nodiscard]] std::span<const Event> take(Index job) {
+        const std::size_t first = next_;
+        while (next_ < events_.size() && events_[next_].job == job) ++next_;
+        return std::span{events_}.subspan(first, next_ - first);
+    }
+
+private:
+    std::vector<Event> events_;
+    std::size_t next_ = 0;
 };
 
-/// By job, earliest first.
-std::map<Index, std::vector<Halt>> halts_of(const Replay& replay) {
-    std::map<Index, std::vector<Halt>> halts;
-    for (const Interruption& cut : replay.interruptions) {
-        halts[cut.job].push_back({cut.start, cut.end, cut.cpus, cut.billing, cut.requeued});
+/// Adds one job's stretches of waiting and running to a list.
+class Stretches {
+public:
+    Stretches(std::vector<FinishedJob>& runs, Time begin, const Outcome& outcome,
+              std::span<const Suspension> pauses)
+        : runs_{runs},
+          begin_{begin},
+          association_{outcome.association},
+          since_{outcome.eligible},
+          pauses_{pauses} {}
+
+    /// Returns its last stretch.
+    FinishedJob& add_run(BillingRate billing, std::uint32_t cpus, Time start, Time end) {
+        const auto add = [&](Time from, Time until) {
+            runs_.push_back({billing, association_, cpus, tick(std::min(since_, from)), tick(from),
+                             tick(until)});
+            since_ = until;
+        };
+        Seconds suspended{0};
+        Time from = start;
+        for (; !pauses_.empty() && pauses_.front().end <= end; pauses_ = pauses_.subspan(1)) {
+            add(from, pauses_.front().start);
+            from = pauses_.front().end;
+            suspended += from - pauses_.front().start;
+        }
+        add(from, end);
+        runs_.back().suspended = ticks(suspended);
+        runs_.back().worked = ticks(end - start - suspended);
+        return runs_.back();
     }
-    for (auto& [job, list] : halts) {
-        std::stable_sort(list.begin(), list.end(),
-                         [](const Halt& one, const Halt& other) { return one.at < other.at; });
-    }
-    return halts;
-}
+
+private:
+    [[nodiscard]] Tick tick(Time time) const { return ticks(std::max(time, begin_) - begin_); }
+
+    std::vector<FinishedJob>& runs_;
+    Time begin_;
+    Index association_;
+    Time since_;
+    std::span<const Suspension> pauses_;
+};
 
 }  // namespace
 
@@ -37,7 +79,6 @@ Time replay_begin(const Trace& trace, const Replay& replay) {
     for (const Outcome& outcome : replay.jobs) {
         if (outcome.ran()) begin = std::min(begin, outcome.eligible);
     }
-    for (const Interruption& cut : replay.interruptions) begin = std::min(begin, cut.start);
     if (begin == Time::max()) return no_time;
     return trace.resumed_at == no_time ? begin : trace.resumed_at;
 }
@@ -47,31 +88,26 @@ bool was_running(const Trace& trace, const TraceJob& job) {
 }
 
 std::vector<FinishedJob> finished_jobs(const Trace& trace, const Replay& replay, Time begin) {
-    const auto tick = [&](Time time) { return ticks(std::max(time, begin) - begin); };
-    const std::map<Index, std::vector<Halt>> halts = halts_of(replay);
+    EventsByJob interruptions{replay.interruptions};
+    EventsByJob suspensions{replay.suspensions};
     std::vector<FinishedJob> runs;
-    runs.reserve(trace.jobs.size() + replay.interruptions.size());
+    runs.reserve(trace.jobs.size() + replay.interruptions.size() + replay.suspensions.size());
     for (Index at = 0; at < trace.jobs.size(); ++at) {
         const Outcome& outcome = replay.jobs[at];
-        if (outcome.association == no_index) continue;
-        Time since = outcome.eligible;
-        const auto add = [&](BillingRate billing, std::uint32_t cpus, Time start, Time end) {
-            runs.push_back({billing, outcome.association, cpus, tick(std::min(since, start)),
-                            tick(start), tick(end)});
-            since = end;
-        };
-        bool cancelled = false;
-        if (const auto found = halts.find(at); found != halts.end()) {
-            for (const Halt& halt : found->second) {
-                add(halt.billing, halt.cpus, halt.start, halt.at);
-                runs.back().lost = ticks(halt.at - halt.start);
-                runs.back().interrupted = &halt == found->second.data();
-                cancelled = !halt.requeued;
-            }
+        const std::span<const Interruption> cuts = interruptions.take(at);
+        const std::span<const Suspension> pauses = suspensions.take(at);
+        if (!outcome.ran() && cuts.empty()) continue;
+        Stretches stretches{runs, begin, outcome, pauses};
+        for (const Interruption& cut : cuts) {
+            FinishedJob& last = stretches.add_run(cut.billing, cut.cpus, cut.start, cut.end);
+            last.lost = last.worked;
         }
-        if (!outcome.ran()) continue;
-        if (!cancelled) add(outcome.billing, outcome.cpus, outcome.start(), outcome.end());
-        if (!was_running(trace, trace.jobs[at])) runs.back().wait = ticks(outcome.wait);
+        if (outcome.ran() && (cuts.empty() || cuts.back().requeued)) {
+            stretches.add_run(outcome.billing, outcome.cpus, outcome.start(), outcome.end());
+        }
+        runs.back().interrupted = !cuts.empty() || !pauses.empty();
+        if (outcome.ran() && !was_running(trace, trace.jobs[at]))
+            runs.back().wait = ticks(outcome.wait);
     }
     std::stable_sort(
         runs.begin(), runs.end(),

@@ -10,8 +10,8 @@
 
 namespace fairway::simulator {
 
-/// A job waits from `arrival` to `start`, and runs from then to `end`. One that was interrupted
-/// has several of these. What came before the replay began is cut off.
+/// A job waits from `arrival` to `start`, and runs from then to `end`. One that was interrupted or
+/// suspended has several of these. What came before the replay began is cut off.
 struct FinishedJob {
     BillingRate billing = 0;
     Index association = no_index;
@@ -22,9 +22,12 @@ struct FinishedJob {
     /// The job's whole wait, also from before the replay. Only its last run has one, and it is
     /// negative for a job that was running when the replay began.
     Tick wait = -1;
-    /// The length of this run if its work was thrown away, also from before the replay.
+    /// With a wait: how long the job ran since its last start, and how long it stood suspended.
+    Tick worked = 0;
+    Tick suspended = 0;
+    /// The seconds of work that were thrown away at `end`, also from before the replay.
     Tick lost = 0;
-    /// The job's first interruption ended this run.
+    /// On a job's last run: it was preempted or lost its node at some time.
     bool interrupted = false;
 
     [[nodiscard]] bool has_wait() const { return wait >= 0; }

@@ -101,7 +101,8 @@ std::vector<Figures> figures_of(const std::vector<FinishedJob>& runs, const Divi
         const double length = run.end - run.start;
         if (run.has_wait()) {
             sums.waits.push_back(run.wait);
-            sums.slowdown += std::max(1.0, (run.wait + length) / std::max(length, shortest_run));
+            const double response = static_cast<double>(run.wait) + run.suspended + run.worked;
+            sums.slowdown += std::max(1.0, response / std::max<double>(run.worked, shortest_run));
         }
         sums.interrupted += run.interrupted ? 1 : 0;
         sums.lost += run.cpus * static_cast<double>(run.lost);
