@@ -51,6 +51,16 @@ struct Submission {
     /// 0 unless it is an array.
     std::uint32_t array_size = 0;
     std::uint32_t highest_array_index = 0;
+    std::uint32_t array_throttle = 0;
+
+    /// As they were typed, since a time such as "16:00" depends on when it is read.
+    std::string begin;
+    std::string deadline;
+    std::string dependency;
+    std::string name;
+    std::int32_t nice = 0;
+    bool held = false;
+
     /// A script's `--clusters`.
     std::string clusters;
     /// What was read otherwise than its author may expect, as sentences.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""What users wait for: sshare, sprio, a submission and `fairway why`."""
+"""What users wait for: sshare, sprio, a submission, `fairway why` and `fairway when`."""
 
 import contextlib
 import dataclasses
@@ -124,6 +124,7 @@ def why(bench: Bench) -> Iterator[Result]:
         check_state(cluster, state)
         stock = sum(_run(cluster, 5, command).seconds for command in ("sprio", "squeue"))
         ours = _run(cluster, 5, cluster.site.build.program, "why", state.pending // 2).seconds
+        when = _run(cluster, 5, cluster.site.build.program, "when", state.pending // 2).seconds
         through_commands = (*_AS_ON_A_SITE, "FAIRWAY_SOURCE=commands", "FAIRWAY_TIMEOUT=600",
                             cluster.site.build.program, "why", state.pending // 2)
         calls = _calls_of(cluster, *through_commands)
@@ -132,3 +133,4 @@ def why(bench: Bench) -> Iterator[Result]:
     yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 0.5, "s")
     label = f"  through Slurm's commands, against those {len(calls)} calls"
     yield times_as_much(label, slower, theirs, 1.5, "s")
+    yield times_as_much("fairway when, against why", when, ours, 2, "s")

@@ -14,6 +14,7 @@ OPTIONS = {
     "verify": "--rules",
     "forecast": "--user", "lint": "--json", "policy": "--from", "metrics": "--from",
     "groups": "--json", "import": "--out", "simulate": "--jobs-out",
+    "when": "--backtest",
 }
 
 

@@ -1,86 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Who is really ahead of a job, when an array's task starts, and when a lead turns."""
 
+import functools
 import math
 
 import pytest
 
-from harness import Account, Tree, User
-from snapshots import DAY, NOW, Asker, associations, pending, snapshot
-
-HOUR = 3600
-ANA, BEN = 4, 5
-CPU, GPU, ALL = 0, 1, 2
-
-
-def tres(cpus, memory=1000, gpus=0):
-    return [cpus, memory, 0, 1, cpus, gpus]
-
-
-def job(number, cpus=8, minutes=60, memory=1000, gpus=0, **more):
-    """One of ana's, on one node. A lower number has a higher priority."""
-    shape = {"max_nodes": 1, "cpus": cpus, "cpus_per_task": cpus, "cpus_per_node": cpus,
-             "memory": {"mb": memory}, "gres": [{"name": "gpu", "count": gpus}] if gpus else []}
-    return pending(number, **{
-        "priority": 10**5 - number, "association": ANA, "account": "art", "cpus": cpus,
-        "time_limit": 60 * minutes, "tres": tres(cpus, memory, gpus), "shape": shape, **more,
-    })
-
-
-def running(number, node="c1", **more):
-    row = job(number, **{"state": "running", "start": NOW, "node_list": node, **more})
-    return {"billing": row["cpus"], **row, "placements": []}
-
-
-def array(tasks, number=100, **more):
-    return job(number, array_id=number, array_tasks=tasks, **more)
-
-
-def task(number, node="c1", **more):
-    return running(1000 + number, node, array_id=100, array_tasks=str(number), **more)
-
-
-def bens(number, **more):
-    return job(number, user="ben", account="bio", association=BEN, **more)
+from small_site import ALL, BEN, BUSY, GPU, HOUR, array, bens, job, running, small_site, task
+from snapshots import DAY, NOW
 
 
 @pytest.fixture
 def site(program):
-    """c1 and c2 have 8 CPUs, and g1 has 8 CPUs and 2 GPUs. Partition `all` has the three."""
-
-    def make(*jobs, drained=(), usage=(0, 0), limits=None, weights=None, settings=None, **parts):
-        nodes = [{"name": name, "tres": tres(8, 64000), "partitions": [CPU, ALL]}
-                 for name in ("c1", "c2")]
-        nodes.append({"name": "g1", "tres": tres(8, 64000, 2), "partitions": [GPU, ALL],
-                      "gres": [{"name": "gpu", "count": 2}]})
-        for node in nodes:
-            node["state"] = "drained" if node["name"] in drained else "up"
-            if held := [row["tres"] for row in jobs if row.get("node_list") == node["name"]]:
-                node["allocated"] = [sum(column) for column in zip(*held)]
-                for gres in node.get("gres", []):
-                    gres["allocated"] = node["allocated"][-1]
-        tree = Tree([Account("art"), Account("bio")],
-                    [User("ana", "art", usage=usage[0]), User("ben", "bio", usage=usage[1])])
-        members = {
-            "tres": ["cpu", "mem", "energy", "node", "billing", "gres/gpu"], "jobs": jobs,
-            "associations": associations(tree), "nodes": nodes, "reservations": [], "licences": [],
-            "partitions": [{"name": name, "rules": {}} for name in ("cpu", "gpu", "all")],
-            "qos": [{"name": "normal", "limits": limits or {}}], "has_all_limits": True,
-            "queue_rules": {"shared_nodes": [[ALL], [ALL], [CPU, GPU]]},
-            "config": [{"key": key, "value": value} for key, value in {
-                "AccountingStorageEnforce": "limits", "SelectType": "select/cons_tres",
-                "SelectTypeParameters": "CR_CPU_MEMORY",
-                "AccountingStorageType": "accounting_storage/slurmdbd",
-            }.items()],
-            **parts,
-        }
-        known = {key: value for key, value in members.items() if value is not None}
-        return Asker(program, snapshot(weights, settings, **known))
-
-    return make
-
-
-BUSY = [running(900, "c1"), running(901, "c2"), running(902, "g1")]
+    return functools.partial(small_site, program)
 
 
 def positions(ask):
@@ -195,10 +127,11 @@ def test_a_throttle_paces_an_array_that_has_not_begun(site):
     ]
 
 
-def test_behind_other_jobs_only_the_arrays_own_pace_is_told(site):
+def test_a_task_follows_the_jobs_that_are_ahead_of_its_array(site):
+    """After an hour ben's job and task 1 start, and then two tasks every hour."""
     ask = site(*BUSY, bens(1), array("1-50", expected_start=NOW + HOUR))
-    assert start(ask, "100_21") == (20, None)
-    assert "2 at a time, so it starts about 10 hours after the first" in ask.text("why", "100_21")
+    assert start(ask, "100_21") == (20, 11)
+    assert "at most 2 at a time, so it starts in about 11 hours" in ask.text("why", "100_21")
 
 
 def test_no_start_is_made_up(site):
@@ -207,7 +140,11 @@ def test_no_start_is_made_up(site):
     )
     cut = site(task(1), array("2,4,7,..."), drained=["c2"])
     assert start(cut, "100_90") == (3, None) and "at least 3" in cut.text("why", "100_90")
-    assert start(site(*BUSY, job(1, expected_start=NOW + 2 * HOUR)), 1) == (0, 2)
+
+
+def test_slurms_estimate_stands_in_only_where_there_is_no_plan(site):
+    jobs = *BUSY, job(1, expected_start=NOW + 2 * HOUR)
+    assert (start(site(*jobs), 1), start(site(*jobs, nodes=None), 1)) == ((0, 1), (0, 2))
 
 
 FAIR_SHARE = {"fair_share": 30000}

@@ -32,6 +32,7 @@ Bill bill_for(const Cluster& cluster, const submit::Prospect& prospect, std::uin
               .doubt = std::string{prospect.doubt},
               .tasks = std::max(tasks, 1U),
               .notes = prospect.notes};
+    bill.notes.insert(bill.notes.end(), prospect.price_notes.begin(), prospect.price_notes.end());
     if (job.partition != no_index) bill.partition = cluster.partitions[job.partition].name;
     if (job.qos != no_index) {
         bill.qos = cluster.qos[job.qos].name;

@@ -149,7 +149,29 @@ void add_bills(const Cluster& cluster, const std::vector<submit::Prospect>& pros
     }
 }
 
+std::vector<submit::Prospect> prospects_under(const Snapshot& snapshot, const Choice& choice,
+                                              const Submission& job, Index association,
+                                              const why::ObstacleFinder& finder) {
+    std::vector<submit::Prospect> all = submit::prospects_of(snapshot, job, association, finder);
+    if (association == no_index && lacks_account(snapshot, choice) &&
+        enforces_associations(snapshot)) {
+        for (submit::Prospect& prospect : all) {
+            prospect.obstacles = {choice.user + " has no account, and this cluster requires one"};
+        }
+    }
+    return all;
+}
+
 }  // namespace
+
+std::vector<submit::Prospect> prospects_for(const Snapshot& snapshot, Choice choice,
+                                            const Submission& job,
+                                            const why::ObstacleFinder& finder) {
+    choice.job = job;
+    Subject subject;
+    choose_association(snapshot, choice, partition_meant(snapshot, choice), subject);
+    return prospects_under(snapshot, choice, job, subject.association, finder);
+}
 
 bool shows_usage(const Snapshot& snapshot) {
     return snapshot.has_usage && std::ranges::any_of(snapshot.cluster.tree, &Association::is_user);
@@ -181,14 +203,9 @@ Subject find_subject(const Snapshot& snapshot, Choice choice) {
     }
     if (const auto& job = choice.job) {
         subject.notes.insert(subject.notes.begin(), job->notes.begin(), job->notes.end());
-        add_bills(cluster, submit::prospects_of(snapshot, *job, subject.association),
+        const why::ObstacleFinder finder{snapshot};
+        add_bills(cluster, prospects_under(snapshot, choice, *job, subject.association, finder),
                   job->array_size, subject);
-        if (subject.association == no_index && lacks_account(snapshot, choice) &&
-            enforces_associations(snapshot)) {
-            for (Bill& bill : subject.bills) {
-                bill.obstacles = {choice.user + " has no account, and this cluster requires one"};
-            }
-        }
     }
     subject.notes.insert(subject.notes.end(), snapshot.unseen.begin(), snapshot.unseen.end());
     return subject;

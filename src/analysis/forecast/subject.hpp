@@ -36,4 +36,9 @@ struct Subject {
 /// Throws `std::runtime_error` for what the source lacks, or if it leaves nothing to say.
 [[nodiscard]] Subject find_subject(const Snapshot& snapshot, Choice choice);
 
+/// What would become of `job` if the user of `choice` submitted it. Throws likewise.
+[[nodiscard]] std::vector<submit::Prospect> prospects_for(const Snapshot& snapshot, Choice choice,
+                                                          const Submission& job,
+                                                          const why::ObstacleFinder& finder);
+
 }  // namespace fairway::forecast

@@ -10,7 +10,6 @@
 #include "analysis/submit/association.hpp"
 #include "analysis/submit/refusals.hpp"
 #include "analysis/submit/shape.hpp"
-#include "analysis/why/obstacles/finder.hpp"
 #include "base/closest_name.hpp"
 #include "base/wording.hpp"
 #include "report/private_data.hpp"
@@ -74,8 +73,11 @@ std::string_view doubt_about(const Snapshot& snapshot, const Submission& job,
 
 class Prospector {
 public:
-    explicit Prospector(const Snapshot& snapshot)
-        : snapshot_(snapshot), cluster_(snapshot.cluster), fitter_(snapshot), finder_(snapshot) {}
+    Prospector(const Snapshot& snapshot, const why::ObstacleFinder& finder)
+        : snapshot_(snapshot),
+          cluster_(snapshot.cluster),
+          fitter_(finder.fitter()),
+          finder_(finder) {}
 
     Prospect submitted(const Submission& job, Index association, const Placement& placement) {
         ShapedJob shaped = shape_in(snapshot_, job, placement.partition);
@@ -178,7 +180,7 @@ private:
             prospect.doubt = "a job that seems too large for the partition's nodes";
         }
         if (!fit.never && prospect.allocations.front().node.empty()) {
-            prospect.notes.emplace_back(
+            prospect.price_notes.emplace_back(
                 "The source shows no node that fits, so the price is for the partition's average "
                 "node, without rounding to whole cores.");
         }
@@ -219,6 +221,9 @@ private:
         const auto note = [&](bool applies, std::string_view sentence) {
             if (applies) prospect.notes.emplace_back(sentence);
         };
+        const auto note_price = [&](bool applies, std::string_view sentence) {
+            if (applies) prospect.price_notes.emplace_back(sentence);
+        };
         const bool knows_qos = placed.qos != no_index && cluster_.qos[placed.qos].defined;
         note(!knows_qos && has_database(snapshot_),
              "The source does not show the job's QOS, whose UsageFactor and limits are left out.");
@@ -228,15 +233,17 @@ private:
         note(!snapshot_.setting("JobSubmitPlugins").empty() ||
                  !snapshot_.setting("CliFilterPlugins").empty(),
              "The site has a plugin that may change or refuse a job as it is submitted.");
-        note(placed.partition == no_index,
-             "The source does not show the job's partition, so it is billed by its CPUs alone, and "
-             "the real price may differ.");
+        note_price(
+            placed.partition == no_index,
+            "The source does not show the job's partition, so it is billed by its CPUs alone, and "
+            "the real price may differ.");
         if (placed.partition == no_index) return;
         const Partition& partition = cluster_.partitions[placed.partition];
         note(partition.qos != no_index && !cluster_.qos[partition.qos].defined,
              "The source does not show the limits of the partition's QOS.");
-        note(!partition.billing_weights.empty() && !snapshot_.knows("PriorityFlags"),
-             "The source does not give PriorityFlags; under MAX_TRES the price would be lower.");
+        note_price(
+            !partition.billing_weights.empty() && !snapshot_.knows("PriorityFlags"),
+            "The source does not give PriorityFlags; under MAX_TRES the price would be lower.");
         const auto& rules = partition.rules;
         note(rules && !rules->accepts_jobs, "The partition takes no new jobs at present.");
         note(rules && !rules->allow_groups.empty(), "Not checked: the partition's AllowGroups.");
@@ -245,21 +252,23 @@ private:
         const std::string select = lower_case(rules && !rules->select_parameters.empty()
                                                   ? std::string_view{rules->select_parameters}
                                                   : snapshot_.setting("SelectTypeParameters"));
-        note(select.find("cr_socket") != std::string::npos,
-             "Under CR_Socket the job is billed for every socket that it touches, so for more CPUs "
-             "than these unless they fill their sockets.");
+        note_price(
+            select.find("cr_socket") != std::string::npos,
+            "Under CR_Socket the job is billed for every socket that it touches, so for more CPUs "
+            "than these unless they fill their sockets.");
         for (const GresRequest& gres : job.gres) {
-            note(!is_among("gres/" + gres.name, cluster_.tres) &&
-                     !is_among("gres/" + gres.name + ':' + gres.type, cluster_.tres),
-                 fmt::format("The source has no TRES for '{}', so it adds nothing to the bill.",
-                             gres.name));
+            note_price(
+                !is_among("gres/" + gres.name, cluster_.tres) &&
+                    !is_among("gres/" + gres.name + ':' + gres.type, cluster_.tres),
+                fmt::format("The source has no TRES for '{}', so it adds nothing to the bill.",
+                            gres.name));
         }
     }
 
     const Snapshot& snapshot_;
     const Cluster& cluster_;
-    NodeFitter fitter_;
-    why::ObstacleFinder finder_;
+    const NodeFitter& fitter_;
+    const why::ObstacleFinder& finder_;
 };
 
 }  // namespace
@@ -284,8 +293,8 @@ std::vector<Index> partitions_of(const Snapshot& snapshot, const Submission& job
 }
 
 std::vector<Prospect> prospects_of(const Snapshot& snapshot, const Submission& job,
-                                   Index association) {
-    Prospector prospector{snapshot};
+                                   Index association, const why::ObstacleFinder& finder) {
+    Prospector prospector{snapshot, finder};
     std::vector<Prospect> all;
     for (const Index partition : partitions_of(snapshot, job)) {
         for (const Index qos : qos_of(snapshot.cluster, job, association)) {
@@ -296,7 +305,8 @@ std::vector<Prospect> prospects_of(const Snapshot& snapshot, const Submission& j
 }
 
 std::vector<Prospect> prospects_of(const Snapshot& snapshot, const JobRecord& job) {
-    Prospector prospector{snapshot};
+    const why::ObstacleFinder finder{snapshot};
+    Prospector prospector{snapshot, finder};
     std::vector<Prospect> all;
     all.reserve(job.placements.size());
     for (const Placement& placement : job.placements) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/submit/allocation.hpp"
+#include "analysis/why/obstacles/finder.hpp"
 
 namespace fairway::submit {
 
@@ -22,6 +23,8 @@ struct Prospect {
     std::string_view doubt;
     /// What Slurm would change, or what had to be assumed, as sentences.
     std::vector<std::string> notes;
+    /// The same, where it bears only on its price.
+    std::vector<std::string> price_notes;
 };
 
 /// The partitions that the job names, or the one that it would get; `no_index` for one that the
@@ -30,7 +33,8 @@ struct Prospect {
 
 /// `association` may be `no_index`. Throws as `partitions_of` and `shape_in` do, also for a QOS.
 [[nodiscard]] std::vector<Prospect> prospects_of(const Snapshot& snapshot, const Submission& job,
-                                                 Index association);
+                                                 Index association,
+                                                 const why::ObstacleFinder& finder);
 
 /// The same for a pending job.
 [[nodiscard]] std::vector<Prospect> prospects_of(const Snapshot& snapshot, const JobRecord& job);

@@ -127,11 +127,12 @@ void explain_lead(const Inquiry& inquiry, Decider decider, const JobAnswer& lead
 }  // namespace
 
 ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
-                              const JobRecord& second) {
+                              const JobRecord& second, const when::Start& first_start,
+                              const when::Start& second_start) {
     const auto [own, other] = entries_to_compare(inquiry.queue, first, second);
     ComparisonAnswer answer;
-    answer.first = explain_job(inquiry, first, own);
-    answer.second = explain_job(inquiry, second, other);
+    answer.first = explain_job(inquiry, first, own, {}, &first_start);
+    answer.second = explain_job(inquiry, second, other, {}, &second_start);
     if (own == nullptr || other == nullptr || own->wait == WaitKind::held ||
         other->wait == WaitKind::held) {
         answer.verdict = answer.first.verdict + " " + answer.second.verdict;

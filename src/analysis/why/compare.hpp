@@ -23,6 +23,7 @@ struct ComparisonAnswer : Answer {
 
 /// Compares them in a partition that both asked for, if there is one.
 [[nodiscard]] ComparisonAnswer compare_jobs(const Inquiry& inquiry, const JobRecord& first,
-                                            const JobRecord& second);
+                                            const JobRecord& second, const when::Start& first_start,
+                                            const when::Start& second_start);
 
 }  // namespace fairway::why

@@ -7,6 +7,8 @@
 #include <array>
 #include <stdexcept>
 
+#include "analysis/when/task_room.hpp"
+#include "analysis/when/words.hpp"
 #include "analysis/why/obstacles/limit.hpp"
 #include "analysis/why/obstacles/waiting.hpp"
 #include "analysis/why/suggestions/suggestions.hpp"
@@ -109,40 +111,44 @@ public:
           own_(diagnose(inquiry, rivals_, entry)) {}
 
     void explain(std::optional<std::uint32_t> task) {
-        find_start(task);
+        const std::string among_tasks = place_in_array(task);
         const std::vector<const JobRecord*> parts = finder_.parts_of(job_);
         const Diagnosis lead = diagnose_part(*parts.front());
         answer_.stuck = finder_.is_stuck(job_, *entry_.placement);
         answer_.obstacles = lead.obstacles;
-        if (answer_.start.after) {
-            answer_.obstacles.front().figures.emplace_back(
-                "start", to_epoch(inquiry_.snapshot.taken + *answer_.start.after));
-        }
+        add_start_figure(answer_.obstacles.front());
         const std::string label =
             task ? fmt::format("{}_{}", job_.array_id, *task) : job_label(*parts.front());
-        const PartialVerdict verdict = verdict_of(inquiry_, lead, label, answer_.start.clause);
+        const PartialVerdict verdict = verdict_of(inquiry_, lead, label, among_tasks);
         answer_.verdict = verdict.verdict;
         answer_.never = verdict.never;
         back_up(lead);
         if (job_.het_id != 0) explain_parts(parts);
         explain_placements();
         explain_place_in_queue();
+        explain_start();
         explain_history(lead);
         find_limit();
         gather_suggestions(lead);
     }
 
 private:
-    void find_start(std::optional<std::uint32_t> task) {
+    /// "198 pending tasks of its array go before it, at most 1 at a time, so it starts in about 199
+    /// hours (8 days 7 hours)". Empty unless it is a task that waits only for room.
+    std::string place_in_array(std::optional<std::uint32_t> task) {
         const auto is_paced = [](const Obstacle& each) {
             return !each.never &&
                    (each.kind == ObstacleKind::array_throttle || each.kind == ObstacleKind::limit ||
                     each.kind == ObstacleKind::resources);
         };
-        if (!own_.turn && !std::ranges::all_of(own_.obstacles, is_paced)) return;
-        answer_.start =
-            estimate_start(inquiry_, entry_, own_.turn ? &own_.turn->ahead : nullptr, task);
-        own_.follows_tasks = answer_.start.tasks_before > 0;
+        const std::vector<TaskRange> ranges = task_ranges(job_);
+        if (job_.array_id == 0 || ranges.empty()) return {};
+        if (!own_.turn && !std::ranges::all_of(own_.obstacles, is_paced)) return {};
+        const std::uint32_t number = task.value_or(ranges.front().first);
+        const std::uint32_t before =
+            when::tasks_before(*finder_.related().array(job_.array_id), number);
+        answer_.tasks_before = before;
+        own_.follows_tasks = before > 0;
         Obstacle& first = own_.obstacles.front();
         if (own_.follows_tasks &&
             (first.kind == ObstacleKind::none || first.kind == ObstacleKind::unknown)) {
@@ -150,6 +156,30 @@ private:
                      .text = "it waits its turn",
                      .job = &job_,
                      .partition = first.partition};
+        }
+        return tasks_clause(before, when::is_listed(job_, number));
+    }
+
+    [[nodiscard]] std::string tasks_clause(std::uint32_t before, bool is_exact) const {
+        std::string clause;
+        if (before > 0) {
+            clause = fmt::format("{}{} of its array {} before it", is_exact ? "" : "at least ",
+                                 counted(before, "pending task"), before == 1 ? "goes" : "go");
+            const auto places = when::tasks_at_once(inquiry_, job_, *entry_.placement);
+            if (places && *places > 0 && before >= *places)
+                clause += fmt::format(", at most {} at a time", grouped(*places));
+        }
+        const Seconds wait = answer_.start.likely - inquiry_.snapshot.taken;
+        if (!answer_.start.is_known() || wait <= Seconds{0}) return clause;
+        return fmt::format("{}{}it starts in about {}", clause, before > 0 ? ", so " : "",
+                           when::roughly(wait));
+    }
+
+    /// The `start` of a reservation or a window is that reservation's own.
+    void add_start_figure(Obstacle& first) const {
+        if (answer_.start.is_known() && first.kind != ObstacleKind::reservation &&
+            first.kind != ObstacleKind::window) {
+            first.figures.emplace_back("start", to_epoch(answer_.start.likely));
         }
     }
 
@@ -228,7 +258,14 @@ private:
                    own_.first().kind != ObstacleKind::unknown) {
             answer_.add("A higher priority would not start it.");
         }
-        answer_.add(answer_.start.sentence);
+    }
+
+    void explain_start() {
+        const when::Start& start = answer_.start;
+        if (!start.is_coming()) return;
+        const Time now = inquiry_.snapshot.taken;
+        answer_.add(fmt::format("It {}.", when::start_predicate(start, now)));
+        answer_.add(when::basis_sentence(start, now));
     }
 
     void explain_history(const Diagnosis& lead) {
@@ -316,7 +353,7 @@ const QueueEntry* best_entry(const Inquiry& inquiry, const JobRecord& job) {
 }
 
 JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueEntry* entry,
-                      std::optional<std::uint32_t> task) {
+                      std::optional<std::uint32_t> task, const when::Start* start) {
     JobAnswer answer;
     answer.job = &job;
     answer.entry = entry;
@@ -328,6 +365,7 @@ JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job, const QueueE
         answer.breakdown.priority = job.priority;
         return answer;
     }
+    if (start != nullptr) answer.start = *start;
     JobExplainer{inquiry, *entry, answer}.explain(task);
     answer.breakdown = break_down(inquiry, *entry, Causes::wanted);
     return answer;

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "analysis/queue/job_names.hpp"
+#include "analysis/when/start.hpp"
 #include "analysis/why/inquiry.hpp"
-#include "analysis/why/rivals/start.hpp"
 #include "analysis/why/rivals/turn.hpp"
 
 namespace fairway::why {
@@ -46,7 +46,9 @@ struct JobAnswer : Answer {
     std::optional<Breach> limit;
     /// How long until it has passed the jobs ahead; empty if it never does, or that is unknown.
     std::optional<Seconds> first_after;
-    StartEstimate start;
+    /// The pending tasks of its array that go before it.
+    std::uint32_t tasks_before = 0;
+    when::Start start;
     Breakdown breakdown;
 };
 
@@ -59,9 +61,10 @@ struct JobAnswer : Answer {
 [[nodiscard]] const QueueEntry* best_entry(const Inquiry& inquiry, const JobRecord& job);
 
 /// `entry` is one of `job`'s, or null if it runs. `task` is the array task that was asked about.
+/// The answer tells of `start` if that is given.
 [[nodiscard]] JobAnswer explain_job(const Inquiry& inquiry, const JobRecord& job,
-                                    const QueueEntry* entry,
-                                    std::optional<std::uint32_t> task = {});
+                                    const QueueEntry* entry, std::optional<std::uint32_t> task = {},
+                                    const when::Start* start = nullptr);
 
 /// Whatever part of the priority the policy does not account for becomes a term that says so.
 [[nodiscard]] Breakdown break_down(const Inquiry& inquiry, const QueueEntry& entry, Causes causes);

@@ -47,19 +47,6 @@ bool passes_filter(const Cluster& cluster, const QueueEntry& entry, const QueueF
            admits_any(filter.jobs, [&](const JobName& name) { return name.matches(job); });
 }
 
-/// The finder's cause, or else the jobs ahead.
-Cause cause_of(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry) {
-    Cause cause = inquiry.finder.cause(*entry.job, *entry.placement);
-    if (cause.stuck || cause.kind == ObstacleKind::resources) return cause;
-    if (rivals.position_of(entry) > 1) {
-        cause.kind = ObstacleKind::priority;
-    } else if (last_resort(inquiry.snapshot, *entry.job).kind == ObstacleKind::unknown) {
-        cause.kind = ObstacleKind::unknown;
-    }
-    cause.heading = heading_of(inquiry.cluster, Obstacle{.kind = cause.kind});
-    return cause;
-}
-
 std::vector<std::string> advantages_of(const QueueOrder& queue, const QueueEntry& entry,
                                        std::uint32_t lowest_tier) {
     std::vector<std::string> advantages;
@@ -71,6 +58,18 @@ std::vector<std::string> advantages_of(const QueueOrder& queue, const QueueEntry
 }
 
 }  // namespace
+
+Cause cause_of(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry) {
+    Cause cause = inquiry.finder.cause(*entry.job, *entry.placement);
+    if (cause.stuck || cause.kind == ObstacleKind::resources) return cause;
+    if (rivals.position_of(entry) > 1) {
+        cause.kind = ObstacleKind::priority;
+    } else if (last_resort(inquiry.snapshot, *entry.job).kind == ObstacleKind::unknown) {
+        cause.kind = ObstacleKind::unknown;
+    }
+    cause.heading = heading_of(inquiry.cluster, Obstacle{.kind = cause.kind});
+    return cause;
+}
 
 QueueListing list_queue(const Inquiry& inquiry, const QueueFilter& filter) {
     require_known_names(inquiry.snapshot, filter);

@@ -39,6 +39,8 @@ struct QueueRow {
     std::vector<Term> terms;
     /// The first in slurmctld's order.
     std::optional<Breach> limit;
+    /// Of the job, in whichever partition; unset unless it was asked for.
+    std::optional<when::Start> start;
 };
 
 struct QueueListing {
@@ -56,6 +58,9 @@ struct PendingGroup {
     /// With each task of an array.
     std::uint64_t count = 0;
 };
+
+/// The finder's cause, or else the jobs ahead.
+[[nodiscard]] Cause cause_of(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entry);
 
 /// Positions stay those of the whole queue. Throws `std::runtime_error`, with a suggestion, for a
 /// user, account, partition or QOS that does not exist.

@@ -2,7 +2,6 @@
 #include "analysis/forecast/forecast.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,9 +10,9 @@
 #include "base/duration.hpp"
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
+#include "cli/new_job.hpp"
 #include "cli/options.hpp"
 #include "formats/sbatch/submission.hpp"
-#include "sources/host_names.hpp"
 #include "sources/source.hpp"
 
 namespace fairway::cli {
@@ -24,11 +23,6 @@ Seconds time_given(const char* option, const std::string& text) {
     if (const auto time = parse_slurm_time(text)) return *time;
     throw UsageError(fmt::format("{} takes MINUTES, HOURS:MINUTES:SECONDS or DAYS-HOURS, not '{}'",
                                  option, text));
-}
-
-std::string caller_of(const Snapshot& snapshot) {
-    if (!snapshot.caller.empty()) return snapshot.caller;
-    return name_of_user(getuid()).value_or(std::to_string(getuid()));
 }
 
 class ForecastCommand final : public Command {
@@ -67,7 +61,7 @@ public:
             load_snapshot(source_, {.jobs = true, .resources = choice_.job || choice_.job_id});
         if (half_life_) take_half_life();
         if (choice_.user.empty() && !choice_.job_id) {
-            choice_.user = caller_of(snapshot_);
+            choice_.user = submitter_of(snapshot_);
             choice_.is_caller = true;
         }
         forecast::Subject subject = forecast::find_subject(snapshot_, choice_);
@@ -90,12 +84,7 @@ private:
 
     void read_job() {
         const bool describes_job = cpus_ || line_.describes_job();
-        if (!line_.script.empty() && line_.script.front() == "-" && source_.from == "-") {
-            throw UsageError("only one of the script and --from can be standard input");
-        }
-        // This shell's variables say nothing about another user's job, or another cluster's.
-        const bool is_own = source_.from.empty() && choice_.user.empty();
-        Submission job = sbatch::read_submission(line_, describes_job && is_own);
+        Submission job = cli::read_job(line_, describes_job && choice_.user.empty(), source_);
         choice_.account = job.account;
         if (choice_.job_id && (describes_job || !choice_.user.empty() || !job.account.empty())) {
             throw UsageError("--job gives the user, the account and the job; leave the others out");
@@ -106,7 +95,6 @@ private:
             }
             job.tasks = *cpus_;
         }
-        if (source_.from.empty() && source_.cluster.empty()) source_.cluster = job.clusters;
         if (describes_job) choice_.job = std::move(job);
     }
 

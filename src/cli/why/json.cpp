@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/why/obstacles/limit.hpp"
+#include "cli/when/starts.hpp"
 #include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
 
@@ -108,8 +109,10 @@ Json job_json(const Snapshot& snapshot, const why::JobAnswer& answer) {
     }
     job["jobs_ahead"] = answer.ahead;
     job["first_after_seconds"] = or_null(answer.first_after);
-    job["tasks_before"] = answer.start.tasks_before;
-    job["starts_after_seconds"] = or_null(answer.start.after);
+    job["tasks_before"] = answer.tasks_before;
+    job["starts_after_seconds"] =
+        answer.start.is_known() ? Json((answer.start.likely - snapshot.taken).count()) : Json();
+    job["start"] = answer.entry != nullptr ? start_json(answer.start) : Json();
     job["limit"] = limit_json(snapshot, answer.limit);
     add_diagnosis(snapshot, answer, job);
     job["terms"] = terms_json(answer.breakdown.terms, Causes::wanted);
@@ -121,17 +124,21 @@ Json job_json(const Snapshot& snapshot, const why::JobAnswer& answer) {
 }  // namespace
 }  // namespace why_json
 
-void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer) {
+void print_as_json(const when::Estimator& estimator, const why::JobAnswer& answer) {
+    const why::Inquiry& inquiry = estimator.inquiry();
     Json report = heading(inquiry, answer);
+    add_estimator_json(estimator, report);
     report["job"] = why_json::job_json(inquiry.snapshot, answer);
     print_json(std::move(report));
 }
 
-void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer) {
+void print_as_json(const when::Estimator& estimator, const why::ComparisonAnswer& answer) {
+    const why::Inquiry& inquiry = estimator.inquiry();
     // In the order of `Decider`.
     constexpr std::array deciders{"expedited", "preemption",  "reservation", "tier",
                                   "priority",  "submit_time", "job_id"};
     Json report = heading(inquiry, answer);
+    add_estimator_json(estimator, report);
     report["leader"] = nullptr;
     report["decided_by"] = nullptr;
     if (const auto& precedence = answer.precedence) {
@@ -149,8 +156,10 @@ void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& ans
     print_json(std::move(report));
 }
 
-void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing) {
+void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing,
+                   const when::Estimator* estimator) {
     Json report = heading(inquiry);
+    if (estimator != nullptr) add_estimator_json(*estimator, report);
     report["notes"] = why::queue_notes(inquiry);
     report["length"] = listing.length;
     Json& jobs = report["jobs"] = Json::array();
@@ -161,6 +170,7 @@ void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing
         job["cause"] = row.cause.heading;
         job["never"] = row.cause.never;
         job["before_priority"] = row.advantages;
+        if (row.start) job["start"] = start_json(*row.start);
         if (row.limit) job["limit"] = why_json::limit_json(inquiry.snapshot, row.limit);
         job["terms"] = terms_json(row.terms, Causes::left_out);
     }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/wording.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/table.hpp"
+#include "cli/when/starts.hpp"
 #include "cli/why/report.hpp"
 
 namespace fairway::cli {
@@ -26,6 +28,8 @@ public:
         add_list(app, "-n,--name", filter_.names, "Only jobs with these names")->type_name("NAMES");
         add_list(app, "-R,--reservation", filter_.reservations, "Only in these reservations")
             ->type_name("NAMES");
+        CLI::Option* const start = app.add_flag("--start", start_, "Add when each job will start");
+        add_model_option(app, model_)->needs(start);
         app.add_flag("--noheader", no_header_, "Leave out the headings");
         add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
@@ -36,19 +40,37 @@ public:
         const Snapshot snapshot = load_with_jobs(source_);
         if (mine_) filter_.me = caller_of(snapshot);
         const why::Inquiry inquiry{snapshot};
-        const why::QueueListing listing = why::list_queue(inquiry, filter_);
+        why::QueueListing listing = why::list_queue(inquiry, filter_);
+        std::optional<when::Estimator> estimator;
+        if (start_)
+            add_starts(estimator.emplace(inquiry, model_for(model_, snapshot)), listing.rows);
+        const when::Estimator* const starts = estimator ? &*estimator : nullptr;
         if (json_) {
-            print_as_json(inquiry, listing);
+            print_as_json(inquiry, listing, starts);
             return exit_fine;
         }
-        print(table_of(snapshot.cluster, listing.rows).text(!no_header_));
+        print(table_of(snapshot.cluster, listing.rows, starts).text(!no_header_));
         // On standard error, so that every line of the table stays a job.
         for (const std::string& note : why::queue_notes(inquiry)) print_message(note);
+        if (estimator && !listing.rows.empty()) {
+            print_message(start_legend(*estimator));
+            for (const std::string& note : estimator->notes()) print_message(note);
+        }
         for (const std::string& gap : snapshot.unseen) print_message(gap);
         return exit_fine;
     }
 
 private:
+    static void add_starts(when::Estimator& estimator, std::vector<why::QueueRow>& rows) {
+        report_model_trouble(estimator);
+        std::vector<const JobRecord*> jobs;
+        jobs.reserve(rows.size());
+        for (const why::QueueRow& row : rows) jobs.push_back(row.entry->job);
+        std::vector<when::Waiter> waiters = estimator.queued(jobs, 1);
+        for (std::size_t at = 0; at < rows.size(); ++at)
+            rows[at].start = std::move(waiters[at].start.first);
+    }
+
     static std::string main_terms(const std::vector<Term>& terms) {
         std::size_t room = 3;
         std::string text;
@@ -60,14 +82,19 @@ private:
         return text;
     }
 
-    static Table table_of(const Cluster& cluster, const std::vector<why::QueueRow>& rows) {
+    static Table table_of(const Cluster& cluster, const std::vector<why::QueueRow>& rows,
+                          const when::Estimator* estimator) {
         const bool any_advantage = std::any_of(rows.begin(), rows.end(),
                                                [](auto& row) { return !row.advantages.empty(); });
         std::vector<Column> columns{
             {"POS", Align::right},      {"JOBID"}, {"USER"}, {"ACCOUNT"}, {"PARTITION"}, {"QOS"},
             {"PRIORITY", Align::right}, {"REASON"}};
         if (any_advantage) columns.push_back({"BEFORE PRIORITY"});
-        columns.push_back({"MAIN TERMS"});
+        if (estimator != nullptr) {
+            add_start_columns(*estimator, columns);
+        } else {
+            columns.push_back({"MAIN TERMS"});
+        }
         columns.push_back({"TURN", Align::right});
         columns.push_back({"CAUSE"});
         Table table{std::move(columns)};
@@ -90,7 +117,11 @@ private:
                 std::to_string(entry->placement->priority),
                 or_dash(job.reason)};
             if (any_advantage) cells.push_back(or_dash(listed(row.advantages)));
-            cells.push_back(or_dash(main_terms(row.terms)));
+            if (row.start) {
+                add_start_cells(*estimator, *row.start, cells);
+            } else {
+                cells.push_back(or_dash(main_terms(row.terms)));
+            }
             cells.push_back(number(row.position_among_rivals));
             cells.push_back(cause_cell(row.cause));
             table.add(std::move(cells), row.cause.never        ? Style::red
@@ -104,7 +135,9 @@ private:
     why::QueueFilter filter_;
     std::vector<std::string> jobs_;
     Source source_;
+    std::string model_;
     bool mine_ = false;
+    bool start_ = false;
     bool no_header_ = false;
     bool json_ = false;
 };
@@ -113,7 +146,7 @@ const Registration queue_registration{{
     .name = "queue",
     .summary = "List pending jobs in the order in which the scheduler considers them",
     .examples = "fairway queue\n"
-                "fairway queue --me\n"
+                "fairway queue --me --start\n"
                 "fairway queue -p gpu -A lab1,lab2 --json\n",
     .make = make_command<QueueCommand>,
 }};

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/when/estimator.hpp"
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
 #include "cli/terminal.hpp"
@@ -25,9 +26,11 @@ namespace fairway::cli {
 void print_as_text(const why::Inquiry& inquiry, const why::JobAnswer& answer);
 void print_as_text(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
 
-void print_as_json(const why::Inquiry& inquiry, const why::JobAnswer& answer);
-void print_as_json(const why::Inquiry& inquiry, const why::ComparisonAnswer& answer);
-void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing);
+void print_as_json(const when::Estimator& estimator, const why::JobAnswer& answer);
+void print_as_json(const when::Estimator& estimator, const why::ComparisonAnswer& answer);
+/// `estimator` is null unless the rows have their starts.
+void print_as_json(const why::Inquiry& inquiry, const why::QueueListing& listing,
+                   const when::Estimator* estimator);
 
 /// A person's pending jobs, to follow their standing.
 void print_pending(const std::string& user, const std::vector<why::PendingGroup>& groups);

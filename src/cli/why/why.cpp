@@ -2,8 +2,10 @@
 #include <optional>
 #include <stdexcept>
 
+#include "analysis/when/answer.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
+#include "cli/when/starts.hpp"
 #include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
 #include "cli/why/standing.hpp"
@@ -24,6 +26,7 @@ public:
         add_list(app, "-A,--account", people_.accounts,
                  "Explain these accounts, or take each person in them")
             ->type_name("NAMES");
+        add_model_option(app, model_);
         add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
     }
@@ -41,11 +44,12 @@ public:
     }
 
 private:
-    void show(const why::Inquiry& inquiry, const auto& answer) const {
+    void show(const when::Estimator& estimator, const auto& answer) const {
+        report_model_trouble(estimator);
         if (json_) {
-            print_as_json(inquiry, answer);
+            print_as_json(estimator, answer);
         } else {
-            print_as_text(inquiry, answer);
+            print_as_text(estimator.inquiry(), answer);
         }
     }
 
@@ -56,10 +60,15 @@ private:
         const why::Inquiry inquiry{snapshot};
         const JobRecord& job = why::find_job(inquiry, name, *job_);
         const JobRecord& other = other_ ? why::find_job(inquiry, other_name, *other_) : job;
+        when::Estimator estimator{inquiry, model_for(model_, snapshot)};
         if (&other == &job) {
-            show(inquiry, why::explain_job(inquiry, job, why::best_entry(inquiry, job), name.task));
+            const when::Start start = estimator.of_task(job, name.task);
+            show(estimator,
+                 why::explain_job(inquiry, job, why::best_entry(inquiry, job), name.task, &start));
         } else {
-            show(inquiry, why::compare_jobs(inquiry, job, other));
+            const std::vector<when::Row> rows =
+                when::rows_of(estimator, {{name, &job}, {other_name, &other}});
+            show(estimator, why::compare_jobs(inquiry, job, other, rows[0].start, rows[1].start));
         }
     }
 
@@ -100,6 +109,7 @@ private:
     std::optional<std::string> job_;
     std::optional<std::string> other_;
     StandingQuestion people_;
+    std::string model_;
     Source source_;
     bool json_ = false;
 };

@@ -12,6 +12,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "config/slurm_values.hpp"
+#include "formats/sbatch/moment.hpp"
 #include "model/credentials.hpp"
 #include "model/resources/hostlist.hpp"
 
@@ -171,6 +172,19 @@ void set_hint(Submission& job, Text text) {
     job.threads_per_core = equal_ignoring_case(text, "multithread") ? 0 : 1;
 }
 
+template <auto member>
+void set_moment(Submission& job, Text text) {
+    if (!parse_moment(text, no_time)) refuse(text, "such as now+2hours, 16:00 or 2027-01-20T12:00");
+    job.*member = text;
+}
+
+void set_nice(Submission& job, Text text) {
+    constexpr std::int32_t usual = 100;
+    const auto nice = text.empty() ? usual : parse_number<std::int32_t>(text);
+    if (!nice) refuse(text, "a whole number");
+    job.nice = *nice;
+}
+
 /// Such as "0-15:4,20%2". An index that is named twice counts once.
 void set_array(Submission& job, Text text) {
     const auto number = [&](Text digits) {
@@ -181,7 +195,7 @@ void set_array(Submission& job, Text text) {
         return *index;
     };
     const std::size_t percent = text.find('%');
-    if (percent != Text::npos) number(text.substr(percent + 1));
+    job.array_throttle = percent != Text::npos ? number(text.substr(percent + 1)) : 0;
     std::vector<bool> named;
     std::size_t mentions = 0;
     job.array_size = 0;
@@ -211,11 +225,14 @@ std::vector<Option> options_that_count() {
     return {
         {"account", 'A', required, set_text<&S::account>, "SBATCH_ACCOUNT"},
         {"array", 'a', required, set_array, "SBATCH_ARRAY_INX"},
+        {"begin", 'b', required, set_moment<&S::begin>},
         {"cluster", 0, required, set_text<&S::clusters>},
         {"clusters", 'M', required, set_text<&S::clusters>, "SBATCH_CLUSTERS"},
         {"constraint", 'C', required, set_text<&S::features>, "SBATCH_CONSTRAINT"},
         {"cpus-per-gpu", 0, required, set_count<&S::cpus_per_gpu>, "SBATCH_CPUS_PER_GPU"},
         {"cpus-per-task", 'c', required, set_count<&S::cpus_per_task>},
+        {"deadline", 0, required, set_moment<&S::deadline>},
+        {"dependency", 'd', required, set_text<&S::dependency>},
         {"exclude", 'x', required, set_hosts<&S::excluded_nodes>},
         {"exclusive", 0, optional, set_exclusive, "SBATCH_EXCLUSIVE"},
         {"gpus", 'G', required, set_gpus<GresPer::job>, "SBATCH_GPUS"},
@@ -224,11 +241,14 @@ std::vector<Option> options_that_count() {
         {"gpus-per-task", 0, required, set_gpus<GresPer::task>, "SBATCH_GPUS_PER_TASK"},
         {"gres", 0, required, set_gres, "SBATCH_GRES"},
         {"hint", 0, required, set_hint, "SBATCH_HINT"},
+        {"hold", 'H', none, set_flag<&S::held>},
+        {"job-name", 'J', required, set_text<&S::name>},
         {"licenses", 'L', required, set_text<&S::licences>},
         {"mem", 0, required, set_memory<MemoryPer::node>, "SBATCH_MEM_PER_NODE"},
         {"mem-per-cpu", 0, required, set_memory<MemoryPer::cpu>, "SBATCH_MEM_PER_CPU"},
         {"mem-per-gpu", 0, required, set_memory<MemoryPer::gpu>, "SBATCH_MEM_PER_GPU"},
         {"mincpus", 0, required, set_count<&S::min_cpus_per_node>},
+        {"nice", 0, optional, set_nice},
         {"nodelist", 'w', required, set_hosts<&S::required_nodes>},
         {"nodes", 'N', required, set_nodes},
         {"ntasks", 'n', required, set_count<&S::tasks, most_tasks>},
@@ -275,17 +295,17 @@ const std::vector<Option>& options() {
                   /*is_left_out=*/true);
         add_plain(all, Argument::none, "spread-job", /*is_left_out=*/true);
         add_plain(all, Argument::required,
-                  "acctg-freq batch begin/b chdir/D cluster-constraint comment container "
-                  "container-id container-type context cpu-freq deadline delay-boot dependency/d "
+                  "acctg-freq batch chdir/D cluster-constraint comment container "
+                  "container-id container-type context cpu-freq delay-boot "
                   "distribution/m error/e export export-file extra gid gpu-bind gpu-freq "
-                  "gres-flags input/i job-name/J kill-on-invalid-dep mail-type mail-user mcs-label "
+                  "gres-flags input/i kill-on-invalid-dep mail-type mail-user mcs-label "
                   "mem-bind mem-update network open-mode output/o power priority profile signal "
                   "switches tres-bind wait-all-nodes wckey wrap");
         add_plain(all, Argument::none,
-                  "consolidate-segments contiguous external hold/H ignore-pbs no-requeue parsable "
+                  "consolidate-segments contiguous external ignore-pbs no-requeue parsable "
                   "quiet/Q reboot requeue spread-segments stepmgr test-only verbose/v wait/W");
         add_plain(all, Argument::optional,
-                  "get-user-env nice no-kill/k oom-kill-step propagate resv-ports");
+                  "get-user-env no-kill/k oom-kill-step propagate resv-ports");
         return all;
     }();
     return table;

@@ -17,7 +17,7 @@ struct Option {
     /// 0 if it has no short form.
     char letter = 0;
     Argument argument = Argument::required;
-    /// Null if it changes neither what a job gets nor where it may run. Throws
+    /// Null if it changes neither what a job gets nor where or when it runs. Throws
     /// `std::invalid_argument` with a cause and cure that lack the option's name.
     void (*set)(Submission& job, std::string_view value) = nullptr;
     /// The variable of the environment that sets it too, if any.

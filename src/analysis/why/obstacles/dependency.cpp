@@ -33,16 +33,6 @@ std::string remaining_terms(const JobRecord& job, std::size_t dropped) {
     return rest;
 }
 
-/// A singleton waits for those of them that run or have a lower id. The one just before it stands
-/// for the earlier ones, as it is nearly always a singleton too.
-std::vector<const JobRecord*> singleton_targets(const JobRecord& job, RelatedJobs::Jobs namesakes) {
-    const auto later = std::ranges::partition_point(namesakes, [&](const JobRecord* other) {
-        return !other->pending() || other->job.id < job.job.id;
-    });
-    if (later == namesakes.begin()) return {};
-    return {namesakes.front(), *(later - 1)};
-}
-
 std::string way_along(const std::vector<const JobRecord*>& chain) {
     std::vector<std::string> labels;
     for (const JobRecord* job : chain) {
@@ -55,6 +45,14 @@ std::string way_along(const std::vector<const JobRecord*>& chain) {
 }
 
 }  // namespace
+
+std::vector<const JobRecord*> singleton_targets(const JobRecord& job, RelatedJobs::Jobs namesakes) {
+    const auto later = std::ranges::partition_point(namesakes, [&](const JobRecord* other) {
+        return !other->pending() || other->job.id < job.job.id;
+    });
+    if (later == namesakes.begin()) return {};
+    return {namesakes.front(), *(later - 1)};
+}
 
 bool is_dependent(const JobRecord& job) {
     return !job.dependency.empty() || is_given_up(job);

@@ -16,6 +16,11 @@ namespace fairway::why {
 
 [[nodiscard]] bool is_dependent(const JobRecord& job);
 
+/// A singleton waits for those of its namesakes that run or have a lower id. The one just before it
+/// stands for the earlier ones, as it is nearly always a singleton too.
+[[nodiscard]] std::vector<const JobRecord*> singleton_targets(const JobRecord& job,
+                                                              RelatedJobs::Jobs namesakes);
+
 /// Follows dependencies from job to job. It works each job out once, however long the chains are.
 class Dependencies {
 public:

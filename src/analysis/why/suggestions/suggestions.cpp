@@ -9,10 +9,10 @@
 
 #include "analysis/queue/job_names.hpp"
 #include "analysis/queue/related_jobs.hpp"
+#include "analysis/why/suggestions/moves.hpp"
 #include "analysis/why/suggestions/update.hpp"
 #include "base/closest_name.hpp"
 #include "base/wording.hpp"
-#include "core/billing.hpp"
 #include "rules/queue_order.hpp"
 
 namespace fairway::why {
@@ -153,28 +153,6 @@ private:
             concerns);
     }
 
-    /// What a move to another partition or QOS costs, as sentences with a space before each.
-    [[nodiscard]] std::string drawbacks_of(const Placement& after) const {
-        const auto victims = preemption_victims(snapshot_);
-        const auto is_victim = [&](const Placement& place) {
-            const bool by_qos = snapshot_.queue_rules.preemption == Preemption::qos;
-            return std::ranges::any_of(victims, [&](const auto& each) {
-                return std::ranges::binary_search(each.second,
-                                                  by_qos ? place.qos : place.partition);
-            });
-        };
-        const auto rate = [&](const Placement& place) {
-            return billing_rate(cluster_, place.partition, place.qos, job_.tres);
-        };
-        std::string text;
-        if (is_victim(after) && !is_victim(placement_)) text = " Other jobs may then preempt it.";
-        if (rate(after) > 1.1 * rate(placement_)) {
-            text += fmt::format(" It is then billed {} a second, and not {}.",
-                                in_figures(rate(after)), in_figures(rate(placement_)));
-        }
-        return text;
-    }
-
     /// The user's association for an account and a partition; `no_index` if there is none.
     [[nodiscard]] Index association_in(std::string_view account, Index partition) const {
         Index general = no_index;
@@ -196,22 +174,6 @@ private:
         return own;
     }
 
-    /// False too if that is not known.
-    [[nodiscard]] bool may_use(Index association, Index qos) const {
-        const auto access = cluster_.access.find(association);
-        return access != cluster_.access.end() && access->second.qos && qos != no_index &&
-               is_among(cluster_.qos[qos].name, *access->second.qos);
-    }
-
-    [[nodiscard]] bool takes_user(const Partition& partition) const {
-        if (!partition.rules || !partition.rules->accepts_jobs) return false;
-        // Of the user's Unix groups, only the job's own is known.
-        const auto group = cluster_.groups.find(job_.job.group_id);
-        return partition.rules->allow_groups.empty() ||
-               (group != cluster_.groups.end() &&
-                is_among(group->second, partition.rules->allow_groups));
-    }
-
     /// Backfill plans whole nodes for each part in turn, so parts that want the same may never
     /// start.
     [[nodiscard]] bool meets_other_part(Index partition) const {
@@ -227,11 +189,13 @@ private:
         std::vector<JobChange> moves;
         for (Index at = 0; at < cluster_.partitions.size(); ++at) {
             const bool has_it = std::ranges::count(job_.placements, at, &Placement::partition) > 0;
-            if (has_it || meets_other_part(at) || !takes_user(cluster_.partitions[at])) continue;
+            if (has_it || meets_other_part(at) ||
+                !takes_owner(cluster_, cluster_.partitions[at], job_))
+                continue;
             const Index association = association_in(job_.account, at);
             const bool stays_valid =
                 association == job_.job.association && job_.reason != "InvalidQOS";
-            if (stays_valid || may_use(association, placement_.qos)) {
+            if (stays_valid || may_use_qos(cluster_, association, placement_.qos)) {
                 moves.push_back({.partition = at, .association = association});
             }
         }
@@ -241,7 +205,7 @@ private:
     [[nodiscard]] std::vector<JobChange> other_qos() const {
         std::vector<JobChange> moves;
         for (Index at = 0; at < cluster_.qos.size(); ++at) {
-            if (at == placement_.qos || !may_use(job_.job.association, at)) continue;
+            if (at == placement_.qos || !may_use_qos(cluster_, job_.job.association, at)) continue;
             if (cluster_.qos[at].requires_reservation && job_.reservation.empty()) continue;
             moves.push_back({.qos = at});
         }
@@ -254,7 +218,7 @@ private:
         for (const Index own : own_associations_) {
             const std::string& account = cluster_.names[own].account;
             const Index at = association_in(account, placement_.partition);
-            if (met.insert(account).second && may_use(at, placement_.qos)) {
+            if (met.insert(account).second && may_use_qos(cluster_, at, placement_.qos)) {
                 moves.push_back({.association = at});
             }
         }
@@ -295,9 +259,10 @@ private:
                               heading_of(cluster_, after.front()))
             : after.empty() && snapshot_.nodes && job_.het_id == 0 ? "can start when its turn comes"
                                                                    : "gets past this";
-        result_.push_back({fmt::format("{}, job {} {}.{}", update->condition, job_label(job_),
-                                       outcome, is_move ? drawbacks_of(placement) : ""),
-                           std::move(update->command)});
+        result_.push_back(
+            {fmt::format("{}, job {} {}.{}", update->condition, job_label(job_), outcome,
+                         is_move ? drawbacks_of(snapshot_, job_, placement_, placement) : ""),
+             std::move(update->command)});
         return true;
     }
 

@@ -36,13 +36,6 @@ std::string id_for_scontrol(const JobRecord& job) {
     return fmt::format("{}_[{}]", job.array_id, fmt::join(tasks, ","));
 }
 
-std::string time_for_scontrol(Seconds span) {
-    const auto minutes = span.count() / 60;
-    const auto days = minutes / (24 * 60);
-    if (days == 0) return fmt::format("{}:{:02}:00", minutes / 60, minutes % 60);
-    return fmt::format("{}-{:02}:{:02}:00", days, minutes / 60 % 24, minutes % 60);
-}
-
 class Updater {
 public:
     Updater(const Snapshot& snapshot, const JobRecord& job, const Placement& placement)
@@ -264,6 +257,13 @@ private:
 };
 
 }  // namespace
+
+std::string time_for_scontrol(Seconds span) {
+    const auto minutes = span.count() / 60;
+    const auto days = minutes / (24 * 60);
+    if (days == 0) return fmt::format("{}:{:02}:00", minutes / 60, minutes % 60);
+    return fmt::format("{}-{:02}:{:02}:00", days, minutes / 60 % 24, minutes % 60);
+}
 
 std::uint32_t cpus_asked(const JobRecord& job) {
     if (!job.shape) return job.job.cpus;

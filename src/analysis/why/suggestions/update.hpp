@@ -20,6 +20,9 @@ struct Update {
     std::vector<std::string> command;
 };
 
+/// In whole minutes, as "4:00:00" or "2-12:00:00", which sbatch takes too.
+[[nodiscard]] std::string time_for_scontrol(Seconds span);
+
 /// With what `--mincpus` adds.
 [[nodiscard]] std::uint32_t cpus_asked(const JobRecord& job);
 
