@@ -22,18 +22,22 @@ struct QueuePlace {
     bool expedited = false;
     bool reserved = false;
 
-    /// The places of one job that tie go by their request.
     [[nodiscard]] SortKey key() const {
         return {.expedited = expedited,
                 .reserved = reserved,
                 .tier = tier,
                 .priority = priority,
                 .submit = Time{Seconds{submitted}},
-                .number = std::uint64_t{row} << 32 | request};
+                .number = row};
     }
 
+    /// No two tie, so that the order is the same however it is worked out.
     friend bool operator<(const QueuePlace& left, const QueuePlace& right) {
-        return plain_precedence(left.key(), right.key()).first_leads;
+        const Precedence precedence = plain_precedence(left.key(), right.key());
+        if (precedence.decider != Decider::job_id || left.row != right.row)
+            return precedence.first_leads;
+        return left.request != right.request ? left.request < right.request
+                                             : left.slot < right.slot;
     }
 };
 

@@ -9,16 +9,25 @@
 
 namespace fairway::simulator {
 
-Priorities::Priorities(Cluster& cluster, SchedulerState& state)
+Priorities::Priorities(Cluster& cluster, SchedulerState& state, std::size_t deep)
     : cluster_(cluster),
       state_(state),
       ranker_(cluster),
       clock_{state.time_at(0), state.time_at(0)},
-      book_(cluster.tree.size()) {}
+      book_(cluster.tree.size()),
+      deep_(deep) {
+    if (!ranker_.traits().adds_factors || ranker_.traits().reads_queue) return;
+    merge_.emplace(Lanes{ranker_, cluster.settings, state.time_at(0)},
+                   [&state](const LimitRequest& request) {
+                       return state.limits.allows(request, LimitStage::running,
+                                                  state.time_at(state.now));
+                   });
+}
 
 void Priorities::cycle() {
     const Settings& settings = cluster_.settings;
     const Tick now = state_.now;
+    const std::vector<Index> accruing = offer_accrual_in_lanes();
     const CycleSpan span =
         clock_.advance(state_.time_at(now), {settings.half_life}, settings.reset_period);
     state_.limits.decay(span);
@@ -37,6 +46,54 @@ void Priorities::cycle() {
     book_.settle(cluster_.tree, span);
     standings_ = fair_share(cluster_.tree, settings);
     rank();
+
+    const std::size_t waiting = state_.queue.size();
+    // Filling and emptying the lanes costs more than a cycle, so it must not happen at each.
+    const bool is_deep = merge_ && waiting >= (merge_->lanes().size() > 0 ? deep_ / 2 : deep_);
+    if (merge_ && (is_deep || merge_->lanes().size() > 0)) {
+        Lanes& lanes = merge_->lanes();
+        lanes.begin_cycle(state_.time_at(now));
+        recall(accruing);
+        recall(is_deep ? lanes.come_of_age() : lanes.slots());
+    }
+    score_list();
+    if (is_deep) fill_lanes();
+    state_.queue.sort(merge_ ? &*merge_ : nullptr);
+}
+
+std::vector<Index> Priorities::offer_accrual_in_lanes() {
+    std::vector<Index> slots;
+    if (!merge_ || !merge_->lanes().any_not_accruing()) return slots;
+    for (const QueuePlace& waiting : state_.queue) {
+        LiveJob& live = state_.jobs[waiting.slot];
+        const bool asks = live.leads && live.job.accrue == no_time;
+        if (asks) state_.offer_accrual(live);
+        if (asks && live.job.accrue != no_time) {
+            slots.push_back(waiting.slot);
+        } else {
+            state_.queue.pass_over(Kin::owner);
+        }
+    }
+    return slots;
+}
+
+void Priorities::recall(std::span<const Index> slots) {
+    Lanes& lanes = merge_->lanes();
+    for (const Index slot : slots) {
+        if (!lanes.holds(slot)) continue;
+        state_.queue.insert(lanes.place(slot));
+        lanes.remove(slot);
+    }
+}
+
+void Priorities::fill_lanes() {
+    std::vector<QueuePlace> places = state_.queue.extract([&](const QueuePlace& place) {
+        const LiveJob& live = state_.jobs[place.slot];
+        const Time accrue = live.job.accrue;
+        return !live.fixed_priority && accrue <= state_.time_at(state_.now) &&
+               (live.leads || accrue != no_time) && state_.limits.ever_allows(live.limited);
+    });
+    merge_->lanes().add(places, state_.jobs);
 }
 
 void Priorities::rank() {
@@ -51,16 +108,18 @@ void Priorities::rank() {
         for (const Index slot : state_.running) ranked_jobs_.push_back(state_.jobs[slot].job);
     }
     ranker_.rank({cluster_, standings_, ranked_jobs_, state_.time_at(state_.now)});
+}
 
+void Priorities::score_list() {
     const bool only_rises = cluster_.settings.flags.increase_only;
-    for (QueuePlace& waiting : state_.queue) {
+    for (QueuePlace& waiting : state_.queue.list()) {
+        if (state_.queue.is_removed(waiting)) continue;
         LiveJob& live = state_.jobs[waiting.slot];
-        if (live.job.accrue == no_time) state_.offer_accrual(live);
+        if (live.job.accrue == no_time && live.leads) state_.offer_accrual(live);
         if (live.fixed_priority) continue;
         const std::uint32_t priority = place(live.job);
         waiting.priority = only_rises ? std::max(priority, waiting.priority) : priority;
     }
-    state_.queue.sort();
 }
 
 std::uint32_t Priorities::place(const Job& job) const {

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstddef>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "engine/cycle.hpp"
+#include "simulator/queue/lane_merge.hpp"
 #include "simulator/scheduling/state.hpp"
 
 namespace fairway::simulator {
@@ -13,7 +17,11 @@ namespace fairway::simulator {
 class Priorities {
 public:
     /// Both must outlive it. It keeps the usage in `cluster.tree`. Throws as `make_policy` does.
-    Priorities(Cluster& cluster, SchedulerState& state);
+    /// A queue of `deep` places or more goes into `Lanes` if the policy allows, which changes only
+    /// the speed.
+    Priorities(Cluster& cluster, SchedulerState& state, std::size_t deep = 1024);
+    Priorities(const Priorities&) = delete;
+    Priorities& operator=(const Priorities&) = delete;
 
     [[nodiscard]] bool follows_queue() const { return ranker_.traits().follows_queue; }
 
@@ -39,8 +47,14 @@ private:
         Tick until;
     };
 
-    /// Gives every waiting job a new priority, and sorts the queue.
+    /// Hands out room under accrue limits, in the last cycle's order. Returns the slots in lanes
+    /// that got some.
+    [[nodiscard]] std::vector<Index> offer_accrual_in_lanes();
     void rank();
+    void score_list();
+    /// Moves places from the lanes to the list.
+    void recall(std::span<const Index> slots);
+    void fill_lanes();
 
     Cluster& cluster_;
     SchedulerState& state_;
@@ -50,6 +64,8 @@ private:
     Standings standings_;
     std::vector<Uncharged> ended_;
     std::vector<Job> ranked_jobs_;
+    std::size_t deep_;
+    std::optional<LaneMerge> merge_;
 };
 
 }  // namespace fairway::simulator
