@@ -37,7 +37,9 @@ def times_less(work: str, stock: float, ours: float, target: Optional[float], un
     return Result(work, stock / ours, target, "x", True, detail)
 
 
-def times_as_much(work: str, value: float, base: float, target: float, unit: str) -> Result:
+def times_as_much(
+    work: str, value: float, base: float, target: Optional[float], unit: str
+) -> Result:
     detail = f"{_figure(value)} against {_figure(base)} {unit}"
     return Result(work, value / base, target, "x", False, detail)
 

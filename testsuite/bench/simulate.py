@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""`fairway simulate` against real time: the trace's length over the command's CPU time."""
+"""`fairway simulate` in CPU time: against real time, and as its queue gets deeper."""
 
 import dataclasses
 import json
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Iterator, NamedTuple, Optional
 
 import workload
 from harness import Build
@@ -31,6 +31,33 @@ LARGE = Workload(
     load=0.85, burst=50,
     sizes={1: 20, 2: 8, 4: 12, 8: 12, 20: 12, 40: 20, 80: 7, 160: 5, 320: 2.5, 640: 1, 1280: 0.5},
 )
+#: Ten times the work that the nodes can do, so that nine jobs in ten wait at once.
+DEEP = Workload(
+    jobs=10_000, days=2, users=workload.numbered_users(200, 20), nodes=16, node_cpus=16,
+    load=10, burst=10, sizes={1: 20, 2: 10, 4: 15, 8: 15, 16: 20, 32: 8, 64: 3},
+)
+
+
+class Site(NamedTuple):
+    slurm_conf: str = POLICY
+    #: For every user, as `sacctmgr dump` writes them.
+    limits: str = ""
+
+
+#: Four times the jobs may take six times as long under these.
+NOT_QUADRATIC = {
+    "multifactor": Site(),
+    "first come, first served": Site("PriorityType=priority/basic\n"),
+    "bf_max_job_user": Site(f"{POLICY}SchedulerParameters=bf_max_job_user=5\n"),
+    "limits that stop most": Site(
+        f"{POLICY}AccountingStorageEnforce=limits\n", ":MaxJobs=4:GrpTRES=cpu=64:MaxJobsAccrue=50"
+    ),
+}
+#: These rank every waiting job at each cycle.
+QUADRATIC = {
+    name: Site(f"{POLICY}PriorityParameters={name}\n")
+    for name in ("policy=maui", "interleave", "policy=htcondor")
+}
 
 
 class Cost(NamedTuple):
@@ -43,7 +70,15 @@ def _longer(base: Workload, times: float) -> Workload:
     return dataclasses.replace(base, jobs=round(base.jobs * times), days=round(base.days * times))
 
 
-def _replay(load: Workload, repeats: int, laps: int = 1) -> Cost:
+def _dump(load: Workload, limits: str) -> Iterator[str]:
+    yield "Cluster - 'bench'\nParent - 'root'\n"
+    for account in dict.fromkeys(account for _, account in load.users):
+        yield f"Account - '{account}'\n"
+    for user, account in load.users:
+        yield f"Parent - '{account}'\nUser - '{user}'{limits}\n"
+
+
+def _replay(load: Workload, repeats: int, laps: int = 1, site: Site = Site()) -> Cost:
     """The least CPU time of `repeats` runs. Each of `laps` has the same jobs, so is as hard."""
     jobs = workload.generate(load)
     lap = load.days * workload.DAY
@@ -55,7 +90,7 @@ def _replay(load: Workload, repeats: int, laps: int = 1) -> Cost:
                 job._replace(submit=job.submit + at * lap) for at in range(laps) for job in jobs
             ))
         (folder / "slurm.conf").write_text(
-            f"{POLICY}NodeName=n[1-{load.nodes}] CPUs={load.node_cpus}"
+            f"{site.slurm_conf}NodeName=n[1-{load.nodes}] CPUs={load.node_cpus}"
             f" RealMemory={4096 * load.node_cpus}\n"
         )
         # A child of this process would count this one's memory as its own peak.
@@ -63,6 +98,9 @@ def _replay(load: Workload, repeats: int, laps: int = 1) -> Cost:
             "time", "--format=%U %S %M", "--output=cost", str(Build.from_environment().program),
             "simulate", "trace", "--config=slurm.conf", "--json",
         ]
+        if site.limits:
+            (folder / "accounts.cfg").write_text("".join(_dump(load, site.limits)))
+            command.append("--from=accounts.cfg")
         costs = []
         for _ in range(repeats):
             report = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout
@@ -84,13 +122,20 @@ def _speed(work: str, load: Workload, cost: Cost, target: float) -> Result:
     return Result(work, times, target, "x", True, cost.detail)
 
 
+def _deeper(name: str, site: Site, load: Workload, repeats: int, target: Optional[float]) -> Result:
+    shallow, deep = (_replay(_longer(load, times), repeats, site=site) for times in (1, 4))
+    work = f"simulate {4 * load.jobs:,} waiting jobs, not {load.jobs:,}: {name}"
+    return times_as_much(work, deep.cpu_seconds, shallow.cpu_seconds, target, "s")
+
+
 def run(quick: bool) -> list[Result]:
-    """With `quick`, the large trace is a tenth of a year."""
+    """With `quick`, the large trace is a tenth of a year, and quadratic policies get fewer jobs."""
     repeats = 1 if quick else 3
     small = _replay(LIKE_KTH, 3)
     tenfold = _replay(LIKE_KTH, repeats, laps=10)
     load = _longer(LARGE, 0.1) if quick else LARGE
     large = _replay(load, 1)
+    shorter = dataclasses.replace(DEEP, jobs=1000, days=1, load=5) if quick else DEEP
     what = f"simulate {load.jobs:,} jobs, {load.days} days, 10,000 CPUs"
     return [
         _speed("simulate a trace like KTH's: against real time", LIKE_KTH, small, 5e6),
@@ -99,4 +144,6 @@ def run(quick: bool) -> list[Result]:
         ),
         _speed(f"{what}: against real time", load, large, 3e5),
         Result(f"{what}: memory", large.megabytes, 1000, "MB", False),
+        *(_deeper(name, site, DEEP, repeats, 6) for name, site in NOT_QUADRATIC.items()),
+        *(_deeper(name, site, shorter, 1, None) for name, site in QUADRATIC.items()),
     ]

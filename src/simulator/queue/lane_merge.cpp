@@ -39,14 +39,14 @@ void LaneMerge::remove(Index slot) {
 void LaneMerge::pass_over(Kin kin, Index slot) {
     Lanes::Lane& lane = *lanes_[slot].lane;
     Lanes::Group& group = *lane.group;
+    // Places in a reservation follow an expedited one, and a blocked partition does not stop them.
+    if (kin == Kin::partition && lanes_[slot].place.expedited) kin = Kin::owner;
     switch (kin) {
         case Kin::partition:
             if (group.partition >= passed_.size()) passed_.resize(group.partition + 1);
             passed_[group.partition] = walk_;
             break;
-        case Kin::owner:
-            group.passed = walk_;
-            break;
+        case Kin::owner: group.passed = walk_; break;
         case Kin::limited:
             if (group.passed == walk_ || lane.passed == walk_) break;
             if (allows_(lane.demand->second.request)) break;

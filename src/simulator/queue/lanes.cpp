@@ -119,7 +119,7 @@ Lanes::Group& Lanes::group_for(const QueuePlace& place, const LiveJob& live) {
     const Age age = age_of(job.accrue);
     const auto [entry, is_new] = groups_.try_emplace(
         {job.association, job.user_id, job.partition, job.qos, static_cast<std::uintptr_t>(age),
-         place.tier, place.expedited, place.reserved,
+         place.tier, place.expedited, place.reserved, live.leads,
          reinterpret_cast<std::uintptr_t>(live.limited.limits)});
     Group& group = entry->second;
     if (is_new) {
@@ -147,8 +147,8 @@ void Lanes::add(const QueuePlace& place, const LiveJob& live) {
     const double largest =
         std::max({std::abs(terms.sum()), std::abs(terms.tres), std::abs(terms.site),
                   std::abs(terms.nice), std::abs(lateness)});
-    slack_ = std::max(slack_, rounding_error * (largest + settings_.weights.age +
-                                                settings_.weights.fair_share));
+    slack_ = std::max(
+        slack_, rounding_error * (largest + settings_.weights.age + settings_.weights.fair_share));
     Member& member = members_[place.slot];
     member = {.place = place,
               .scored = cycle_,
@@ -190,7 +190,8 @@ std::vector<Lanes::Head>::iterator Lanes::seat(const Lane& lane) {
 void Lanes::enter_head(Lane& lane) {
     const Member& first = members_[lane.first];
     lane.group->heads.insert(
-        seat(lane), {.figure = first.figure, .seniority = seniority_of(first.place), .lane = &lane});
+        seat(lane),
+        {.figure = first.figure, .seniority = seniority_of(first.place), .lane = &lane});
 }
 
 void Lanes::remove(Index slot) {

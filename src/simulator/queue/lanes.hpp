@@ -121,7 +121,7 @@ public:
     [[nodiscard]] QueuePlace bound(Group& group, std::size_t at);
 
 private:
-    using GroupKey = std::array<std::uintptr_t, 9>;
+    using GroupKey = std::array<std::uintptr_t, 10>;
     using Accrual = std::pair<Time, Index>;
 
     [[nodiscard]] Age age_of(Time accrue) const;

@@ -17,11 +17,10 @@ Priorities::Priorities(Cluster& cluster, SchedulerState& state, std::size_t deep
       book_(cluster.tree.size()),
       deep_(deep) {
     if (!ranker_.traits().adds_factors || ranker_.traits().reads_queue) return;
-    merge_.emplace(Lanes{ranker_, cluster.settings, state.time_at(0)},
-                   [&state](const LimitRequest& request) {
-                       return state.limits.allows(request, LimitStage::running,
-                                                  state.time_at(state.now));
-                   });
+    merge_.emplace(
+        Lanes{ranker_, cluster.settings, state.time_at(0)}, [&state](const LimitRequest& request) {
+            return state.limits.allows(request, LimitStage::running, state.time_at(state.now));
+        });
 }
 
 void Priorities::cycle() {
@@ -70,6 +69,8 @@ std::vector<Index> Priorities::offer_accrual_in_lanes() {
         if (asks) state_.offer_accrual(live);
         if (asks && live.job.accrue != no_time) {
             slots.push_back(waiting.slot);
+            for (Index at = live.sibling; at != waiting.slot; at = state_.jobs[at].sibling)
+                slots.push_back(at);
         } else {
             state_.queue.pass_over(Kin::owner);
         }
@@ -89,9 +90,8 @@ void Priorities::recall(std::span<const Index> slots) {
 void Priorities::fill_lanes() {
     std::vector<QueuePlace> places = state_.queue.extract([&](const QueuePlace& place) {
         const LiveJob& live = state_.jobs[place.slot];
-        const Time accrue = live.job.accrue;
-        return !live.fixed_priority && accrue <= state_.time_at(state_.now) &&
-               (live.leads || accrue != no_time) && state_.limits.ever_allows(live.limited);
+        return !live.fixed_priority && live.job.accrue <= state_.time_at(state_.now) &&
+               state_.limits.ever_allows(live.limited);
     });
     merge_->lanes().add(places, state_.jobs);
 }
@@ -112,14 +112,20 @@ void Priorities::rank() {
 
 void Priorities::score_list() {
     const bool only_rises = cluster_.settings.flags.increase_only;
+    bool is_stale = false;
     for (QueuePlace& waiting : state_.queue.list()) {
         if (state_.queue.is_removed(waiting)) continue;
         LiveJob& live = state_.jobs[waiting.slot];
-        if (live.job.accrue == no_time && live.leads) state_.offer_accrual(live);
+        if (live.job.accrue == no_time && live.leads) {
+            state_.offer_accrual(live);
+            is_stale = is_stale || (live.job.accrue != no_time && live.sibling != waiting.slot);
+        }
         if (live.fixed_priority) continue;
         const std::uint32_t priority = place(live.job);
         waiting.priority = only_rises ? std::max(priority, waiting.priority) : priority;
     }
+    // A job's other places may have been scored before it began to gain age.
+    if (is_stale) score_list();
 }
 
 std::uint32_t Priorities::place(const Job& job) const {

@@ -66,7 +66,6 @@ public:
 
     /// Takes out the place that has `slot`, even during a walk. The slot is free after `sweep`.
     void remove(Index slot);
-    void take(const QueuePlace& place) { remove(place.slot); }
     [[nodiscard]] bool is_removed(const QueuePlace& place) const {
         return !removed_.empty() && gone_[place.slot] != 0;
     }
