@@ -69,12 +69,16 @@ struct LiveJob {
     Index reservation = no_index;
     bool is_drawn_in = false;
     bool is_shut_out = false;
+    /// It holds its licences, and counts against the limits on running jobs.
+    bool is_counted = false;
     Ending ending = Ending::completed;
     /// When it will end, and when the schedulers expect that.
     Tick end = never;
     Tick limit = never;
     /// The row of the job that preempts it.
     Index preempted_by = no_index;
+    /// It has preempted jobs, and preempts no more before this.
+    Tick preempts_again = 0;
     /// While it is suspended.
     struct {
         Tick since = 0;

@@ -208,6 +208,7 @@ void Intake::pass_throttle(Entrant entrant) {
         static_cast<std::uint32_t>(std::clamp<std::int64_t>(throttle->room, 0, rest.tasks));
     throttle->room -= entrant.tasks;
     rest.tasks -= entrant.tasks;
+    state_.set_held_tasks(entrant.row, rest.tasks);
     if (entrant.tasks > 0) enqueue(entrant);
     if (rest.tasks == 0) return;
     // An array gains age while its throttle holds it.

@@ -131,7 +131,7 @@ void Backfill::try_components(const LiveJob& live) {
 inline Backfill::Next Backfill::try_to_start(const QueuePlace& place, std::uint32_t& booked) {
     if (could_start(place) && survives_reservations(place)) {
         if (!state_.start(place, booker_.closing(), place.length)) {
-            booker_.keep_picked_nodes(place);
+            booker_.reserve_for_preemptor(place);
             return Next::place;
         }
         if (++started_ == settings_.bf_max_job_start || state_.is_full()) return Next::stop;
@@ -141,7 +141,7 @@ inline Backfill::Next Backfill::try_to_start(const QueuePlace& place, std::uint3
     owed_.push_back(place);
     const bool has_more =
         state_.has_special_jobs &&
-        ++booked < std::min(state_.jobs[place.slot].job.tasks, settings_.bf_max_job_array_resv);
+        ++booked < std::min(state_.pending_tasks(place), settings_.bf_max_job_array_resv);
     return has_more ? Next::task : Next::place;
 }
 

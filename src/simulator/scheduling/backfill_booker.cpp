@@ -44,6 +44,13 @@ bool BackfillBooker::reserve_plain(const QueuePlace& place) {
     return true;
 }
 
+void BackfillBooker::reserve_for_preemptor(const QueuePlace& place) {
+    // Slurm keeps what it would take if all its possible victims went, which need not be theirs.
+    if (state_.picker.pick_now(state_.attempt_of(place, place.length), closing())) {
+        search_.book(place, state_.now);
+    }
+}
+
 bool BackfillBooker::start_together(std::span<const QueuePlace> parts) {
     std::vector<Tick> open(closing().begin(), closing().end());
     std::vector<std::vector<Share>> shares;

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] bool reserve(const QueuePlace& place);
 
     /// For a job that has just preempted others, and waits for them to end.
-    void keep_picked_nodes(const QueuePlace& place) { search_.book(place, state_.now); }
+    void reserve_for_preemptor(const QueuePlace& place);
 
     /// For the components of a heterogeneous job, which each get nodes of their own.
     void start_or_reserve_together(std::span<const QueuePlace> parts);

@@ -23,6 +23,11 @@ PreemptionRules::PreemptionRules(const Scenario& scenario)
       enabled_(scenario.site.queue_rules.preemption != Preemption::none) {
     if (!enabled_) return;
     const Snapshot& site = scenario.site;
+    const auto seconds_of = [&](std::string_view key, std::uint16_t usual) {
+        const std::string_view text = site.setting(key);
+        return parse_number<std::uint16_t>(text.substr(0, text.find(' '))).value_or(usual);
+    };
+    patience_ = std::max(seconds_of("KillWait", 30) + seconds_of("MessageTimeout", 10), 1);
     const bool by_priority =
         lower_case(site.setting("PreemptMode")).find("priority") != std::string::npos;
     const auto add = [&](const auto& each, std::uint32_t rank) {

@@ -40,6 +40,9 @@ public:
     /// How long it runs before it may be preempted.
     [[nodiscard]] Tick exemption_of(const Job& job) const;
 
+    /// How long a job waits for its victims before it takes others: KillWait and MessageTimeout.
+    [[nodiscard]] Tick patience() const { return patience_; }
+
     /// Whether Slurm takes `first` as a victim before `second`.
     [[nodiscard]] bool goes_before(const LiveJob& first, const LiveJob& second) const;
 
@@ -58,6 +61,7 @@ private:
     const Scenario& scenario_;
     bool by_qos_;
     bool enabled_;
+    Tick patience_ = 0;
     std::vector<Class> classes_;
 };
 

@@ -3,6 +3,7 @@
 #include "simulator/scheduling/state.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "rules/nodes/reservations.hpp"
 
@@ -163,6 +164,7 @@ Index SchedulerState::take_from_queue(const QueuePlace& place) {
         }
         slot = new_slot(jobs[slot]);
         jobs[slot].job.tasks = 1;
+        jobs[place.slot].preempts_again = 0;
         jobs[slot].accrues = jobs[slot].waits = false;
     } else {
         leave_queue(slot, slot);

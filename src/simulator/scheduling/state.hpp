@@ -62,6 +62,17 @@ public:
     /// Lets a waiting job stand for more tasks of its array.
     void add_tasks(Index slot, std::uint32_t tasks);
 
+    /// Says how many more tasks of a row wait behind their throttle. Backfill keeps room for those
+    /// too.
+    void set_held_tasks(Index row, std::uint32_t tasks) {
+        has_special_jobs = true;
+        held_tasks_[row] = tasks;
+    }
+    [[nodiscard]] std::uint32_t pending_tasks(const QueuePlace& place) const {
+        const auto held = held_tasks_.find(place.row);
+        return jobs[place.slot].job.tasks + (held != held_tasks_.end() ? held->second : 0);
+    }
+
     /// Takes a waiting job out with all its places, and sweeps the queue.
     void withdraw(Index slot);
 
@@ -122,7 +133,7 @@ public:
     }
 
     /// Starts a job that `fits`, or one task of it; the place stays in `queue` until that is swept.
-    /// If it has to wait for its victims to end, the result is false and `picker` has its nodes.
+    /// If it has to wait for its victims to end, the result is false.
     bool start(const QueuePlace& place, std::span<const Tick> closing, Tick length);
 
     /// Starts it on shares that the picker gave.
@@ -143,6 +154,11 @@ public:
 
     /// It is now if a pass has preempted a job, or a node has gone down.
     [[nodiscard]] Tick next_end() const { return ends_.empty() ? never : ends_.top().first; }
+
+    /// Whether that job was preempted just now, so that the main scheduler is about to run again.
+    [[nodiscard]] bool awaits_victim() const {
+        return next_end() == now && jobs[ends_.top().second].preempted_by != no_index;
+    }
 
     /// Ends the job of `next_end`. The result is valid until a job joins or starts.
     LiveJob& end_next();
@@ -218,6 +234,8 @@ private:
                                     Tick length);
     void cut_to_fit(LiveJob& live, std::span<const Tick> closing);
     void run(Index slot, std::span<const Share> shares);
+    /// Gives back its licences and its room under limits, once.
+    void let_go(Index slot);
     void set_end(Index slot, Tick end);
     void drop_stale_ends();
     void set_running(Index slot, bool runs);
@@ -225,6 +243,8 @@ private:
 
     /// Has a job end at `end` at the latest, to be requeued if it and `wants_requeue` say so.
     void evict(Index slot, Tick end, bool wants_requeue);
+    /// Evicts those that are not to be suspended, and says whether there are none.
+    [[nodiscard]] bool clear_away(const QueuePlace& place, std::span<const Index> victims);
     /// Suspends `victims` as far as `shares` need their CPUs, for about `length`.
     void borrow(std::span<const Index> victims, std::span<const Share> shares, Tick length);
     void suspend(Index slot, Tick length);
@@ -246,10 +266,12 @@ private:
     std::vector<Index> free_slots_;
     /// Slots of places that are gone, which are free once the queue has been swept.
     std::vector<Index> retired_slots_;
+    std::map<Index, std::uint32_t> held_tasks_;
     /// By `LiveJob::het`.
     std::map<Index, std::vector<Index>> components_;
     /// An entry whose job has another end by now is stale, which the first never is.
     Soonest<End> ends_;
+    /// When a job may next be preempted, or preempt again.
     Soonest<Tick> exemptions_;
     /// When load whose job is not known leaves a node.
     Soonest<std::pair<Tick, Index>> unseen_;

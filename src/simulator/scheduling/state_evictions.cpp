@@ -15,6 +15,32 @@ void SchedulerState::evict(Index slot, Tick end, bool wants_requeue) {
     live.ending = comes_back ? Ending::requeued : Ending::cancelled;
     set_end(slot, end);
     move_limit(slot, end);
+    // Its nodes take a moment longer, so the rest of a pass cannot have those.
+    if (end == now) let_go(slot);
+}
+
+bool SchedulerState::clear_away(const QueuePlace& place, std::span<const Index> victims) {
+    const auto is_suspended = [&](Index victim) {
+        return preemption.mode_of(jobs[victim].job) == PreemptMode::suspend;
+    };
+    if (std::ranges::all_of(victims, is_suspended)) return true;
+    if (const Tick again = jobs[place.slot].preempts_again; now < again) {
+        const auto is_untold = [&](Index victim) { return jobs[victim].preempted_by == no_index; };
+        if (std::ranges::any_of(victims, is_untold)) exemptions_.push(again);
+        return false;
+    }
+    for (Index at = jobs[place.slot].sibling;; at = jobs[at].sibling) {
+        jobs[at].preempts_again = now + preemption.patience();
+        if (at == place.slot) break;
+    }
+    for (const Index victim : victims) {
+        if (is_suspended(victim) || jobs[victim].preempted_by != no_index) continue;
+        jobs[victim].preempted_by = place.row;
+        const Job& job = jobs[victim].job;
+        evict(victim, now + preemption.grace_of(job),
+              preemption.mode_of(job) == PreemptMode::requeue);
+    }
+    return false;
 }
 
 void SchedulerState::borrow(std::span<const Index> victims, std::span<const Share> shares,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // How jobs start and end.
 #include <algorithm>
+#include <utility>
 
 #include "simulator/scheduling/state.hpp"
 
@@ -47,17 +48,7 @@ bool SchedulerState::start(const QueuePlace& place, std::span<const Tick> closin
     if (!picker.pick_now({&shape_of(place), jobs[place.slot].reservation, length}, closing)) {
         const std::span<const Index> victims =
             victims_.choose(attempt_of(place, length), closing, now);
-        bool must_wait = victims.empty();
-        for (const Index victim : victims) {
-            const PreemptMode mode = preemption.mode_of(jobs[victim].job);
-            if (mode == PreemptMode::suspend) continue;
-            must_wait = true;
-            if (jobs[victim].preempted_by != no_index) continue;
-            jobs[victim].preempted_by = place.row;
-            evict(victim, now + preemption.grace_of(jobs[victim].job),
-                  mode == PreemptMode::requeue);
-        }
-        if (must_wait) return false;
+        if (victims.empty() || !clear_away(place, victims)) return false;
         borrow(victims, picker.shares(), place.length);
     }
     start_on(place, picker.shares(), closing, length);
@@ -94,6 +85,7 @@ void SchedulerState::run(Index slot, std::span<const Share> shares) {
     pool.occupy(slot, shares, request.shape.filter->gres, live.limit);
     if (!request.is_plain) licences.take(slot, request.licences, live.limit);
     limits.enter(live.limited, LimitStage::running, time_at(live.start + live.length));
+    live.is_counted = true;
     live.charged = now;
     live.job.start = time_at(live.start);
     live.job.state = JobState::running;
@@ -181,7 +173,16 @@ void SchedulerState::move_limit(Index slot, Tick limit) {
     LiveJob& live = jobs[slot];
     live.limit = std::max(limit, now + 1);
     pool.move_limit(slot, live.nodes, live.limit);
-    licences.move_limit(slot, requests_[live.request].licences, live.limit);
+    if (live.is_counted) licences.move_limit(slot, requests_[live.request].licences, live.limit);
+}
+
+void SchedulerState::let_go(Index slot) {
+    LiveJob& live = jobs[slot];
+    if (!std::exchange(live.is_counted, false)) return;
+    if (const Request& request = requests_[live.request]; !request.is_plain) {
+        licences.release(slot, request.licences);
+    }
+    limits.leave(live.limited, LimitStage::running, time_at(live.start + live.length));
 }
 
 LiveJob& SchedulerState::end_next() {
@@ -189,10 +190,7 @@ LiveJob& SchedulerState::end_next() {
     LiveJob& live = jobs[slot];
     set_end(slot, never);
     pool.release(slot, live.nodes);
-    if (const Request& request = requests_[live.request]; !request.is_plain) {
-        licences.release(slot, request.licences);
-    }
-    limits.leave(live.limited, LimitStage::running, time_at(live.start + live.length));
+    let_go(slot);
     set_running(slot, false);
     if (!suspended.empty()) repay_loans();
     free_slots_.push_back(slot);
