@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 
+#include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "model/credentials.hpp"
@@ -46,7 +47,7 @@ constexpr std::int64_t month = 30 * 24 * 3600;
 constexpr std::int64_t million = 1'000'000;
 
 /// The ranges are Slurm's, where it has one.
-constexpr std::array<SchedulerParameter, 14> scheduler_parameters{{
+constexpr std::array<SchedulerParameter, 20> scheduler_parameters{{
     {"sched_interval", 0, month, set_sched_interval},
     {"default_queue_depth", 0, 0x7fffffff, set_count<&Knobs::default_queue_depth>},
     {"partition_job_depth", 0, 0x7fffffff, set_count<&Knobs::partition_job_depth>},
@@ -61,6 +62,24 @@ constexpr std::array<SchedulerParameter, 14> scheduler_parameters{{
     {"bf_max_job_part", 0, million, set_count<&Knobs::bf_max_job_part>},
     {"bf_min_age_reserve", 0, month, set_span<&Knobs::bf_min_age_reserve>},
     {"bf_min_prio_reserve", 0, 0xffffffff, set_count<&Knobs::bf_min_prio_reserve>},
+    {"bf_max_job_user_part", 0, million, set_count<&Knobs::bf_max_job_user_part>},
+    {"bf_job_part_count_reserve", 0, 100'000, set_count<&Knobs::bf_job_part_count_reserve>},
+    {"bf_max_job_array_resv", 0, 1000, set_count<&Knobs::bf_max_job_array_resv>},
+    {"sched_max_job_start", 0, 0x7fffffff, set_count<&Knobs::sched_max_job_start>},
+    {"preempt_reorder_count", 0, million, set_count<&Knobs::preempt_reorder_count>},
+    {"requeue_delay", 0, month, set_span<&Knobs::requeue_delay>},
+}};
+
+struct SchedulerSwitch {
+    std::string_view name;
+    bool SchedulerSettings::*member;
+};
+
+constexpr std::array<SchedulerSwitch, 4> scheduler_switches{{
+    {"bf_licenses", &Knobs::bf_licenses},
+    {"bf_one_resv_per_job", &Knobs::bf_one_resv_per_job},
+    {"preempt_strict_order", &Knobs::preempt_strict_order},
+    {"preempt_youngest_first", &Knobs::preempt_youngest_first},
 }};
 
 const SchedulerParameter* parameter_named(std::string_view name) {
@@ -76,7 +95,8 @@ constexpr std::string_view modelled_keys =
     "PriorityCalcPeriod PriorityFavorSmall PriorityFlags PriorityMaxAge PriorityParameters "
     "PriorityType PriorityUsageResetPeriod FairShareDampeningFactor SchedulerType "
     "SchedulerParameters SelectType SelectTypeParameters AccountingStorageEnforce "
-    "AccountingStorageTRES";
+    "AccountingStorageTRES AccountingStorageType Licenses PreemptType PreemptMode "
+    "PreemptExemptTime PreemptParameters JobRequeue ResvOverRun";
 
 /// Addresses, paths, logging and the like. Any key that is in neither list is named to the user.
 constexpr std::string_view plumbing_keys =
@@ -118,8 +138,11 @@ private:
     void read(const std::string& key, const Written& setting) {
         const std::string value = lower_case(without_credentials(setting.value));
         SchedulerSettings& settings = result.settings;
-        if (key == "schedulerparameters") {
-            for (const auto entry : split(value, ',')) read_parameter(setting, trimmed(entry));
+        if (key == "schedulerparameters" || key == "preemptparameters") {
+            const std::string prefix = key == "preemptparameters" ? "preempt_" : "";
+            for (const auto entry : words_of(value, ", ")) read_parameter(setting, prefix, entry);
+        } else if (among(key, "preempt* jobrequeue resvoverrun authinfo")) {
+            read_interruptions(key, value, setting);
         } else if (key == "selecttypeparameters") {
             read_select_parameters(setting, value);
         } else if (key == "accountingstorageenforce") {
@@ -130,7 +153,7 @@ private:
         } else if (key == "selecttype") {
             settings.whole_nodes = value == "select/linear";
             if (!among(value, "select/linear select/cons_*")) ignore(setting, setting.value);
-        } else if (!among(key, lower_case(modelled_keys)) && !among(key, plumbing_keys) &&
+        } else if (!among(key, lower_case(modelled_keys)) && !is_plumbing(key) &&
                    !is_switched_off(value) && !among(key + '=' + value, default_settings)) {
             ignore(setting, setting.value);
         }
@@ -138,6 +161,45 @@ private:
 
     void ignore(const Written& setting, std::string_view value) {
         result.not_modelled.push_back(named_setting(setting.key, value));
+    }
+
+    void refuse(const Written& setting, std::string_view value, const std::string& cause) {
+        if (bad_value_ == BadValue::name) return ignore(setting, value);
+        throw InputError(setting.origin.file, setting.origin.line, cause);
+    }
+
+    /// scontrol adds a unit to some, and prints NONE for others.
+    void read_span(const Written& setting, std::string_view value, Seconds& span) {
+        if (is_switched_off(value)) return;
+        if (const auto parsed = parse_slurm_time(value.substr(0, value.find(' ')))) {
+            span = *parsed;
+            return;
+        }
+        refuse(setting, value, setting.key + " is not a time; write MINUTES or HOURS:MM:SS");
+    }
+
+    /// What ends a job early, and what becomes of it then.
+    void read_interruptions(std::string_view key, std::string_view value, const Written& setting) {
+        SchedulerSettings& settings = result.settings;
+        if (key == "preemptmode") {
+            settings.preempt_mode = preempt_mode_of(value).value_or(PreemptMode::off);
+        } else if (key == "preemptexempttime") {
+            read_span(setting, value, settings.preempt_exempt_time);
+            if (settings.preempt_exempt_time >= unlimited_time) settings.preempt_exempt_time = {};
+        } else if (key == "resvoverrun") {
+            read_span(setting, value, settings.reservation_overrun);
+        } else if (key == "jobrequeue") {
+            settings.job_requeue = value.empty() || !is_switched_off(value);
+        } else if (key == "authinfo") {
+            constexpr std::string_view name = "cred_expire=";
+            for (const std::string_view entry : words_of(value, ",")) {
+                if (!entry.starts_with(name)) continue;
+                const auto expiry = parse_number<std::uint16_t>(entry.substr(name.size()));
+                if (expiry) settings.requeue_delay = Seconds{*expiry + 1};
+            }
+        } else if (!among(value, " preempt/none preempt/qos preempt/partition_prio")) {
+            ignore(setting, setting.value);
+        }
     }
 
     void read_select_parameters(const Written& setting, std::string_view value) {
@@ -149,20 +211,24 @@ private:
         }
     }
 
-    void read_parameter(const Written& setting, std::string_view entry) {
-        if (entry.empty()) return;
+    void read_parameter(const Written& setting, const std::string& prefix, std::string_view entry) {
         const std::size_t equals = std::min(entry.find('='), entry.size());
-        const SchedulerParameter* const parameter = parameter_named(entry.substr(0, equals));
+        const std::string name = prefix + std::string{entry.substr(0, equals)};
+        const auto* const known =
+            std::ranges::find(scheduler_switches, name, &SchedulerSwitch::name);
+        if (known != scheduler_switches.end()) {
+            result.settings.*known->member = true;
+            return;
+        }
+        const SchedulerParameter* const parameter = parameter_named(name);
         if (parameter == nullptr) return ignore(setting, entry);
         const auto value =
             parse_number<std::int64_t>(entry.substr(std::min(equals + 1, entry.size())));
         if (!value || *value < parameter->least || *value > parameter->most) {
-            if (bad_value_ == BadValue::name) return ignore(setting, entry);
-            throw InputError(
-                setting.origin.file, setting.origin.line,
-                fmt::format("SchedulerParameters has '{}'; give {} a whole number "
-                            "from {} to {}",
-                            entry, parameter->name, parameter->least, parameter->most));
+            return refuse(
+                setting, entry,
+                fmt::format("{} has '{}'; give {} a whole number from {} to {}", setting.key, entry,
+                            entry.substr(0, equals), parameter->least, parameter->most));
         }
         parameter->apply(result.settings, *value);
     }
@@ -216,9 +282,18 @@ std::vector<std::string> settings_left_out(const Snapshot& site) {
 
 std::vector<std::string> modelled_scheduler_parameters() {
     std::vector<std::string> names;
-    names.reserve(scheduler_parameters.size());
+    names.reserve(scheduler_parameters.size() + scheduler_switches.size());
+    for (const auto& each : scheduler_switches) names.emplace_back(each.name);
     for (const auto& parameter : scheduler_parameters) names.emplace_back(parameter.name);
     return names;
+}
+
+bool is_scheduler_switch(std::string_view name) {
+    return std::ranges::count(scheduler_switches, name, &SchedulerSwitch::name) > 0;
+}
+
+bool is_plumbing(std::string_view key) {
+    return among(lower_case(key), plumbing_keys);
 }
 
 std::vector<std::string> modelled_settings() {

@@ -28,6 +28,12 @@ struct ParsedScheduler {
 /// The entries of SchedulerParameters that a replay obeys.
 [[nodiscard]] std::vector<std::string> modelled_scheduler_parameters();
 
+/// Whether such an entry takes no value.
+[[nodiscard]] bool is_scheduler_switch(std::string_view name);
+
+/// Whether a key of slurm.conf is about addresses, paths, logging and the like.
+[[nodiscard]] bool is_plumbing(std::string_view key);
+
 /// The cluster-wide settings that a replay obeys.
 [[nodiscard]] std::vector<std::string> modelled_settings();
 

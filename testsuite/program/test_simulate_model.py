@@ -212,7 +212,7 @@ def test_each_setting_that_is_not_modelled_is_named(simulate):
         "PartitionName=p Nodes=n1 MaxNodes=2 AllowGroups=ALL\n"
     )
     named = [
-        "PreemptType=preempt/qos", "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
+        "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
         "CoreSpecCount=1 (NodeName n1)", "MaxNodes=2 (PartitionName p)",
         "QOS normal Flags=NoReserve",
     ]
