@@ -90,7 +90,13 @@ public:
     Binder(const Trace& trace, Scenario& scenario)
         : trace_(trace),
           cluster_(scenario.site.cluster),
-          workload_{.requests = RequestBook{scenario}} {}
+          workload_{.requests = RequestBook{scenario}} {
+        if (!scenario.site.reservations) return;
+        for (const Reservation& each : *scenario.site.reservations) {
+            Time& first = first_reserved_.try_emplace(each.name, each.start).first->second;
+            first = std::min(first, each.start);
+        }
+    }
 
     Workload bind() && {
         workload_.jobs.reserve(trace_.jobs.size());
@@ -127,13 +133,29 @@ private:
         binding.qos = remembered(qos_, {job.qos, job.qos == 0 ? binding.association : 0},
                                  [&] { return qos_of(job, binding.association); });
         const Index needs = first_alike(job.requirements);
-        binding.request = remembered(requests_, {job.resources, needs, partition}, [&] {
+        const bool reserved = !precedes_its_reservation(job);
+        binding.request = remembered(requests_, {job.resources, needs, partition, reserved}, [&] {
             const Resources& resources = trace_.resources[job.resources];
             if (resources.gpus > 0) used_tres_.insert("gres/gpu");
             for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
-            return workload_.requests.of(resources, trace_.requirements[needs], partition);
+            Requirements asked = trace_.requirements[needs];
+            if (!reserved) asked.reservation.clear();
+            return workload_.requests.of(resources, asked, partition);
         });
         return binding;
+    }
+
+    /// Then it ran in an earlier one of that name, and must not wait for this one.
+    bool precedes_its_reservation(const TraceJob& job) {
+        const std::string& name = trace_.requirements[job.requirements].reservation;
+        if (name.empty() || job.carried != no_index) return false;
+        const auto first = first_reserved_.find(name);
+        if (first == first_reserved_.end() || job.recorded_wait < Seconds{0} ||
+            job.eligible + job.recorded_wait >= first->second) {
+            return false;
+        }
+        later_reservations_.insert(name);
+        return true;
     }
 
     /// The first requirements that ask the same of nodes, reservations and licences.
@@ -206,6 +228,7 @@ private:
         }
         note(unknown_partitions_, "Jobs of partitions that are not configured ran in " +
                                       cluster_.partitions[fallback_].name);
+        note(later_reservations_, "Jobs that began before their reservation ran outside it");
         note(unknown_qos_, "QOS that are not defined were given priority 0 and no limits");
         for (const std::string& name : cluster_.tres) used_tres_.erase(name);
         note(used_tres_, "TRES that are not configured were neither billed nor limited");
@@ -221,10 +244,13 @@ private:
     std::map<Index, Index> partitions_;
     std::map<std::pair<Index, Index>, Index> qos_;
     std::map<std::tuple<Index, Index, Index>, Index> associations_;
-    std::map<std::tuple<Index, Index, Index>, Index> requests_;
+    std::map<std::tuple<Index, Index, Index, bool>, Index> requests_;
     std::vector<Index> alike_ = std::vector<Index>(trace_.requirements.size(), no_index);
     std::map<Requirements, Index> needs_;
     std::set<std::string> unknown_partitions_;
+    /// By name, when a reservation first begins.
+    std::map<std::string_view, Time> first_reserved_;
+    std::set<std::string> later_reservations_;
     std::set<std::string> unknown_qos_;
     std::set<std::string> used_tres_;
 };

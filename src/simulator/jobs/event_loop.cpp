@@ -19,7 +19,8 @@ constexpr Tick follow_gap = 2;
 /// In the units of `SchedulerState::work`.
 constexpr std::uint64_t work_of_step = 10;
 constexpr std::uint64_t work_of_association = 10;
-constexpr std::uint64_t work_of_ranking = 4;
+constexpr std::uint64_t work_of_scoring = 4;
+constexpr std::uint64_t work_of_dealing = 40;
 
 /// Slurm's periodic passes run only when something has changed since the last.
 class EventLoop {
@@ -50,6 +51,7 @@ public:
             if (state_.now > rules_.horizon) return Stop::horizon;
             if (state_.work > rules_.budget) return Stop::budget;
             step();
+            keep_passing();
         }
         intake_.give_up();
         return Stop::finished;
@@ -81,26 +83,58 @@ private:
         if (changed) witness_.site_changed();
         const bool ended = end_jobs();
         const bool reranked = rank_if_due();
+        // A begin time that passes prompts no pass, as a submission or an end does.
+        const bool prompts = ended || intake_.has_arrival();
         const bool event = intake_.admit() || ended;
         if (event) note_event();
 
-        if (reranked || changed) set(next_full_pass_, settings.sched_interval, now);
+        if (reranked || changed || (event && !prompts))
+            set(next_full_pass_, settings.sched_interval, std::max(now, full_pass_from_));
         if (due(next_full_pass_)) {
+            const std::uint64_t before = state_.work;
             main_.pass(MainScheduler::Depth::whole_queue);
-        } else if ((event || changed) && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
-            set(next_full_pass_, settings.sched_interval, now + 1);
+            full_pass_from_ = now + pause_after_pass(before);
+        } else if ((prompts || changed) && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
+            set(next_full_pass_, settings.sched_interval, std::max(now + 1, full_pass_from_));
         }
         const bool started = note_starts();
 
         if (!settings.backfill) return;
         if (event || changed || reranked || started) {
-            set(next_backfill_, settings.bf_interval, std::max(now, last_backfill_ + 1));
+            set(next_backfill_, settings.bf_interval, std::max(now, backfill_from_));
         }
+        // Jobs that were just preempted end first, and the main scheduler runs again.
+        if (state_.awaits_victim()) return;
         if (due(next_backfill_)) {
-            last_backfill_ = now;
+            const std::uint64_t before = state_.work;
             backfill_.pass();
-            if (note_starts()) set(next_backfill_, settings.bf_interval, now + 1);
+            backfill_from_ = now + std::max(pause_after_pass(before), 1);
+            if (note_starts()) set(next_backfill_, settings.bf_interval, backfill_from_);
         }
+    }
+
+    /// Time alone can change what a pass does, as when a job no longer fits before a reservation.
+    /// Without an allowance, the passes after each priority cycle have to do.
+    void keep_passing() {
+        if (state_.work >= rules_.allowance / 2) return;
+        const SchedulerSettings& settings = scenario_.scheduler;
+        set(next_full_pass_, settings.sched_interval, std::max(state_.now + 1, full_pass_from_));
+        if (settings.backfill)
+            set(next_backfill_, settings.bf_interval, std::max(state_.now + 1, backfill_from_));
+    }
+
+    /// How long a task that took `work` must rest to stay within `LoopRules::allowance`. If each
+    /// pause is a part p of the time so far, a year has about 10 / p of them.
+    [[nodiscard]] Tick pause_after(std::uint64_t work, Tick so_far, Tick longest) const {
+        if (rules_.allowance == 0) return 0;
+        return static_cast<Tick>(
+            std::min(static_cast<std::uint64_t>(longest),
+                     static_cast<std::uint64_t>(so_far) * 10 * work / rules_.allowance));
+    }
+
+    [[nodiscard]] Tick pause_after_pass(std::uint64_t work_before) const {
+        const Tick longest = std::min(state_.now / 32, ticks(std::chrono::minutes{10}));
+        return pause_after(state_.work - work_before, state_.now, longest);
     }
 
     void note_event() {
@@ -109,6 +143,7 @@ private:
         // A policy that reads the queue cannot place a whole one job by job.
         if (std::exchange(ranks_first_queue_, false) && now == 0) cycle();
         if (!priorities_.follows_queue() || state_.queue.empty()) return;
+        if (rules_.keeps_priorities && now == 0) return;
         next_rank_ =
             std::min(next_rank_, std::max(now + 1, last_cycle_ + std::max(follow_gap, cycle_gap_)));
     }
@@ -128,14 +163,14 @@ private:
         priorities_.cycle();
         intake_.is_ranked = true;
         last_cycle_ = state_.now;
-        if (rules_.work_for_cycles == 0) return;
-        const std::uint64_t work = work_of_association * scenario_.site.cluster.tree.size() +
-                                   work_of_ranking * (state_.queue.size() + state_.running.size());
+        if (rules_.allowance == 0) return;
+        const std::uint64_t work =
+            work_of_association * scenario_.site.cluster.tree.size() +
+            (priorities_.follows_queue() ? work_of_dealing : work_of_scoring) *
+                (state_.queue.size() + state_.running.size());
         state_.work += work;
-        // If each gap is a part p of the time so far, a year has about 10 / p cycles.
-        const std::uint64_t so_far = static_cast<std::uint64_t>(std::max(state_.now, period_));
-        cycle_gap_ =
-            static_cast<Tick>(std::min(so_far, so_far * 10 * work / rules_.work_for_cycles));
+        const Tick so_far = std::max(state_.now, period_);
+        cycle_gap_ = pause_after(work, so_far, 4 * so_far);
     }
 
     bool rank_if_due() {
@@ -182,9 +217,11 @@ private:
     Tick next_full_pass_ = never;
     Tick next_backfill_ = never;
     Tick last_cycle_ = 0;
-    /// The least time from the last cycle to the next, under `LoopRules::work_for_cycles`.
+    /// The least time from the last cycle to the next, under `LoopRules::allowance`.
     Tick cycle_gap_ = 0;
-    Tick last_backfill_ = -1;
+    /// The earliest for the next of each.
+    Tick full_pass_from_ = 0;
+    Tick backfill_from_ = 0;
     Tick last_event_ = 0;
 };
 

@@ -16,9 +16,10 @@ struct LoopRules {
     Tick horizon = ticks(longest_replay);
     /// For `SchedulerState::work`.
     std::uint64_t budget = std::numeric_limits<std::uint64_t>::max();
-    /// If not 0, about the most work that priority cycles may take. Those that are costly then come
-    /// ever further apart.
-    std::uint64_t work_for_cycles = 0;
+    /// If not 0, about the most work for priority cycles, and for each scheduler's periodic passes.
+    /// Costly ones then come ever further apart: passes by at most 3% of the time so far, or 10
+    /// minutes. The horizon must be within `longest_run_time`.
+    std::uint64_t allowance = 0;
 };
 
 enum class Stop : std::uint8_t { finished, horizon, budget };

@@ -237,7 +237,9 @@ void Intake::open_throttle(Throttle& throttle, Index by) {
 void Intake::enqueue(const Entrant& entrant) {
     const Index row = entrant.row;
     if (!entrant.requeued) witness_.queued(row, entrant.eligible, entrant.release);
-    const auto tracked = unstarted_.empty() ? unstarted_.end() : unstarted_.find(row);
+    // A task that was requeued is a job of its own.
+    const auto tracked =
+        unstarted_.empty() || entrant.requeued ? unstarted_.end() : unstarted_.find(row);
     if (tracked != unstarted_.end() && (tracked->second.queued += entrant.tasks) > entrant.tasks)
         return state_.add_tasks(tracked->second.slot, entrant.tasks);
 
@@ -272,8 +274,9 @@ void Intake::note_start(const LiveJob& live) {
     prerequisites_.note_start(live.row, now());
     const auto tracked = unstarted_.empty() ? unstarted_.end() : unstarted_.find(live.row);
     if (tracked != unstarted_.end()) {
-        --tracked->second.queued;
-        if (--tracked->second.tasks > 0) return;
+        const std::uint32_t tasks = is_rerun(live) ? 0 : 1;
+        tracked->second.queued -= tasks;
+        if ((tracked->second.tasks -= tasks) > 0) return;
     }
     fates_[live.row] = Fate::started;
 }
@@ -300,11 +303,9 @@ void Intake::requeue(Index row) {
     if (const std::string_view obstacle = prepare(row); !obstacle.empty())
         return lose(row, {.cause = obstacle});
     fates_[row] = Fate::waits;
-    if (const auto tracked = unstarted_.find(row); tracked != unstarted_.end())
-        ++tracked->second.tasks;
     const Time begin = now() + scenario_.scheduler.requeue_delay;
     beginning_.emplace(begin, Entrant{.row = row,
-                                      .submit = now(),
+                                      .submit = std::max(now(), state_.time_at(1)),
                                       .eligible = begin,
                                       .release = {Release::Kind::begin_time},
                                       .requeued = true});

@@ -27,6 +27,7 @@ public:
 
     /// When `admit` next has something to do, unless a job starts or ends before.
     [[nodiscard]] Tick next_event() const;
+    [[nodiscard]] bool has_arrival() const { return next_arrival_ == state_.now; }
     /// Whether the end of a job may let another into the queue.
     [[nodiscard]] bool holds_back() const { return held_back_ > 0; }
     /// Whether one has done so since `admit`.

@@ -25,7 +25,7 @@ void Prerequisites::review_start(const Target& target, Index row) {
         if (term.delay == Seconds{0}) {
             decide(at, {Ruling::State::met, row});
         } else {
-            delays_.emplace(target.last_start + std::min(term.delay, longest_run_time), at, row);
+            delays_.emplace(target.last_start + term.delay, at, row);
         }
     }
 }
@@ -131,7 +131,10 @@ void Prerequisites::note_stuck(Index row) {
 void Prerequisites::end_delays(Time now) {
     for (; next_delay() <= now; delays_.pop()) {
         const auto [end, term, row] = delays_.top();
-        decide(term, {Ruling::State::met, row});
+        // If the job has been requeued, the delay begins again with its next start.
+        const Target& target = targets_[terms_[term].target];
+        if (target.unstarted == 0 && target.last_start + terms_[term].delay <= now)
+            decide(term, {Ruling::State::met, row});
     }
 }
 

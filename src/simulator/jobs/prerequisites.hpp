@@ -81,6 +81,7 @@ private:
         Index gate = no_index;
         DependencyType type = DependencyType::after_any;
         Seconds delay{0};
+        Index target = no_index;
     };
 
     /// The tasks that a dependency names: a job, a task or an array.

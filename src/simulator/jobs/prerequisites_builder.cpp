@@ -98,7 +98,7 @@ private:
     void add_term(const Dependency& term, Index gate, Index row,
                   std::optional<std::uint32_t> task) {
         const auto at = static_cast<Index>(result_.terms_.size());
-        result_.terms_.push_back({gate, term.type, term.delay});
+        result_.terms_.push_back({gate, term.type, std::min(term.delay, longest_run_time)});
         Namesakes* const namesakes =
             term.type == DependencyType::singleton ? result_.namesakes_of(row) : nullptr;
         if (term.type != DependencyType::after_corresponding) task.reset();
@@ -108,6 +108,7 @@ private:
         } else if (namesakes != nullptr) {
             namesakes->waiting.emplace_back(row, at);
         } else if (target != no_index) {
+            result_.terms_[at].target = target;
             result_.targets_[target].terms.push_back(at);
         } else {
             settled_.emplace_back(at, Ruling{Ruling::State::met});

@@ -36,6 +36,12 @@ struct Loss {
     Index by = no_index;
 };
 
+/// For a carried job: whether it has been requeued since the snapshot, which resets its submit
+/// time.
+[[nodiscard]] inline bool is_rerun(const LiveJob& live) {
+    return live.submitted > 0;
+}
+
 /// Is told what becomes of the rows of a trace, at `SchedulerState::now`.
 class Witness {
 public:

@@ -59,11 +59,12 @@ std::string_view lack_for_priorities(const Snapshot& snapshot, const Traits& tra
     return traits.keeps_usage && snapshot.policy_state.empty() ? "the policy's own usage" : "";
 }
 
-/// Ranks the queue as the controller last did.
+/// Ranks the queue as the controller last did, if extra jobs or offsets need that.
 class PresentRanking {
 public:
-    PresentRanking(const Snapshot& snapshot, const Cluster& cluster)
+    PresentRanking(const Snapshot& snapshot, const Cluster& cluster, bool has_extra)
         : now_(snapshot.taken), ranker_(cluster), standings_(present_standings(snapshot)) {
+        if (!has_extra && !traits().adds_factors) return;
         ranker_.restore(snapshot.policy_state);
         std::vector<Job> jobs;
         if (traits().reads_queue) jobs = jobs_to_rank(snapshot);
@@ -105,7 +106,8 @@ private:
 void set_priorities(const Snapshot& snapshot, Outset& outset) {
     Trace& trace = outset.trace;
     Snapshot& site = outset.scenario.site;
-    const PresentRanking ranking{snapshot, site.cluster};
+    const PresentRanking ranking{snapshot, site.cluster,
+                                 trace.carried.size() > snapshot.jobs.size()};
     const std::string_view lack = lack_for_priorities(snapshot, ranking.traits());
     const bool is_fixed = runs_basic(snapshot) || !lack.empty();
     for (CarriedJob& carried : trace.carried) {

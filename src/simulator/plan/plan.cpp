@@ -15,7 +15,7 @@ namespace fairway::simulator {
 namespace {
 
 /// It does not follow `PlanRequest::budget`, so that a lower one only ends the same plan sooner.
-constexpr std::uint64_t work_for_cycles = 8'000'000;
+constexpr std::uint64_t allowance = 6'000'000;
 
 /// Follows the rows of the wanted records.
 class StartRecorder final : public Witness {
@@ -53,18 +53,11 @@ public:
 
     void started(const LiveJob& live) override {
         Row& row = rows_[live.row];
-        if (row.requeued > 0) {
-            --row.requeued;
-        } else if (row.tasks > 0) {
-            record_start(live, row);
-        }
+        if (row.tasks > 0 && !is_rerun(live)) record_start(live, row);
         causes_.note_start(live);
     }
 
-    void ended(const LiveJob& live) override {
-        if (live.ending == Ending::requeued) ++rows_[live.row].requeued;
-        causes_.note_end(live);
-    }
+    void ended(const LiveJob& live) override { causes_.note_end(live); }
 
     void lost(Index at, const Loss& loss) override {
         Row& row = rows_[at];
@@ -94,8 +87,6 @@ private:
         Index wanted = no_index;
         /// Those that are followed and have not started.
         std::uint32_t tasks = 0;
-        /// So many of its next starts are not the first of their task.
-        std::uint32_t requeued = 0;
         Tick queued = never;
         Release release;
     };
@@ -143,6 +134,7 @@ void run_plan(const Snapshot& snapshot, const PlanRequest& request, Plan& result
     Outset outset = outset_of(snapshot, request);
     const Workload workload = bind_trace(outset.trace, outset.scenario);
     SchedulerState state{outset.scenario, workload.requests, snapshot.taken};
+    state.jobs.reserve(outset.trace.jobs.size());
     const LoopRules rules{
         .run_times =
             [&](const CarriedJob& job, Seconds limit) {
@@ -152,7 +144,7 @@ void run_plan(const Snapshot& snapshot, const PlanRequest& request, Plan& result
         .keeps_priorities = true,
         .horizon = ticks(std::clamp(request.horizon, Seconds{0}, longest_run_time)),
         .budget = request.budget,
-        .work_for_cycles = work_for_cycles};
+        .allowance = allowance};
     StartRecorder recorder{outset, workload.requests, state, request, result.starts};
     const Stop stop = run_events(outset.trace, outset.scenario, workload, state, rules, recorder);
     recorder.close(stop == Stop::budget ? Verdict::beyond_budget : Verdict::beyond_horizon,

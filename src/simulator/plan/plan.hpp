@@ -26,8 +26,8 @@ struct PlanRequest {
     std::uint32_t most_tasks = 0xffffffff;
     /// The plan looks no further ahead.
     Seconds horizon = std::chrono::days{366};
-    /// Nor does it take more steps, each about as costly as one look at a job in the queue.
-    std::uint64_t budget = 30'000'000;
+    /// Nor does it take more steps, each of about 30 ns.
+    std::uint64_t budget = 20'000'000;
 };
 
 enum class CauseKind : std::uint8_t {

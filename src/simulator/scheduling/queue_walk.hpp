@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -21,8 +23,10 @@ public:
     template <typename Visit>
     void run(Visit visit) {
         reorders_ = state_.preemption.by_qos() && begin_reordering();
+        // A deep queue is put in order as it is read, and its jobs are not in the cache.
+        const std::uint64_t work = std::min<std::uint64_t>(1 + state_.queue.size() / 1024, 12);
         for (const QueuePlace& place : state_.queue) {
-            ++state_.work;
+            state_.work += work;
             if (!reorders_) {
                 if (!visit(place)) return;
                 continue;

@@ -50,11 +50,15 @@ std::span<const Index> StartSearch::jobs_by_limit() {
     if (std::exchange(sorted_at_, state_.pool.changes()) != state_.pool.changes()) {
         by_limit_ = state_.running;
         by_limit_.insert(by_limit_.end(), state_.suspended.begin(), state_.suspended.end());
-        std::ranges::sort(by_limit_, {}, [&](Index slot) {
+        std::vector<std::tuple<Tick, Index, Tick, Index>> keys;
+        keys.reserve(by_limit_.size());
+        for (const Index slot : by_limit_) {
             const LiveJob& live = state_.jobs[slot];
-            return std::tuple{live.limit, live.row, live.start, slot};
-        });
-        state_.work += 2 * by_limit_.size();
+            keys.emplace_back(live.limit, live.row, live.start, slot);
+        }
+        std::ranges::sort(keys);
+        for (std::size_t at = 0; at < keys.size(); ++at) by_limit_[at] = std::get<3>(keys[at]);
+        state_.work += 3 * by_limit_.size();
     }
     return by_limit_;
 }
@@ -68,14 +72,15 @@ Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before) {
     };
     if (not_before == 0 && (fits({}, 0) || (!yields.empty() && fits(yields, 0)))) return state_.now;
 
-    gone_.assign(yields.begin(), yields.end());
+    // Most slots of a deep queue hold no nodes, and are never read.
+    const std::span<const Index> jobs = jobs_by_limit();
     gone_.resize(state_.jobs.size());
+    for (const Index slot : jobs) gone_[slot] = slot < yields.size() ? yields[slot] : Yield{};
     // It takes jobs off in batches, by windows of time that grow from the first one's limit.
     constexpr Tick first_window = 30;
     const Tick step = ticks(scenario_.scheduler.bf_window_linear);
     std::int64_t base = 0;
     std::int64_t window = first_window;
-    const std::span<const Index> jobs = jobs_by_limit();
     Tick last = never;
     for (std::size_t at = 0; at < jobs.size(); ++at) {
         ++state_.work;

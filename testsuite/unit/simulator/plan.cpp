@@ -225,6 +225,20 @@ SCENARIO(a_job_waits_for_maintenance_that_it_would_run_into) {
     expect_text(site.planned(), "120 reservation fix");
 }
 
+SCENARIO(a_preempted_job_comes_back_and_a_delay_after_its_start_begins_again) {
+    Site site;
+    Cluster& cluster = site.snapshot.cluster;
+    cluster.partitions.push_back({.name = "owners", .tier = 2});
+    (*site.snapshot.nodes)[0].partitions = {0, 1};
+    site.snapshot.queue_rules.preemption = Preemption::partition_tier;
+    site.snapshot.config = {{"PreemptType", "preempt/partition_prio"}, {"PreemptMode", "REQUEUE"}};
+    site.running(3, minutes{55});
+    JobRecord& owner = site.pending(2);
+    owner.job.partition = owner.placements[0].partition = 1;
+    site.pending(1, "after:1+10");
+    expect_text(site.planned(), "0 preempts 1, 70 after 1");
+}
+
 SCENARIO(age_reorders_the_queue_but_not_a_priority_that_was_set) {
     Site site;
     site.snapshot.cluster.settings.weights.age = 1000;
