@@ -29,21 +29,6 @@ std::vector<Assignment> last_of_each(std::vector<Assignment> config) {
     return kept;
 }
 
-/// Gives the tables that come from slurm.conf a place for each TRES that was added after them.
-void widen_tres_tables(Snapshot& snapshot) {
-    Cluster& cluster = snapshot.cluster;
-    const auto widen = [&](auto& by_tres) {
-        if (!by_tres.empty()) by_tres.resize(cluster.tres.size());
-    };
-    widen(cluster.settings.weights.tres);
-    for (Partition& partition : cluster.partitions) {
-        widen(partition.tres);
-        widen(partition.billing_weights);
-    }
-    if (!snapshot.nodes) return;
-    for (Node& node : *snapshot.nodes) widen(node.tres);
-}
-
 /// Puts what counts against limits into the order of `tres`, which gains the names that it lacks.
 void reorder_use(Snapshot& snapshot, std::vector<std::string>& tres) {
     std::vector<Index> positions;
@@ -64,6 +49,20 @@ void reorder_use(Snapshot& snapshot, std::vector<std::string>& tres) {
 }
 
 }  // namespace
+
+void widen_tres_tables(Snapshot& snapshot) {
+    Cluster& cluster = snapshot.cluster;
+    const auto widen = [&](auto& by_tres) {
+        if (!by_tres.empty()) by_tres.resize(cluster.tres.size());
+    };
+    widen(cluster.settings.weights.tres);
+    for (Partition& partition : cluster.partitions) {
+        widen(partition.tres);
+        widen(partition.billing_weights);
+    }
+    if (!snapshot.nodes) return;
+    for (Node& node : *snapshot.nodes) widen(node.tres);
+}
 
 Snapshot snapshot_of_site(Site site, StandIn stand_in) {
     Snapshot snapshot;
@@ -167,32 +166,6 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     snapshot.has_jobs = false;
     snapshot.reservations.reset();
     snapshot.queue_rules.shared_nodes.clear();
-}
-
-SavedAccounts load_accounts(const std::string& path, bool keep_usage) {
-    const std::string text = read_text_file(path, snapshot_size_limit);
-    const std::string file = input_name(path);
-    if (!looks_like_snapshot(text)) {
-        if (!looks_like_account_dump(text) || text.size() > account_dump_size_limit) {
-            throw InputError(file, 0,
-                             "give a file of 'fairway snapshot', or one of 'sacctmgr dump' of up "
-                             "to 64 MiB");
-        }
-        if (keep_usage) throw InputError(file, 0, "a dump has no usage to keep; give a snapshot");
-        AccountDump dump = parse_account_dump(text, file);
-        return {snapshot_of_dump(dump), std::move(dump.unknown_options)};
-    }
-    Snapshot snapshot = snapshot_of_json(text, file);
-    snapshot.jobs = std::vector<JobRecord>{};
-    snapshot.nodes.reset();
-    for (auto* const table : {&snapshot.association_use, &snapshot.qos_use}) {
-        if (!keep_usage) table->clear();
-        for (auto& [owner, use] : *table) use = {.wall = use.wall, .tres_mins = use.tres_mins};
-    }
-    if (!keep_usage) {
-        for (Association& association : snapshot.cluster.tree) association.usage = 0;
-    }
-    return {std::move(snapshot)};
 }
 
 }  // namespace fairway

@@ -39,16 +39,7 @@ inline constexpr std::string_view stand_in_is_assumed =
 /// TRES come in the site's order. Jobs and reservations go, with the partitions that they were in.
 void add_settings(Snapshot& snapshot, Snapshot site);
 
-/// What slurmdbd would know.
-struct SavedAccounts {
-    /// It has no jobs or nodes.
-    Snapshot snapshot;
-    /// From a dump only; see `AccountDump`.
-    std::vector<Written> unknown_options;
-};
-
-/// Reads a snapshot or `sacctmgr dump`. With `keep_usage` the decayed usage and the spent budgets
-/// stay, but never what running jobs hold.
-[[nodiscard]] SavedAccounts load_accounts(const std::string& path, bool keep_usage);
+/// Gives the tables that come from slurm.conf a place for each TRES that was added after them.
+void widen_tres_tables(Snapshot& snapshot);
 
 }  // namespace fairway

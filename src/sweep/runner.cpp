@@ -13,6 +13,7 @@
 
 #include "core/levels.hpp"
 #include "engine/policy.hpp"
+#include "sweep/differences.hpp"
 #include "sweep/setup.hpp"
 
 namespace fairway::sweep {
@@ -27,15 +28,16 @@ unsigned usable_cpus() {
 }
 
 /// Adds the trace's jobs to `jobs_done` as they end.
-RunResult run_one(const Experiment& experiment, std::size_t position,
-                  std::atomic<std::size_t>& jobs_done) {
-    const Trace& trace = experiment.trace;
-    Variant variant = experiment.sweep[position];
+RunResult run_one(const Experiment& experiment, const Differences& differences,
+                  std::size_t position, std::atomic<std::size_t>& jobs_done) {
+    const Trace& trace = experiment.inputs.trace;
+    const Variant variant = experiment.sweep[position];
+    Setup setup = set_up(experiment.inputs, variant);
     RunResult result{.number = position + 1,
-                     .name = std::move(variant.name),
-                     .config = variant.conf.file,
-                     .varied = std::move(variant.varied)};
-    Setup setup = set_up(std::move(variant.conf), experiment.accounts, trace);
+                     .name = variant.name,
+                     .config = std::move(setup.config),
+                     .settings = differences.of(variant)};
+    for (const auto& [key, value] : variant.changes) result.varied[key.text()] = value;
     std::optional<OutputFile> jobs_file;
     if (!experiment.jobs_out.empty()) {
         jobs_file.emplace(jobs_path(experiment.jobs_out, result.number, experiment.sweep.size()));
@@ -70,14 +72,15 @@ std::string jobs_path(const std::string& path, std::size_t number, std::size_t r
 
 void check_sweep(const Experiment& experiment) {
     for (const std::size_t position : experiment.sweep.samples()) {
-        const Setup setup =
-            set_up(experiment.sweep[position].conf, experiment.accounts, experiment.trace);
+        const Setup setup = set_up(experiment.inputs, experiment.sweep[position]);
         static_cast<void>(make_policy(setup.scenario.site.cluster));
     }
 }
 
 Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t step,
                   unsigned threads, const std::function<void(double)>& show_progress) {
+    const Trace& trace = experiment.inputs.trace;
+    const Differences differences{experiment.inputs, experiment.sweep};
     std::vector<std::size_t> positions;
     for (std::size_t at = first; at < experiment.sweep.size(); at += step) positions.push_back(at);
     std::vector<RunResult> results(positions.size());
@@ -86,7 +89,7 @@ Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t s
     const auto work = [&] {
         try {
             for (std::size_t at = next++; at < positions.size(); at = next++) {
-                results[at] = run_one(experiment, positions[at], jobs_done);
+                results[at] = run_one(experiment, differences, positions[at], jobs_done);
             }
         } catch (...) {
             next = positions.size();
@@ -97,15 +100,14 @@ Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t s
         std::min<std::size_t>(threads > 0 ? threads : usable_cpus(), positions.size()));
     for (auto& worker : workers) worker = std::async(std::launch::async, work);
 
-    const auto all_jobs = static_cast<double>(experiment.trace.jobs.size() * positions.size());
+    const auto all_jobs = static_cast<double>(trace.jobs.size() * positions.size());
     for (auto& worker : workers) {
         while (worker.wait_for(std::chrono::milliseconds{500}) != std::future_status::ready) {
             show_progress(fraction(static_cast<double>(jobs_done), all_jobs));
         }
         worker.get();
     }
-    return {{experiment.trace_file, experiment.trace.jobs.size(), experiment.trace.skipped},
-            std::move(results)};
+    return {{experiment.inputs.trace_file, trace.jobs.size(), trace.skipped}, std::move(results)};
 }
 
 }  // namespace fairway::sweep

@@ -8,7 +8,7 @@
 
 #include "base/output_file.hpp"
 #include "simulator/replay.hpp"
-#include "sources/files.hpp"
+#include "sweep/inputs.hpp"
 #include "sweep/results.hpp"
 #include "sweep/sweep.hpp"
 
@@ -16,10 +16,7 @@ namespace fairway::sweep {
 
 struct Experiment {
     Sweep sweep;
-    SavedAccounts accounts;
-    Trace trace;
-    /// Its name in messages.
-    std::string trace_file;
+    Inputs inputs;
     /// `--jobs-out`, or empty.
     std::string jobs_out;
     /// Fills and finishes each such file.

@@ -4,27 +4,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
-#include "base/text.hpp"
+#include "config/assignments.hpp"
 #include "config/parameters.hpp"
+#include "config/slurm_settings.hpp"
+#include "config/slurm_values.hpp"
 #include "engine/policy.hpp"
+#include "formats/slurm_conf/written.hpp"
 #include "model/limit_kinds.hpp"
 #include "simulator/scheduler_settings.hpp"
+#include "sources/files.hpp"
+#include "sweep/left_out.hpp"
+#include "sweep/vary/changes.hpp"
 
 namespace fairway::sweep {
 namespace {
-
-using simulator::among;
-
-/// The keys that a replay obeys, or that cannot change a schedule.
-constexpr std::string_view handled_node_keys =
-    "nodename nodeaddr nodehostname bcastaddr port cpus procs boards sockets socketsperboard "
-    "corespersocket threadspercore realmemory gres state reason weight feature features tmpdisk";
-constexpr std::string_view handled_partition_keys =
-    "partitionname nodes default defaulttime maxtime priority priorityjobfactor prioritytier qos "
-    "state tresbillingweights hidden";
 
 void add_missing_lines(SlurmConf& conf, const Trace& trace, std::vector<std::string>& notes) {
     const Origin origin{conf.file};
@@ -44,42 +42,127 @@ void add_missing_lines(SlurmConf& conf, const Trace& trace, std::vector<std::str
     }
 }
 
-void name_ignored_keys(const std::vector<SiteLine>& lines, std::string_view handled,
-                       std::vector<std::string>& ignored) {
-    std::set<std::string> seen;
-    for (const SiteLine& line : lines) {
-        for (const Written& setting : line) {
-            const std::string value = lower_case(setting.value);
-            const std::string key = lower_case(setting.key);
-            if (among(key, handled) ||
-                (among(key, "oversubscribe shared") && value == "exclusive") ||
-                simulator::is_switched_off(value) || among(value, "all unlimited infinite") ||
-                !seen.insert(fmt::format("{}={}", key, value)).second) {
-                continue;
-            }
-            ignored.push_back(fmt::format("{} ({} {})",
-                                          simulator::named_setting(setting.key, setting.value),
-                                          line.front().key, line.front().value));
-        }
+/// Those that slurmdbd hands out are in no slurm.conf.
+void take_licences_from_settings(Snapshot& site) {
+    std::vector<Licence> all = parse_licences(site.setting("Licenses"));
+    for (const Licence& licence : site.licences.value_or(std::vector<Licence>{})) {
+        if (licence.name.find('@') != std::string::npos) all.push_back(licence);
+    }
+    site.licences = std::move(all);
+}
+
+/// Puts `site` under a slurm.conf.
+simulator::ParsedScheduler use_config(SlurmConf conf, const Variant& variant, const Trace& trace,
+                                      Snapshot& site, Setup& setup) {
+    for (const Change& change : variant.changes) change_setting(change, conf);
+    add_missing_lines(conf, trace, setup.notes);
+    // A replay is how a site tries Fairway, so it need not have changed PriorityType yet.
+    Snapshot settings = load_settings(conf, StandIn::present);
+    if (const std::string& name = settings.cluster.name;
+        !name.empty() && !site.cluster.name.empty() && name != site.cluster.name) {
+        setup.notes.push_back(fmt::format("The accounts are of cluster {}, and ClusterName is {}.",
+                                          site.cluster.name, name));
+    }
+    add_settings(site, std::move(settings));
+    take_licences_from_settings(site);
+    simulator::ParsedScheduler scheduler = simulator::parse_scheduler(conf.settings);
+    name_unread_keys(conf, scheduler.not_modelled);
+    return scheduler;
+}
+
+/// Leaves `site` under its own settings, but for those that are varied.
+simulator::ParsedScheduler use_own_settings(const Variant& variant, Snapshot& site) {
+    Cluster& cluster = site.cluster;
+    SlurmConf conf;
+    for (const Assignment& each : site.config) conf.settings.push_back({each.key, each.value, {}});
+    for (const auto& [key, value] : written_settings(cluster))
+        override_setting(conf, key, value, "");
+    for (const Change& change : variant.changes) change_setting(change, conf);
+    const auto varies = [&](std::string_view key) {
+        return std::ranges::any_of(variant.changes,
+                                   [&](const Change& one) { return one.key.text() == key; });
+    };
+    site.whole_config = site.whole_config && !site.config.empty();
+    site.config.clear();
+    for (const Written& each : conf.settings) site.config.push_back({each.key, each.value});
+
+    for (const std::string_view name : list_entries(site.setting("AccountingStorageTRES"))) {
+        find_or_add_tres(cluster.tres, name);
+    }
+    const ParsedSettings parsed = parse_settings(site.config, cluster.tres, policy_names());
+    if (!parsed.errors.empty()) throw std::invalid_argument(parsed.errors.front().message);
+    cluster.settings = parsed.settings;
+    widen_tres_tables(site);
+    site.has_tables = site.has_tables && (!varies("policy") || !cluster.tables.records.empty() ||
+                                          cluster.settings.parameters.policy == default_policy);
+    if (varies("PriorityType")) site.plugin = site.setting("PriorityType");
+    if (varies("Licenses") || !site.licences) take_licences_from_settings(site);
+    return {simulator::scheduler_of(site), simulator::settings_left_out(site)};
+}
+
+/// What the controller saved of its policy and its queue holds only under the same settings.
+void follow_settings(const Snapshot& saved, Snapshot& site) {
+    if (site.cluster.settings.parameters.policy != saved.cluster.settings.parameters.policy) {
+        site.policy_state.clear();
+    }
+    // Only a controller's snapshot from an earlier release can lack them.
+    site.has_preempt_modes = saved.has_preempt_modes || !saved.has_jobs;
+    const auto is_within = [](const Snapshot& one) {
+        return list_has(one.setting("PreemptMode"), "WITHIN");
+    };
+    if (is_within(saved)) site.queue_rules.preempt_within.clear();
+    set_queue_rules(site, is_within(site));
+}
+
+/// A partition preempts only those with which it has a node in common.
+void find_shared_nodes(Snapshot& site) {
+    if (!site.nodes || site.queue_rules.preemption != Preemption::partition_tier) return;
+    std::set<std::vector<Index>> groups;
+    for (const Node& node : *site.nodes) groups.insert(node.partitions);
+    std::vector<std::set<Index>> shared(site.cluster.partitions.size());
+    for (const std::vector<Index>& group : groups) {
+        for (const Index at : group) shared[at].insert(group.begin(), group.end());
+    }
+    site.queue_rules.shared_nodes.clear();
+    for (Index at = 0; at < shared.size(); ++at) {
+        shared[at].erase(at);
+        site.queue_rules.shared_nodes.emplace_back(shared[at].begin(), shared[at].end());
     }
 }
 
-void name_ignored_options(const SavedAccounts& accounts, std::vector<std::string>& ignored) {
-    constexpr std::string_view ignored_flags =
-        "enforceusagethreshold noreserve partitionmaxnodes partitionminnodes requiresreservation";
-    for (const Qos& qos : accounts.snapshot.cluster.qos) {
-        if (!qos.preempts.empty()) ignored.push_back("QOS " + qos.name + " Preempt");
-        if (qos.usage_threshold) ignored.push_back("QOS " + qos.name + " UsageThreshold");
-        for (const QosFlag& flag : qos_flags()) {
-            if (!(qos.*flag.member) || !among(lower_case(flag.name), ignored_flags)) continue;
-            ignored.push_back(fmt::format("QOS {} Flags={}", qos.name, flag.name));
+/// A node that was out of service in the snapshot stays so, unless the events tell when it was.
+void set_node_states(const Inputs& inputs, Snapshot& site, std::vector<std::string>& notes) {
+    const Snapshot& first = inputs.accounts.front().snapshot;
+    const bool is_of_snapshot = inputs.configs.empty() || inputs.keeps_jobs;
+    std::map<std::string_view, NodeState> saved;
+    if (inputs.keeps_jobs && first.nodes) {
+        for (const Node& node : *first.nodes) saved[node.name] = node.state;
+    }
+    std::set<std::string_view> told;
+    for (const Outage& outage : inputs.calendar.outages) {
+        const bool was_open =
+            outage.start <= first.taken && (outage.end == no_time || outage.end > first.taken);
+        if (was_open || !inputs.keeps_jobs) told.insert(outage.node);
+    }
+    const bool all_are_told = inputs.has_events && inputs.configs.empty() && !inputs.keeps_jobs;
+    std::vector<std::string> out;
+    if (!site.nodes) return;
+    for (Node& node : *site.nodes) {
+        const auto was = saved.find(node.name);
+        if (node.state == NodeState::up && was != saved.end() && was->second != NodeState::future) {
+            node.state = was->second;
+        }
+        if (node.state == NodeState::up || node.state == NodeState::future) continue;
+        if (all_are_told || told.contains(node.name)) {
+            node.state = NodeState::up;
+            site.cluster.capacity.usable_cpus +=
+                static_cast<std::uint32_t>(node.tres[tres_index::cpu]);
+        } else if (is_of_snapshot) {
+            out.push_back(node.name);
         }
     }
-    std::set<std::string> unknown;
-    for (const Written& option : accounts.unknown_options) {
-        unknown.insert("sacctmgr " + lower_case(option.key));
-    }
-    ignored.insert(ignored.end(), unknown.begin(), unknown.end());
+    if (!out.empty())
+        notes.push_back("Nodes that are down or drained stay so: " + first_few(out) + '.');
 }
 
 /// Leaves in `site` the settings that have an effect, and names the policy.
@@ -101,21 +184,43 @@ void choose_policy(Snapshot& site, Setup& setup) {
     }
 }
 
-void note_surprises(const Snapshot& site, const Trace& trace, Setup& setup) {
+void note_gaps(const Snapshot& saved, const Snapshot& site, bool has_config, Setup& setup) {
+    const auto note = [&](bool applies, std::string_view sentence) {
+        if (applies) setup.notes.emplace_back(sentence);
+    };
+    for (const std::string& sentence : site.unseen) note(sentence != stand_in_is_assumed, sentence);
+    note(!saved.whole_tree && !saved.cluster.tree.empty(), "The snapshot shows part of the tree.");
+    note(saved.has_jobs && !saved.has_all_limits,
+         "The snapshot may lack some limits; take a new one, as an operator.");
+    note(has_config && !site.whole_config,
+         "The slurm.conf is an extract, so the settings that it lacks were given defaults.");
+    note(!site.has_tables,
+         has_config ? "No fairway.conf is beside it, so the policy has its defaults."
+                    : "The snapshot has no fairway.conf, so the policy has its defaults.");
+}
+
+void note_surprises(const Variant& variant, const Trace& trace, Setup& setup) {
     simulator::Scenario& scenario = setup.scenario;
+    const Snapshot& site = scenario.site;
     for (const std::string& problem :
          parse_parameters(site.setting("PriorityParameters"), policy_names()).problems) {
         setup.notes.push_back(problem + '.');
     }
-    if (!site.cluster.limits.empty() && scenario.scheduler.enforcement == Enforcement::none) {
+    const auto has_limits = [](const Qos& qos) { return limits_anything(qos.limits); };
+    if ((!site.cluster.limits.empty() || std::ranges::any_of(site.cluster.qos, has_limits)) &&
+        scenario.scheduler.enforcement == Enforcement::none) {
         setup.notes.emplace_back("Limits do not apply without AccountingStorageEnforce=limits.");
     }
-    if (!site.whole_config) {
-        setup.notes.emplace_back(
-            "The slurm.conf is an extract, so the settings that it lacks were given defaults.");
+    const auto varies = [&](auto is_it) {
+        return std::ranges::any_of(variant.changes, is_it, &Change::key);
+    };
+    if (site.queue_rules.preemption == Preemption::none &&
+        varies([](const VariedKey& key) { return key.name.starts_with("Preempt"); })) {
+        setup.notes.emplace_back("No job is preempted without both PreemptType and PreemptMode.");
     }
-    if (!site.has_tables) {
-        setup.notes.emplace_back("No fairway.conf is beside it, so the policy has its defaults.");
+    if (site.cluster.settings.parameters.policy == default_policy &&
+        varies([](const VariedKey& key) { return key.scope == KeyScope::policy_file; })) {
+        setup.notes.emplace_back("This policy reads no fairway.conf.");
     }
     // Slurm's default is 1 MB a node, on which no recorded job would fit.
     const auto lacks_memory = [](const auto& node) { return node.size.memory_mb == 1; };
@@ -130,34 +235,45 @@ void note_surprises(const Snapshot& site, const Trace& trace, Setup& setup) {
 
 }  // namespace
 
-Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace) {
-    Setup setup{.notes = trace.notes};
+Setup set_up(const Inputs& inputs, const Variant& variant) {
+    const SavedAccounts& accounts = inputs.accounts[variant.accounts];
+    const bool has_config = !inputs.configs.empty();
+    Setup setup{.config = has_config ? inputs.configs[variant.config].file : accounts.file,
+                .notes = inputs.trace.notes};
     Snapshot site = accounts.snapshot;
-    if (!site.whole_tree) setup.notes.emplace_back("The snapshot shows part of the tree.");
-    add_missing_lines(conf, trace, setup.notes);
-    // A replay is how a site tries Fairway, so it need not have changed PriorityType yet.
-    Snapshot settings = load_settings(conf, StandIn::present);
-    setup.notes.insert(setup.notes.end(), settings.unseen.begin(), settings.unseen.end());
-    if (const std::string& name = settings.cluster.name;
-        !name.empty() && !site.cluster.name.empty() && name != site.cluster.name) {
-        setup.notes.push_back(fmt::format("The accounts are of cluster {}, and ClusterName is {}.",
-                                          site.cluster.name, name));
+    simulator::ParsedScheduler scheduler;
+    try {
+        scheduler = has_config ? use_config(inputs.configs[variant.config], variant, inputs.trace,
+                                            site, setup)
+                               : use_own_settings(variant, site);
+        follow_settings(accounts.snapshot, site);
+        set_node_states(inputs, site, setup.notes);
+        for (const Change& change : variant.changes) {
+            change_resources(change, site);
+            change_accounting(change, inputs.trace, site);
+        }
+    } catch (const std::invalid_argument& failure) {
+        throw InputError(variant.changes.empty() ? setup.config : "--vary", 0, failure.what());
     }
-    add_settings(site, std::move(settings));
-    site.jobs.clear();
+    find_shared_nodes(site);
+    const SiteCalendar& calendar = inputs.calendar;
+    apply_calendar(calendar, site, setup.notes);
+    setup.notes.insert(setup.notes.end(), calendar.notes.begin(), calendar.notes.end());
+    note_gaps(accounts.snapshot, site, has_config, setup);
 
-    simulator::ParsedScheduler scheduler = simulator::parse_scheduler(conf.settings);
+    std::vector<std::string>& left_out = setup.not_modelled = std::move(scheduler.not_modelled);
+    name_ignored_rules(site, left_out);
+    name_unknown_options(accounts.unknown_options, left_out);
+    left_out.insert(left_out.end(), calendar.left_out.begin(), calendar.left_out.end());
+
     simulator::Scenario& scenario = setup.scenario;
     scenario = simulator::scenario_of(std::move(site), scheduler.settings);
+    scenario.outages = calendar.outages;
     if (scenario.nodes.empty() || scenario.partitions.empty()) {
-        throw InputError(conf.file, 0, "it has no partition, or no node that is up; add one");
+        throw InputError(setup.config, 0, "it has no partition, or no node that is up; add one");
     }
-    setup.not_modelled = std::move(scheduler.not_modelled);
-    name_ignored_keys(conf.nodes, handled_node_keys, setup.not_modelled);
-    name_ignored_keys(conf.partitions, handled_partition_keys, setup.not_modelled);
-    name_ignored_options(accounts, setup.not_modelled);
     choose_policy(scenario.site, setup);
-    note_surprises(scenario.site, trace, setup);
+    note_surprises(variant, inputs.trace, setup);
     return setup;
 }
 

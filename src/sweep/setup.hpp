@@ -4,15 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "formats/slurm_conf/slurm_conf.hpp"
-#include "model/trace.hpp"
 #include "simulator/scenario.hpp"
-#include "sources/files.hpp"
+#include "sweep/inputs.hpp"
+#include "sweep/sweep.hpp"
 
 namespace fairway::sweep {
 
 struct Setup {
     simulator::Scenario scenario;
+    /// The file that has its settings.
+    std::string config;
     /// Such as "maui" or "fifo".
     std::string policy;
     /// Each setting that could change a schedule and that a replay ignores.
@@ -20,9 +21,9 @@ struct Setup {
     std::vector<std::string> notes;
 };
 
-/// The cluster that `conf` describes. If it has no nodes, they are those that the trace's header
-/// gives; if it has no partition, one holds them all. If `accounts` has no tree, the trace's users
-/// get one share each. Throws `InputError`.
-[[nodiscard]] Setup set_up(SlurmConf conf, const SavedAccounts& accounts, const Trace& trace);
+/// The cluster of one run. If its slurm.conf has no nodes, they are those that the trace's header
+/// gives; if it has no partition, one holds them all. If the accounts have no tree, the trace's
+/// users get one share each. Throws `InputError` or `UsageError`.
+[[nodiscard]] Setup set_up(const Inputs& inputs, const Variant& variant);
 
 }  // namespace fairway::sweep

@@ -2,50 +2,49 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "formats/slurm_conf/slurm_conf.hpp"
+#include "sweep/inputs.hpp"
+#include "sweep/vary/keys.hpp"
 
 namespace fairway::sweep {
 
 inline constexpr std::size_t most_runs = 10'000;
 
-/// One configuration with one value of each varied key.
+/// One configuration and one file of accounts, with one value of each varied key.
 struct Variant {
     std::string name;
-    std::map<std::string, std::string> varied;
-    SlurmConf conf;
+    /// Positions in `Inputs::configs`, unless that is empty, and in `Inputs::accounts`.
+    std::size_t config = 0;
+    std::size_t accounts = 0;
+    std::vector<Change> changes;
 };
 
-/// Every combination of the `--config` files and the `--vary` values. The last key changes fastest.
+/// Every combination of the `--config` files, the `--from` files and the `--vary` values, in that
+/// order. The last key changes fastest.
 class Sweep {
 public:
-    /// Reads the files. Throws `UsageError` for a bad `--vary`, and `InputError`.
-    Sweep(const std::vector<std::string>& configs, const std::vector<std::string>& varies);
-
-    [[nodiscard]] std::size_t size() const { return configs_.size() * combinations_; }
-    [[nodiscard]] Variant operator[](std::size_t position) const;
-
-    /// A few positions that together have each file with each value.
-    [[nodiscard]] std::vector<std::size_t> samples() const;
-
-    /// The ClusterName of each file that has one, in lower case and once each.
-    [[nodiscard]] std::vector<std::string> cluster_names() const;
-
-private:
     struct Axis {
-        std::string key;
-        /// The setting of which `key` is an entry; empty if it is a setting itself.
-        std::string list;
+        VariedKey key;
         std::vector<std::string> values;
     };
 
-    [[nodiscard]] static Axis parse_axis(const std::string& text);
+    /// Reads no file. Throws `UsageError` or `InputError` for a bad `--vary`.
+    Sweep(const InputFiles& files, const std::vector<std::string>& varies);
 
-    std::vector<SlurmConf> configs_;
+    [[nodiscard]] std::size_t size() const { return bases_ * combinations_; }
+    [[nodiscard]] Variant operator[](std::size_t position) const;
+    [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+
+    /// A few positions that together have each pair of files with each value.
+    [[nodiscard]] std::vector<std::size_t> samples() const;
+
+private:
+    std::vector<std::string> configs_;
+    std::vector<std::string> accounts_;
     std::vector<Axis> axes_;
+    std::size_t bases_ = 1;
     std::size_t combinations_ = 1;
 };
 

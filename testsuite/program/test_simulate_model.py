@@ -214,9 +214,9 @@ def test_each_setting_that_is_not_modelled_is_named(simulate):
     named = [
         "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
         "CoreSpecCount=1 (NodeName n1)", "MaxNodes=2 (PartitionName p)",
-        "QOS normal Flags=NoReserve",
+        "QOS normal Flags=RequiresReservation",
     ]
-    accounts = dump(ana="MaxSubmitJobs=5", qos="QOS - 'normal':Flags=NoReserve,NoDecay")
+    accounts = dump(ana="MaxSubmitJobs=5", qos="QOS - 'normal':Flags=NoReserve,RequiresReservation")
     assert simulate.run([job()], conf=conf, accounts=accounts)["not_modelled"] == named
     assert "; ".join(named) in simulate([job()], conf=conf, accounts=accounts).stdout
 

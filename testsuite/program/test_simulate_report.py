@@ -200,3 +200,9 @@ def test_a_name_stays_text(views):
     assert not views[0]["bold"]
     # That mark would have the rest of the sentence read backwards.
     assert "account \\u202eshop gains" in views[0]["text"]
+
+
+def test_the_settings_that_differ_come_before_the_figures(views):
+    (row,) = [row for row in views[0]["tables"]["settings"] if row[0] == "PriorityWeightFairshare"]
+    assert row[1] in ("0", "not set") and row[2:] == ["1000", "1000"]
+    assert views[0]["text"].index("Settings that differ") < views[0]["text"].index("ranked by")

@@ -6,13 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "base/input_error.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/simulate/progress.hpp"
 #include "cli/simulate/reports.hpp"
 #include "cli/terminal.hpp"
-#include "formats/trace/trace_file.hpp"
 #include "sweep/job_array.hpp"
 #include "sweep/ranking.hpp"
 #include "sweep/runner.hpp"
@@ -25,23 +23,30 @@ using namespace sweep;
 class SimulateCommand final : public Command {
 public:
     void declare(CLI::App& app) override {
-        app.add_option("TRACE", trace_,
+        app.add_option("TRACE", files_.trace,
                        "Output of sacct -P, or SWF; plain or gzipped; - for standard input")
             ->type_name("");
-        app.add_option("-c,--config", configs_, "A slurm.conf; repeat it to compare")
-            ->type_name("FILE")
-            ->expected(1)
-            ->allow_extra_args(false)
-            ->take_all();
-        app.add_option("--from,--accounts", accounts_,
-                       "The account tree and limits: a snapshot or sacctmgr dump")
-            ->type_name("FILE");
-        app.add_flag("--keep-usage", keep_usage_, "Start from the snapshot's usage, not from none");
-        app.add_option("--vary", varies_, "Run with each value; repeat it for all combinations")
-            ->type_name("KEY=A,B,C")
-            ->expected(1)
-            ->allow_extra_args(false)
-            ->take_all();
+        const auto add_list = [&](const char* names, std::vector<std::string>& values,
+                                  const char* type, const char* help) {
+            app.add_option(names, values, help)
+                ->type_name(type)
+                ->expected(1)
+                ->allow_extra_args(false)
+                ->take_all();
+        };
+        add_list("-c,--config", files_.configs, "FILE", "A slurm.conf; repeat it to compare");
+        add_list("--from,--accounts", files_.accounts, "FILE",
+                 "A snapshot or sacctmgr dump; repeat it to compare");
+        app.add_flag("--keep-usage", files_.keep_usage,
+                     "Start from the snapshot's usage, not from none");
+        app.add_flag("--keep-jobs", files_.keep_jobs,
+                     "Start from the snapshot's jobs and usage; TRACE is then optional");
+        add_list("--events", files_.events, "FILE", "Outages: output of sacctmgr -P show events");
+        add_list("--reservations", files_.reservations, "FILE",
+                 "Reservations, as scontrol or sacctmgr shows them");
+        add_list("--vary", varies_, "KEY=A,B,C",
+                 "Run with each value; repeat it for all combinations");
+        app.add_flag("--list-keys", lists_keys_, "List the keys that --vary takes");
         app.add_option("--rank-by", rank_by_,
                        "Rank the runs, such as by fairness or account:lab:p95-wait")
             ->type_name("FIGURE");
@@ -59,6 +64,10 @@ public:
     }
 
     int run() override {
+        if (lists_keys_) {
+            for (const std::string& key : varied_keys()) print(key + '\n');
+            return exit_fine;
+        }
         check_usage();
         const Goal goal = parse_goal(rank_by_);
         std::optional<OutputFile> page;
@@ -89,29 +98,26 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<std::string> inputs() const {
-        std::vector<std::string> paths = configs_;
-        paths.push_back(trace_);
-        if (!accounts_.empty()) paths.push_back(accounts_);
-        return paths;
-    }
-
     void check_usage() const {
         const auto refuse = [](bool wrong, const char* message) {
             if (wrong) throw UsageError(message);
         };
         refuse(array_.empty() && (tasks_ || task_), "--tasks and --task go with --array");
-        refuse(keep_usage_ && accounts_.empty(), "--keep-usage goes with --from SNAPSHOT");
+        const bool has_accounts = !files_.accounts.empty();
+        refuse(files_.keep_usage && !has_accounts, "--keep-usage goes with --from SNAPSHOT");
+        refuse(files_.keep_jobs && !has_accounts, "--keep-jobs goes with --from SNAPSHOT");
+        const std::vector<std::string> paths = files_.all();
         if (!merge_.empty()) {
-            refuse(!(trace_ + accounts_ + jobs_out_ + array_).empty() || !configs_.empty() ||
-                       !varies_.empty(),
+            refuse(!paths.empty() || !(jobs_out_ + array_).empty() || !varies_.empty(),
                    "--merge takes only --json, --rank-by, --report and --top");
             return;
         }
-        refuse(trace_.empty(), "name a trace: the output of sacct -P, or an SWF file");
-        refuse(configs_.empty(), "name the slurm.conf to try with --config");
+        refuse(files_.trace.empty() && !files_.keep_jobs,
+               "name a trace: the output of sacct -P, or an SWF file; or give --from SNAPSHOT "
+               "--keep-jobs");
+        refuse(files_.configs.empty() && !has_accounts,
+               "name the slurm.conf to try with --config, or a snapshot with --from");
         refuse(!report_.empty() && report_ == jobs_out_, "--report and --jobs-out need two files");
-        const std::vector<std::string> paths = inputs();
         const auto from_input = std::count(paths.begin(), paths.end(), "-");
         refuse(from_input > 1, "only one file can come from standard input");
         if (array_.empty()) return;
@@ -125,7 +131,7 @@ private:
     }
 
     void refuse_to_overwrite(const std::string& output) const {
-        for (const std::string& input : inputs()) {
+        for (const std::string& input : files_.all()) {
             std::error_code missing;
             if (!std::filesystem::equivalent(input, output, missing)) continue;
             throw UsageError(output + " is an input; choose another name for the output");
@@ -133,28 +139,17 @@ private:
     }
 
     [[nodiscard]] Experiment load() const {
-        Experiment experiment{.sweep = {configs_, varies_},
-                              .trace_file = input_name(trace_),
-                              .jobs_out = jobs_out_,
-                              .write_jobs = write_jobs};
+        Experiment experiment{
+            .sweep = {files_, varies_}, .jobs_out = jobs_out_, .write_jobs = write_jobs};
         for (std::size_t run = 1; !jobs_out_.empty() && run <= experiment.sweep.size(); ++run) {
             refuse_to_overwrite(jobs_path(jobs_out_, run, experiment.sweep.size()));
         }
-        if (!accounts_.empty()) experiment.accounts = load_accounts(accounts_, keep_usage_);
-        std::vector<std::string> clusters = experiment.sweep.cluster_names();
-        const std::string& of_accounts = experiment.accounts.snapshot.cluster.name;
-        if (clusters.empty() && !of_accounts.empty()) clusters.push_back(of_accounts);
-        experiment.trace = read_trace(trace_, clusters);
-        if (experiment.trace.jobs.empty()) {
-            std::string cause = "it has no job that ran and ended";
-            for (const auto& [why, count] : experiment.trace.skipped) {
-                cause += fmt::format("; {} {}", why, count);
+        experiment.inputs = load_inputs(files_);
+        std::vector<std::string> names = experiment.inputs.trace.names;
+        for (const SavedAccounts& accounts : experiment.inputs.accounts) {
+            for (const AssociationName& name : accounts.snapshot.cluster.names) {
+                names.push_back(name.user.empty() ? name.account : name.user);
             }
-            throw InputError(input_name(trace_), 0, cause + "; give sacct -a and an earlier -S");
-        }
-        std::vector<std::string> names = experiment.trace.names;
-        for (const AssociationName& name : experiment.accounts.snapshot.cluster.names) {
-            names.push_back(name.user.empty() ? name.account : name.user);
         }
         check_subject(parse_goal(rank_by_), names);
         if (!task_ && (experiment.sweep.size() > 1 || !array_.empty())) check_sweep(experiment);
@@ -168,6 +163,24 @@ private:
         return run_sweep(experiment, first, step, threads_, [&](double part) { bar.show(part); });
     }
 
+    [[nodiscard]] std::vector<std::string> task_arguments() const {
+        std::vector<std::string> arguments;
+        const auto add_each = [&](const char* option, const std::vector<std::string>& values) {
+            for (const std::string& value : values) arguments.push_back(option + value);
+        };
+        add_each("--config=", files_.configs);
+        add_each("--vary=", varies_);
+        add_each("--from=", files_.accounts);
+        add_each("--events=", files_.events);
+        add_each("--reservations=", files_.reservations);
+        if (files_.keep_usage) arguments.emplace_back("--keep-usage");
+        if (files_.keep_jobs) arguments.emplace_back("--keep-jobs");
+        if (!jobs_out_.empty()) arguments.push_back("--jobs-out=" + jobs_out_);
+        const std::string& trace = files_.trace;
+        if (!trace.empty()) arguments.push_back(trace.starts_with('-') ? "./" + trace : trace);
+        return arguments;
+    }
+
     void run_as_array(const Experiment& experiment) const {
         const std::size_t runs = experiment.sweep.size();
         const std::size_t tasks = std::min(tasks_.value_or(most_default_tasks), runs);
@@ -176,23 +189,14 @@ private:
             write_task_results(array_, *task_, {tasks, runs, replay(experiment, *task_, tasks)});
             return;
         }
-        std::vector<std::string> arguments;
-        for (const std::string& config : configs_) arguments.push_back("--config=" + config);
-        for (const std::string& vary : varies_) arguments.push_back("--vary=" + vary);
-        if (!accounts_.empty()) arguments.push_back("--from=" + accounts_);
-        if (keep_usage_) arguments.emplace_back("--keep-usage");
-        if (!jobs_out_.empty()) arguments.push_back("--jobs-out=" + jobs_out_);
-        arguments.push_back(trace_.starts_with('-') ? "./" + trace_ : trace_);
-        const std::vector<std::string> commands = write_job_array(array_, tasks, arguments);
+        const std::vector<std::string> commands = write_job_array(array_, tasks, task_arguments());
         print(fmt::format("Runs: {}. Tasks: {}. Submit them, then merge their results:\n", runs,
                           tasks));
         for (const std::string& command : commands) print("  " + printable(command) + '\n');
     }
 
-    std::string trace_;
-    std::vector<std::string> configs_;
-    std::string accounts_;
-    bool keep_usage_ = false;
+    InputFiles files_;
+    bool lists_keys_ = false;
     std::vector<std::string> varies_;
     std::string rank_by_;
     bool json_ = false;
@@ -211,6 +215,7 @@ const Registration simulate_registration{
      .summary = "Replay past jobs under other policies",
      .examples = "fairway simulate jobs.txt --config slurm.conf --config new/slurm.conf\n"
                  "fairway simulate jobs.txt.gz -c slurm.conf --from tree.cfg --report page.html\n"
+                 "fairway simulate --from now.json --keep-jobs --vary account:lab:Fairshare=1,5\n"
                  "fairway simulate jobs.swf -c slurm.conf --vary PriorityWeightAge=0,1000,10000\n"
                  "fairway simulate jobs.txt -c slurm.conf --vary interleave=off,on --array sweep\n"
                  "fairway simulate --merge sweep --rank-by fairness --json\n",

@@ -75,17 +75,6 @@ private:
             .default_qos = has_qos ? dump_.cluster.qos[association.default_qos].name : ""};
     }
 
-    /// A dump has no list of its TRES, and a report shows only those of `Cluster::tres`.
-    void add_tres_of(const Limits& limits) {
-        for (const LimitKind& kind : limit_kinds()) {
-            const auto* const member = std::get_if<TresLimits Limits::*>(&kind.member);
-            if (member == nullptr) continue;
-            for (const auto& [name, amount] : limits.**member) {
-                find_or_add_tres(dump_.cluster.tres, name);
-            }
-        }
-    }
-
     /// Calls `use` for each known option, naming the option in what it throws.
     template <typename Use>
     void for_each_option(const DumpLine& line, Use use) {
@@ -127,7 +116,7 @@ private:
                 dump_.preempt_within.push_back(position);
             }
         });
-        add_tres_of(qos.limits);
+        add_limited_tres(qos.limits, dump_.cluster.tres);
     }
 
     void read_cluster(const std::string& name, const DumpLine& line) {
@@ -208,7 +197,7 @@ private:
             }
             apply_dump_limit(option, limits);
         });
-        add_tres_of(limits);
+        add_limited_tres(limits, dump_.cluster.tres);
         association.limits =
             limits_anything(limits) ? std::make_unique<Limits>(std::move(limits)) : nullptr;
     }

@@ -102,16 +102,6 @@ constexpr std::array<SingleTresOption, 8> single_tres_options{{
     {"maxnodesperjob", &Limits::max_tres_per_job, "node"},
 }};
 
-/// As `limit_kinds` names it, but for letter case: "maxjobspu" is "maxjobsperuser".
-std::string limit_name(const std::string& key) {
-    if (key == "maxwalldurationperjob") return "maxwall";
-    for (const std::string_view unit : {"user", "account", "job", "node"}) {
-        if (key.ends_with(std::string{'p', unit.front()}))
-            return key.substr(0, key.size() - 1).append("er").append(unit);
-    }
-    return key;
-}
-
 void read_limit(const DumpOption& option, std::optional<std::uint32_t>& count) {
     count = dump_number(option);
 }
@@ -211,6 +201,23 @@ std::optional<std::uint32_t> dump_number(const DumpOption& option) {
                                     " is not a whole number from 0 to 4294967295; use digits only");
     }
     return number;
+}
+
+std::string limit_name(const std::string& key) {
+    if (key == "maxwalldurationperjob") return "maxwall";
+    for (const std::string_view unit : {"user", "account", "job", "node"}) {
+        if (key.ends_with(std::string{'p', unit.front()}))
+            return key.substr(0, key.size() - 1).append("er").append(unit);
+    }
+    return key;
+}
+
+void add_limited_tres(const Limits& limits, std::vector<std::string>& tres) {
+    for (const LimitKind& kind : limit_kinds()) {
+        const auto* const member = std::get_if<TresLimits Limits::*>(&kind.member);
+        if (member == nullptr) continue;
+        for (const auto& [name, amount] : limits.**member) find_or_add_tres(tres, name);
+    }
 }
 
 void apply_dump_limit(const DumpOption& option, Limits& limits) {

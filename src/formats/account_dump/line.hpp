@@ -45,6 +45,12 @@ struct DumpLine {
 /// A whole number; empty for -1, with which sacctmgr clears a value.
 [[nodiscard]] std::optional<std::uint32_t> dump_number(const DumpOption& option);
 
+/// An option's key as `limit_kinds` names it, but for letter case: "maxjobspu" is "maxjobsperuser".
+[[nodiscard]] std::string limit_name(const std::string& key);
+
+/// A dump has no list of its TRES, and only those of `Cluster::tres` are shown and limited.
+void add_limited_tres(const Limits& limits, std::vector<std::string>& tres);
+
 /// Applies `option` if it is one of the `Limits`.
 void apply_dump_limit(const DumpOption& option, Limits& limits);
 

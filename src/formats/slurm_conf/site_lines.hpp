@@ -52,6 +52,13 @@ private:
     std::map<std::string, const Written*> current_;
 };
 
+/// What the nodes of the current line have in common. `tres` gains their GRES.
+[[nodiscard]] Node node_of_line(SiteLines& lines, std::vector<std::string>& tres);
+
+/// Without its `tres`. `cluster` gains the QOS and the TRES that the current line names.
+[[nodiscard]] Partition partition_of_line(const std::string& name, SiteLines& lines,
+                                          Cluster& cluster);
+
 /// Fills the nodes.
 void read_nodes(const SlurmConf& conf, Site& site);
 

@@ -58,7 +58,16 @@ NodeState configured_state(const std::string& word) {
     return word.starts_with("drain") ? NodeState::drained : NodeState::up;
 }
 
-/// What the nodes of the current line have in common.
+/// The memory that each copy of `node` takes for its lists and its reason.
+std::size_t text_size(const Node& node) {
+    std::size_t size = node.reason.size();
+    for (const std::string& feature : node.features) size += sizeof(std::string) + feature.size();
+    for (const Gres& gres : node.gres) size += sizeof(Gres) + gres.name.size() + gres.type.size();
+    return size;
+}
+
+}  // namespace
+
 Node node_of_line(SiteLines& lines, std::vector<std::string>& tres) {
     using Text = std::string_view;
     Node node;
@@ -81,16 +90,6 @@ Node node_of_line(SiteLines& lines, std::vector<std::string>& tres) {
     }
     return node;
 }
-
-/// The memory that each copy of `node` takes for its lists and its reason.
-std::size_t text_size(const Node& node) {
-    std::size_t size = node.reason.size();
-    for (const std::string& feature : node.features) size += sizeof(std::string) + feature.size();
-    for (const Gres& gres : node.gres) size += sizeof(Gres) + gres.name.size() + gres.type.size();
-    return size;
-}
-
-}  // namespace
 
 void read_nodes(const SlurmConf& conf, Site& site) {
     SiteLines lines{site.errors};

@@ -139,6 +139,34 @@ PartitionRules rules_of_line(SiteLines& lines) {
     return rules;
 }
 
+void add_partition(Partition partition, const std::vector<Index>& nodes, Site& site) {
+    std::vector<Partition>& partitions = site.cluster.partitions;
+    std::vector<std::uint64_t>& sum = partition.tres;
+    sum.resize(site.cluster.tres.size());
+    for (const Index at : nodes) {
+        Node& node = site.nodes[at];
+        node.partitions.push_back(static_cast<Index>(partitions.size()));
+        std::transform(node.tres.begin(), node.tres.end(), sum.begin(), sum.begin(), std::plus{});
+    }
+    if (partition.is_default) {
+        for (Partition& earlier : partitions) earlier.is_default = false;
+    }
+    partitions.push_back(std::move(partition));
+}
+
+std::vector<Written> settings_of_partition(const SiteLine& line, const SiteLines& lines) {
+    std::vector<Written> settings;
+    for (const char* const key : {"priority", "priorityjobfactor", "prioritytier", "maxtime",
+                                  "preemptmode", "tresbillingweights"}) {
+        if (const Written* const setting = lines.inherited(key)) settings.push_back(*setting);
+    }
+    std::copy_if(line.begin(), line.end(), std::back_inserter(settings),
+                 [](const Written& own) { return !equal_ignoring_case(own.key, "Nodes"); });
+    return settings;
+}
+
+}  // namespace
+
 Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& cluster) {
     const auto priority = [&](const std::string& key, std::uint32_t otherwise) {
         return static_cast<std::uint32_t>(lines.number(key, otherwise, 0xffff));
@@ -173,34 +201,6 @@ Partition partition_of_line(const std::string& name, SiteLines& lines, Cluster& 
     partition.rules = rules_of_line(lines);
     return partition;
 }
-
-void add_partition(Partition partition, const std::vector<Index>& nodes, Site& site) {
-    std::vector<Partition>& partitions = site.cluster.partitions;
-    std::vector<std::uint64_t>& sum = partition.tres;
-    sum.resize(site.cluster.tres.size());
-    for (const Index at : nodes) {
-        Node& node = site.nodes[at];
-        node.partitions.push_back(static_cast<Index>(partitions.size()));
-        std::transform(node.tres.begin(), node.tres.end(), sum.begin(), sum.begin(), std::plus{});
-    }
-    if (partition.is_default) {
-        for (Partition& earlier : partitions) earlier.is_default = false;
-    }
-    partitions.push_back(std::move(partition));
-}
-
-std::vector<Written> settings_of_partition(const SiteLine& line, const SiteLines& lines) {
-    std::vector<Written> settings;
-    for (const char* const key : {"priority", "priorityjobfactor", "prioritytier", "maxtime",
-                                  "preemptmode", "tresbillingweights"}) {
-        if (const Written* const setting = lines.inherited(key)) settings.push_back(*setting);
-    }
-    std::copy_if(line.begin(), line.end(), std::back_inserter(settings),
-                 [](const Written& own) { return !equal_ignoring_case(own.key, "Nodes"); });
-    return settings;
-}
-
-}  // namespace
 
 void read_partitions(const SlurmConf& conf, Site& site) {
     NodeFinder finder{site};

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "formats/trace/sacct_amounts.hpp"
 
-#include <string>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "formats/trace/trace_builder.hpp"
@@ -49,6 +49,16 @@ std::optional<Resources> parse_allocation(std::string_view text) {
     }
     if (resources.gpus == 0) resources.gpus = static_cast<std::uint32_t>(typed_gpus);
     return resources;
+}
+
+std::string licences_of(const Resources& held) {
+    constexpr std::string_view kind = "license/";
+    std::string list;
+    for (const auto& [name, count] : held.others) {
+        if (!name.starts_with(kind) || count == 0) continue;
+        list += fmt::format("{}{}:{}", list.empty() ? "" : ",", name.substr(kind.size()), count);
+    }
+    return list;
 }
 
 }  // namespace fairway::trace

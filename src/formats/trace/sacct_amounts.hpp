@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/size.hpp"
@@ -18,5 +19,8 @@ namespace fairway::trace {
 
 /// A list such as "billing=8,cpu=8,gres/gpu=1,mem=32G,node=1". `cpus` is 0 if it has none.
 [[nodiscard]] std::optional<Resources> parse_allocation(std::string_view text);
+
+/// Those among its TRES, as in "matlab:2,ansys:1".
+[[nodiscard]] std::string licences_of(const Resources& held);
 
 }  // namespace fairway::trace

@@ -10,21 +10,9 @@
 
 #include "base/text.hpp"
 #include "config/slurm_values.hpp"
+#include "formats/trace/sacct_amounts.hpp"
 
 namespace fairway::trace {
-namespace {
-
-std::string licences_of(const Resources& held) {
-    constexpr std::string_view kind = "license/";
-    std::string list;
-    for (const auto& [name, count] : held.others) {
-        if (!name.starts_with(kind) || count == 0) continue;
-        list += fmt::format("{}{}:{}", list.empty() ? "" : ",", name.substr(kind.size()), count);
-    }
-    return list;
-}
-
-}  // namespace
 
 void merge_hints(const SacctHeader& header, std::vector<Reading>& readings) {
     const auto likelihood = [&](const Reading& reading) -> std::size_t {

@@ -11,7 +11,6 @@
 namespace fairway::trace {
 namespace {
 
-constexpr std::size_t most_jobs = 20'000'000;
 constexpr std::size_t most_names = 1'000'000;
 constexpr std::size_t most_resources = 2'000'000;
 constexpr std::size_t most_requirements = 5'000'000;
@@ -118,7 +117,7 @@ void TraceBuilder::name_singletons() {
 }
 
 std::size_t TraceBuilder::keep_place() {
-    if (trace_.jobs.size() == most_jobs) {
+    if (trace_.jobs.size() == most_trace_jobs) {
         lines_.fail("more than 20,000,000 jobs; take a shorter period");
     }
     trace_.jobs.push_back({.resources = no_index});

@@ -4,6 +4,7 @@
 
 #include "base/duration.hpp"
 #include "config/slurm_values.hpp"
+#include "formats/reservations.hpp"
 #include "formats/slurm_conf/site.hpp"
 #include "model/resources/hostlist.hpp"
 #include "sources/commands/parts.hpp"
@@ -228,35 +229,11 @@ void add_partitions(std::string_view text, LiveReading& reading) {
 }
 
 Reservation reservation_of(const Fields& fields, const Cluster& cluster) {
-    const auto has = [&](std::string_view flag) { return list_has(fields["Flags"], flag); };
-    Reservation reservation{.name = std::string{fields["ReservationName"]},
-                            .start = time_in(fields["StartTime"]),
-                            .end = time_in(fields["EndTime"]),
-                            .repeats = has("HOURLY")    ? Recurrence::hourly
-                                       : has("DAILY")   ? Recurrence::daily
-                                       : has("WEEKDAY") ? Recurrence::weekday
-                                       : has("WEEKEND") ? Recurrence::weekend
-                                       : has("WEEKLY")  ? Recurrence::weekly
-                                                        : Recurrence::none,
-                            .nodes = std::string{fields["Nodes"]},
-                            .tres = tres_counts(fields["TRES"], cluster.tres),
-                            .licences = std::string{fields["Licenses"]},
-                            .partition = NameIndex{cluster.partitions}(fields["PartitionName"]),
-                            .users = names_in(fields["Users"]),
-                            .accounts = names_in(fields["Accounts"]),
-                            .groups = names_in(fields["Groups"]),
-                            .maintenance = has("MAINT"),
-                            .flexible = has("FLEX"),
-                            .magnetic = has("MAGNETIC"),
-                            .any_nodes = has("ANY_NODES"),
-                            .floating = has("TIME_FLOAT"),
-                            .overlaps = has("OVERLAP")};
-    std::string node;
-    for (const auto& [key, value] : fields.all()) {
-        if (key == "NodeName") node = value;
-        if (key == "CoreIDs") reservation.cores[node] += count_in_ranges(text_in(value));
-    }
-    reservation.whole_nodes = reservation.cores.empty();
+    Reservation reservation = reservation_in(fields);
+    reservation.start = time_in(fields["StartTime"]);
+    reservation.end = time_in(fields["EndTime"]);
+    reservation.tres = tres_counts(fields["TRES"], cluster.tres);
+    reservation.partition = NameIndex{cluster.partitions}(fields["PartitionName"]);
     return reservation;
 }
 
