@@ -158,7 +158,7 @@ void Lanes::add(const QueuePlace& place, const LiveJob& live) {
     if (group.age == Age::not_accruing) ++not_accruing_;
     if (group.age == Age::growing) growing_.emplace(member.accrue, place.slot);
 
-    Demands::Entry& demand = group.demands.add(live.limited);
+    LimitDemands::Entry& demand = group.demands.add(live.limited);
     const LaneKey key{{terms.size, terms.tres, terms.site, terms.nice},
                       reinterpret_cast<std::uintptr_t>(&demand)};
     const auto [alike, end] = group.lanes.equal_range(key);

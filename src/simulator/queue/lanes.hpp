@@ -22,7 +22,7 @@
 
 #include "engine/cycle.hpp"
 #include "simulator/live_job.hpp"
-#include "simulator/queue/demands.hpp"
+#include "simulator/queue/limit_demands.hpp"
 #include "simulator/queue/place.hpp"
 
 namespace fairway::simulator {
@@ -40,7 +40,7 @@ public:
         LaneKey key;
         /// Scores as any of its jobs does, given that job's accrue time.
         Job job;
-        Demands::Entry* demand = nullptr;
+        LimitDemands::Entry* demand = nullptr;
         /// Slots.
         Index first = no_index;
         Index last = no_index;
@@ -74,7 +74,7 @@ public:
         /// The highest comes last. `eldest` holds for the first `settled` of them.
         std::vector<Head> heads;
         std::size_t settled = 0;
-        Demands demands;
+        LimitDemands demands;
         /// Under INCR_ONLY, from the oldest on.
         std::vector<Peak> peaks;
         std::uint64_t passed = 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/queue/demands.hpp"
+#include "simulator/queue/limit_demands.hpp"
 
 #include <algorithm>
 
@@ -27,25 +27,25 @@ std::vector<double> amounts_asked(const LimitRequest& request) {
 
 }  // namespace
 
-Demands::Entry& Demands::add(const LimitRequest& request) {
+LimitDemands::Entry& LimitDemands::add(const LimitRequest& request) {
     Entry& entry = *table_.try_emplace(amounts_asked(request), Demand{request}).first;
     if (entry.second.jobs++ == 0 && !exceeds_a_least(entry)) least_.clear();
     return entry;
 }
 
-void Demands::remove(Entry& entry) {
+void LimitDemands::remove(Entry& entry) {
     if (--entry.second.jobs > 0) return;
     if (std::find(least_.begin(), least_.end(), &entry) != least_.end()) least_.clear();
     table_.erase(table_.find(entry.first));
 }
 
-bool Demands::exceeds_a_least(const Entry& entry) const {
+bool LimitDemands::exceeds_a_least(const Entry& entry) const {
     return std::any_of(least_.begin(), least_.end(), [&](const Entry* least) {
         return std::ranges::equal(least->first, entry.first, std::less_equal{});
     });
 }
 
-bool Demands::all_stopped(const LimitTest& allows) {
+bool LimitDemands::all_stopped(const LimitTest& allows) {
     if (least_.empty()) {
         // The table's order puts a demand after all that it exceeds.
         for (const Entry& entry : table_) {

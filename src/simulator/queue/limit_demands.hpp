@@ -15,7 +15,7 @@ using LimitTest = std::function<bool(const LimitRequest&)>;
 
 /// What the waiting jobs that have one `JobLimits` ask of those. A limit that stops a job stops
 /// every job that asks no less, so a test of the few least demands tells whether all are stopped.
-class Demands {
+class LimitDemands {
 public:
     struct Demand {
         /// Stands for all jobs that ask the same.
