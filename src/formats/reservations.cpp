@@ -170,10 +170,10 @@ ReservationList parse_reservations(std::string_view text, const std::string& fil
         add_records(text, file, collector);
         return std::move(collector).finish();
     }
-    sacctmgr::Table table{
-        text, file,
-        "sacctmgr -P show reservations start=DATE format=Cluster,Name,Start,End,Nodes,Flags,TRES",
-        clusters};
+    sacctmgr::Table table{text, file,
+                          "sacctmgr -P show reservations start=DATE "
+                          "format=Cluster,Name,Start,End,NodeName,Flags,TRES",
+                          clusters};
     while (table.next()) {
         try {
             collector.add_row(table);

@@ -49,7 +49,7 @@ def outage(cluster):
     return int(start), int(end) if end.isdigit() else 0
 
 
-def start_of(cluster, submit, *options, stdin=None):
+def start_of(cluster, submit, *options, stdin=""):
     """Of an hour on one node."""
     (cluster.folder / "job.txt").write_text(
         f"JobID|User|Submit|Elapsed|Timelimit|NCPUS\n1|root|{submit}|01:00:00|01:00:00|4\n")
@@ -68,7 +68,7 @@ def test_a_job_waits_for_the_node_to_come_back(cluster, layout):
 @pytest.mark.parametrize("command", [
     "scontrol show reservation", "scontrol --oneliner show reservation",
     *(f"sacctmgr {layout} show reservations start=2020-01-01 end=2037-12-01 "
-      "format=Cluster,Name,Start,End,Nodes,Flags,TRES" for layout in ("", "-P")),
+      "format=Cluster,Name,Start,End,NodeName,Flags,TRES" for layout in ("", "-P")),
 ], ids=lambda command: command[:16])
 def test_a_job_waits_for_maintenance(cluster, command):
     listing = cluster.run(*command.split()).stdout
