@@ -24,16 +24,12 @@ void read_site_settings(const SlurmConf& conf, PolicyNames policies, Site& site)
         site.errors.emplace_back(origin.file, origin.line, message);
     };
     site.cluster.name = lower_case(site_setting(site, "ClusterName"));
-    const auto read = [&](std::string_view key, auto& result, auto parse) {
-        try {
-            result = parse(site_setting(site, key));
-        } catch (const std::invalid_argument& failure) {
-            const Assignment* const given = find_assignment(site.config, key);
-            refuse(static_cast<std::size_t>(given - site.config.data()), failure.what());
-        }
-    };
-    read("AccountingStorageTRES", site.cluster.tres, tracked_tres);
-    read("Licenses", site.licences, parse_licences);
+    try {
+        site.cluster.tres = tracked_tres(site_setting(site, "AccountingStorageTRES"));
+    } catch (const std::invalid_argument& failure) {
+        const Assignment* const given = find_assignment(site.config, "AccountingStorageTRES");
+        refuse(static_cast<std::size_t>(given - site.config.data()), failure.what());
+    }
     ParsedSettings parsed = parse_settings(site.config, site.cluster.tres, policies);
     site.cluster.settings = std::move(parsed.settings);
     for (const BadSetting& bad : parsed.errors) refuse(bad.position, bad.message);
@@ -48,8 +44,7 @@ std::vector<Licence> parse_licences(std::string_view list) {
         const auto count = sign == std::string_view::npos
                                ? 1U
                                : parse_number<std::uint32_t>(entry.substr(sign + 1));
-        if (!count) throw std::invalid_argument("Licenses: give NAME:COUNT, as in matlab:10");
-        totals[entry.substr(0, sign)] += *count;
+        if (count) totals[entry.substr(0, sign)] += *count;
     }
     std::vector<Licence> licences;
     licences.reserve(totals.size());

@@ -26,8 +26,6 @@ struct Site {
     /// are those that partitions name, with nothing set.
     Cluster cluster;
     std::vector<Node> nodes;
-    /// Those of `Licenses=`; slurmdbd may hand out more.
-    std::vector<Licence> licences;
     /// The cluster-wide settings in the order read; the last of a key counts.
     std::vector<Assignment> config;
     /// `SlurmConf`'s `is_whole` and `moved`.
@@ -38,8 +36,8 @@ struct Site {
     std::vector<InputError> errors;
 };
 
-/// Of a list such as "matlab:10,ansys", in which a name that comes again adds to its count. Throws
-/// `std::invalid_argument`.
+/// Of a list such as "matlab:10,ansys", in which a name that comes again adds to its count. An
+/// entry of another form is left out, and a replay names that licence if a job asks for it.
 [[nodiscard]] std::vector<Licence> parse_licences(std::string_view list);
 
 /// Goes on past bad values, and leaves `cluster.tables` empty.
