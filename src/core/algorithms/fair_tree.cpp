@@ -66,6 +66,7 @@ private:
 
     static void sort(std::span<Entry> level) {
         constexpr std::size_t most_counted = 48;
+        if (level.size() < 2) return;
         if (level.size() > most_counted) {
             std::sort(level.begin(), level.end(),
                       [](const Entry& a, const Entry& b) { return a.level_fs < b.level_fs; });
