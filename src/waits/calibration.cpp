@@ -43,7 +43,8 @@ void Calibration::settle(Time now) {
 
 double Calibration::adjust() {
     // The shift is a logarithm. A usual day on which a fifth of the bounds fail adds gain / 10.
-    constexpr double gain = 0.3;
+    // The gain falls as the history grows.
+    const double gain = 0.1 + 15.0 / (40 + adjustments_++);
     constexpr double largest_step = 0.15;
     constexpr double lowest = -2;
     constexpr double highest = 3;

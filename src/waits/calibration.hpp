@@ -46,7 +46,9 @@ private:
     double usual_checks_ = 0;
     /// Misses beyond their due that have not yet moved the shift.
     double owed_ = 0;
-    double shift_ = 0;
+    /// The first trees are too sure of themselves.
+    double shift_ = 0.5;
+    unsigned adjustments_ = 0;
 };
 
 }  // namespace fairway::waits

@@ -11,13 +11,15 @@ namespace {
 
 constexpr std::size_t most_examples = 40000;
 /// The time in which an example loses all but 1/e of its weight.
-constexpr double memory_seconds = 120 * 86400;
+constexpr double memory_seconds = 240 * 86400;
 
 /// A thousand tasks of one array teach little more than a few. This goes by the inputs alone, so
 /// it does not bend what is learned for them.
 double weight_of(const Inputs& inputs) {
     const double own_ahead = inputs[input::of(input::its_user, input::of_group::ahead)];
-    return (age_class_of(inputs) == just_come ? 1 : 0.4) / std::pow(1 + own_ahead / 10, 0.5);
+    constexpr double weight_of_repeat = 0.3;
+    return (age_class_of(inputs) == just_come ? 1 : weight_of_repeat) /
+           std::sqrt(1 + own_ahead / 10);
 }
 
 }  // namespace
@@ -50,11 +52,13 @@ std::vector<Lesson> Examples::lessons(const Past& past) const {
     for (const auto& [job, asked, inputs] : examples_) {
         const auto exit = past.exit_of(job);
         const Seconds age = past.now() - asked;
-        // To leave out those that still wait would hide the longest waits.
         if (exit ? !exit->started : age <= Seconds{0}) continue;
+        // To leave out those that still wait would hide the longest waits. Such a job is taken to
+        // be half way, unless it was planned for later than that.
+        const Seconds planned{std::llround(inputs[input::plan_on_run_times])};
+        const Seconds wait = exit ? exit->time - asked : std::max(2 * age, planned);
         const double weight = weight_of(inputs) * std::exp(-in_seconds(age) / memory_seconds);
-        all.push_back(lesson_of(inputs, exit ? exit->time - asked : 2 * age,
-                                static_cast<float>(std::max(weight, least_weight))));
+        all.push_back(lesson_of(inputs, wait, static_cast<float>(std::max(weight, least_weight))));
     }
     return all;
 }

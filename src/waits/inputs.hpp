@@ -51,6 +51,10 @@ enum : std::size_t {
     work_ahead,
     mean_age,
     running_share,
+    /// How long that work takes if the group keeps the share that it has, and if jobs go on
+    /// starting as fast as those that run did.
+    time_at_its_share,
+    time_at_its_pace,
     mean_wait,
     last_wait,
     since_last_start,

@@ -91,7 +91,7 @@ private:
     void publish_and_train() {
         constexpr std::size_t longest_gap = 20'000;
         publish();
-        const std::size_t gap = std::min<std::size_t>(arrivals_when_trained_ / 8, longest_gap);
+        const std::size_t gap = std::min(arrivals_when_trained_ / 10, longest_gap);
         if (arrivals_ - arrivals_when_trained_ >= std::max(gap, fewest_to_learn_from)) train();
     }
 

@@ -20,11 +20,16 @@ Seconds off_scale(double value) {
     return Seconds{std::llround(std::clamp(seconds, 0.0, in_seconds(longest_estimate)))};
 }
 
-/// Trees give nothing beyond what they have seen, so a deeper queue than ever must show here.
+/// Trees give nothing beyond what they have seen. This is near 0 in an ordinary queue, and goes on
+/// rising with a backlog, a burst or an age that is greater than ever.
 double first_guess(const Inputs& inputs) {
-    constexpr double usual_backlog = 2 * 86400;
-    const std::size_t backlog = input::of(input::everyone, input::of_group::work_ahead);
-    return std::log1p(inputs[backlog] / usual_backlog);
+    using namespace input;
+    const double backlog_days = inputs[of(everyone, of_group::work_ahead)] / 86400.0;
+    const double own_ahead = inputs[of(its_user, of_group::ahead)];
+    const double waited_days =
+        std::max(inputs[age], inputs[of(its_user, of_group::mean_age)]) / 86400.0;
+    return std::log1p(backlog_days / 2) + 0.5 * std::log1p(own_ahead / 40) +
+           0.6 * std::log1p(2 * waited_days);
 }
 
 }  // namespace

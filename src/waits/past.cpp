@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::waits {
 namespace {
@@ -26,20 +27,10 @@ double tasks_in_queue(const TraceJob& job) {
     const std::size_t bracket = job.id.find('[');
     if (bracket == std::string::npos) return 1;
     const auto parts = words_of(std::string_view{job.id}.substr(bracket), "[]%");
-    const auto number = [](const auto& texts, std::size_t at, std::uint32_t otherwise) {
-        return at < texts.size() ? parse_number<std::uint32_t>(texts[at]).value_or(otherwise)
-                                 : otherwise;
-    };
-    double tasks = 0;
-    for (const std::string_view range : words_of(parts.empty() ? "" : parts[0], ",")) {
-        const auto numbers = words_of(range, "-:");
-        const std::uint32_t first = number(numbers, 0, 0);
-        const std::uint32_t last = std::max(first, number(numbers, 1, first));
-        const std::uint32_t further = (last - first) / std::max(number(numbers, 2, 1), 1U);
-        tasks += 1.0 + further;
-    }
-    const std::uint32_t throttle = number(parts, 1, 0);
-    return std::max(throttle > 0 ? std::min<double>(tasks, throttle) : tasks, 1.0);
+    if (parts.empty()) return 1;
+    const std::uint32_t tasks = task_count({.array_id = 1, .array_tasks = std::string{parts[0]}});
+    const auto throttle = parse_number<std::uint32_t>(parts.size() > 1 ? parts[1] : "").value_or(0);
+    return std::max(throttle > 0 ? std::min(tasks, throttle) : tasks, 1U);
 }
 
 SeenJob Past::pending_view(Index job) const {

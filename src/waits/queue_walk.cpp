@@ -84,6 +84,7 @@ void QueueWalk::add_running(const SeenJob& job) {
         ++group->running;
         group->running_share += size.share;
         group->sum_of_log_waits += log_wait;
+        group->sum_of_elapsed += since(job.start);
         if (std::pair{job.start, wait} < std::pair{group->last_start, group->last_wait}) continue;
         group->last_start = job.start;
         group->last_wait = wait;
@@ -167,6 +168,11 @@ void QueueWalk::describe_group(const Group& group, std::span<float> inputs) cons
     put(inputs, work_ahead, group.work_ahead);
     put(inputs, mean_age, group.ahead > 0 ? group.sum_of_ages / group.ahead : -1);
     put(inputs, running_share, group.running_share);
+    put(inputs, time_at_its_share,
+        group.running_share > 0 ? group.work_ahead / group.running_share : -1);
+    // Running jobs are on average half done, and Little's law gives their rate.
+    const double gap = 2 * group.sum_of_elapsed / std::max(group.running * group.running, 1.0);
+    put(inputs, time_at_its_pace, group.running > 0 ? group.ahead * gap : -1);
     put(inputs, mean_wait,
         group.running > 0 ? std::exp(group.sum_of_log_waits / group.running) : -1);
     put(inputs, last_wait, group.last_wait);

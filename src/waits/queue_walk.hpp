@@ -70,6 +70,7 @@ private:
         double running = 0;
         double running_share = 0;
         double sum_of_log_waits = 0;
+        double sum_of_elapsed = 0;
         /// Of the job that started last.
         Time last_start = no_time;
         double last_wait = -1;

@@ -12,13 +12,13 @@ namespace {
 constexpr std::size_t trees_per_forest = 120;
 constexpr double learning_rate = 0.1;
 constexpr std::size_t most_drawn = 5000;
-constexpr std::uint32_t fewest_in_leaf = 40;
+constexpr std::uint32_t fewest_in_leaf = 25;
 constexpr std::size_t bins = 32;
 /// Each tree may use one input in so many.
-constexpr unsigned input_odds = 4;
+constexpr unsigned input_odds = 3;
 /// A lesson weighs more by this power of its predicted value. Errors are felt in hours, and on a
 /// logarithm alone a minute's error in a short wait would count like a day's in a long one.
-constexpr float weight_power = 0.25;
+constexpr float weight_power = 0.25F;
 
 /// The lessons with each input replaced by its rank among a few thresholds.
 struct Binned {
@@ -36,7 +36,8 @@ struct Binned {
             for (std::size_t bin = 1; bin < bins; ++bin) {
                 // Closer together at the top, where the long waits are.
                 const double rest = 1 - static_cast<double>(bin) / bins;
-                const double rank = (1 - std::pow(rest, 1.5)) * static_cast<double>(values.size());
+                const double rank =
+                    (1 - rest * std::sqrt(rest)) * static_cast<double>(values.size());
                 const float value = values[static_cast<std::size_t>(rank)];
                 std::vector<float>& cuts = thresholds[which];
                 if (cuts.empty() && values.front() < value) cuts.push_back(values.front());

@@ -81,9 +81,10 @@ SCENARIO(a_bound_is_missed_when_it_passes_and_not_when_the_job_starts) {
     checks.note({0, learned + bound_allowance, true});
     checks.note({1, learned, false});
     checks.settle(learned + bound_allowance);
-    ck_assert_double_lt(checks.adjust(), 0);
+    const double after_hit = checks.adjust();
+    ck_assert_double_lt(after_hit, Calibration{}.adjust());
     checks.settle(learned + bound_allowance + Seconds{1});
-    ck_assert_double_gt(checks.adjust(), 0);
+    ck_assert_double_gt(checks.adjust(), after_hit);
     checks.note({2, learned + Seconds{9999}, true});
     ck_assert_uint_eq(checks.checked(), 2);
     ck_assert_double_eq(checks.coverage(), 0.5);
