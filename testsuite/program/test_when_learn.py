@@ -134,7 +134,8 @@ def test_the_future_changes_no_earlier_prediction(backtest, seed, spell):
     for cut in (cuts[0], cuts[-1]):
         now = rows[cut].submit
         strangers = [row._replace(user="zoe", partition="west", asked=999) for row in rows[cut:]]
-        _, altered = backtest(spell([another_future(row, now, chance) for row in rows[:cut] + strangers]))
+        changed = [another_future(row, now, chance) for row in rows[:cut] + strangers]
+        _, altered = backtest(spell(changed))
         assert altered[:cut + 1] == whole[:cut + 1]
         assert altered != whole
         past = rows[:cut] if spell is as_swf else [as_of(row, now) for row in rows[:cut]]
