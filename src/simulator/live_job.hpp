@@ -52,6 +52,8 @@ struct LiveJob {
     Tick least_length = 0;
     /// It breaks ties in the queue before `row` does.
     Tick submitted = 0;
+    /// Its position in the controller's list of jobs, where that is not the order of rows.
+    Index listed = no_index;
     /// A number that the `het_size` components of a heterogeneous job share.
     Index het = no_index;
     std::uint32_t het_size = 0;

@@ -64,6 +64,7 @@ LiveJob JobMaker::make(Index row, const Binding& binding) {
     const CarriedJob* const was = carried(row);
     if (was != nullptr) {
         job.site = was->site;
+        live.listed = was->record;
         live.fixed_priority = was->fixed_priority;
         live.expedited = was->expedited;
         live.least_length = ticks(std::min(was->least_time, longest_planned));

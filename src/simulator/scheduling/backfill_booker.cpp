@@ -40,7 +40,7 @@ bool BackfillBooker::reserve_plain(const QueuePlace& place) {
             open = plan_.open_at(start);
         }
     }
-    plan_.reserve(pool.choose(open, shape.nodes, start), start, place.length);
+    plan_.reserve(pool.choose(open, shape, start), start, place.length);
     return true;
 }
 

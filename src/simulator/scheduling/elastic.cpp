@@ -139,7 +139,9 @@ Shape Elastic::shape_on(const NodeFilter& filter) const {
     Shape shape{.partition = partition_,
                 .nodes = fewest_nodes(filter),
                 .whole_nodes = whole_nodes_,
-                .filter = &filter};
+                .filter = &filter,
+                .cpus_per_task = demand_.cpus_per_task,
+                .most_cpus = most_cpus_};
     const std::uint64_t nodes = shape.nodes;
     bool is_rigid = totals_.wanted_nodes <= nodes && totals_.cpus <= nodes * least_cpus_ &&
                     totals_.gpus <= nodes * least_gpus_;

@@ -83,8 +83,9 @@ void NodePicker::find_candidates(const Attempt& attempt, std::span<const Index> 
         room.cpus = cpus_open(attempt, node, room.cpus, start, ended_by);
         const UsableNode& known = scenario_.nodes[node];
         if (!room.holds(shape.each) || (shape.whole_nodes && room.cpus < known.size.cpus)) continue;
-        Candidate offer = shape.elastic != nullptr ? shape.elastic->offer(node, room)
-                                                   : Candidate{node, known.weight, room.cpus};
+        Candidate offer = shape.elastic != nullptr
+                              ? shape.elastic->offer(node, room)
+                              : Candidate{node, known.weight, shape.usable_of(room.cpus)};
         if (offer.free_cpus == 0) continue;
         offer.required = std::ranges::binary_search(shape.filter->required, node);
         // A job that may leave its reservation's nodes takes those first.

@@ -139,9 +139,9 @@ Tick NodePool::noticed(Tick time, const Shape& shape, std::span<const Tick> clos
     return std::max(time, last->first);
 }
 
-std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint32_t count,
+std::span<const Index> NodePool::choose(std::span<const Index> nodes, const Shape& shape,
                                         Tick time) {
-    if (nodes.size() == count) return nodes;
+    if (nodes.size() == shape.nodes) return nodes;
     candidates_.clear();
     for (const Index node : nodes) {
         std::uint32_t cpus = free_[node].cpus;
@@ -149,9 +149,9 @@ std::span<const Index> NodePool::choose(std::span<const Index> nodes, std::uint3
             if (allocation.until > time) break;
             cpus += allocation.held.cpus;
         }
-        candidates_.push_back({node, scenario_.nodes[node].weight, cpus});
+        candidates_.push_back({node, scenario_.nodes[node].weight, shape.usable_of(cpus)});
     }
-    return chooser_.choose(candidates_, count);
+    return chooser_.choose(candidates_, shape.nodes);
 }
 
 Amount NodePool::share_of(const Shape& shape, std::uint32_t rank, const Amount& room) {
@@ -169,7 +169,7 @@ void NodePool::choose_now(const Shape& shape, std::span<const Tick> closing, Tic
         if (ready[node] == 0 && closing[node] > until) choices_.push_back(node);
     }
     std::uint32_t rank = 0;
-    for (const Index node : choose(choices_, shape.nodes, 0)) {
+    for (const Index node : choose(choices_, shape, 0)) {
         shares.push_back({node, share_of(shape, rank++, free_[node])});
     }
 }

@@ -63,7 +63,7 @@ public:
 
     /// Some of `nodes`, by what they will have free at `time` if every job runs to its limit.
     /// The result lasts until the next call.
-    [[nodiscard]] std::span<const Index> choose(std::span<const Index> nodes, std::uint32_t count,
+    [[nodiscard]] std::span<const Index> choose(std::span<const Index> nodes, const Shape& shape,
                                                 Tick time);
 
     /// The nodes must have the shares free.

@@ -2,6 +2,7 @@
 #include "simulator/scheduling/queue_walk.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace fairway::simulator {
 
@@ -18,6 +19,44 @@ bool QueueWalk::begin_reordering() {
                                           [&](Index other) { return waiting[other] > 0; }));
     }
     return any;
+}
+
+bool QueueWalk::goes_before(const QueuePlace& first, const QueuePlace& second) const {
+    if (first.expedited != second.expedited) return first.expedited;
+    const PreemptionRules& rules = state_.preemption;
+    const Index own = rules.class_of(state_.jobs[first.slot].job);
+    const Index other = rules.class_of(state_.jobs[second.slot].job);
+    if (std::ranges::binary_search(rules.ahead_of(other), own)) return true;
+    return !std::ranges::binary_search(rules.ahead_of(own), other) && first < second;
+}
+
+// The order is not a strict one, so the result depends on the routine. Slurm calls qsort, which in
+// glibc merges two halves, of which the first is the smaller.
+void QueueWalk::merge_sort(std::span<QueuePlace> places) {
+    if (places.size() < 2) return;
+    const std::size_t half = places.size() / 2;
+    merge_sort(places.first(half));
+    merge_sort(places.subspan(half));
+    merged_.clear();
+    for (std::size_t left = 0, right = half; left < half;) {
+        const bool takes_left = right == places.size() || !goes_before(places[right], places[left]);
+        merged_.push_back(places[takes_left ? left++ : right++]);
+    }
+    std::ranges::copy(merged_, places.begin());
+}
+
+std::span<const QueuePlace> QueueWalk::sorted_as_slurm_does() {
+    sorted_.clear();
+    for (const QueuePlace& place : state_.queue) {
+        if (state_.considers(place)) sorted_.push_back(place);
+    }
+    // A job's partitions are listed by their tiers.
+    std::ranges::sort(sorted_, {}, [&](const QueuePlace& place) {
+        return std::tuple{state_.listed_at(place), ~place.tier, place.request, place.slot};
+    });
+    merge_sort(sorted_);
+    state_.work += 6 * sorted_.size();
+    return sorted_;
 }
 
 void QueueWalk::hold(const QueuePlace& place) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -43,6 +44,15 @@ struct Shape {
     const NodeFilter* filter = nullptr;
     /// If not null, `nodes` and `each` are only the least, and it spreads over what is free.
     const Elastic* elastic = nullptr;
+    std::uint32_t cpus_per_task = 1;
+    /// On a node, by `--ntasks-per-node`.
+    std::uint32_t most_cpus = any_number;
+
+    /// Slurm compares nodes by the CPUs that the job's tasks could fill.
+    [[nodiscard]] std::uint32_t usable_of(std::uint32_t free_cpus) const {
+        const std::uint32_t cpus = std::min(free_cpus, most_cpus);
+        return cpus_per_task == 1 ? cpus : cpus - cpus % cpus_per_task;
+    }
 };
 
 /// What a job has of one node.

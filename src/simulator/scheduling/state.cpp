@@ -8,6 +8,12 @@
 #include "rules/nodes/reservations.hpp"
 
 namespace fairway::simulator {
+namespace {
+
+/// On a small cluster the choice of one node matters most, and Slurm's own search costs least.
+constexpr std::size_t most_nodes_searched_exactly = 32;
+
+}  // namespace
 
 SchedulerState::SchedulerState(const Scenario& scenario, const RequestBook& requests, Time origin)
     : pool(scenario),
@@ -24,7 +30,8 @@ SchedulerState::SchedulerState(const Scenario& scenario, const RequestBook& requ
       origin_(origin),
       victims_(scenario, preemption, picker, jobs),
       is_plain_site_(calendar.empty() && !preemption.enabled()) {
-    is_plain_replay = is_plain_site_ && !scenario.site.has_jobs;
+    is_plain_replay = is_plain_site_ && !scenario.site.has_jobs &&
+                      scenario.nodes.size() > most_nodes_searched_exactly;
     list_outages();
 }
 
@@ -157,6 +164,7 @@ void SchedulerState::withdraw(Index slot) {
 
 Index SchedulerState::take_from_queue(const QueuePlace& place) {
     Index slot = place.slot;
+    if (has_special_jobs && pending_tasks(place) > 1) moved_at_[place.row] = ++moves_;
     if (jobs[slot].job.tasks > 1) {
         for (Index at = jobs[slot].sibling;; at = jobs[at].sibling) {
             --jobs[at].job.tasks;

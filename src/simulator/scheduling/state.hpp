@@ -8,6 +8,7 @@
 #include <queue>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -71,6 +72,12 @@ public:
     [[nodiscard]] std::uint32_t pending_tasks(const QueuePlace& place) const {
         const auto held = held_tasks_.find(place.row);
         return jobs[place.slot].job.tasks + (held != held_tasks_.end() ? held->second : 0);
+    }
+
+    /// The order of jobs in the controller's list, to whose end an array moves when a task starts.
+    [[nodiscard]] std::tuple<std::uint64_t, Index, Index> listed_at(const QueuePlace& place) const {
+        const auto moved = moved_at_.find(place.row);
+        return {moved != moved_at_.end() ? moved->second : 0, jobs[place.slot].listed, place.row};
     }
 
     /// Takes a waiting job out with all its places, and sweeps the queue.
@@ -197,8 +204,8 @@ public:
     std::vector<std::size_t> waiting_of_class;
     /// Whether any job has had `least_length`, several tasks or components, or QOS NoReserve.
     bool has_special_jobs = false;
-    /// It began on an empty cluster with no reservations or preemption, and so far all its jobs
-    /// have been plain and had one component.
+    /// It began on a large, empty cluster with no reservations or preemption, and so far all its
+    /// jobs have been plain and had one component.
     bool is_plain_replay = false;
     /// A measure of the time spent that is the same on every machine, in units of about 30 ns.
     std::uint64_t work = 0;
@@ -266,7 +273,10 @@ private:
     std::vector<Index> free_slots_;
     /// Slots of places that are gone, which are free once the queue has been swept.
     std::vector<Index> retired_slots_;
+    /// Both by row.
     std::map<Index, std::uint32_t> held_tasks_;
+    std::map<Index, std::uint64_t> moved_at_;
+    std::uint64_t moves_ = 0;
     /// By `LiveJob::het`.
     std::map<Index, std::vector<Index>> components_;
     /// An entry whose job has another end by now is stale, which the first never is.

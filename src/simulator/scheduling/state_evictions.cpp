@@ -25,8 +25,10 @@ bool SchedulerState::clear_away(const QueuePlace& place, std::span<const Index> 
     };
     if (std::ranges::all_of(victims, is_suspended)) return true;
     if (const Tick again = jobs[place.slot].preempts_again; now < again) {
+        // Only a periodic pass comes back to it.
+        const Tick interval = ticks(scenario_.scheduler.bf_interval);
         const auto is_untold = [&](Index victim) { return jobs[victim].preempted_by == no_index; };
-        if (std::ranges::any_of(victims, is_untold)) exemptions_.push(again);
+        if (std::ranges::any_of(victims, is_untold)) exemptions_.push(rounded_up(again, interval));
         return false;
     }
     for (Index at = jobs[place.slot].sibling;; at = jobs[at].sibling) {
