@@ -71,9 +71,18 @@ Tick BackfillPlan::opening_for(std::uint32_t count, Tick least) {
     }
     if (at_once >= count) return least;
     if (in_window < count) return never;
-    sorted_ = openings_;
-    const auto wanted = sorted_.begin() + count - 1;
-    std::nth_element(sorted_.begin(), wanted, sorted_.end());
+    sorted_.resize(openings_.size());
+    Tick* const later = sorted_.data();
+    std::size_t kept = 0;
+    for (const Tick opening : openings_) {
+        later[kept] = opening;
+        kept += (opening > least ? 1U : 0U) & (opening <= horizon ? 1U : 0U);
+    }
+    // Choosing among them is slow, and the least or the greatest is often the one.
+    if (count == in_window) return *std::max_element(later, later + kept);
+    if (count == at_once + 1) return *std::min_element(later, later + kept);
+    Tick* const wanted = later + (count - at_once - 1);
+    std::nth_element(later, wanted, later + kept);
     return *wanted;
 }
 
@@ -89,11 +98,27 @@ Tick BackfillPlan::earliest(std::span<const Tick> ready, std::uint32_t count, Ti
 }
 
 std::span<const Index> BackfillPlan::open_at(Tick start) {
-    open_.clear();
-    for (Index node = 0; node < openings_.size(); ++node) {
-        if (openings_[node] == start) open_.push_back(node);
+    // Few nodes open at any one time, and the processor rules out a block of them at once.
+    constexpr Index block = 16;
+    const auto nodes = static_cast<Index>(openings_.size());
+    const Tick* const openings = openings_.data();
+    open_.resize(nodes);
+    Index* const open = open_.data();
+    std::size_t count = 0;
+    for (Index first = 0; first < nodes; first += block) {
+        const Index end = std::min(first + block, nodes);
+        if (end - first == block) {
+            std::uint32_t any = 0;
+            for (std::size_t at = 0; at < block; ++at)
+                any += openings[first + at] == start ? 1U : 0U;
+            if (any == 0) continue;
+        }
+        for (Index node = first; node < end; ++node) {
+            open[count] = node;
+            count += openings[node] == start ? 1U : 0U;
+        }
     }
-    return open_;
+    return {open, count};
 }
 
 std::pair<Tick, Tick> BackfillPlan::slots_of(Tick start, Tick length) const {
