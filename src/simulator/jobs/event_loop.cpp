@@ -92,8 +92,10 @@ private:
             set(next_full_pass_, settings.sched_interval, std::max(now, full_pass_from_));
         if (due(next_full_pass_)) {
             const std::uint64_t before = state_.work;
-            main_.pass(MainScheduler::Depth::whole_queue);
+            const bool is_whole = main_.pass(MainScheduler::Depth::whole_queue);
             full_pass_from_ = now + pause_after_pass(before);
+            if (!is_whole)
+                set(next_full_pass_, settings.sched_interval, std::max(now + 1, full_pass_from_));
         } else if ((prompts || changed) && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
             set(next_full_pass_, settings.sched_interval, std::max(now + 1, full_pass_from_));
         }

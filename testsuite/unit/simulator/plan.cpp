@@ -231,12 +231,21 @@ SCENARIO(a_preempted_job_comes_back_and_a_delay_after_its_start_begins_again) {
     cluster.partitions.push_back({.name = "owners", .tier = 2});
     (*site.snapshot.nodes)[0].partitions = {0, 1};
     site.snapshot.queue_rules.preemption = Preemption::partition_tier;
+    site.snapshot.queue_rules.shared_nodes = {{1}, {0}};
     site.snapshot.config = {{"PreemptType", "preempt/partition_prio"}, {"PreemptMode", "REQUEUE"}};
     site.running(3, minutes{55});
     JobRecord& owner = site.pending(2);
     owner.job.partition = owner.placements[0].partition = 1;
     site.pending(1, "after:1+10");
     expect_text(site.planned(), "0 preempts 1, 70 after 1");
+}
+
+SCENARIO(a_pass_that_is_cut_short_is_followed_by_the_next) {
+    Site site;
+    site.snapshot.config = {{"SchedulerType", "sched/builtin"},
+                            {"SchedulerParameters", "sched_max_job_start=1"}};
+    site.array(1, "1-3");
+    ck_assert(site.replayed(continued(site.snapshot, {})).jobs.at(2).start() == now + minutes{2});
 }
 
 SCENARIO(age_reorders_the_queue_but_not_a_priority_that_was_set) {
