@@ -73,6 +73,7 @@ struct LiveJob {
     bool is_shut_out = false;
     /// It holds its licences, and counts against the limits on running jobs.
     bool is_counted = false;
+    Tick counted_until = 0;
     Ending ending = Ending::completed;
     /// When it will end, and when the schedulers expect that.
     Tick end = never;

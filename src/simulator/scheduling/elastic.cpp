@@ -25,6 +25,10 @@ Elastic::Elastic(const Scenario& scenario, const JobShape& shape, Index partitio
       demand_(demand_of(scenario.site, shape, partition)),
       totals_{demand_.min_nodes, demand_.min_nodes, demand_.max_nodes, demand_.cpus},
       whole_nodes_(std::exchange(demand_.whole_nodes, false) || scenario.scheduler.whole_nodes) {
+    // A job that names no count of tasks has one on each node.
+    if (shape.tasks == 0 && shape.cpus == std::uint64_t{shape.cpus_per_task} * demand_.min_nodes) {
+        demand_.cpus_per_task = std::max(shape.cpus_per_task, 1U);
+    }
     std::uint64_t gpus = 0;
     std::uint64_t gpus_each = 0;
     for (std::size_t at = 0; at < shape.gres.size(); ++at) {

@@ -29,7 +29,9 @@ SchedulerState::SchedulerState(const Scenario& scenario, const RequestBook& requ
       requests_(requests),
       origin_(origin),
       victims_(scenario, preemption, picker, jobs),
-      is_plain_site_(calendar.empty() && !preemption.enabled()) {
+      is_plain_site_(calendar.empty() && !preemption.enabled()),
+      period_(ticks(std::clamp<Seconds>(scenario.site.cluster.settings.period(), Seconds{1},
+                                        std::chrono::days{365}))) {
     is_plain_replay = is_plain_site_ && !scenario.site.has_jobs &&
                       scenario.nodes.size() > most_nodes_searched_exactly;
     list_outages();

@@ -105,7 +105,7 @@ public:
     /// Whether its limits let it start now.
     [[nodiscard]] bool allowed(const QueuePlace& place) const {
         return !has_limits_ ||
-               limits.allows(jobs[place.slot].limited, LimitStage::running, time_at(now));
+               limits.allows(jobs[place.slot].limited, LimitStage::running, time_at(counted_at_));
     }
 
     /// Whether it can have its licences now, for `length`.
@@ -243,6 +243,8 @@ private:
     void run(Index slot, std::span<const Share> shares);
     /// Gives back its licences and its room under limits, once.
     void let_go(Index slot);
+    /// Moves `counted_at_` on to the last priority cycle.
+    void count_time_left();
     void set_end(Index slot, Tick end);
     void drop_stale_ends();
     void set_running(Index slot, bool runs);
@@ -269,6 +271,11 @@ private:
     VictimFinder victims_;
     bool is_plain_site_;
     bool has_limits_ = false;
+    /// Slurm lowers the minutes that running jobs have left only at each priority cycle.
+    Tick period_;
+    Tick counted_at_ = 0;
+    /// The jobs with limits that have started since.
+    std::vector<Index> newly_counted_;
     std::size_t waiting_ = 0;
     std::vector<Index> free_slots_;
     /// Slots of places that are gone, which are free once the queue has been swept.

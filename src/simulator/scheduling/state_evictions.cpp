@@ -160,6 +160,7 @@ Tick SchedulerState::next_change() const {
 
 bool SchedulerState::apply_changes() {
     changed.clear();
+    if (now - counted_at_ >= period_) count_time_left();
     const bool is_due = next_change() <= now;
     if (!calendar.empty()) calendar.advance(changed);
     if (!is_due) return false;

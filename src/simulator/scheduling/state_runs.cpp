@@ -84,7 +84,9 @@ void SchedulerState::run(Index slot, std::span<const Share> shares) {
     live.limit = std::max(live.start + live.length, now + 1);
     pool.occupy(slot, shares, request.shape.filter->gres, live.limit);
     if (!request.is_plain) licences.take(slot, request.licences, live.limit);
-    limits.enter(live.limited, LimitStage::running, time_at(live.start + live.length));
+    live.counted_until = std::min(live.start, counted_at_) + live.length;
+    limits.enter(live.limited, LimitStage::running, time_at(live.counted_until));
+    if (live.limited.limits != nullptr && live.start > counted_at_) newly_counted_.push_back(slot);
     live.is_counted = true;
     live.charged = now;
     live.job.start = time_at(live.start);
@@ -182,7 +184,19 @@ void SchedulerState::let_go(Index slot) {
     if (const Request& request = requests_[live.request]; !request.is_plain) {
         licences.release(slot, request.licences);
     }
-    limits.leave(live.limited, LimitStage::running, time_at(live.start + live.length));
+    limits.leave(live.limited, LimitStage::running, time_at(live.counted_until));
+}
+
+void SchedulerState::count_time_left() {
+    counted_at_ = now - now % period_;
+    for (const Index slot : newly_counted_) {
+        LiveJob& live = jobs[slot];
+        if (!live.is_counted) continue;
+        limits.leave(live.limited, LimitStage::running, time_at(live.counted_until));
+        live.counted_until = live.start + live.length;
+        limits.enter(live.limited, LimitStage::running, time_at(live.counted_until));
+    }
+    newly_counted_.clear();
 }
 
 LiveJob& SchedulerState::end_next() {
