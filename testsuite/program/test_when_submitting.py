@@ -79,7 +79,7 @@ def test_the_longest_time_limit_that_ends_before_maintenance_is_offered(site):
               "nodes": "c[1-2],g1", "users": ["root"], "maintenance": True}
     ask = site(reservations=[window])
     assert wait(ask, "-p cpu -t 10:00:00") == 20
-    assert sooner(ask, "-p cpu -t 10:00:00") == {"--time=5:00:00": 0}
+    assert sooner(ask, "-p cpu -t 10:00:00") == {"--time=4:55:00": 0}
 
 
 def test_fewer_cpus_or_another_partition_start_sooner(site):

@@ -9,6 +9,7 @@
 
 #include "analysis/when/words.hpp"
 #include "analysis/why/listing.hpp"
+#include "base/text.hpp"
 #include "rules/time_limit.hpp"
 
 namespace fairway::when {
@@ -122,8 +123,8 @@ std::vector<Row> pending_rows(Estimator& estimator, const std::optional<std::str
     std::unordered_set<const JobRecord*> met;
     for (const QueueEntry& entry : inquiry.queue.entries()) {
         const JobRecord& job = *entry.job;
-        const bool is_theirs =
-            !user || job.user == *user || std::to_string(job.job.user_id) == *user;
+        const bool is_theirs = !user || equal_ignoring_case(job.user, *user) ||
+                               std::to_string(job.job.user_id) == *user;
         if (is_theirs && met.insert(&job).second) jobs.push_back(&job);
     }
     std::vector<Row> rows;

@@ -155,7 +155,10 @@ private:
     }
 
     void take(const Waiter& waiter, Time joins, const waits::Estimate& wait, Start& start) const {
-        const bool is_imminent = start.planned != no_time && start.planned <= now_ + imminent;
+        const bool is_imminent =
+            start.planned != no_time && (start.planned <= now_ + imminent ||
+                                         (start.cause.kind == CauseKind::preemption &&
+                                          joins == now_ && start.planned < now_ + wait.median));
         if (!is_imminent && !move_to(waiter, joins + wait.median, start)) return;
         const Time bound = std::max(joins + wait.bound.value_or(Seconds{0}), start.likely);
         if (why::is_dependent(*waiter.job)) {

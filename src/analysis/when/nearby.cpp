@@ -114,7 +114,7 @@ private:
 Nearby find_nearby(Estimator& estimator, Submitter& submitter, const Submission& submission,
                    const NewJob& job, const Start& start) {
     Search search{estimator, submitter, job, start};
-    if (submission.held || !search.can_gain()) return {};
+    if (submission.held || !estimator.inquiry().snapshot.nodes || !search.can_gain()) return {};
     return std::move(search).run(variants_of(estimator.inquiry(), submission, job.record));
 }
 

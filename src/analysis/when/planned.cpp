@@ -167,7 +167,8 @@ simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanR
         if (!start.first.is_known() && !snapshot.nodes) follow_running_tasks(inquiry, waiter);
     }
     if (!plan.not_modelled.empty())
-        plan.notes.push_back(fmt::format("The plan leaves out {}.", listed(plan.not_modelled)));
+        plan.notes.push_back(
+            fmt::format("The plan takes no account of {}.", listed(plan.not_modelled)));
     return plan;
 }
 

@@ -35,7 +35,13 @@ Ladder shorter_limits(const why::Inquiry& inquiry, const Submission& submission,
     for (const why::Obstacle& obstacle :
          inquiry.finder.obstacles(record, record.placements.front())) {
         for (const why::JobChange& change : obstacle.changes) {
-            if (change.time_limit >= submission.least_time) limits.insert(*change.time_limit);
+            if (!change.time_limit || *change.time_limit < submission.least_time) continue;
+            const Seconds longest = *change.time_limit;
+            // One that only just fits would no longer do so by the time that it is submitted.
+            std::erase_if(limits, [&](Seconds limit) {
+                return limit > longest && limit <= longest + std::chrono::minutes{6};
+            });
+            limits.insert(longest);
         }
     }
     Ladder ladder;

@@ -8,15 +8,23 @@
 #include <ctime>
 
 #include "analysis/queue/job_names.hpp"
-#include "analysis/why/nodes/parts.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 
 namespace fairway::when {
 namespace {
 
+/// To the smallest unit that `in_words` shows.
+Seconds rounded_span(Seconds span) {
+    using std::chrono::round;
+    if (span < std::chrono::minutes{2}) return span;
+    if (span < std::chrono::days{1}) return round<std::chrono::minutes>(span);
+    return round<std::chrono::hours>(span);
+}
+
 std::string now_or_moment(Time time, Time now) {
-    return time <= now ? "now" : why::nodes::moment(time, now);
+    if (time <= now) return "now";
+    return fmt::format("at {}, in {}", clock_time(time), in_words(rounded_span(time - now)));
 }
 
 /// "job 12 (ana)", or one task of a record that stands for several.
@@ -65,12 +73,9 @@ std::string clock_time(Time time) {
 }
 
 std::string roughly(Seconds span) {
-    using std::chrono::round;
-    if (span < std::chrono::minutes{2}) return in_words(span);
-    if (span < std::chrono::days{1}) return in_words(round<std::chrono::minutes>(span));
-    const auto hours = round<std::chrono::hours>(span);
-    return fmt::format("{} ({})", counted(static_cast<double>(hours.count()), "hour"),
-                       in_words(hours));
+    const Seconds near = rounded_span(span);
+    if (near < std::chrono::days{1}) return in_words(near);
+    return fmt::format("{} ({})", counted(in_seconds(near) / 3600, "hour"), in_words(near));
 }
 
 std::string start_predicate(const Start& start, Time now) {
