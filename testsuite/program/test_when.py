@@ -112,9 +112,10 @@ def test_a_job_that_has_free_nodes_waits_for_what_else_holds_it(site, cause):
     ({"cpus": 9}, {}, "it can never start"),
     ({"dependency": "afterok:9(unfulfilled)"}, {}, "job 9"),
     ({"reason": "BurstBufferResources"}, {}, "cannot be seen"),
-    ({}, {"drained": ["c1", "c2"]}, ""),
-    ({}, {"partitions": [{"name": name, "up": False} for name in ("cpu", "gpu", "all")]}, ""),
-    ({}, {"nodes": None}, ""),
+    ({}, {"drained": ["c1", "c2"]}, "nodes that are up"),
+    ({}, {"partitions": [{"name": name, "up": False} for name in ("cpu", "gpu", "all")]}, "up"),
+    ({}, {"nodes": None}, "the nodes cannot be seen"),
+    ({}, {"qos": [{"name": "normal", "limits": {"grp_jobs": 3}, "used": {"jobs": 3}}]}, ""),
 ])
 def test_no_time_is_made_up(site, own, parts, words):
     ask = site(job(1, **own), job(9, hold="user", priority=0), **parts)

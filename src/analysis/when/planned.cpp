@@ -99,6 +99,13 @@ void take_slurms_estimate(const Snapshot& snapshot, Waiter& waiter) {
     waiter.start.last = start;
 }
 
+/// Whether the plan starts it at once, although `why` found something that only time can remove.
+bool contradicts_why(const Waiter& waiter, Time now) {
+    const ObstacleKind kind = waiter.cause.kind;
+    return kind >= ObstacleKind::reservation && kind < ObstacleKind::unknown &&
+           waiter.start.first.is_known() && waiter.start.first.planned <= now;
+}
+
 Waiter waiter_of(const JobRecord& job, std::uint32_t most_tasks) {
     return {.job = &job, .last_task = std::min(task_count(job), most_tasks) - 1};
 }
@@ -162,10 +169,16 @@ simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanR
         start.last = waiter.last_task == 0
                          ? start.first
                          : start_of(plan, planned, planned.last_verdict, planned.last);
+        if (contradicts_why(waiter, snapshot.taken))
+            start.first = start.last = Start{.why_no_time = "the plan cannot follow what holds it"};
         if (planned.verdict == Verdict::unknown || planned.verdict == Verdict::beyond_budget)
             take_slurms_estimate(snapshot, waiter);
         if (!start.first.is_known() && !snapshot.nodes) follow_running_tasks(inquiry, waiter);
     }
+    // These act when a job is submitted, and so have done their work on the jobs that are planned.
+    std::erase_if(plan.not_modelled, [](const std::string& setting) {
+        return setting.starts_with("MaxJobCount") || setting.starts_with("DefMem");
+    });
     if (!plan.not_modelled.empty())
         plan.notes.push_back(
             fmt::format("The plan takes no account of {}.", listed(plan.not_modelled)));

@@ -44,7 +44,7 @@ std::string cause_clause(const JobRecord& job, const simulator::Cause& cause) {
     };
     switch (cause.kind) {
         case job_end: return ends;
-        case turn: return other.empty() ? "when its turn comes" : "once " + other + " has started";
+        case turn: return other.empty() ? "" : "once " + other + " has started";
         case reservation:
             return fmt::format("when reservation {} {}", cause.name,
                                job.reservation == cause.name ? "begins" : "is out of its way");
