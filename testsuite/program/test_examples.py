@@ -11,7 +11,7 @@ PAGE_OF = {
     "forecast": "forecast", "groups": "htcondor", "import htcondor": "htcondor",
     "import maui": "maui", "lint": "lint", "metrics": "metrics", "policy": "lint", "queue": "why",
     "share": "share", "simulate": "simulate", "snapshot": "snapshot", "why": "why",
-    "why --account": "standing", "why --user": "standing", "verify": "verify",
+    "why --account": "standing", "why --user": "standing", "verify": "verify", "when": "when",
 }
 
 

@@ -2,10 +2,11 @@
 """When a job in the queue starts, by the plan. NOW is 2027-01-15 08:00 in UTC."""
 
 import functools
+import json
 
 import pytest
 
-from small_site import ALL, BUSY, GPU, HOUR, array, bens, job, running, small_site, task
+from small_site import ALL, ANA, BUSY, GPU, HOUR, array, bens, job, running, small_site, task
 from snapshots import NOW
 
 
@@ -115,7 +116,6 @@ def test_a_job_that_has_free_nodes_waits_for_what_else_holds_it(site, cause):
     ({}, {"drained": ["c1", "c2"]}, "nodes that are up"),
     ({}, {"partitions": [{"name": name, "up": False} for name in ("cpu", "gpu", "all")]}, "up"),
     ({}, {"nodes": None}, "the nodes cannot be seen"),
-    ({}, {"qos": [{"name": "normal", "limits": {"grp_jobs": 3}, "used": {"jobs": 3}}]}, ""),
 ])
 def test_no_time_is_made_up(site, own, parts, words):
     ask = site(job(1, **own), job(9, hold="user", priority=0), **parts)
@@ -123,6 +123,13 @@ def test_no_time_is_made_up(site, own, parts, words):
     assert answer["verdict"].startswith("Job 1 has no start time: ")
     start = answer["jobs"][0]["start"]
     assert start["likely"] is None and start["no_time"] and words in start["no_time"]
+
+
+def test_a_limit_that_no_job_in_sight_fills_is_not_planned_away(site):
+    source = json.loads((ask := site(job(1))).source)
+    source["associations"][ANA].update(limits={"grp_jobs": 3}, used={"jobs": 3})
+    ask.source = json.dumps(source)
+    assert "GrpJobs=3" in ask.text("when", 1) and starts(ask, 1) == {"1": None}
 
 
 def test_a_job_is_not_planned_in_a_partition_that_shuts_it_out(site):

@@ -40,9 +40,11 @@ def model_file(tmp_path):
 
 @pytest.fixture
 def site(program, model_file):
-    """The model is beside slurm.conf."""
+    """The model is beside slurm.conf. No job has waited yet, which would add to what it says."""
     beside = functools.partial(program, env={"SLURM_CONF": str(model_file.parent / "slurm.conf")})
-    return functools.partial(small_site, beside, caller="ana")
+    return lambda *jobs, **parts: small_site(
+        beside, *({**row, "submit": NOW} for row in jobs), caller="ana", **parts
+    )
 
 
 def figures(start):
