@@ -22,7 +22,7 @@ What to start (config.py, tree.py, reference.py)
 
 Commands and readings (client.py)
     run, fairway, sacctmgr, scontrol, submit, allocate, cancel, wait_state
-    shares, sprio, jobs, job, association_usage, qos_usage
+    shares, sprio, jobs, queue, job, association_usage, qos_usage
 
 Life cycle (cluster.py)
     start, close, stop_controller, kill_controller, start_controller, restart, reconfigure,
@@ -33,8 +33,9 @@ Life cycle (cluster.py)
     after a restart. mounts.py gives a state folder that is full or read-only.
     Config(keep=True) outlives this process; stop_kept(folder) ends it.
 
-When jobs start (schedulers.py)
+When jobs start (schedulers.py, lockstep.py)
     Schedulers keeps slurmctld from starting any job, except in the passes that a test asks for.
+    Lockstep stops its clock, and lets its own timers act at each step that a test takes.
 
 Where Fairway comes from (build.py)
     FAIRWAY_BUILD            a build folder; by default build/ of the checkout
@@ -53,6 +54,7 @@ from .build import Build, slurm_release
 from .clock import Clock
 from .cluster import Cluster, stop_kept
 from .config import ALIAS, CLUSTER_NAME, FAIRWAY, STOCK, Config, Nodes
+from .lockstep import Lockstep
 from .process import CommandError, Result, run, wait_until
 from .readings import Job, Usage
 from .reference import REFERENCE_TABLE, reference_tree, small_tree
@@ -62,7 +64,7 @@ from .tree import PARENT, Account, Tree, User
 
 __all__ = [
     "ALIAS", "CLUSTER_NAME", "FAIRWAY", "PARENT", "REFERENCE_TABLE", "STOCK", "Account", "Build",
-    "Clock", "Cluster", "CommandError", "Config", "Job", "Nodes", "Result", "Schedulers",
-    "Services", "Tree", "Usage", "User", "reference_tree", "run", "slurm_release", "small_tree",
-    "stop_kept", "wait_until",
+    "Clock", "Cluster", "CommandError", "Config", "Job", "Lockstep", "Nodes", "Result",
+    "Schedulers", "Services", "Tree", "Usage", "User", "reference_tree", "run", "slurm_release",
+    "small_tree", "stop_kept", "wait_until",
 ]

@@ -99,11 +99,15 @@ class Client:
 
     def jobs(self, *options: str) -> dict[int, Job]:
         """Every job that slurmctld knows, ended ones included."""
+        return {job.id: job for job in self.queue(*options)}
+
+    def queue(self, *options: str) -> list[Job]:
+        """The same as a list, for --array: tasks that have not started share an id."""
         text = self.run(
             "squeue", "--noheader", "--all", "--states=all", f"--format={readings.SQUEUE_FORMAT}",
             *options, env={"SLURM_TIME_FORMAT": "%s"},
         ).stdout
-        return {job.id: job for job in map(Job.parse, text.splitlines())}
+        return [Job.parse(line) for line in text.splitlines()]
 
     def job(self, job: int) -> Job:
         return self.jobs(f"--jobs={job}")[job]

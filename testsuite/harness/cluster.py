@@ -37,7 +37,7 @@ class Cluster(Client):
             services = Services(config.keep, config.saved / "database" if config.saved else None)
         self.services = services
         super().__init__(config, Site(config, services.munge_socket()))
-        self.clock = Clock(self.folder, config.clock_speed or 1)
+        self.clock = Clock(self.folder, 1 if config.clock_speed is None else config.clock_speed)
         self.controller = Daemon("slurmctld", self.folder, config.keep)
         self.backup = Daemon("backup", self.folder, config.keep)
         self.slurmdbd = Daemon("slurmdbd", self.folder, config.keep)
@@ -304,7 +304,8 @@ class Cluster(Client):
             env["DECAY_SLEEP_MS"] = "200"
         if die_at or hurried:
             libraries.append(str(self.services.library("decay_thread")))
-        if self.config.clock_speed or self.config.clock_start is not None:
+        speed = self.config.clock_speed
+        if speed or (speed is None and self.config.clock_start is not None):
             env |= self.clock.environment()
             libraries.append(env["LD_PRELOAD"])
         if self.config.backup:

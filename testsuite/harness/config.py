@@ -78,7 +78,7 @@ class Config:
     backup: bool = False
     #: Cuts stock's sleep between cycles from a minute to a fifth of a second.
     hurry_stock: bool = False
-    #: Gives slurmctld a false clock (see Clock) that runs at this speed.
+    #: Gives slurmctld a false clock (see Clock) that runs at this speed. Lockstep sets 0.
     clock_speed: Optional[float] = None
     #: Seconds since 1970 at which a false clock starts.
     clock_start: Optional[float] = None

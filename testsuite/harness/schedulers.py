@@ -21,6 +21,12 @@ _PARAMETERS = (
 )
 
 
+def passes(cluster: Cluster) -> list[int]:
+    """How many the main scheduler and backfill have made since midnight."""
+    text = cluster.run("sdiag").stdout
+    return [int(count) for count in re.findall(r"Total cycles: *(\d+)", text)]
+
+
 class Schedulers:
     """After stop(), no batch job starts except in run(). `salloc` still gets what is free.
 
@@ -63,17 +69,13 @@ class Schedulers:
         """A whole pass of the main scheduler, and then one of backfill."""
         # Backfill runs only if something has changed since it last did.
         self._cluster.scontrol(f"update JobId={self._waiting} Comment=waiting")
-        before = self._passes()
+        before = passes(self._cluster)
         for at, gate in enumerate(self._gates):
             fcntl.flock(gate, fcntl.LOCK_UN)
-            wait_until(lambda: self._passes()[at] > before[at], f"a pass of {_THREADS[at]}")
+            wait_until(lambda: passes(self._cluster)[at] > before[at], f"a pass of {_THREADS[at]}")
             fcntl.flock(gate, fcntl.LOCK_EX)
 
     def close(self) -> None:
         for gate in self._gates:
             gate.close()
         shutil.rmtree(self._folder)
-
-    def _passes(self) -> list[int]:
-        text = self._cluster.run("sdiag").stdout
-        return [int(count) for count in re.findall(r"Total cycles: *(\d+)", text)]
