@@ -63,19 +63,30 @@ std::span<const Index> StartSearch::jobs_by_limit() {
     return by_limit_;
 }
 
-Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before) {
+Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before, Tick later) {
+    // From 24.11 it is told the span of the try, and looks at no other time.
+    const bool knows_span = scenario_.site.slurm_version >= "24.11";
+    const bool skips_present = knows_span && from > state_.now;
     const std::span<const Yield> yields = attempt.yields;
     const auto fits = [&](std::span<const Yield> gone, Tick ended_by) {
         state_.work += open_.size();
         attempt.yields = gone;
         return state_.picker.pick(attempt, open_, from, ended_by);
     };
-    if (not_before == 0 && (fits({}, 0) || (!yields.empty() && fits(yields, 0)))) return state_.now;
+    if (not_before == 0 && !skips_present && (fits({}, 0) || (!yields.empty() && fits(yields, 0))))
+        return state_.now;
 
     // Most slots of a deep queue hold no nodes, and are never read.
-    const std::span<const Index> jobs = jobs_by_limit();
+    std::span<const Index> jobs = jobs_by_limit();
     gone_.resize(state_.jobs.size());
     for (const Index slot : jobs) gone_[slot] = slot < yields.size() ? yields[slot] : Yield{};
+    if (knows_span) {
+        const auto limit_of = [&](Index slot) { return state_.jobs[slot].limit; };
+        jobs = {jobs.begin(), std::ranges::upper_bound(jobs, later, {}, limit_of)};
+        for (; !jobs.empty() && limit_of(jobs.front()) < from; jobs = jobs.subspan(1))
+            gone_[jobs.front()] = Yield::everything;
+        if (skips_present && fits(gone_, 0)) return from;
+    }
     // It takes jobs off in batches, by windows of time that grow from the first one's limit.
     constexpr Tick first_window = 30;
     const Tick step = ticks(scenario_.scheduler.bf_window_linear);
@@ -139,7 +150,8 @@ StartSearch::Try StartSearch::try_from(const Attempt& attempt, Tick from) {
     if (open_.size() < shape.nodes) return result;
     const auto needed = open_ready_.begin() + shape.nodes - 1;
     std::ranges::nth_element(open_ready_, needed);
-    if (*needed <= result.later) result.start = std::max(from, will_run(attempt, from, *needed));
+    if (*needed <= result.later)
+        result.start = std::max(from, will_run(attempt, from, *needed, result.later));
     return result;
 }
 

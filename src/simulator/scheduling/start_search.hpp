@@ -48,7 +48,8 @@ private:
     /// changes past the job's end.
     [[nodiscard]] Tick next_release(const Attempt& attempt, Tick from) const;
     /// When running jobs leave it room on `open_`, as select/cons_tres tells it.
-    [[nodiscard]] Tick will_run(Attempt attempt, Tick from, Tick not_before);
+    /// `later` is the time of the next try.
+    [[nodiscard]] Tick will_run(Attempt attempt, Tick from, Tick not_before, Tick later);
     [[nodiscard]] std::span<const Index> jobs_by_limit();
 
     const Scenario& scenario_;
