@@ -50,6 +50,9 @@ std::span<const QueuePlace> QueueWalk::sorted_as_slurm_does() {
     for (const QueuePlace& place : state_.queue) {
         if (state_.considers(place)) sorted_.push_back(place);
     }
+    // Jobs may wait for a budget for months, and their order does not matter until one may start.
+    if (std::ranges::none_of(sorted_, [&](const QueuePlace& each) { return state_.allowed(each); }))
+        return {};
     // A job's partitions are listed by their tiers.
     std::ranges::sort(sorted_, {}, [&](const QueuePlace& place) {
         return std::tuple{state_.listed_at(place), ~place.tier, place.request, place.slot};
