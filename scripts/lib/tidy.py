@@ -20,6 +20,8 @@ from typing import Sequence
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PLUGIN = CHECKOUT / "plugins"
+#: Older releases also search the library headers, and take twice as long.
+TIDY = "clang-tidy-22"
 GCC_ONLY_FLAGS = {"-fno-gnu-unique"}
 ANALYSER = "clang-analyzer-core.*,clang-analyzer-cplusplus.*,clang-analyzer-deadcode.*," \
     "clang-analyzer-unix.*"
@@ -61,7 +63,7 @@ def unit_of(file: Path, units: dict[Path, Unit]) -> Unit:
 
 def passes(label: object, source: Path, flags: Sequence[str], *options: str) -> bool:
     result = subprocess.run(
-        ["clang-tidy", "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", *options, str(source),
+        [TIDY, "--quiet", f"--config-file={CHECKOUT}/.clang-tidy", *options, str(source),
          "--", *flags, "-w"],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
     if result.returncode != 0:

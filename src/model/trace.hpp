@@ -48,7 +48,6 @@ struct Requirements {
     /// Only a snapshot tells this, and only of a pending job.
     std::optional<JobShape> shape;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const Requirements&) const = default;
 };
 

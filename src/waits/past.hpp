@@ -79,7 +79,6 @@ private:
         enum Kind : std::uint8_t { end, exit } kind;
         Index job;
 
-        // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
         auto operator<=>(const Event&) const = default;
     };
 

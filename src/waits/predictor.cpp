@@ -25,7 +25,6 @@ struct Stop {
     /// `no_index` for the job itself.
     Index question = no_index;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const Stop&) const = default;
 };
 

@@ -31,7 +31,6 @@ struct GresRequest {
     std::uint64_t count = 1;
     GresPer per = GresPer::node;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const GresRequest&) const = default;
 };
 

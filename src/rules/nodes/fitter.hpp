@@ -111,7 +111,6 @@ public:
         /// What its own reservation says, apart from nodes.
         FitVerdict admission = FitVerdict::fits;
 
-        // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
         auto operator<=>(const Request&) const = default;
     };
 

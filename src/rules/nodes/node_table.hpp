@@ -37,7 +37,6 @@ struct ReservedPart {
     /// `any_number` for the whole node, and 0 if it is not known.
     std::uint32_t cpus = any_number;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const ReservedPart&) const = default;
 };
 

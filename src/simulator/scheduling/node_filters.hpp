@@ -25,7 +25,6 @@ struct NodeWishes {
     std::uint32_t disk_mb = 0;
     std::uint32_t threads_per_core = 0;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     auto operator<=>(const NodeWishes&) const = default;
 };
 

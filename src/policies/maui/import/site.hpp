@@ -48,7 +48,6 @@ struct UserPair {
     Kind kind = Kind::job_class;
     std::string other;
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads <=>.
     friend auto operator<=>(const UserPair&, const UserPair&) = default;
 };
 
