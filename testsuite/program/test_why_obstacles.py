@@ -250,6 +250,26 @@ def test_a_job_may_be_exclusive_only_by_a_partition_that_slurm_has_not_tried(sit
     check(ask, 4, kind, "a node to itself")
 
 
+def test_an_exclusive_job_counts_all_the_gpus_of_its_node(site):
+    ask = site(job(1, gpus=1, partition=GPU, shape={"sharing": "exclusive"}),
+               limits={"max_tres_per_job": {"gres/gpu": 1}})
+    check(ask, 1, "limit", "the job needs 2", never=True)
+
+
+def test_the_mark_of_a_failed_dependency_that_was_removed_is_explained(site):
+    ask = site(job(1, reason="DependencyNeverSatisfied"))
+    check(ask, 1, "dependency", "though it has no dependency", never=True)
+
+
+def test_a_reservation_that_has_not_begun_is_named_though_the_size_is_in_doubt(site):
+    later = {"name": "class", "start": NOW + HOUR, "end": NOW + DAY, "nodes": "c1",
+             "users": ["ana"]}
+    ask = site(job(1, memory=10000, reservation="class",
+                   shape={"memory": {"mb": 10000, "per": "cpu"}}),
+               cpu={"exclusive": True}, reservations=[later])
+    check(ask, 1, "reservation", "class")
+
+
 def test_gpus_that_slurm_still_reports_after_a_cut_do_not_count(site):
     ask = site(job(1, gpus=1, partition=GPU, tres=tres(1, gpus=2)),
                limits={"max_tres_per_job": {"gres/gpu": 1}})

@@ -137,7 +137,7 @@ private:
         }
         fit_.never = !fit_.shortage || is_certain();
         if (!fit_.never) {
-            fit_.verdict = FitVerdict::unknown;
+            fit_.verdict = std::min(request_.admission, FitVerdict::unknown);
             fit_.unchecked = "whether the nodes are large enough for it";
         }
         return false;

@@ -202,6 +202,13 @@ Dependencies::Chain Dependencies::follow(const JobRecord& job) {
     obstacle.text = "it waits for a dependency: " + first.link.text;
     if (first.never)
         obstacle.changes.push_back({.dependency = remaining_terms(job, first.link.term)});
+    if (job.dependency.empty()) {
+        obstacle.text = "it is still marked DependencyNeverSatisfied, though it has no dependency";
+        obstacle.details = {
+            "Slurm clears the mark when the job is next changed, if it is then within its "
+            "partition's limits."};
+        return chain;
+    }
     if (parse_dependencies(job.dependency).size() > 1) {
         obstacle.details.push_back(fmt::format("It needs {} of {}.",
                                                has_alternatives(job.dependency) ? "one" : "all",

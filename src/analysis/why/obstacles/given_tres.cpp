@@ -29,6 +29,20 @@ std::optional<NodeAllocation> allocation_in(const NodeFitter& fitter, const Fit&
     return result;
 }
 
+/// A job that gets whole nodes is given all their GRES, asked for or not.
+void add_gres_of_nodes(const Cluster& cluster, const NodeFitter& fitter, const Fit& fit,
+                       Estimate estimate, std::vector<std::uint64_t>& tres) {
+    for (std::size_t at = 0; at < tres.size(); ++at) {
+        if (!cluster.tres[at].starts_with("gres/")) continue;
+        const auto held = [&](const NodeRun& run) {
+            return amount_in(fitter.nodes()[run.first].tres, static_cast<Index>(at));
+        };
+        const auto [least, most] = std::ranges::minmax(fit.candidates, {}, held);
+        const std::uint64_t each = held(estimate == Estimate::least ? least : most);
+        tres[at] = std::max(tres[at], each * fit.demand.min_nodes);
+    }
+}
+
 /// The controller goes on reporting a job's old GRES after its nodes or tasks were cut.
 void cut_to_shape(const Cluster& cluster, const JobShape& shape, const Demand& demand,
                   std::vector<std::uint64_t>& tres) {
@@ -60,6 +74,7 @@ std::vector<std::uint64_t> given_tres(const Cluster& cluster, const NodeFitter& 
         const Demand& demand = fit.demand;
         std::uint64_t& cpus = tres[tres_index::cpu];
         cpus = std::max(cpus, each->cpus * demand.min_nodes);
+        if (demand.whole_nodes) add_gres_of_nodes(cluster, fitter, fit, estimate, tres);
         // The reported memory is the default of one partition, and is stale after an update.
         if (demand.memory.per == MemoryPer::cpu) {
             tres[tres_index::memory] = demand.memory.mb * cpus;
