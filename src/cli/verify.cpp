@@ -8,12 +8,12 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "analysis/queue/job_names.hpp"
 #include "base/wording.hpp"
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/table.hpp"
 #include "config/policy_file.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/queue/job_names.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway {
 

@@ -100,10 +100,15 @@ void take_slurms_estimate(const Snapshot& snapshot, Waiter& waiter) {
 }
 
 /// Whether the plan starts it at once, although `why` found something that only time can remove.
-bool contradicts_why(const Waiter& waiter, Time now) {
+bool contradicts_why(const Waiter& waiter, const Snapshot& snapshot) {
     const ObstacleKind kind = waiter.cause.kind;
+    // A job that is preempted frees its licences, and its room under a limit, at once.
+    if (snapshot.queue_rules.preemption != Preemption::none &&
+        (kind == ObstacleKind::limit || kind == ObstacleKind::licence)) {
+        return false;
+    }
     return kind >= ObstacleKind::reservation && kind < ObstacleKind::unknown &&
-           waiter.start.first.is_known() && waiter.start.first.planned <= now;
+           waiter.start.first.is_known() && waiter.start.first.planned <= snapshot.taken;
 }
 
 Waiter waiter_of(const JobRecord& job, std::uint32_t most_tasks) {
@@ -169,7 +174,7 @@ simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanR
         start.last = waiter.last_task == 0
                          ? start.first
                          : start_of(plan, planned, planned.last_verdict, planned.last);
-        if (contradicts_why(waiter, snapshot.taken))
+        if (contradicts_why(waiter, snapshot))
             start.first = start.last = Start{.why_no_time = "the plan cannot follow what holds it"};
         if (planned.verdict == Verdict::unknown || planned.verdict == Verdict::beyond_budget)
             take_slurms_estimate(snapshot, waiter);

@@ -7,9 +7,9 @@
 #include <array>
 #include <ctime>
 
-#include "analysis/queue/job_names.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::when {
 namespace {

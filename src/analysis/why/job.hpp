@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/when/start.hpp"
 #include "analysis/why/inquiry.hpp"
 #include "analysis/why/rivals/turn.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/job.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 

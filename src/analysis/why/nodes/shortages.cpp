@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/nodes/parts.hpp"
 #include "base/wording.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why::nodes {
 namespace {

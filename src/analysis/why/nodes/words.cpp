@@ -6,10 +6,10 @@
 #include <ctime>
 #include <utility>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/nodes/parts.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why::nodes {
 

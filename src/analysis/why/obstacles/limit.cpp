@@ -9,11 +9,11 @@
 #include <type_traits>
 #include <variant>
 
-#include "analysis/queue/job_names.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 #include "rules/eligibility.hpp"
 #include "rules/in_force.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/obstacles/limit.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/rivals/lead.hpp"
 #include "base/wording.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 namespace {

@@ -7,12 +7,12 @@
 #include <functional>
 #include <set>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/queue/related_jobs.hpp"
 #include "analysis/why/suggestions/moves.hpp"
 #include "analysis/why/suggestions/update.hpp"
 #include "base/closest_name.hpp"
 #include "base/wording.hpp"
+#include "rules/job_names.hpp"
 #include "rules/queue_order.hpp"
 
 namespace fairway::why {

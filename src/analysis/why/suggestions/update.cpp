@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/queue/job_names.hpp"
 #include "analysis/why/obstacles/waiting.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
 #include "core/billing.hpp"
+#include "rules/job_names.hpp"
 
 namespace fairway::why {
 namespace {
