@@ -116,6 +116,7 @@ std::vector<Place> rank_runs(const Results& results, const Goal& goal) {
     std::size_t fewest = std::numeric_limits<std::size_t>::max();
     for (const RunResult& run : results.runs) fewest = std::min(fewest, jobs_skipped(run));
     std::vector<Place> places;
+    places.reserve(results.runs.size());
     for (const RunResult& run : results.runs) {
         places.push_back({.run = places.size(),
                           .value = value_of(goal, run),

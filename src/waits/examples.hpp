@@ -32,7 +32,7 @@ private:
     /// A claim to stay and a position in `examples_`, with the weakest on top.
     using Claim = std::pair<double, std::size_t>;
     std::priority_queue<Claim, std::vector<Claim>, std::greater<>> claims_;
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): the same history must give the same model.
+    // The same history must give the same model.
     std::minstd_rand random_;
 };
 

@@ -166,7 +166,7 @@ private:
     std::array<Calibration, age_classes> calibrations_;
     std::map<Index, Reading> readings_;
     std::vector<Time> next_question_;
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): the same history must give the same model.
+    // The same history must give the same model.
     std::minstd_rand random_;
     std::size_t arrivals_ = 0;
     std::size_t arrivals_when_trained_ = 0;

@@ -192,7 +192,7 @@ private:
     std::span<const Lesson> lessons_;
     const Binned& binned_;
     double quantile_;
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): the same history must give the same model.
+    // The same history must give the same model.
     std::minstd_rand random_;
     std::vector<float> guesses_;
     std::vector<double> weight_sums_;

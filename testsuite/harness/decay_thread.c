@@ -27,7 +27,7 @@ static int setting(const char* variable) {
     const char* const value = getenv(variable);
     char name[16] = "";
     if (value == NULL || prctl(PR_GET_NAME, name) != 0 || strcmp(name, "decay") != 0) return 0;
-    return atoi(value);
+    return (int)strtol(value, NULL, 10);
 }
 
 static int is_fatal_step(void) {

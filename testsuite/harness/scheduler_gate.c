@@ -33,6 +33,7 @@ static void open_own_gate(void) {
     const char* const path = getenv("SCHEDULER_GATES");
     if (path == NULL) return;
     const int folder = open(path, O_RDONLY | O_CLOEXEC);
+    if (folder < 0) return;
     gate = openat(folder, name, O_RDONLY | O_CLOEXEC);
     close(folder);
 }

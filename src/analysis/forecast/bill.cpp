@@ -44,6 +44,7 @@ Bill bill_for(const Cluster& cluster, const submit::Prospect& prospect, std::uin
         bill.notes.emplace_back("The job has no time limit, and is taken to run for a day.");
     }
     std::vector<Price> prices;
+    prices.reserve(prospect.allocations.size());
     for (const auto& one : prospect.allocations) prices.push_back(price_of(cluster, job, one));
     if (prices.empty()) prices.push_back(price_of(cluster, job, {prospect.record.tres}));
     bill.price = prices.front();

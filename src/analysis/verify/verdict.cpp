@@ -98,6 +98,7 @@ bool tell_faults(const Evidence& evidence, Result& result) {
     }
     for (const auto& [cause, touched] : faults) {
         std::vector<std::string> users;
+        users.reserve(touched.users.size());
         for (const auto& [at, text] : touched.users) users.push_back(text);
         result.verdict.push_back(fmt::format(
             "A switch would change the figures of {} and the priority of {}, because {}.{}",

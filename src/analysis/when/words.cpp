@@ -38,7 +38,7 @@ std::string job_in_plan(const JobRecord& other, const JobRecord& job) {
 std::string cause_clause(const JobRecord& job, const simulator::Cause& cause) {
     using enum simulator::CauseKind;
     const std::string other = cause.job != nullptr ? job_in_plan(*cause.job, job) : "";
-    const std::string ends = other.empty() ? "" : "when " + other + " ends";
+    std::string ends = other.empty() ? "" : "when " + other + " ends";
     const auto ends_and = [&](const std::string& deed, const std::string& otherwise) {
         return ends.empty() ? otherwise : ends + " and " + deed;
     };

@@ -89,6 +89,7 @@ public:
     Snapshot build(const MergedRows& merged) {
         snapshot_.has_settings = false;
         std::vector<Index> parents;
+        parents.reserve(merged.entries.size());
         for (const auto& entry : merged.entries) parents.push_back(entry.parent);
         std::vector<Index> positions(parents.size());
         for (const Index from : parents_first(parents, 0)) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 #include <string_view>
 #include <unordered_map>
@@ -51,7 +52,8 @@ std::uint64_t fit_tenants(std::vector<Tenant>& tenants, std::size_t kind, std::u
         if (tenant.exact || amount == 0) continue;
         const double part = static_cast<double>(amount) / static_cast<double>(estimated);
         estimated -= amount;
-        amount = std::min(used, static_cast<std::uint64_t>(part * static_cast<double>(used) + 0.5));
+        amount = std::min(used,
+                          static_cast<std::uint64_t>(std::round(part * static_cast<double>(used))));
         used -= amount;
     }
     return used;

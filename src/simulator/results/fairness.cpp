@@ -2,6 +2,7 @@
 #include "simulator/results/fairness.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <set>
@@ -25,7 +26,8 @@ public:
     [[nodiscard]] double interval() const { return interval_; }
 
     [[nodiscard]] std::size_t before(Tick time) const {
-        return static_cast<std::size_t>(fraction(waited_.seconds_before(time), interval_) + 0.5);
+        return static_cast<std::size_t>(
+            std::round(fraction(waited_.seconds_before(time), interval_)));
     }
 
 private:

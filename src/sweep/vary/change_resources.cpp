@@ -176,6 +176,7 @@ void change_resources(const Change& change, Snapshot& site) {
         }
     } else {
         std::vector<std::string> names;
+        names.reserve(cluster.partitions.size());
         for (const Partition& partition : cluster.partitions) names.push_back(partition.name);
         const auto at = static_cast<Index>(std::ranges::find(names, key.subject) - names.begin());
         if (at == names.size()) refuse_subject(key, names);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/anonymise/anonymise.hpp"
+#include "analysis/when/estimator.hpp"
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
 #include "analysis/why/user/user.hpp"
@@ -23,7 +24,10 @@ FUZZ_TARGET(snapshot) {
     const why::Inquiry inquiry{snapshot};
     static_cast<void>(why::list_queue(inquiry, {}));
     if (!snapshot.jobs.empty()) {
-        static_cast<void>(why::compare_jobs(inquiry, snapshot.jobs.front(), snapshot.jobs.back()));
+        const JobRecord& first = snapshot.jobs.front();
+        when::Estimator estimator{inquiry, {}};
+        const when::Start start = first.pending() ? estimator.of_task(first, {}) : when::Start{};
+        static_cast<void>(why::compare_jobs(inquiry, first, snapshot.jobs.back(), start, {}));
     }
     std::vector<Index> users;
     for (Index at = 0; at < snapshot.cluster.tree.size(); ++at) {

@@ -19,7 +19,6 @@ Trace seeded_trace() {
                               {.cpus = 4, .memory_mb = 900},
                               {.cpus = 8, .gpus = 1, .memory_mb = 500},
                               {.cpus = 16, .gpus = 2, .memory_mb = 500}}};
-    // NOLINTNEXTLINE(bugprone-random-generator-seed)
     std::minstd_rand random{7};
     const auto below = [&](unsigned count) { return static_cast<Index>(random() % count); };
     for (Time now = origin; trace.jobs.size() < 130;) {

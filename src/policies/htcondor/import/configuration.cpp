@@ -191,7 +191,7 @@ private:
         for (std::size_t slash = 0;
              tail.size() < longest_path && (slash = tail.find('/')) < tail.size() - 1;) {
             tail.remove_prefix(slash + 1);
-            const std::string copy = (home_ / tail).lexically_normal();
+            std::string copy = (home_ / tail).lexically_normal();
             if (!exists(copy)) continue;
             macros_.warn("file-moved", where,
                          fmt::format("There is no {}, so {} was read in its place.", name, copy));

@@ -71,6 +71,7 @@ void write_access(MauiSite& site, const Section& section, bool decides) {
     const bool for_all = !section.scope || section.is_default() || is_class;
     const bool is_root = section.scope != Kind::user && lower_case(section.name) == "root";
     std::vector<std::string> names;
+    names.reserve(section.allowed.names.size());
     for (const std::string& name : section.allowed.names) names.push_back(site.slurm_qos(name));
     const std::string list = fmt::format("QOS+={}", fmt::join(names, ","));
     const Section& holder = for_all ? site.system : section;
