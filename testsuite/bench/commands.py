@@ -130,7 +130,15 @@ def why(bench: Bench) -> Iterator[Result]:
         calls = _calls_of(cluster, *through_commands)
         theirs = sum(_run(cluster, 3, *_AS_ON_A_SITE, *call).seconds for call in calls)
         slower = _run(cluster, 3, *through_commands).seconds
+        # Slurm's schedulers are off, so the queue stays, and now has to be planned.
+        cluster.scontrol("update PartitionName=a State=UP")
+        open_why, open_when = (
+            _run(cluster, 3, cluster.site.build.program, name, state.pending // 2).seconds
+            for name in ("why", "when")
+        )
     yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 0.5, "s")
     label = f"  through Slurm's commands, against those {len(calls)} calls"
     yield times_as_much(label, slower, theirs, 1.5, "s")
     yield times_as_much("fairway when, against why", when, ours, 2, "s")
+    yield times_as_much("With the partition up: why, against the same", open_why, stock, 0.5, "s")
+    yield times_as_much("  when, against why", open_when, open_why, 2, "s")

@@ -33,10 +33,11 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
     ).stdout.split(), "the first task")
     behind = cluster.submit("-c6 -t60", user="ben")
 
-    for task in (2, 200):
+    # From the next cycle, in ten hours, ben's job leads and takes its hour between the tasks.
+    for task, hours in (2, 1), (200, 200):
         answer = ask(cluster, f"{array}_{task}")
         begins = answer["taken"] + answer["job"]["starts_after_seconds"]
-        assert begins == int(start) + (task - 1) * HOUR
+        assert begins == int(start) + hours * HOUR
 
     answer = ask(cluster, behind, array)
     assert answer["leader"] == array
@@ -54,7 +55,7 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
     cluster.scontrol(f"update JobId={array} ArrayTaskThrottle=1")
     answer = ask(cluster, f"{array}_200")
     assert answer["job"]["obstacles"][0]["kind"] == "array_throttle"
-    assert answer["taken"] + answer["job"]["starts_after_seconds"] == int(start) + 199 * HOUR
+    assert answer["taken"] + answer["job"]["starts_after_seconds"] == int(start) + 200 * HOUR
 
 
 def test_a_new_user_is_told_what_the_next_cycle_gives(cluster):
