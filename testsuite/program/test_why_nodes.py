@@ -87,6 +87,15 @@ def test_a_hidden_reservation_shows_on_its_nodes(why):
     assert answer.kind == "window" and "PrivateData" in answer.text
 
 
+def test_a_range_of_tasks_is_not_told_to_drop_its_named_node(why):
+    def changes(tasks):
+        return why(c1=DRAINED, job={"required_nodes": "c1", "array_id": 1, "array_tasks": tasks}
+                   ).changes
+
+    assert ["ReqNodeList="] in changes("3")
+    assert ["ReqNodeList="] not in changes("3-4")
+
+
 def test_a_named_node_that_is_drained(why):
     answer = why(c1=DRAINED, job={"required_nodes": "c1"})
     assert (answer.kind, answer.first["nodes"], answer.job["never"]) == (

@@ -51,6 +51,9 @@ public:
     }
 
     std::optional<Update> apply(const JobChange& change) && {
+        // scontrol changes the nodes of neither a heterogeneous job's part nor a range of tasks.
+        const bool is_single = job_.het_id == 0 && (job_.array_id == 0 || single_task(job_));
+        if ((change.nodes || change.drop_required_nodes) && !is_single) return {};
         if (change.time_limit && !set_time(*change.time_limit)) return {};
         if (change.cpus && !set_cpus(*change.cpus)) return {};
         if (change.nodes && !set_nodes(*change.nodes)) return {};
@@ -141,8 +144,6 @@ private:
 
     /// Only for a job that asks for the same on each node, and so shrinks with their number.
     bool set_nodes(std::uint32_t most) {
-        // scontrol resizes neither a part of a heterogeneous job nor a range of tasks.
-        if (job_.het_id != 0 || (job_.array_id != 0 && !single_task(job_))) return false;
         if (!job_.shape || most == 0 || !job_.required_nodes.empty()) return false;
         JobShape shape = *job_.shape;
         const auto is_per_node = [](const GresRequest& gres) { return gres.per == GresPer::node; };
