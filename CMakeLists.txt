@@ -17,7 +17,7 @@ option(FAIRWAY_WERROR "Treat compiler warnings as errors" OFF)
 option(FAIRWAY_TESTS "Build the tests" ON)
 option(FAIRWAY_WITH_SLURM "Build the plugin and the client module; off leaves the program" ON)
 option(FAIRWAY_PRECOMPILE
-       "Precompile headers and link the shared fmt, for a quicker build of each file alone" OFF)
+       "Precompile headers and link the shared fmt, for a quicker build" OFF)
 set(FAIRWAY_SANITIZE "" CACHE STRING
     "Sanitizers, such as address,undefined or thread; Slurm's lock order is then checked too")
 
