@@ -85,7 +85,8 @@ struct JobRecord {
     bool expedited = false;
     /// When the backfill scheduler expects a pending job to start.
     Time expected_start = no_time;
-    /// Unset if the source does not give it, and for a job that runs.
+    /// Unset if the source does not give it. A job that runs has it only if preemption could
+    /// requeue it, and its numbers of nodes and CPUs may then be those that it was given.
     std::optional<JobShape> shape;
     Time deadline = no_time;
     /// How often it has been requeued.
@@ -101,6 +102,8 @@ struct JobRecord {
     Time end = no_time;
     /// From when a job that runs may be preempted; `no_time` if its PreemptMode is OFF.
     Time preemptable = no_time;
+    /// False under `--no-requeue`, and for a job with no batch script.
+    bool requeues = true;
 
     [[nodiscard]] bool pending() const { return job.state != JobState::running; }
 

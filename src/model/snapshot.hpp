@@ -32,6 +32,19 @@ struct QueueRules {
     std::vector<std::vector<Index>> shared_nodes;
 };
 
+/// Past moments of the controller's periodic tasks, from which their next ones follow. Any may be
+/// `no_time`.
+struct ControllerTimers {
+    /// BOOT_TIME.
+    Time started = no_time;
+    /// sdiag's "Job states ts".
+    Time counted_jobs = no_time;
+    /// The latest end of a job in the state TIMEOUT that it still lists.
+    Time timed_out = no_time;
+    /// sdiag's "Last cycle when".
+    Time backfilled = no_time;
+};
+
 /// A cluster at one moment, as far as the source showed it.
 struct Snapshot {
     Time taken = no_time;
@@ -90,6 +103,8 @@ struct Snapshot {
     std::optional<std::vector<Licence>> licences;
     /// False if PrivateData left out the reservations that the caller may not use.
     bool whole_reservations = true;
+    /// Unset unless both jobs and resources were asked of a controller.
+    std::optional<ControllerTimers> timers;
     /// What could not be seen, as sentences for the user.
     std::vector<std::string> unseen;
 

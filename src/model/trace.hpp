@@ -75,6 +75,7 @@ struct CarriedJob {
     bool fixed_priority = false;
     bool expedited = false;
     bool held = false;
+    bool requeues = true;
     /// Slurm's reason, if that says that it cannot run as it was submitted.
     std::string refusal;
     Time accrue = no_time;
@@ -88,6 +89,9 @@ struct CarriedJob {
     Time preemptable = no_time;
     bool suspended = false;
     std::vector<Holding> holdings;
+    /// In `Trace::requirements`, what it asks for once it is requeued; `no_index` if that is what
+    /// it has.
+    Index requeued_as = no_index;
 };
 
 /// How far a job had come when its trace ended. Only a trace for learning has any but `ended`.
@@ -117,6 +121,7 @@ struct TraceJob {
     Index requirements = 0;
     /// It did not end with status 0, as a dependency sees it.
     bool failed = false;
+    Progress progress = Progress::ended;
     Time submit = no_time;
     /// When holds and dependencies let it go; not before `submit`.
     Time eligible = no_time;
@@ -128,7 +133,6 @@ struct TraceJob {
     Seconds time_limit{0};
     /// What it asked for, in `Trace::resources`; `no_index` if the trace does not say.
     Index requested = no_index;
-    Progress progress = Progress::ended;
     /// A position in `Trace::carried`; `no_index` unless it comes from a snapshot.
     Index carried = no_index;
 };

@@ -95,6 +95,7 @@ FAIRWAY_FIELDS(Settings, weights, flags, parameters, half_life, max_age, calc_pe
                dampening, favor_small)
 FAIRWAY_FIELDS(Assignment, key, value, line)
 FAIRWAY_FIELDS(PolicyTables, file, records)
+FAIRWAY_FIELDS(ControllerTimers, started, counted_jobs, timed_out, backfilled)
 FAIRWAY_FIELDS(QueueRules, preemption, preempt_within, het_priority, shared_nodes)
 
 FAIRWAY_FIELDS(Capacity, nodes, cpus, usable_cpus, memory_mb, disk_mb)
@@ -102,7 +103,8 @@ FAIRWAY_FIELDS(MemoryRequest, mb, per)
 FAIRWAY_FIELDS(PartitionRules, accepts_jobs, root_only, requires_reservation, allow_accounts,
                deny_accounts, allow_qos, deny_qos, allow_groups, min_nodes, max_nodes,
                max_cpus_per_node, default_memory, max_memory, default_cpus_per_gpu,
-               default_mb_per_gpu, select_parameters, jobs_per_cpu, forces_sharing, exclusive_user)
+               default_mb_per_gpu, select_parameters, jobs_per_cpu, forces_sharing, exclusive_user,
+               over_time_limit)
 FAIRWAY_FIELDS(Partition, name, job_factor, tier, qos, default_time, max_time, up, is_default, tres,
                billing_weights, exclusive, preempts_by_priority, rules, preempt_mode, grace_time)
 FAIRWAY_FIELDS(Gres, name, type, count, allocated)
@@ -152,7 +154,7 @@ void fields(Of<JobRecord>, auto&& field) {
                  array_tasks, array_throttle, het_id, het_offset, dependency, reservation, licences,
                  features, required_nodes, excluded_nodes, hold, fixed_priority, expedited,
                  expected_start, least_time, shape, deadline, restarts, last_run, completing,
-                 requeued_held, suspended, end, preemptable, placements)
+                 requeued_held, suspended, end, preemptable, requeues, placements)
     // "nodes" is their number.
     field("node_list", &Owner::nodes);
 }
@@ -162,7 +164,7 @@ FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, shows_fairway, caller, wh
                whole_queue, whole_reservations, whole_config, implied, has_shares, has_usage,
                has_settings, has_jobs, has_all_limits, has_preempt_modes, has_accounting,
                has_tables, unseen, cluster, qos_use, queue_rules, config, policy_state,
-               reservations, licences)
+               reservations, licences, timers)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

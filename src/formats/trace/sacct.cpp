@@ -355,11 +355,11 @@ private:
                      .partition = builder_.name(partitions.substr(0, partitions.find(','))),
                      .qos = builder_.name(text(at.qos)),
                      .resources = builder_.resources(held),
+                     .progress = stage,
                      .submit = time(at.submit),
                      .run_time = ran,
                      .time_limit = time_limit(),
-                     .requested = asked ? builder_.resources(*asked) : no_index,
-                     .progress = stage};
+                     .requested = asked ? builder_.resources(*asked) : no_index};
         job.eligible =
             is_unset(text(at.eligible)) ? job.submit : std::max(job.submit, time(at.eligible));
         if (!started) {

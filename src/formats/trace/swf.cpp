@@ -139,12 +139,12 @@ private:
              .resources = resources_of(held),
              .requirements = dependency_of(fields),
              .failed = fields[status] == 0 || fields[status] == 5,
+             .progress = progress,
              .submit = from_epoch(origin_ + fields[submit]),
              .recorded_wait = Seconds{fields[wait]},
              .run_time = std::max(Seconds{fields[run]}, Seconds{0}),
              .time_limit = std::clamp(Seconds{fields[asked_time]}, Seconds{0}, unlimited_time),
-             .requested = tells_request ? resources_of(fields[asked_cpus]) : no_index,
-             .progress = progress},
+             .requested = tells_request ? resources_of(fields[asked_cpus]) : no_index},
             builder_.keep_place());
     }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/units.hpp"
 #include "model/resources/job_shape.hpp"
 
 namespace fairway {
@@ -41,6 +42,8 @@ struct PartitionRules {
     bool forces_sharing = false;
     /// ExclusiveUser=YES.
     bool exclusive_user = false;
+    /// OverTimeLimit; may be `unlimited_time`.
+    std::optional<Seconds> over_time_limit;
 };
 
 }  // namespace fairway
