@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <utility>
 #include "base/text.hpp"
 #include "model/credentials.hpp"
 
@@ -11,6 +13,49 @@ namespace fairway {
 namespace {
 
 constexpr std::uint32_t longest_calc_period = 7 * 86400;
+/// Each costs a tree, and a TRES in every record of slurmctld.
+constexpr std::size_t most_pools = 100;
+
+bool is_pool_name(std::string_view name) {
+    constexpr std::size_t longest = 64;
+    return !name.empty() && name.size() <= longest &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+}
+
+std::string add_pool_setting(std::string_view value, std::vector<PoolSetting>& pools) {
+    const std::size_t colon = std::min(value.find(':'), value.size());
+    const std::string name = lower_case(trimmed(value.substr(0, colon)));
+    const auto partitions = words_of(value.substr(std::min(colon + 1, value.size())), "+ \t");
+    if (partitions.empty()) return "write pool=NAME:PARTITION, with + between partitions";
+    if (!is_pool_name(name)) return "a pool's name is up to 64 letters, digits, _ and -";
+    if (name == default_pool_name) {
+        return "default is the pool of all other partitions; choose another name";
+    }
+    auto pool = std::ranges::find(pools, name, &PoolSetting::name);
+    if (pool == pools.end()) {
+        if (pools.size() == most_pools) return fmt::format("{} pools is the most", most_pools);
+        pool = pools.insert(pool, {.name = name});
+    }
+    for (const std::string_view partition : partitions) {
+        if (std::ranges::count(pool->partitions, partition) == 0)
+            pool->partitions.emplace_back(partition);
+    }
+    return {};
+}
+
+std::string add_refund_states(std::string_view value, EndStates& states) {
+    EndStates all = states;
+    for (const std::string_view name : split(value, '+')) {
+        const auto state = end_state_named(trimmed(name));
+        if (!state || *state == EndState::completed) {
+            return fmt::format("the states are {}, with + between them",
+                               fmt::join(end_state_names().subspan(1), ", "));
+        }
+        all.add(*state);
+    }
+    states = all;
+    return {};
+}
 
 /// Applies one entry, or says what is wrong with it.
 std::string apply_parameter(std::string_view entry, PolicyNames policies, Parameters& parameters) {
@@ -40,7 +85,10 @@ std::string apply_parameter(std::string_view entry, PolicyNames policies, Parame
         parameters.interleave = true;
         return {};
     }
-    return "the parameters are calc_period=SECONDS, policy=NAME and interleave";
+    if (key == "pool") return add_pool_setting(value, parameters.pools);
+    if (key == "refund") return add_refund_states(value, parameters.refund_states);
+    return "the parameters are calc_period=SECONDS, policy=NAME, interleave, "
+           "pool=NAME:PARTITION+PARTITION and refund=STATE+STATE";
 }
 
 }  // namespace
@@ -61,6 +109,12 @@ ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
     if (result.parameters.interleave && result.parameters.policy != default_policy) {
         result.parameters.interleave = false;
         ignore("interleave", fmt::format("it belongs to policy={}", default_policy));
+    }
+    if (result.parameters.policy == default_policy) return result;
+    for (const PoolSetting& pool : std::exchange(result.parameters.pools, {})) {
+        ignore(fmt::format("pool={}:{}", pool.name, fmt::join(pool.partitions, "+")),
+               fmt::format("policy={} has no pools; they belong to policy={}",
+                           result.parameters.policy, default_policy));
     }
     return result;
 }

@@ -7,8 +7,9 @@
 
 namespace fairway {
 
-JobContexts::JobContexts(const Cluster& cluster, const Standings& standings)
-    : cluster_(&cluster), standings_(&standings) {
+JobContexts::JobContexts(const Cluster& cluster, const Standings& standings,
+                         std::span<const RatedPool> pools)
+    : cluster_(&cluster), standings_(&standings), pools_(pools) {
     for (const auto& row : cluster.tree)
         top_association_ = std::max(top_association_, row.priority);
     for (const auto& row : cluster.partitions) {
@@ -23,8 +24,13 @@ JobContext JobContexts::operator()(const Job& job) const {
     };
     JobContext context{.cluster_nodes = cluster_->capacity.nodes,
                        .cluster_cpus = cluster_->capacity.cpus};
+    const Standings* standings = standings_;
+    if (!pools_.empty()) {
+        context.pool = cluster_->pool_of(job.partition);
+        standings = &pools_[context.pool].standings;
+    }
     if (job.association != no_index) {
-        context.fair_share = standings_->rows[job.association].job_factor;
+        context.fair_share = standings->rows[job.association].job_factor;
         context.association = rate(cluster_->tree[job.association].priority, top_association_);
     }
     if (job.partition != no_index) {

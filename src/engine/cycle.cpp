@@ -4,6 +4,7 @@
 #include <ctime>
 #include <utility>
 
+#include "core/pools.hpp"
 #include "core/reset.hpp"
 
 namespace fairway {
@@ -32,9 +33,14 @@ void Ranker::restore(std::string_view saved) {
 }
 
 void Ranker::rank(const RankInput& input) {
-    ranking_ = policy_->rank(input);
+    RankInput whole = input;
+    if (input.pools.empty()) {
+        rated_pools_ = rate_pools(pooled_tree(input.cluster), input.cluster.settings);
+        whole.pools = rated_pools_;
+    }
+    ranking_ = policy_->rank(whole);
     cluster_ = &input.cluster;
-    contexts_.emplace(input.cluster, input.standings);
+    contexts_.emplace(input.cluster, input.standings, whole.pools);
 }
 
 }  // namespace fairway

@@ -17,6 +17,7 @@
 #include <optional>
 #include <string_view>
 
+#include <vector>
 #include "core/usage_book.hpp"
 #include "engine/policy.hpp"
 
@@ -58,7 +59,7 @@ public:
     void rank(const RankInput& input);
     [[nodiscard]] const std::shared_ptr<const Ranking>& ranking() const { return ranking_; }
 
-    // These need the cluster and the standings of the last `rank` to be alive.
+    // These need the cluster, the standings and the pools of the last `rank` to be alive.
 
     [[nodiscard]] JobContext context(const Job& job) const { return (*contexts_)(job); }
     [[nodiscard]] Score score(const Job& job, Time now) const {
@@ -72,6 +73,8 @@ private:
     std::unique_ptr<Policy> policy_;
     Traits traits_;
     const Cluster* cluster_ = nullptr;
+    /// Unless the last `rank` was given them.
+    std::vector<RatedPool> rated_pools_;
     std::optional<JobContexts> contexts_;
     std::shared_ptr<const Ranking> ranking_;
 };

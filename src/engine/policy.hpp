@@ -99,9 +99,12 @@ struct RankInput {
     const Cluster& cluster;
     const Standings& standings;
     /// Pending and running jobs in any order, each once, under its first partition and QOS.
-    /// Held jobs and priorities set by an administrator are `blocked`.
+    /// Held jobs and priorities set by an administrator are `blocked`. With pools, a pending job
+    /// comes once for each pool in which it waits, under its first partition there.
     std::span<const Job> jobs;
     Time now;
+    /// Indexed like `cluster.pools`. `Ranker::rank` works them out if they are left out.
+    std::span<const RatedPool> pools{};
 };
 
 /// A way to order jobs. One thread at a time may use a policy.

@@ -12,4 +12,9 @@ std::string association_label(const Cluster& cluster, Index association) {
                        name.partition.empty() ? "" : " (partition " + name.partition + ")");
 }
 
+std::string in_pool(const Cluster& cluster, Index pool) {
+    if (pool >= cluster.pools.size()) return {};
+    return pool == default_pool ? " in the default pool" : " in pool " + cluster.pools[pool].name;
+}
+
 }  // namespace fairway

@@ -9,6 +9,7 @@
 
 #include "model/limits.hpp"
 #include "model/policy_tables.hpp"
+#include "model/pools.hpp"
 #include "model/resources/partition_rules.hpp"
 #include "model/settings.hpp"
 #include "model/share_tree.hpp"
@@ -48,6 +49,8 @@ struct Partition {
     std::optional<PreemptMode> preempt_mode;
     /// How long its jobs run on once they are preempted.
     Seconds grace_time{0};
+    /// A position in `Cluster::pools`, unless that is empty.
+    Index pool = default_pool;
 };
 
 /// What the jobs of a user's association may ask for, and get if they do not ask.
@@ -90,9 +93,21 @@ struct Cluster {
     std::vector<Qos> qos;
     /// Names of the Unix groups that jobs run under, by group id.
     std::map<std::uint32_t, std::string> groups;
+    /// The pools in force, the default one first; empty at a site without pools. The usage in
+    /// `tree` is that of all together. `put_pools_in_force` of engine/pools.hpp sets them.
+    std::vector<UsagePool> pools;
+    PoolUsage pool_usage;
+
+    /// `partition` may be `no_index`.
+    [[nodiscard]] Index pool_of(Index partition) const {
+        return partition == no_index ? default_pool : partitions[partition].pool;
+    }
 };
 
 /// "lab1", "ana in lab1", or "ana in lab1 (partition gpu)".
 [[nodiscard]] std::string association_label(const Cluster& cluster, Index association);
+
+/// " in pool gpu", to follow a figure; empty at a site without pools.
+[[nodiscard]] std::string in_pool(const Cluster& cluster, Index pool);
 
 }  // namespace fairway

@@ -58,7 +58,10 @@ std::optional<Span> first_in(std::string_view text) {
         if (text.substr(at).starts_with("://")) return address_from(text, at + 3);
         if (letter == '@' && colon != nowhere) return address_from(text, colon + 1);
         const std::string_view name = text.substr(name_start, at - name_start);
-        if (names_a_credential(name)) {
+        // In "pool=keystone:big", a site's own name comes before the partitions.
+        const bool is_pool = letter == ':' && name_start >= 5 &&
+                             equal_ignoring_case(text.substr(name_start - 5, 5), "pool=");
+        if (!is_pool && names_a_credential(name)) {
             if (const auto value = value_given(text, name, at)) return value;
         }
         name_start = at + 1;

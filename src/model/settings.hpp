@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "model/end_state.hpp"
+#include "model/pools.hpp"
 
 namespace fairway {
 
@@ -57,6 +59,10 @@ struct Parameters {
     /// In lower case.
     std::string policy{default_policy};
     bool interleave = false;
+    /// Each name once. `Cluster::pools` has those that are in force.
+    std::vector<PoolSetting> pools;
+    /// A run that ends in one of these is refunded by itself.
+    EndStates refund_states;
 };
 
 /// The `Priority…` settings of slurm.conf, with Slurm's defaults.

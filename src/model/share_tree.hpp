@@ -19,6 +19,9 @@ struct Association {
     /// Decayed usage, with that of all descendants.
     Usage usage = 0;
     bool is_user = false;
+    /// For usage that is a difference of larger figures: it has this many fewer good bits than
+    /// other usage has, which ties must allow for.
+    std::uint8_t lost_bits = 0;
     /// The association's `Priority`.
     std::uint32_t priority = 0;
 

@@ -77,6 +77,10 @@ struct Snapshot {
     bool whole_queue = true;
     /// False if the policy needs fairway.conf, and it could not be read.
     bool has_tables = true;
+    /// False if there are pools, and the controller may have a fairway.conf that was not seen.
+    bool has_pool_shares = true;
+    /// In a view of one pool, its name: the tree and `reported` are then that pool's. Else empty.
+    std::string viewed_pool;
     /// What `Policy::save` gave on the controller; empty if that could not be had.
     std::string policy_state;
     /// PriorityType, such as "priority/fairway"; empty if unknown.

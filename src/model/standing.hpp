@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/share_tree.hpp"
+
 namespace fairway {
 
 /// What fair share makes of one association: the columns of `sshare -l`.
@@ -26,6 +28,13 @@ struct Standings {
     std::vector<Standing> rows;
     /// User associations. Under Fair Tree, `fair_share * users` is the rank from the bottom.
     std::uint32_t users = 0;
+};
+
+/// Fair share in one pool.
+struct RatedPool {
+    /// The site's tree, with the pool's usage and shares.
+    ShareTree tree;
+    Standings standings;
 };
 
 }  // namespace fairway

@@ -106,8 +106,22 @@ private:
         accounts_.clear();
     }
 
+    [[nodiscard]] bool ties(const Entry& best, const Entry& next) const {
+        if (levels_tie(best.level_fs, next.level_fs)) return true;
+        // Few come this close, so the rest costs a tree without lost bits nothing.
+        constexpr double widest = 1e-4;
+        const double gap = best.level_fs - next.level_fs;
+        if (!(gap < widest * next.level_fs)) return false;
+        int lost = std::max(tree_[best.association].lost_bits, tree_[next.association].lost_bits);
+        const Index owner = levels_.owner(best.association);
+        if (const Index other = levels_.owner(next.association); other != owner) {
+            lost = std::max<int>({lost, tree_[owner].lost_bits, tree_[other].lost_bits});
+        }
+        return gap < std::ldexp(tie_tolerance, lost) * next.level_fs;
+    }
+
     void take_tied_group() {
-        const double best = waiting_.back().level_fs;
+        const Entry best = waiting_.back();
         const std::uint32_t rank = shared_rank_depth_ > 0 ? last_rank_ : unranked_;
         bool ranked_a_user = false;
         do {
@@ -121,7 +135,7 @@ private:
             } else {
                 accounts_.push_back(member);
             }
-        } while (waiting_.size() > floors_.back() && levels_tie(best, waiting_.back().level_fs));
+        } while (waiting_.size() > floors_.back() && ties(best, waiting_.back()));
 
         if (ranked_a_user) {
             last_rank_ = rank;
@@ -151,9 +165,7 @@ double level_fair_share(double norm_shares, double effective_usage) {
 }
 
 bool levels_tie(double left, double right) {
-    // Well above the rounding of three divisions, and below one CPU-second in 10^13.
-    constexpr double tolerance = 1e-14;
-    return left == right || std::abs(left - right) < tolerance * std::min(left, right);
+    return left == right || std::abs(left - right) < tie_tolerance * std::min(left, right);
 }
 
 Standings rank_fair_tree(const ShareTree& tree) {

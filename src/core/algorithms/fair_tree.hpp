@@ -10,6 +10,9 @@ namespace fairway {
 /// infinity with no usage.
 [[nodiscard]] double level_fair_share(double norm_shares, double effective_usage);
 
+/// Well above the rounding of three divisions, and below one CPU-second in 10^13.
+inline constexpr double tie_tolerance = 1e-14;
+
 /// Whether two Level FS values are equal but for rounding.
 [[nodiscard]] bool levels_tie(double left, double right);
 

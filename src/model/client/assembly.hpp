@@ -70,6 +70,9 @@ struct LiveAssociation {
     LimitUsage use;
     /// For a user's.
     std::optional<AssociationAccess> access;
+    /// In seconds, indexed like `Cluster::tres`. Empty if the source has only `use`'s minutes, or
+    /// no TRES carries a pool.
+    std::vector<Usage> tres_usage;
 };
 
 /// Makes the tree, with stand-ins for the accounts that PrivateData hid.

@@ -46,11 +46,12 @@ std::vector<Index> by_real_standing(std::span<const dry_run::Owner> owners,
 ///   that grow down the queue, and rise in step with their own charges in between.
 class ChargedTree {
 public:
-    /// Running jobs are charged at once. `input` must outlive it.
-    ChargedTree(const RankInput& input, std::span<const dry_run::Owner> owners)
-        : tree_(input.cluster.tree),
-          standings_(input.standings),
-          algorithm_(input.cluster.settings.flags.algorithm),
+    /// Running jobs are charged at once. The tree and standings must outlive it.
+    ChargedTree(const ShareTree& tree, const Standings& standings, Algorithm algorithm,
+                std::span<const dry_run::Owner> owners)
+        : tree_(tree),
+          standings_(standings),
+          algorithm_(algorithm),
           competitors_{{.association = 0, .level = 0}},
           levels_(1),
           competitor_of_owner_(owners.size()) {
@@ -291,13 +292,14 @@ private:
 
 }  // namespace
 
-void deal_by_fair_share(const RankInput& input, dry_run::Backlogs& backlogs) {
+void deal_by_fair_share(const ShareTree& tree, const Standings& standings, Algorithm algorithm,
+                        dry_run::Backlogs& backlogs) {
     if (backlogs.all_ranked()) return;
-    ChargedTree tree{input, backlogs.owners()};
+    ChargedTree charged{tree, standings, algorithm, backlogs.owners()};
     while (!backlogs.all_ranked()) {
-        const Index owner = tree.best();
+        const Index owner = charged.best();
         const Usage cost = backlogs.deal(owner);
-        tree.charge(owner, cost, backlogs.empty(owner));
+        charged.charge(owner, cost, backlogs.empty(owner));
     }
 }
 

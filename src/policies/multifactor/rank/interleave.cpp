@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include <span>
+#include <vector>
 #include "policies/multifactor/rank/multifactor.hpp"
 #include "rules/time_limit.hpp"
 
@@ -19,7 +21,8 @@ Seconds assumed_limit(const Job& job, const Cluster& cluster) {
 }
 
 /// An association's jobs go in the order of their other factors, and its partitions take turns.
-dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked blocked) {
+dry_run::Backlogs gather_backlogs(const RankInput& input, std::span<const Job> jobs,
+                                  dry_run::Blocked blocked) {
     Settings others = input.cluster.settings;
     others.weights.fair_share = others.weights.association = 0;
     others.weights.tres.clear();
@@ -28,7 +31,7 @@ dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked block
     if (others.weights.size > 0 || others.weights.partition > 0 || others.weights.qos > 0) {
         contexts.emplace(input.cluster, input.standings);
     }
-    return {input.jobs, blocked, [&](const Job& job) {
+    return {jobs, blocked, [&](const Job& job) {
                 const Usage cost = expected_usage(job, input.cluster, input.now);
                 if (job.state == JobState::running) return dry_run::Appraisal{.cost = cost};
                 const JobContext context = contexts ? (*contexts)(job) : JobContext{};
@@ -42,47 +45,76 @@ dry_run::Backlogs gather_backlogs(const RankInput& input, dry_run::Blocked block
 
 class InterleavedSum final : public FactorSum {
 public:
-    InterleavedSum(Settings settings, dry_run::Positions order)
-        : FactorSum(std::move(settings)), order_(std::move(order)) {}
+    InterleavedSum(Settings settings, std::vector<dry_run::Positions> orders)
+        : FactorSum(std::move(settings)), orders_(std::move(orders)) {}
 
     [[nodiscard]] Score score(const Job& job, const JobContext& context, Time now) const override {
         return FactorSum::score(job, by_position(job, context), now);
+    }
+
+    [[nodiscard]] std::uint32_t rescore(const Score& own, const Job& job, const JobContext& context,
+                                        Time now) const override {
+        if (orders_.size() > 1) return FactorSum::rescore(own, job, by_position(job, context), now);
+        Terms terms = own.terms;
+        weigh_choice(terms, job, context, settings());
+        return as_priority(terms.sum());
     }
 
     [[nodiscard]] Explanation explain(const Cluster& cluster, const Job& job,
                                       const JobContext& context, Time now) const override {
         Explanation result = FactorSum::explain(cluster, job, by_position(job, context), now);
         if (job.state == JobState::running) return result;
+        const dry_run::Positions& order = order_in(context);
         for (Term& term : result.terms) {
             if (term.kind != TermKind::fair_share) continue;
             term.cause = fmt::format(
-                "interleave ranks {} of {} jobs ahead of it; its association has FairShare {:.6f}",
-                order_.eligible_ahead(order_.position(job)), order_.eligible, context.fair_share);
+                "interleave ranks {} of {} jobs ahead of it{}; its association has FairShare "
+                "{:.6f}",
+                order.eligible_ahead(order.position(job)), order.eligible,
+                in_pool(cluster, context.pool), context.fair_share);
         }
         result.notes.emplace_back(
             "With interleave, running jobs and the jobs ranked ahead count as usage, each for its "
             "time limit.");
-        if (const char* const note = order_.why_aside(job)) result.notes.emplace_back(note);
+        if (const char* const note = order.why_aside(job)) result.notes.emplace_back(note);
         return result;
     }
 
 private:
+    [[nodiscard]] const dry_run::Positions& order_in(const JobContext& context) const {
+        return orders_[context.pool < orders_.size() ? context.pool : default_pool];
+    }
+
     [[nodiscard]] JobContext by_position(const Job& job, JobContext context) const {
         if (job.state == JobState::running) return context;
-        const Index position = order_.position(job);
-        const double ahead = order_.eligible_ahead(position);
-        if (order_.holds_eligible(position)) {
-            context.fair_share = 1 - ahead / order_.eligible;
+        const dry_run::Positions& order = order_in(context);
+        const Index position = order.position(job);
+        const double ahead = order.eligible_ahead(position);
+        if (order.holds_eligible(position)) {
+            context.fair_share = 1 - ahead / order.eligible;
         } else {
             // As one job more in that queue; the fraction keeps such jobs in order.
-            const double fraction = position / (order_.count + 1.0);
-            context.fair_share = 1 - (ahead + fraction) / (order_.eligible + 1.0);
+            const double fraction = position / (order.count + 1.0);
+            context.fair_share = 1 - (ahead + fraction) / (order.eligible + 1.0);
         }
         return context;
     }
 
-    dry_run::Positions order_;
+    /// By pool; one at a site without pools.
+    std::vector<dry_run::Positions> orders_;
 };
+
+dry_run::Positions dealt_order(const RankInput& input, std::span<const Job> jobs,
+                               const ShareTree& tree, const Standings& standings) {
+    const auto dealt = [&](dry_run::Blocked blocked) {
+        dry_run::Backlogs backlogs = gather_backlogs(input, jobs, blocked);
+        deal_by_fair_share(tree, standings, input.cluster.settings.flags.algorithm, backlogs);
+        return backlogs;
+    };
+    return dealt(dry_run::Blocked::left_out).order([&] {
+        return dealt(dry_run::Blocked::included);
+    });
+}
 
 }  // namespace
 
@@ -97,14 +129,19 @@ Usage expected_usage(const Job& job, const Cluster& cluster, Time now) {
 }
 
 std::shared_ptr<const Ranking> interleaved(const RankInput& input) {
-    const auto dealt = [&](dry_run::Blocked blocked) {
-        dry_run::Backlogs backlogs = gather_backlogs(input, blocked);
-        deal_by_fair_share(input, backlogs);
-        return backlogs;
-    };
-    dry_run::Positions order =
-        dealt(dry_run::Blocked::left_out).order([&] { return dealt(dry_run::Blocked::included); });
-    return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(order));
+    std::vector<dry_run::Positions> orders;
+    if (input.pools.empty()) {
+        orders.push_back(dealt_order(input, input.jobs, input.cluster.tree, input.standings));
+    }
+    std::vector<std::vector<Job>> jobs(input.pools.size());
+    if (!input.pools.empty()) {
+        for (const Job& job : input.jobs) jobs[input.cluster.pool_of(job.partition)].push_back(job);
+    }
+    for (Index pool = 0; pool < input.pools.size(); ++pool) {
+        const auto& [tree, standings] = input.pools[pool];
+        orders.push_back(dealt_order(input, jobs[pool], tree, standings));
+    }
+    return std::make_shared<InterleavedSum>(input.cluster.settings, std::move(orders));
 }
 
 }  // namespace fairway::multifactor

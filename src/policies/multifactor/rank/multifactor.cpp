@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/duration.hpp"
+#include "engine/pools.hpp"
 
 namespace fairway::multifactor {
 namespace {
@@ -63,6 +64,7 @@ Score FactorSum::score(const Job& job, const JobContext& context, Time now) cons
 std::uint32_t FactorSum::rescore(const Score& own, const Job& job, const JobContext& context,
                                  Time /*now*/) const {
     Terms terms = own.terms;
+    terms.fair_share = settings_.weights.fair_share * context.fair_share;
     weigh_choice(terms, job, context, settings_);
     return as_priority(terms.sum());
 }
@@ -84,7 +86,8 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
     add(TermKind::association, "association", weights.association, terms.association,
         rating_cause("its association", context.association, flags.normalise_association));
     add(TermKind::fair_share, "fair share", weights.fair_share, terms.fair_share,
-        fmt::format("its association has FairShare {:.6f}", context.fair_share));
+        fmt::format("its association has FairShare {:.6f}{}", context.fair_share,
+                    in_pool(cluster, context.pool)));
     add(TermKind::size, "size", weights.size, terms.size, size_cause(job, context, settings_));
     add(TermKind::partition, "partition", weights.partition, terms.partition,
         rating_cause("its partition", context.partition, flags.normalise_partition));
@@ -112,6 +115,7 @@ Explanation FactorSum::explain(const Cluster& cluster, const Job& job, const Job
 }
 
 std::unique_ptr<Policy> make_policy(const Cluster& cluster) {
+    check_pool_lines(cluster);
     return std::make_unique<MultifactorPolicy>(cluster.settings.parameters.interleave);
 }
 
