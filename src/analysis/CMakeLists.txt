@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(analysis fairway_report fairway_simulator fairway_waits)
+fairway_library(analysis fairway_report fairway_simulator fairway_state fairway_waits)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-fairway_library(state fairway_model)
+fairway_library(state fairway_core)

@@ -58,6 +58,8 @@ struct Payer {
     std::uint32_t account = 0;
     /// Empty when limits are not enforced.
     std::vector<TresCount> tres;
+    /// The id of the TRES of its pool; 0 in the default pool.
+    std::uint32_t pool = 0;
 
     bool operator==(const Payer&) const = default;
 };
