@@ -2,7 +2,7 @@
 #pragma once
 
 // Values to bytes and back. Numbers are big-endian, like Slurm's; strings and lists follow a
-// 32-bit count.
+// 32-bit count, and a variant follows its index.
 
 #include <bit>
 #include <concepts>
@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/units.hpp"
@@ -25,6 +27,7 @@ public:
         (put(values), ...);
     }
 
+    [[nodiscard]] static std::uint32_t format() { return format_version; }
     [[nodiscard]] std::string take() { return std::move(bytes_); }
 
 private:
@@ -58,13 +61,22 @@ private:
         for (const Item& item : items) put(item);
     }
 
+    template <typename... Kinds>
+    void put(const std::variant<Kinds...>& value) {
+        put(static_cast<std::uint8_t>(value.index()));
+        std::visit([this](const auto& held) { this->put(held); }, value);
+    }
+
     std::string bytes_;
 };
 
 /// Throws `Damaged` rather than read past the end.
 class Reader {
 public:
-    explicit Reader(std::string_view bytes) : bytes_(bytes) {}
+    explicit Reader(std::string_view bytes, std::uint32_t format = format_version)
+        : bytes_(bytes), format_(format) {}
+
+    [[nodiscard]] std::uint32_t format() const { return format_; }
 
     template <typename... Values>
     void operator()(Values&... values) {
@@ -116,7 +128,49 @@ private:
         for (auto count = next<std::uint32_t>(); count > 0; --count) items.push_back(next<Item>());
     }
 
+    template <typename... Kinds>
+    void get(std::variant<Kinds...>& value) {
+        const auto wanted = next<std::uint8_t>();
+        if (wanted >= sizeof...(Kinds)) throw Damaged{"it has a record of no known kind"};
+        std::size_t index = 0;
+        ((index++ == wanted ? get(value.template emplace<Kinds>()) : void()), ...);
+    }
+
     std::string_view bytes_;
+    std::uint32_t format_;
 };
+
+template <typename... Values>
+[[nodiscard]] std::string bytes_of(const Values&... values) {
+    Writer writer;
+    writer(values...);
+    return writer.take();
+}
+
+/// One record of a file that grows: its length, its fields and their checksum.
+template <typename... Values>
+[[nodiscard]] std::string framed(const Values&... values) {
+    const std::string body = bytes_of(values...);
+    return bytes_of(body, checksum(body));
+}
+/// A reader of the next such record's fields. Throws `Damaged`.
+[[nodiscard]] Reader next_frame(Reader& reader);
+
+/// How each of our files begins: eight letters and the format's version.
+[[nodiscard]] std::string file_header(std::string_view magic);
+/// A reader of what follows that. `kind` is for the message of `Damaged`, as in "a checkpoint".
+[[nodiscard]] Reader after_header(std::string_view bytes, std::string_view magic,
+                                  std::string_view kind);
+
+/// A file that is written whole: the header, the fields, and a checksum of all that.
+template <typename Value>
+[[nodiscard]] std::string sealed_file(std::string_view magic, const Value& value) {
+    std::string bytes = file_header(magic) + bytes_of(value);
+    bytes += bytes_of(checksum(bytes));
+    return bytes;
+}
+/// A reader of such a file's fields. Throws `Damaged`.
+[[nodiscard]] Reader unsealed(std::string_view bytes, std::string_view magic,
+                              std::string_view kind);
 
 }  // namespace fairway::state

@@ -46,7 +46,10 @@ struct DecodedJournal {
 [[nodiscard]] std::string encode(const DecayStamp& stamp);
 [[nodiscard]] std::optional<DecayStamp> decode_decay_stamp(std::string_view bytes);
 
-/// Identifies slurmctld's assoc_usage or qos_usage.
+/// slurmctld's assoc_usage or qos_usage, for Slurm's protocol of that version.
+[[nodiscard]] std::string encode_usage_file(const UsageTable& table, std::uint16_t protocol,
+                                            Time written);
+/// Identifies such a file.
 [[nodiscard]] UsageFile identify_usage_file(std::string_view bytes);
 
 }  // namespace fairway::state

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-// The order of these lists is the file format. To change one, raise `format_version`, and give the
-// reader of each earlier format its own copy of the list as it was.
+// The order of these lists is the file format. To change one, raise `format_version`, and add the
+// new fields under a test of the archive's format.
 
 #include "state/bytes.hpp"
 #include "state/saved.hpp"
@@ -26,12 +26,14 @@ void fields(auto& archive, Either<TresCount> auto& it) {
 void fields(auto& archive, Either<Payer> auto& it) {
     archive(it.association, it.qos, it.partition_qos, it.user_id, it.group_id, it.cpus, it.nodes,
             it.memory_mb, it.disk_mb, it.rate, it.usage_factor, it.partition, it.account, it.tres);
+    if (archive.format() >= 3) archive(it.pool);
 }
 void fields(auto& archive, Either<Mark> auto& it) {
     archive(it.job, it.start, it.charged_until);
 }
 void fields(auto& archive, Either<Stretch> auto& it) {
     archive(it.mark, it.from, it.payer, it.goes_on, it.totals);
+    if (archive.format() >= 3) archive(it.refund_state, it.submit);
 }
 void fields(auto& archive, Either<DecayStamp> auto& it) {
     archive(it.last_ran, it.last_reset);
@@ -60,6 +62,7 @@ void fields(auto& archive, Either<GoodPolicy> auto& it) {
 }
 void fields(auto& archive, Either<Checkpoint> auto& it) {
     archive(it.cycle, it.at_shutdown, it.usage, it.tree, it.runs.running, it.runs.marks, it.policy);
+    if (archive.format() >= 3) archive(it.entries, it.unrecorded, it.refunds_due);
 }
 
 }  // namespace fairway::state

@@ -9,7 +9,7 @@
 namespace fairway::state::format_1 {
 
 Checkpoint read_checkpoint(Reader& reader) {
-    Checkpoint it{.cycle = read_cycle(reader), .format = 1};
+    Checkpoint it{.cycle = read_cycle(reader)};
     auto& [associations, qos] = it.usage;
     reader(it.at_shutdown, associations.tres_ids, associations.ids, associations.values, qos.ids,
            qos.values, it.runs.marks, it.policy);

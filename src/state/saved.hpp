@@ -14,7 +14,7 @@
 
 namespace fairway::state {
 
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 /// slurmctld keeps the usage of associations and of QOS apart, each in a file of its own.
 template <typename Value>
@@ -81,6 +81,9 @@ struct Stretch {
     bool goes_on = false;
     /// Once this was charged.
     Totals totals = unknown_totals;
+    /// If it ends its run in a state that refunds itself: that state, and the job's submission.
+    std::string refund_state;
+    Time submit = no_time;
 
     [[nodiscard]] Seconds length() const { return mark.charged_until - from; }
 
@@ -188,6 +191,12 @@ struct Checkpoint {
     std::vector<Link> tree;
     SavedRuns runs;
     GoodPolicy policy;
+    /// Its usage has had this many entries of the record of changes.
+    std::uint64_t entries = 0;
+    /// The last of those, encoded, as far as that file does not have them yet.
+    std::string unrecorded;
+    /// The ends of the runs that are still to be refunded by themselves.
+    std::vector<Stretch> refunds_due;
     /// The format that it was read from.
     std::uint32_t format = format_version;
 };

@@ -9,7 +9,6 @@
 namespace fairway::state {
 namespace {
 
-constexpr std::string_view checkpoint_name = "priority_fairway_checkpoint";
 constexpr std::string_view journal_name = "priority_fairway_journal";
 constexpr std::string_view stamp_name = "priority_last_decay_ran";
 constexpr std::string_view usage_name = "assoc_usage";
@@ -118,6 +117,18 @@ void Store::save(const Checkpoint& checkpoint) {
 
 void Store::save(const DecayStamp& stamp) const {
     replace_file(path(stamp_name), encode(stamp));
+}
+
+void Store::save_usage_files(const PerTable<UsageTable>& usage, std::uint16_t protocol,
+                             Time written) const {
+    // slurmctld may be writing NAME.new.
+    const std::string draft = path("priority_fairway_usage");
+    const auto save_one = [&](const UsageTable& table, std::string_view name) {
+        replace_file(draft, encode_usage_file(table, protocol, written));
+        rename_file(draft, path(name));
+    };
+    save_one(usage.associations, usage_name);
+    save_one(usage.qos, qos_usage_name);
 }
 
 bool Store::needs_checkpoint() const {

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "state/files.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::state {
+
+inline constexpr std::string_view checkpoint_name = "priority_fairway_checkpoint";
 
 /// What StateSaveLocation held at start.
 struct Found {
@@ -50,6 +54,11 @@ public:
     void save(const Checkpoint& checkpoint);
 
     void save(const DecayStamp& stamp) const;
+
+    /// Replaces assoc_usage and qos_usage. slurmctld's own way to save them would hold the
+    /// associations' lock while it waits for the disk.
+    void save_usage_files(const PerTable<UsageTable>& usage, std::uint16_t protocol,
+                          Time written) const;
 
     /// Whether the journal is missing, or has outgrown its use.
     [[nodiscard]] bool needs_checkpoint() const;

@@ -44,6 +44,9 @@ struct EndedRun {
     Payer payer;
     /// In order of time; `payer` has the rest. A command leaves it empty.
     std::vector<EarlierPrice> earlier;
+    /// The part that a note outside the record says is refunded. It counts only for a run that the
+    /// record does not know, as after a loss of the state.
+    double noted = 0;
 };
 
 struct TresUsage {
@@ -120,7 +123,7 @@ struct Change {
     std::vector<RunChange> runs;
     /// Of a recount or its undo.
     std::vector<Posting> postings;
-    /// Of a recount.
+    /// Of a recount. A refund has only `as_of`: that of the recount which was in force, if any.
     RecountBasis basis;
 };
 

@@ -18,6 +18,11 @@ inline constexpr std::size_t most_runs_in_request = 100'000;
 /// In bytes; it holds for every text of a request.
 inline constexpr std::size_t longest_reason = 1000;
 
+/// No text of a request may have such a character. `hand_in` makes spaces of the reason's.
+[[nodiscard]] constexpr bool is_control(char byte) {
+    return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
+}
+
 struct NamedId {
     std::uint32_t id = 0;
     std::string name;
@@ -40,6 +45,9 @@ struct Reading {
     std::vector<NamedId> qos;
     /// Named as in "gres/gpu".
     std::vector<NamedId> tres;
+    /// The latest run of each job that slurmctld knows. The start is that before any resize.
+    std::vector<Mark> running;
+    std::vector<Mark> ended;
 };
 
 /// Asks for a `Reading`, and changes nothing.

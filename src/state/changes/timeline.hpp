@@ -28,6 +28,8 @@ public:
 
     [[nodiscard]] const Charging& charging_at(Time time) const;
 
+    [[nodiscard]] bool has_charging() const { return has_charging_; }
+
     /// The latest recount's moment; `no_time` if there is none.
     [[nodiscard]] Time recounted_at() const { return books_.associations.recounted_at; }
 
@@ -95,6 +97,8 @@ private:
 
     PerTable<Book> books_;
     std::unordered_map<std::uint32_t, std::vector<Heir>> heirs_;
+    /// When a policy began and ceased to keep usage of its own, by turns.
+    std::vector<Time> policy_turns_;
     bool has_charging_ = false;
 };
 

@@ -86,20 +86,40 @@ std::string format_2_stretch() {
         "01 4074800000000000 4044000000000000");        // goes on; totals 328, 40
 }
 
+/// All that formats 2 and 3 have in common, around the one running job.
+std::string checkpoint_fields(const std::string& stretch) {
+    return format_2_cycle() +
+           from_hex(
+               "00"                                      // not at shutdown
+               "00000001 000003e9 00000001 00000007"     // TRES 1001, association 7:
+               "00000003 4069000000000000"               // usage 200,
+               "4024000000000000 4034000000000000"       // wall 10, TRES 20
+               "00000000 00000001 00000005"              // no TRES, QOS 5:
+               "00000002 4044000000000000"               // usage 40,
+               "4024000000000000"                        // wall 10
+               "00000001 00000007 00000003 00000001") +  // 7 is in 3; one job runs
+           stretch +
+           from_hex(
+               "00000001 00000029"                   // job 41
+               "0000000070000001 0000000070000002"   // start, charged until
+               "02 00000003 413d31 00000002 7731");  // maui, "A=1", "w1"
+}
+
 std::string format_2_checkpoint() {
-    return sealed("FAIRWAYC" + from_hex("00000002") + format_2_cycle() +
-                  from_hex("00"                                      // not at shutdown
-                           "00000001 000003e9 00000001 00000007"     // TRES 1001, association 7:
-                           "00000003 4069000000000000"               // usage 200,
-                           "4024000000000000 4034000000000000"       // wall 10, TRES 20
-                           "00000000 00000001 00000005"              // no TRES, QOS 5:
-                           "00000002 4044000000000000"               // usage 40,
-                           "4024000000000000"                        // wall 10
-                           "00000001 00000007 00000003 00000001") +  // 7 is in 3; one job runs
-                  format_2_stretch() +
-                  from_hex("00000001 00000029"                    // job 41
-                           "0000000070000001 0000000070000002"    // start, charged until
-                           "02 00000003 413d31 00000002 7731"));  // maui, "A=1", "w1"
+    return sealed("FAIRWAYC" + from_hex("00000002") + checkpoint_fields(format_2_stretch()));
+}
+
+std::string format_3_stretch() {
+    std::string bytes = format_2_stretch();
+    bytes.insert(bytes.size() - 17, from_hex("000003ea"));      // before "goes on": pool 1002
+    return bytes + from_hex("00000002 4e46 0000000070000000");  // "NF", submission
+}
+
+std::string format_3_checkpoint() {
+    return sealed("FAIRWAYC" + from_hex("00000003") + checkpoint_fields(format_3_stretch()) +
+                  from_hex("0000000000000009 00000001 65"  // 9 entries, "e" unrecorded
+                           "00000001") +                   // one refund is due
+                  format_3_stretch());
 }
 
 std::string record(const std::string& kind, const std::string& fields) {
@@ -186,7 +206,21 @@ SCENARIO(a_checkpoint_of_format_2_opens_whole) {
     ck_assert(read.usage.qos.values == (std::vector<double>{40, 10}));
     ck_assert(read.tree.at(0).child == 7 && read.tree.at(0).parent == 3);
     ck_assert(read.runs.running.at(0).mark.job == 42 && read.runs.marks.at(0).job == 41);
-    ck_assert(read.policy.usage == "w1" && encode(read) == format_2_checkpoint());
+    ck_assert(read.policy.usage == "w1" && read.format == 2);
+}
+
+SCENARIO(a_checkpoint_and_a_journal_of_format_3_open_whole) {
+    const std::string checkpoint = format_3_checkpoint();
+    const Checkpoint read = decode_checkpoint(checkpoint);
+    ck_assert(read.entries == 9 && read.unrecorded == "e" && encode(read) == checkpoint);
+    ck_assert(read.runs.running.at(0).payer.pool == 1002);
+    ck_assert(read.refunds_due.at(0).refund_state == "NF");
+
+    const std::string ended = record("02", format_3_stretch());
+    const DecodedJournal journal =
+        journal_of(journal_header(checkpoint) + ended, checkpoint).value();
+    const auto& stretch = std::get<Stretch>(journal.journal.at(0));
+    ck_assert(stretch.submit == from_epoch(0x70000000) && encode(stretch) == ended);
 }
 
 SCENARIO(a_journal_of_format_2_opens_whole) {
@@ -204,13 +238,13 @@ SCENARIO(a_journal_of_format_2_opens_whole) {
               stretch.totals == (Totals{328, 40}));
     const auto& heartbeat = std::get<Heartbeat>(read.journal.at(2));
     ck_assert(heartbeat.at == from_epoch(0x70000021) && heartbeat.decay == Decay{Seconds{60}});
-    ck_assert(encode(stretch) + encode(std::get<CycleRecord>(read.journal.at(1))) +
-                  encode(heartbeat) ==
-              records);
+    ck_assert(
+        records.ends_with(encode(std::get<CycleRecord>(read.journal.at(1))) + encode(heartbeat)));
 }
 
 SCENARIO(a_checkpoint_cut_or_altered_at_any_byte_is_refused) {
-    for (const std::string& good : {format_1_checkpoint(), format_2_checkpoint()}) {
+    for (const std::string& good :
+         {format_1_checkpoint(), format_2_checkpoint(), format_3_checkpoint()}) {
         for (std::size_t at = 0; at < good.size(); ++at) {
             test::failure_of([&] { return decode_checkpoint(good.substr(0, at)); });
             std::string altered = good;
