@@ -92,6 +92,18 @@ groups:
             {{ $value | humanizeDuration }}
           description: "See `fairway queue -A {{ $labels.account }}`, then `fairway why JOB`."
 
+      - alert: FairwayBudgetRunsOut
+        # A limit of 0 shuts a resource off, and is no budget.
+        expr: fairway_budget_lasts_seconds < 7 * 24 * 3600 and fairway_budget_limit_seconds > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: >-
+            The {{ $labels.tres }} budget of {{ with $labels.user }}{{ . }} in {{ end }}{{
+            $labels.account }}{{ with $labels.qos }}QOS {{ . }}{{ end }} on {{ $labels.cluster }}
+            {{ if eq $value 0.0 }}is spent{{ else }}lasts {{ $value | humanizeDuration }}{{ end }}
+          description: "`fairway budget -A root` shows it, and `fairway usage` who has spent it."
+
       - alert: FairwayJobsCannotStart
         expr: |
           sum by (cluster, reason) (fairway_pending_jobs{reason=~

@@ -24,9 +24,11 @@ USAGE = {
     "chemistry": {"dara": 2700, "femi": 2150},
     "teaching": {"hugo": 610, "jun": 45},
 }
+BUDGETS = {"chemistry": "GrpTRESMins=cpu=300000", "femi": "GrpWall=6000"}
 TREE = Tree(
-    [Account(name, shares=shares) for name, shares in SHARES.items()],
-    [User(name, account, usage=hours * HOUR)
+    [Account(name, shares=shares, options=BUDGETS.get(name, ""))
+     for name, shares in SHARES.items()],
+    [User(name, account, usage=hours * HOUR, options=BUDGETS.get(name, ""))
      for account, users in USAGE.items() for name, hours in users.items()],
     qos={"normal": "Priority=0", "short": "Priority=10 MaxWall=4:00:00"},
 )

@@ -35,7 +35,9 @@ DASHBOARD = json.loads((ETC / "grafana-dashboard.json").read_text())
 DAY = 86400
 TREE = Tree(
     [Account("physics"), Account("biology")],
-    [User("ana", "physics", usage=9e6), User("ben", "biology", usage=1e6)],
+    [User("ana", "physics", usage=9e6, options=f"GrpTRESMins=cpu={10**9}"),
+     User("ben", "biology", usage=1e6)],
+    qos={"grant": "GrpWall=1000"},
 )
 
 
@@ -210,6 +212,22 @@ def test_jobs_that_do_not_start(healthy):
     healthy.publish()
     assert healthy.holding() == {*waits, "FairwayNothingRuns"}
     assert healthy.summaries("FairwayNothingRuns")[0].startswith("2 jobs wait")
+
+
+def test_a_budget_that_runs_out(healthy):
+    cluster = healthy.cluster
+    # The job that runs takes 4 CPU-minutes a minute.
+    spent = cluster.association_usage()["physics", "ana"].tres_minutes["cpu"]
+    cluster.sacctmgr(f"modify account physics set GrpTRESMins=cpu={spent + 4 * 60 * 60}")
+
+    def holds():
+        healthy.publish()
+        return healthy.holding() == {"FairwayBudgetRunsOut"}
+
+    wait_until(holds, "the new limit")
+    assert healthy.summaries("FairwayBudgetRunsOut")[0].startswith(
+        "The cpu budget of physics on test lasts 2d 1"
+    )
 
 
 def test_a_restart_with_another_plugin_and_without_the_usage(healthy):

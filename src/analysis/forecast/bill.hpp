@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/budget/budget.hpp"
 #include "analysis/submit/prospect.hpp"
 
 namespace fairway::forecast {
@@ -39,6 +40,8 @@ struct Bill {
     std::uint32_t tasks = 1;
     /// What had to be assumed, as sentences.
     std::vector<std::string> notes;
+    /// On the budgets that it is held to.
+    std::vector<budget::Draw> draws;
 
     [[nodiscard]] bool never() const { return !obstacles.empty(); }
 

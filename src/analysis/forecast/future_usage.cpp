@@ -5,23 +5,26 @@
 #include <tuple>
 #include <utility>
 
-#include "core/decay.hpp"
 #include "core/levels.hpp"
 #include "engine/cycle.hpp"
 
 namespace fairway::forecast {
 
+Usage history_of(HalfLife half_life, ResetPeriod period, Time now) {
+    // Nothing is left of what is 64 half-lives old, and minutes after a reset show no habit.
+    const Time reset = reset_boundary(period, now);
+    const Seconds remembered = reset != no_time
+                                   ? std::max<Seconds>(now - reset, std::chrono::hours{1})
+                                   : half_life.length * 64;
+    return accrued(1, remembered, half_life);
+}
+
 FutureUsage::FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now)
     : tree_(std::move(tree)),
       now_(now),
       half_life_(snapshot.cluster.settings.half_life),
-      reset_period_(snapshot.cluster.settings.reset_period) {
-    // Nothing is left of what is 64 half-lives old, and minutes after a reset show no habit.
-    const Time reset = reset_boundary(reset_period_, now);
-    const Seconds remembered =
-        reset != no_time ? std::max<Seconds>(now - reset, std::chrono::hours{1}) : half_life_ * 64;
-    history_ = accrued(1, remembered, {half_life_});
-
+      reset_period_(snapshot.cluster.settings.reset_period),
+      history_(history_of({half_life_}, reset_period_, now)) {
     for (const JobRecord& record : snapshot.jobs) {
         const Job& job = record.job;
         if (record.pending() || job.association == no_index) continue;

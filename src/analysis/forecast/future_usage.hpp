@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/decay.hpp"
 #include "model/snapshot.hpp"
 
 namespace fairway::forecast {
@@ -31,6 +32,9 @@ struct BilledTime {
     Time until = Time::max();
 };
 
+/// The usage that a steady rate of 1 would have left by `now`; 0 if it neither decays nor is reset.
+[[nodiscard]] Usage history_of(HalfLife half_life, ResetPeriod period, Time now);
+
 /// Carries the usage of a tree forward from `now`, with decay and resets.
 class FutureUsage {
 public:
@@ -56,8 +60,7 @@ private:
     Time now_;
     Seconds half_life_;
     ResetPeriod reset_period_;
-    /// The usage that a rate of 1 would have left by now.
-    Usage history_ = 0;
+    Usage history_;
     /// By association, and then the last to end first.
     std::vector<BilledTime> jobs_;
 };

@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "analysis/budget/reach.hpp"
 #include "analysis/submit/association.hpp"
 #include "analysis/why/known_names.hpp"
 #include "base/closest_name.hpp"
@@ -135,10 +136,13 @@ void choose_association(const Snapshot& snapshot, const Choice& choice,
     if (own.size() > 1) subject.notes.push_back(others_note(snapshot, choice, own));
 }
 
-void add_bills(const Cluster& cluster, const std::vector<submit::Prospect>& prospects,
+void add_bills(const Snapshot& snapshot, const std::vector<submit::Prospect>& prospects,
                std::uint32_t tasks, Subject& subject) {
+    const budget::Budgets budgets = budget::budgets_of(snapshot);
     for (const submit::Prospect& one : prospects) {
-        subject.bills.push_back(bill_for(cluster, one, tasks));
+        Bill& bill = subject.bills.emplace_back(bill_for(snapshot.cluster, one, tasks));
+        if (bill.never()) continue;
+        bill.draws = budget::draws_of(snapshot, budgets, one.record, bill.time, bill.tasks);
     }
     std::stable_partition(subject.bills.begin(), subject.bills.end(),
                           [](const Bill& bill) { return !bill.never(); });
@@ -188,7 +192,7 @@ Subject find_subject(const Snapshot& snapshot, Choice choice) {
     Subject subject;
     if (choice.job_id) {
         const JobRecord& record = pending_job(snapshot, *choice.job_id);
-        add_bills(cluster, submit::prospects_of(snapshot, record), 1, subject);
+        add_bills(snapshot, submit::prospects_of(snapshot, record), 1, subject);
         if (record.array_id != 0)
             subject.notes.emplace_back("The price is for one task of the array.");
         choice.user = record.user;
@@ -204,8 +208,11 @@ Subject find_subject(const Snapshot& snapshot, Choice choice) {
     if (const auto& job = choice.job) {
         subject.notes.insert(subject.notes.begin(), job->notes.begin(), job->notes.end());
         const why::ObstacleFinder finder{snapshot};
-        add_bills(cluster, prospects_under(snapshot, choice, *job, subject.association, finder),
+        add_bills(snapshot, prospects_under(snapshot, choice, *job, subject.association, finder),
                   job->array_size, subject);
+    }
+    if (subject.association != no_index) {
+        subject.budgets = budget::Reach{snapshot}.above({&subject.association, 1});
     }
     subject.notes.insert(subject.notes.end(), snapshot.unseen.begin(), snapshot.unseen.end());
     return subject;

@@ -27,6 +27,8 @@ struct Subject {
     Index association = no_index;
     /// For each partition and QOS of the job, if there is one; first those in which it can run.
     std::vector<Bill> bills;
+    /// Those above the association.
+    std::vector<budget::Budget> budgets;
     std::vector<std::string> notes;
 };
 

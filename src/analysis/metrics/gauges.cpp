@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/budget/gauges.hpp"
 #include "core/standings.hpp"
 #include "report/policy_report.hpp"
 
@@ -127,6 +128,7 @@ Gauges gather(const Snapshot& snapshot, bool users, const PrivateData& hidden) {
     }
     // Under PrivateData=usage alone, squeue still shows everybody whose jobs these are.
     if (!hidden.jobs) add_jobs(snapshot, !hidden.accounts, users && !hidden.users, gauges);
+    budget::measure_budgets(snapshot, gauges);
     if (snapshot.has_settings && snapshot.has_tables) {
         report_of(snapshot.cluster.settings).measure(snapshot, gauges);
     }

@@ -9,11 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "base/duration.hpp"
+#include "analysis/budget/words.hpp"
+#include "analysis/why/obstacles/limit.hpp"
 #include "base/size.hpp"
 #include "base/wording.hpp"
-#include "config/slurm_settings.hpp"
-#include "rules/in_force.hpp"
 
 namespace fairway::page {
 namespace {
@@ -101,18 +100,6 @@ std::string limit_in_words(const SetLimit& limit, bool relative) {
     return "No nodes are kept free for a job with a priority under " + grouped(limit.value);
 }
 
-std::string refill_in_words(const PageWriter& out, bool no_decay) {
-    const Settings& settings = out.settings;
-    if (no_decay) return "never refills (NoDecay)";
-    if (!out.site.snapshot.knows("PriorityDecayHalfLife"))
-        return "may refill: its decay is unknown";
-    const bool is_reset = settings.reset_period > ResetPeriod::now;
-    const std::string reset = fmt::format("is reset {}", name_of(settings.reset_period));
-    if (settings.half_life == Seconds{0}) return is_reset ? reset : "never refills";
-    return fmt::format("refills by half of what is spent in {}{}", in_words(settings.half_life),
-                       is_reset ? ", and " + reset : "");
-}
-
 class LimitTable {
 public:
     explicit LimitTable(PageWriter& out) : out_(out) {}
@@ -127,7 +114,7 @@ public:
             "QOS " + literal(qos.name) +
             (partitions.empty() ? "" : ", and every job in partition " + listed(partitions));
         for (const SetLimit& limit : limits_set(qos.limits)) {
-            add(limit, "QOS " + qos.name, label, &qos);
+            add(limit, {true, at}, label);
         }
         if (qos.limit_factor) {
             rows.push_back({label, literal(fmt::format("LimitFactor={:g}", *qos.limit_factor)),
@@ -153,45 +140,33 @@ public:
         std::string label =
             (is_user ? "User " + literal(name.user) + " in " : "Account ") + literal(name.account);
         if (!name.partition.empty()) label += ", partition " + literal(name.partition);
-        const std::string owner = (is_user ? "" : "account ") + association_label(out_.cluster, at);
         for (const SetLimit& limit : limits_set(limits)) {
-            if (!is_inherited(out_.cluster, at, limit)) add(limit, owner, label, nullptr);
+            if (!is_inherited(out_.cluster, at, limit)) add(limit, {false, at}, label);
         }
     }
 
     std::vector<PageRow> rows;
 
 private:
-    /// `qos` is null for an association.
-    void add(const SetLimit& limit, const std::string& owner, const std::string& label,
-             const Qos* qos) {
+    void add(const SetLimit& limit, LimitOwner owner, const std::string& label) {
         const LimitKind& kind = *limit.kind;
-        const std::string_view name = qos != nullptr ? kind.qos_name : kind.association_name;
-        std::string words = limit_in_words(limit, qos != nullptr && qos->relative);
+        const std::string_view name = owner.is_qos ? kind.qos_name : kind.association_name;
+        std::string words =
+            limit_in_words(limit, owner.is_qos && out_.cluster.qos[owner.position].relative);
         if (is_budget(kind)) {
-            words += ": a budget that " + refill_in_words(out_, qos != nullptr && qos->no_decay);
+            words += ": a budget that " +
+                     budget::refill_predicate(budget::refill_of(out_.site.snapshot, owner));
         }
         rows.push_back({label,
                         literal(fmt::format("{}{}{}={:.0f}", name, limit.tres.empty() ? "" : " ",
                                             limit.tres, limit.value)),
                         std::move(words)});
-        out_.page.limits.push_back({owner, name, limit.tres, limit.value, is_budget(kind)});
+        out_.page.limits.push_back(
+            {why::owner_of(out_.cluster, owner), name, limit.tres, limit.value, is_budget(kind)});
     }
 
     PageWriter& out_;
 };
-
-const char* enforcement_in_words(const Snapshot& snapshot) {
-    if (!knows_enforcement(snapshot)) {
-        return "They hold only under AccountingStorageEnforce=limits, which was not seen.";
-    }
-    switch (enforcement_in_force(snapshot)) {
-        case Enforcement::none: return "None is enforced: AccountingStorageEnforce lacks `limits`.";
-        case Enforcement::limits: return "Once a budget is spent, its jobs are stopped.";
-        case Enforcement::safe: break;
-    }
-    return "A job starts only if what is left of a budget lasts to its time limit.";
-}
 
 }  // namespace
 
@@ -205,7 +180,12 @@ void list_limits(PageWriter& out) {
     out.say(
         "An account's limits apply to all below it. Where the same limit is set more than once, "
         "that of the partition's QOS comes first, then the job's QOS, the user and the account. {}",
-        enforcement_in_words(out.site.snapshot));
+        budget::enforcement_sentence(out.site.snapshot));
+    if (std::ranges::any_of(out.page.limits, &PageLimit::is_budget)) {
+        out.say(
+            "`fairway budget` shows what is left of your budgets and when they run out, and "
+            "`fairway usage` which jobs have spent them.");
+    }
 }
 
 }  // namespace fairway::page

@@ -115,7 +115,7 @@ private:
             if (bound.overridden || job_.array_size <= bound.limit) continue;
             const Breach breach{.owner = bound.owner, .kind = bound.kind};
             found_.push_back(fmt::format("{} has {}={}, and the array has {}",
-                                         why::owner_of(cluster_, breach), why::name_of(breach),
+                                         why::owner_of(cluster_, bound.owner), why::name_of(breach),
                                          grouped(bound.limit), counted(job_.array_size, "task")));
         }
     }

@@ -66,11 +66,12 @@ public:
         }
         forecast::Subject subject = forecast::find_subject(snapshot_, choice_);
         report_.bills = std::move(subject.bills);
+        report_.budgets = std::move(subject.budgets);
         report_.notes = std::move(subject.notes);
         const bool never = !report_.bills.empty() && report_.bills.front().never();
         if (subject.association != no_index && forecast::shows_usage(snapshot_) && !never)
             look_ahead(subject.association);
-        (json_ ? print_forecast_json : print_forecast)(report_);
+        (json_ ? print_forecast_json : print_forecast)(snapshot_, report_);
         return exit_fine;
     }
 
@@ -132,9 +133,7 @@ private:
         question_.association = association;
         if (!report_.bills.empty()) question_.job = report_.bills.front();
         question_.span = span();
-        question_.now = snapshot_.taken != no_time
-                            ? snapshot_.taken
-                            : std::chrono::floor<Seconds>(std::chrono::system_clock::now());
+        question_.now = budget::moment_of(snapshot_);
         report_.forecast = forecast::look_ahead(snapshot_, question_);
     }
 

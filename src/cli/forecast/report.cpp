@@ -7,8 +7,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "analysis/budget/words.hpp"
 #include "analysis/forecast/words.hpp"
 #include "base/duration.hpp"
+#include "cli/budget/report.hpp"
 #include "cli/forecast/chart.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
@@ -111,7 +113,13 @@ Json json_of(const Course& course, std::uint32_t users) {
             {"points", std::move(points)}};
 }
 
-Json json_of(const forecast::Bill& bill) {
+Json json_of(const Cluster& cluster, const forecast::Bill& bill) {
+    Json draws = Json::array();
+    for (const budget::Draw& draw : bill.draws) {
+        Json& one = draws.emplace_back(budget_json(cluster, draw.budget));
+        one["takes"] = draw.amount;
+        one["waits"] = draw.waits;
+    }
     const auto if_it_runs = [&](const auto& value) { return bill.never() ? Json() : Json(value); };
     return {{"partition", bill.partition},
             {"qos", bill.qos},
@@ -127,17 +135,26 @@ Json json_of(const forecast::Bill& bill) {
             {"total", if_it_runs(bill.total(bill.price))},
             {"least_total", if_it_runs(bill.total(bill.cheapest))},
             {"most_total", if_it_runs(bill.total(bill.dearest))},
-            {"unit", "billing-seconds"}};
+            {"unit", "billing-seconds"},
+            {"budgets", std::move(draws)}};
 }
 
 }  // namespace
 }  // namespace forecast_report
 
-void print_forecast(const ForecastReport& report) {
+void print_forecast(const Snapshot& snapshot, const ForecastReport& report) {
     namespace parts = forecast_report;
     const auto& forecast = report.forecast;
     if (forecast) print(parts::title_of(report.who, *forecast) + "\n" + forecast->verdict + "\n");
-    for (const auto& bill : report.bills) print(printable(forecast::bill_in_words(bill)) + "\n");
+    for (const auto& bill : report.bills) {
+        print(printable(forecast::bill_in_words(bill)) + "\n");
+        for (const budget::Draw& draw : bill.draws) {
+            print(printable(budget::draw_sentence(snapshot.cluster, draw)) + "\n");
+        }
+    }
+    for (const std::string& sentence : budget::summary_of(snapshot, report.budgets)) {
+        print(printable(sentence) + "\n");
+    }
     if (forecast) {
         print("\n" + parts::chart_of(*forecast) + "\n" + parts::table_of(*forecast));
         std::vector<std::string> assumed;
@@ -150,8 +167,9 @@ void print_forecast(const ForecastReport& report) {
     print(parts::list_of("Notes", report.notes));
 }
 
-void print_forecast_json(const ForecastReport& report) {
+void print_forecast_json(const Snapshot& snapshot, const ForecastReport& report) {
     using forecast_report::json_of;
+    const Cluster& cluster = snapshot.cluster;
     Json json = Json::object();
     if (const auto& forecast = report.forecast) {
         json = {{"user", report.who.user},
@@ -165,8 +183,10 @@ void print_forecast_json(const ForecastReport& report) {
         for (const auto& course : forecast->courses)
             json["courses"].push_back(json_of(course, forecast->users));
     }
-    json["job"] = report.bills.empty() ? Json() : json_of(report.bills.front());
-    for (const auto& bill : report.bills) json["job"]["placements"].push_back(json_of(bill));
+    json["job"] = report.bills.empty() ? Json() : json_of(cluster, report.bills.front());
+    for (const auto& bill : report.bills)
+        json["job"]["placements"].push_back(json_of(cluster, bill));
+    json["budgets"] = budgets_json(cluster, report.budgets);
     json["notes"] = report.notes;
     print_json(std::move(json));
 }

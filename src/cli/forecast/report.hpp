@@ -15,10 +15,11 @@ struct ForecastReport {
     std::optional<forecast::Forecast> forecast;
     /// As in `forecast::Subject`.
     std::vector<forecast::Bill> bills;
+    std::vector<budget::Budget> budgets;
     std::vector<std::string> notes;
 };
 
-void print_forecast(const ForecastReport& report);
-void print_forecast_json(const ForecastReport& report);
+void print_forecast(const Snapshot& snapshot, const ForecastReport& report);
+void print_forecast_json(const Snapshot& snapshot, const ForecastReport& report);
 
 }  // namespace fairway::cli

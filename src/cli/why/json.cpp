@@ -46,7 +46,7 @@ Json limit_json(const Snapshot& snapshot, const std::optional<Breach>& breach) {
     const auto if_shared = [&](double amount) {
         return breach->kind->scope != LimitScope::job ? Json(amount) : Json();
     };
-    return {{"owner", why::owner_of(cluster, *breach)},
+    return {{"owner", why::owner_of(cluster, breach->owner)},
             {"name", why::name_of(*breach)},
             {"tres", breach->tres == no_index ? "" : cluster.tres[breach->tres]},
             {"limit", breach->limit},

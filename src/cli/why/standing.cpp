@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/budget/reach.hpp"
+#include "analysis/budget/words.hpp"
 #include "analysis/why/user/account.hpp"
 #include "analysis/why/user/standing_words.hpp"
 #include "analysis/why/user/user.hpp"
 #include "base/wording.hpp"
+#include "cli/budget/report.hpp"
 #include "cli/table.hpp"
 #include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
@@ -252,13 +255,31 @@ Json answer_json(const why::Inquiry& inquiry, const why::VersusAnswer& answer) {
     return report;
 }
 
+/// The budgets above the person, or above and below the accounts; none for a comparison.
+std::vector<budget::Budget> budgets_asked(const Snapshot& snapshot,
+                                          const StandingQuestion& question) {
+    if (question.versus) return {};
+    std::vector<Index> associations;
+    if (question.user || question.accounts.empty()) {
+        const std::string& user = question.user ? *question.user : caller_of(snapshot);
+        associations = why::find_associations(snapshot, user, question.accounts);
+    } else {
+        for (const Index account : why::find_accounts(snapshot, question.accounts)) {
+            const std::vector<Index> below = why::subtree_of(snapshot.cluster.tree, account);
+            associations.insert(associations.end(), below.begin(), below.end());
+        }
+    }
+    return budget::Reach{snapshot}.above(associations);
+}
+
 /// Calls `show` with the answer.
 auto with_answer(const why::Inquiry& inquiry, const StandingQuestion& question, auto show) {
     if (!question.accounts.empty() && !question.user && !question.versus) {
         return show(why::explain_account_standings(inquiry, question.accounts));
     }
     const auto standings = [&](const std::string& user) {
-        return why::explain_user(inquiry, why::find_associations(inquiry, user, question.accounts));
+        return why::explain_user(inquiry,
+                                 why::find_associations(inquiry.snapshot, user, question.accounts));
     };
     const why::UserAnswer own =
         standings(question.user ? *question.user : caller_of(inquiry.snapshot));
@@ -270,11 +291,20 @@ auto with_answer(const why::Inquiry& inquiry, const StandingQuestion& question, 
 
 void print_standing(const why::Inquiry& inquiry, const StandingQuestion& question) {
     with_answer(inquiry, question, [&](const auto& answer) { print_answer(inquiry, answer); });
+    const std::vector<std::string> sentences =
+        budget::summary_of(inquiry.snapshot, budgets_asked(inquiry.snapshot, question));
+    if (!sentences.empty()) print("\n");
+    print_lines(sentences);
 }
 
 Json standing_report(const why::Inquiry& inquiry, const StandingQuestion& question) {
-    return with_answer(inquiry, question,
-                       [&](const auto& answer) { return answer_json(inquiry, answer); });
+    Json report = with_answer(inquiry, question,
+                              [&](const auto& answer) { return answer_json(inquiry, answer); });
+    if (!question.versus) {
+        report["budgets"] =
+            budgets_json(inquiry.cluster, budgets_asked(inquiry.snapshot, question));
+    }
+    return report;
 }
 
 }  // namespace fairway::cli

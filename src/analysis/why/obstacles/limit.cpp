@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <type_traits>
 #include <variant>
 
-#include "base/duration.hpp"
+#include "analysis/budget/words.hpp"
+#include "analysis/when/words.hpp"
 #include "base/wording.hpp"
 #include "rules/eligibility.hpp"
 #include "rules/in_force.hpp"
@@ -81,40 +81,23 @@ LimitOwner origin_of(const Cluster& cluster, const Breach& breach) {
     return {false, top};
 }
 
-bool decays(const Cluster& cluster, const Breach& breach) {
-    return cluster.settings.half_life > Seconds{0} &&
-           !(breach.owner.is_qos && cluster.qos[breach.owner.position].no_decay);
-}
-
 std::string refill_sentence(const Snapshot& snapshot, const Breach& breach) {
-    const std::optional<bool> does = refills(snapshot, breach);
-    const Settings& settings = snapshot.cluster.settings;
-    if (!does) return "Whether that budget refills cannot be seen.";
-    if (*does && decays(snapshot.cluster, breach)) {
-        return fmt::format("That budget refills: what is spent counts half after {}.",
-                           in_words(settings.half_life));
+    const budget::Refill refill = budget::refill_of(snapshot, breach.owner);
+    std::string text = "That budget " + budget::refill_predicate(refill);
+    if (refill.is_reset()) {
+        const Time next = budget::resets_after(refill.reset_period, budget::moment_of(snapshot))[0];
+        text += ", next at " + when::clock_time(next);
+    } else if (refill.does == false && !breach.exhausted) {
+        text += ", so the job starts only if running jobs end early enough";
     }
-    if (*does) {
-        // In the order of `ResetPeriod`.
-        constexpr std::array periods{"", "", "day", "week", "month", "quarter", "year"};
-        return fmt::format("That budget refills only when usage is reset, once a {}.",
-                           periods.at(static_cast<std::size_t>(settings.reset_period)));
-    }
-    return fmt::format(
-        "That budget never refills ({}){}.",
-        settings.half_life > Seconds{0} ? "NoDecay" : "PriorityDecayHalfLife=0, with no reset",
-        breach.exhausted ? "" : ", so the job starts only if running jobs end early enough");
+    return text + ".";
 }
 
 /// Follows an amount that counts against the limit.
 std::string unit_of(const Cluster& cluster, const Breach& breach) {
     if (breach.tres == no_index) return is_time(breach.kind->measure) ? " minutes" : "";
     if (!is_time(breach.kind->measure)) return breach.tres == tres_index::memory ? "M" : "";
-    if (cluster.tres[breach.tres].starts_with("gres/gpu")) return " GPU-minutes";
-    return fmt::format(" {}-minutes", breach.tres == tres_index::cpu ? "CPU"
-                                      : breach.tres == tres_index::memory
-                                          ? "MB"
-                                          : cluster.tres[breach.tres]);
+    return " " + budget::minute_of(cluster, breach.tres) + "s";
 }
 
 }  // namespace
@@ -178,7 +161,14 @@ std::vector<Breach> LimitFinder::breaches(std::span<const PlacedJob> parts, Limi
                breach.kind->scope != LimitScope::group &&
                breach.owner.position != parts.front().job->job.association;
     });
-    for (Breach& breach : found) breach.owner = origin_of(snapshot_.cluster, breach);
+    for (Breach& breach : found) {
+        breach.owner = origin_of(snapshot_.cluster, breach);
+        // Without `safe` Slurm does not look at this, but it is part of a budget's figures.
+        if (is_budget(*breach.kind) && breach.tres != no_index && breach.spent >= breach.limit) {
+            breach.held =
+                amount_of({.tres = breach.tres}, usage_of(snapshot_, breach.owner).tres_run_mins);
+        }
+    }
     return found;
 }
 
@@ -232,10 +222,17 @@ Obstacle LimitFinder::as_obstacle(const JobRecord& job, const Breach& breach) co
     return obstacle;
 }
 
-std::string owner_of(const Cluster& cluster, const Breach& breach) {
-    const Index at = breach.owner.position;
-    if (breach.owner.is_qos) return "QOS " + cluster.qos[at].name;
+std::string owner_of(const Cluster& cluster, LimitOwner owner) {
+    const Index at = owner.position;
+    if (owner.is_qos) return "QOS " + cluster.qos[at].name;
     return (cluster.tree[at].is_user ? "" : "account ") + association_label(cluster, at);
+}
+
+const LimitUsage& usage_of(const Snapshot& snapshot, LimitOwner owner) {
+    static const LimitUsage none;
+    const auto& usages = owner.is_qos ? snapshot.qos_use : snapshot.association_use;
+    const auto found = usages.find(owner.position);
+    return found == usages.end() ? none : found->second;
 }
 
 std::string_view name_of(const Breach& breach) {
@@ -245,21 +242,11 @@ std::string_view name_of(const Breach& breach) {
 std::string heading_of(const Cluster& cluster, const Breach& breach) {
     return fmt::format("{}{} of {}", name_of(breach),
                        breach.tres == no_index ? "" : " " + cluster.tres[breach.tres],
-                       owner_of(cluster, breach));
-}
-
-double left_of(const Breach& breach) {
-    return std::max(0.0, breach.limit - breach.spent - breach.held);
+                       owner_of(cluster, breach.owner));
 }
 
 std::optional<bool> refills(const Snapshot& snapshot, const Breach& breach) {
-    // priority/basic charges a job when it ends, and no plugin decays that.
-    if (!is_budget(*breach.kind) || runs_basic(snapshot) ||
-        !snapshot.knows("PriorityDecayHalfLife") || !snapshot.knows("PriorityUsageResetPeriod")) {
-        return std::nullopt;
-    }
-    return decays(snapshot.cluster, breach) ||
-           snapshot.cluster.settings.reset_period > ResetPeriod::now;
+    return is_budget(*breach.kind) ? budget::refill_of(snapshot, breach.owner).does : std::nullopt;
 }
 
 std::string describe(const Cluster& cluster, const Breach& breach) {
@@ -267,9 +254,10 @@ std::string describe(const Cluster& cluster, const Breach& breach) {
     const std::string unit = unit_of(cluster, breach);
     const auto amount = [&](double number) { return grouped(number) + unit; };
     const bool is_tres_time = is_time(kind.measure) && breach.tres != no_index;
-    std::string text = fmt::format("{} has {}{}={}", owner_of(cluster, breach), name_of(breach),
-                                   breach.tres == no_index ? "" : " " + cluster.tres[breach.tres],
-                                   is_tres_time ? grouped(breach.limit) : amount(breach.limit));
+    std::string text =
+        fmt::format("{} has {}{}={}", owner_of(cluster, breach.owner), name_of(breach),
+                    breach.tres == no_index ? "" : " " + cluster.tres[breach.tres],
+                    is_tres_time ? grouped(breach.limit) : amount(breach.limit));
     if (breach.tres == no_index && !is_time(kind.measure)) {
         if (kind.scope == LimitScope::user && !breach.owner.is_qos &&
             !cluster.tree[breach.owner.position].is_user) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -54,7 +55,10 @@ private:
 };
 
 /// Such as "account lab1", "ana in lab1" or "QOS normal".
-[[nodiscard]] std::string owner_of(const Cluster& cluster, const Breach& breach);
+[[nodiscard]] std::string owner_of(const Cluster& cluster, LimitOwner owner);
+
+/// What counts against its limits.
+[[nodiscard]] const LimitUsage& usage_of(const Snapshot& snapshot, LimitOwner owner);
 
 /// sacctmgr's name for the limit, such as "GrpTRES".
 [[nodiscard]] std::string_view name_of(const Breach& breach);
@@ -62,8 +66,10 @@ private:
 /// "GrpTRES cpu of account lab1".
 [[nodiscard]] std::string heading_of(const Cluster& cluster, const Breach& breach);
 
-/// What is neither spent nor held.
-[[nodiscard]] double left_of(const Breach& breach);
+/// What is neither spent nor held, of a `Breach` or a budget; NaN if that is unknown.
+[[nodiscard]] double left_of(const auto& figures) {
+    return std::max(figures.limit - figures.spent - figures.held, 0.0);
+}
 
 /// Whether what is spent of a budget decays or is reset. Empty for another limit, or if unknown.
 [[nodiscard]] std::optional<bool> refills(const Snapshot& snapshot, const Breach& breach);

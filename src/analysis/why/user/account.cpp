@@ -116,7 +116,7 @@ AccountStanding standing_of_account(const Inquiry& inquiry, const std::vector<do
 
 AccountsAnswer explain_account_standings(const Inquiry& inquiry,
                                          const std::vector<std::string>& typed) {
-    const std::vector<Index> accounts = find_accounts(inquiry, typed);
+    const std::vector<Index> accounts = find_accounts(inquiry.snapshot, typed);
     const std::vector<double> best = best_fair_shares(inquiry);
     AccountsAnswer answer;
     std::vector<Index> own;

@@ -138,18 +138,18 @@ void add_policy_details(const Inquiry& inquiry, Answer& answer) {
     }
 }
 
-std::vector<Index> find_accounts(const Inquiry& inquiry, const std::vector<std::string>& typed) {
-    const Cluster& cluster = inquiry.cluster;
+std::vector<Index> find_accounts(const Snapshot& snapshot, const std::vector<std::string>& typed) {
+    const Cluster& cluster = snapshot.cluster;
     if (cluster.tree.empty()) {
         throw std::runtime_error("there are no accounts to explain: " +
-                                 (inquiry.snapshot.unseen.empty()
+                                 (snapshot.unseen.empty()
                                       ? "give --from a snapshot or saved sshare output"
-                                      : inquiry.snapshot.unseen.front()));
+                                      : snapshot.unseen.front()));
     }
     std::vector<Index> found;
     for (const std::string& each : typed) {
-        const std::string name = resolve_name(inquiry.snapshot, NameKind::account, each);
-        require_known(inquiry.snapshot, NameKind::account, name);
+        const std::string name = resolve_name(snapshot, NameKind::account, each);
+        require_known(snapshot, NameKind::account, name);
         Index at = 0;
         while (at < cluster.tree.size() &&
                (cluster.tree[at].is_user || !equal_ignoring_case(cluster.names[at].account, name)))
@@ -163,13 +163,13 @@ std::vector<Index> find_accounts(const Inquiry& inquiry, const std::vector<std::
     return found;
 }
 
-std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view typed,
+std::vector<Index> find_associations(const Snapshot& snapshot, std::string_view typed,
                                      const std::vector<std::string>& typed_accounts) {
-    const Cluster& cluster = inquiry.cluster;
+    const Cluster& cluster = snapshot.cluster;
     std::vector<std::string> accounts;
-    for (const Index at : find_accounts(inquiry, typed_accounts))
+    for (const Index at : find_accounts(snapshot, typed_accounts))
         accounts.push_back(cluster.names[at].account);
-    const std::string user = resolve_name(inquiry.snapshot, NameKind::user, typed, accounts);
+    const std::string user = resolve_name(snapshot, NameKind::user, typed, accounts);
     std::vector<Index> all;
     std::vector<Index> chosen;
     for (Index at = 0; at < cluster.tree.size(); ++at) {
@@ -179,14 +179,13 @@ std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view ty
         if (is_among(cluster.names[at].account, accounts)) chosen.push_back(at);
     }
     if (all.empty()) {
-        if (inquiry.snapshot.whole_tree && user == inquiry.snapshot.caller) {
+        if (snapshot.whole_tree && user == snapshot.caller) {
             throw std::runtime_error(
                 user + " has no account; give --user or --account to ask about others");
         }
-        require_known(inquiry.snapshot, NameKind::user, user);
-        throw std::runtime_error(
-            fmt::format("user '{}' has no association{}", user,
-                        inquiry.snapshot.whole_tree ? "" : " that can be seen"));
+        require_known(snapshot, NameKind::user, user);
+        throw std::runtime_error(fmt::format("user '{}' has no association{}", user,
+                                             snapshot.whole_tree ? "" : " that can be seen"));
     }
     if (accounts.empty()) return all;
     if (chosen.empty())

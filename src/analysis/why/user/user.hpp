@@ -33,12 +33,12 @@ struct UserAnswer : Answer {
 
 /// A person's associations, in the tree's order; only those in `typed_accounts`, if there are any.
 /// Throws `std::runtime_error` if there is none, with a suggestion for an unknown name.
-[[nodiscard]] std::vector<Index> find_associations(const Inquiry& inquiry, std::string_view typed,
+[[nodiscard]] std::vector<Index> find_associations(const Snapshot& snapshot, std::string_view typed,
                                                    const std::vector<std::string>& typed_accounts);
 
 /// The accounts that the user typed. Throws `std::runtime_error`, with a suggestion, for an unknown
 /// name.
-[[nodiscard]] std::vector<Index> find_accounts(const Inquiry& inquiry,
+[[nodiscard]] std::vector<Index> find_accounts(const Snapshot& snapshot,
                                                const std::vector<std::string>& typed);
 
 /// Says so where fair share does not order the jobs as it seems to.
