@@ -55,6 +55,10 @@ public:
         if (traits_.keeps_usage && until > from) policy_->charge(cluster, job, from, until);
     }
 
+    void refund(const Cluster& cluster, const Job& job, Time from, Time until, double fraction) {
+        if (traits_.keeps_usage) policy_->refund(cluster, job, from, until, fraction);
+    }
+
     /// The jobs may be left out unless `Traits::reads_queue`.
     void rank(const RankInput& input);
     [[nodiscard]] const std::shared_ptr<const Ranking>& ranking() const { return ranking_; }

@@ -120,6 +120,11 @@ public:
     virtual void charge(const Cluster& /*cluster*/, const Job& /*job*/, Time /*from*/,
                         Time /*until*/) {}
 
+    /// Takes back `fraction` of such a charge, as far as it still counts and never to below zero. A
+    /// negative fraction undoes that.
+    virtual void refund(const Cluster& /*cluster*/, const Job& /*job*/, Time /*from*/,
+                        Time /*until*/, double /*fraction*/) {}
+
     /// What `charge` has gathered, in a versioned form; empty if there is nothing.
     [[nodiscard]] virtual std::string save() const { return {}; }
 

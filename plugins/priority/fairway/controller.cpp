@@ -61,24 +61,37 @@ std::shared_ptr<Controller> Controller::open(Placer& placer) {
         const AccountsLock accounts{read_qos};
         present.decay = decay_terms(settings.half_life);
     }
-    state::Recovery plan = state::plan_recovery(std::move(found), present, now);
-    for (const std::string& message : plan.errors) log_error(message);
-    for (const std::string& message : plan.notes) log_info(message);
-    auto controller = std::make_shared<Controller>(placer, std::move(keeper), std::move(last_good),
-                                                   std::move(plan));
+    state::ChangeFile record{slurm_conf.state_save_location};
+    state::ChangeLog log = record.read(found.problems);
+    state::Resumption start = state::resume(std::move(found), log, present, now);
+    for (const std::string& message : start.recovery.errors) log_error(message);
+    for (const std::string& message : start.recovery.notes) log_info(message);
+    ChangeKeeper changes{std::move(record), std::move(log), std::exchange(start.ended, {}),
+                         std::exchange(start.refunds_due, {})};
+    auto controller = std::make_shared<Controller>(placer, std::move(keeper), std::move(changes),
+                                                   std::move(last_good), std::move(start));
     if (may_lock) controller->ledger_.restore_early();
     return controller;
 }
 
-Controller::Controller(Placer& placer, StateKeeper keeper, state::GoodPolicy last_good,
-                       state::Recovery plan)
+Controller::Controller(Placer& placer, StateKeeper keeper, ChangeKeeper changes,
+                       state::GoodPolicy last_good, state::Resumption start)
     : placer_(placer),
       policy_(std::move(last_good)),
       keeper_(std::move(keeper)),
-      ledger_(std::move(plan)),
+      changes_(std::move(changes)),
+      ledger_(std::move(start.recovery), std::move(start.correction)),
+      desk_(changes_, {.read = [this] { return read_usage_now(); },
+                       .correct =
+                           [this](state::Correction correction) {
+                               ledger_.correct(std::move(correction));
+                               cycle();
+                           },
+                       .failure = [this] { return keeper_.failure(); }}),
       wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       tres_count_(slurm::tres_count()) {
     policy_.configure(read_settings(), policy_file_path());
+    ledger_.expect_refunds(policy_.settings().parameters.refund_states);
     publish(policy_.first_basis());
 }
 
@@ -136,6 +149,7 @@ void Controller::run() noexcept {
     while (!stopping_) {
         // Before 23.11 a reconfigure that is refused clears it, and does not tell the plugin.
         slurm::announce_presence();
+        slurm::announce_pool_shares(policy_.has_pool_shares());
         if (!shutting_down()) contain("a cycle", [&] { attend(); });
         if (!stopping_) sleep();
     }
@@ -153,16 +167,34 @@ void Controller::attend() {
     keeper_.save_journal(ledger_.take_journal());
     if (has_cycled_) survey();
 
+    // Each job's end wakes the thread, and must not bring on a look at every QOS.
+    const Uptime now = uptime();
+    const bool looks = now >= next_look_;
+    if (looks) next_look_ = now + poll_interval;
+    cycle_if_due(looks);
+    if (looks && has_cycled_ && !shutting_down()) serve();
+}
+
+void Controller::serve() {
+    const Uptime began = uptime();
+    if (began >= next_refund_ && (ledger_.has_refund_due() || !changes_.refunds_due().empty())) {
+        next_refund_ = began + shortest_gap;
+        desk_.refund_due_runs();
+        // Runs that end meanwhile go into the next change together.
+        const Uptime done = uptime();
+        next_refund_ = std::max(next_refund_, done + (done - began) * gap_per_duration);
+    }
+    desk_.answer_requests();
+}
+
+void Controller::cycle_if_due(bool looks) {
     const Uptime now = uptime();
     const bool is_regular = now >= next_cycle_;
     const bool is_reloading = settings_changed_.exchange(false);
-    // Each job's end wakes the thread, and must not bring on a look at every QOS.
-    const bool looks = now >= next_look_;
-    if (looks) next_look_ = now + poll_interval;
     const Urgency urgency = looks ? ledger_.urgency() : Urgency::none;
     const bool saves_edit = urgency == Urgency::unsaved && now >= next_unsaved_cycle_;
-    const bool is_called_for =
-        urgency != Urgency::none || (policy_.traits().follows_queue && placer_.queue_changed);
+    const bool is_called_for = urgency != Urgency::none || owes_ranking_ ||
+                               (policy_.traits().follows_queue && placer_.queue_changed);
     if (!is_regular && !is_reloading && !saves_edit &&
         !(is_called_for && now >= next_early_cycle_)) {
         return;
@@ -212,27 +244,69 @@ void Controller::reload() {
     }
     policy_.configure(std::move(settings), policy_file_path());
     keeper_.ask_for_checkpoint();
+    desk_.forget_readings();
 }
 
-UsageResult Controller::account(bool wants_checkpoint) {
+UsageResult Controller::account(Yield yield) {
     // Before 23.11 a reconfigure can change it, and slurmctld's own saves follow at once.
-    keeper_.move_to(state_folder());
+    const std::string folder = state_folder();
+    keeper_.move_to(folder);
+    changes_.move_to(folder);
     const Settings& settings = policy_.settings();
+    const PoolsInForce& pools = policy_.pools();
+    slurm::announce_pool_shares(pools.has_shares());
     const bool file_was_read = file_was_read_.exchange(false);
-    UsageResult usage =
-        ledger_.advance({.settings = settings,
-                         .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
-                         .wants_checkpoint = wants_checkpoint || keeper_.checkpoint_is_due(),
-                         .wants_names = policy_.traits().reads_queue,
-                         .wants_charges = policy_.traits().keeps_usage});
+    UsageResult usage = ledger_.advance(
+        {.settings = settings,
+         .pools = pools.carriers,
+         .reset_now = file_was_read && settings.reset_period == ResetPeriod::now,
+         .wants_checkpoint = yield == Yield::checkpoint || keeper_.checkpoint_is_due(),
+         .wants_reading = yield == Yield::reading,
+         .wants_names = policy_.traits().reads_queue || pools.has_shares(),
+         .wants_charges = policy_.traits().keeps_usage});
     keeper_.record_cycle(usage);
+    changes_.note_cycle(usage);
     return usage;
+}
+
+void Controller::save(UsageResult& usage, bool at_shutdown) {
+    keeper_.save_checkpoint(usage, policy_, at_shutdown);
+    keeper_.save_stamp();
+    if (!keeper_.lacks_edit()) changes_.save();
+}
+
+state::Reading Controller::read_usage_now() {
+    UsageResult usage = account(Yield::reading);
+    if (policy_.traits().keeps_usage)
+        contain("ranking", [&] { static_cast<void>(policy_.rank(usage)); });
+    save(usage, /*at_shutdown=*/false);
+    if (usage.was_edited || usage.was_corrected || usage.cycle.reset_at != no_time)
+        owes_ranking_ = true;
+    return std::move(usage.reading).value();
+}
+
+void Controller::write_ranking(UsageResult& usage) {
+    {
+        const ControllerLock lock{write_jobs};
+        site_factor_g_update();
+        // Backfill makes no pass unless something has changed.
+        if (usage.was_corrected) last_job_update = time(nullptr);
+    }
+    auto [next, plan] = policy_.rank(usage);
+    publish(next);
+    // A job that was placed before this basis was published has marked the queue.
+    if (usage.may_have_pending || placer_.queue_changed || next.settings.flags.calculate_running) {
+        write_priorities(next, std::move(plan));
+    }
+    // A job that a spent budget has held need not wait for the scheduler's next round.
+    if (usage.was_corrected) queue_job_scheduler();
 }
 
 void Controller::cycle() {
     const Uptime began = uptime();
     placer_.queue_changed = false;
-    UsageResult usage = account(/*wants_checkpoint=*/false);
+    owes_ranking_ = false;
+    UsageResult usage = account(Yield::usage);
     has_cycled_ = true;
     const Uptime accounted = uptime();
     // Only a policy's own usage has to wait for the ranking, which can be long.
@@ -241,22 +315,9 @@ void Controller::cycle() {
     const Uptime checkpointed = uptime();
 
     // A policy that fails must not keep the usage from being saved.
-    contain("ranking", [&] {
-        {
-            const ControllerLock lock{write_jobs};
-            site_factor_g_update();
-        }
-        auto [next, plan] = policy_.rank(usage);
-        publish(next);
-        // A job that was placed before this basis was published has marked the queue.
-        if (usage.may_have_pending || placer_.queue_changed ||
-            next.settings.flags.calculate_running) {
-            write_priorities(next, std::move(plan));
-        }
-    });
+    contain("ranking", [&] { write_ranking(usage); });
     const Uptime ranked = uptime();
-    keeper_.save_checkpoint(usage, policy_, /*at_shutdown=*/false);
-    keeper_.save_stamp();
+    save(usage, /*at_shutdown=*/false);
 
     if (!debugging()) return;
     const auto ms = [](Uptime span) {
@@ -272,13 +333,12 @@ void Controller::cycle() {
 }
 
 void Controller::finish() {
-    UsageResult usage = account(/*wants_checkpoint=*/true);
+    UsageResult usage = account(Yield::checkpoint);
     if (policy_.traits().keeps_usage) static_cast<void>(policy_.rank(usage));
     // slurmctld saved its usage before it called fini. Stock goes on from that file and the time
     // in its own, so the two must agree.
     if (assoc_mgr_root_assoc != nullptr) dump_assoc_mgr_state();
-    keeper_.save_checkpoint(usage, policy_, /*at_shutdown=*/true);
-    keeper_.save_stamp();
+    save(usage, /*at_shutdown=*/true);
 }
 
 }  // namespace fairway::plugin

@@ -41,6 +41,7 @@ extern "C" {
 #pragma weak lock_slurmctld
 #pragma weak mcs_g_check_mcs_label
 #pragma weak part_list
+#pragma weak queue_job_scheduler
 #pragma weak site_factor_g_set
 #pragma weak site_factor_g_update
 #pragma weak slurm_mcs_get_privatedata

@@ -2,6 +2,7 @@
 #include "state/changes/correction.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace fairway::state {
@@ -19,12 +20,14 @@ UsageTable table_of_postings(const std::vector<Posting>& postings) {
             if (column_of(tres.id) == columns.size()) columns.push_back(tres.id);
         }
     }
-    table.values.resize(postings.size() * table.columns());
+    std::unordered_map<std::uint32_t, std::size_t> rows;
     for (const Posting& posting : postings) {
-        double* const row = &table.values[table.ids.size() * table.columns()];
-        table.ids.push_back(posting.id);
-        row[0] = posting.usage;
-        row[1] = posting.wall;
+        const auto [found, is_new] = rows.try_emplace(posting.id, table.ids.size());
+        if (is_new) table.ids.push_back(posting.id);
+        table.values.resize(table.ids.size() * table.columns());
+        double* const row = &table.values[found->second * table.columns()];
+        row[0] += posting.usage;
+        row[1] += posting.wall;
         for (const auto [id, usage] : posting.tres) {
             row[UsageTable::columns_before_tres + column_of(id)] += usage;
         }

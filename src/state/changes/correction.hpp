@@ -16,12 +16,12 @@ struct PolicyRefund {
 
 /// What recorded changes do to the usage as it stands at one moment.
 struct Correction {
-    /// To be added. An id may have several rows.
+    /// To be added.
     PerTable<UsageTable> usage;
     std::vector<PolicyRefund> policy;
 
-    [[nodiscard]] bool changes_usage() const {
-        return !usage.associations.ids.empty() || !usage.qos.ids.empty();
+    [[nodiscard]] bool empty() const {
+        return usage.associations.ids.empty() && usage.qos.ids.empty() && policy.empty();
     }
 };
 

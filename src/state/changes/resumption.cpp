@@ -32,9 +32,12 @@ bool complete_log(ChangeLog& log, const Checkpoint& checkpoint) {
     return true;
 }
 
-std::vector<const Change*> changes_after(const ChangeLog& log, std::size_t entries) {
+std::vector<const Change*> changes_after_checkpoint(const ChangeLog& log, const FilesSeen& seen) {
     std::vector<const Change*> changes = log.changes();
-    std::erase_if(changes, [&](const Change* it) { return log.position(*it) < entries; });
+    // The time guards against a record that has been put back after a spell without it.
+    std::erase_if(changes, [&](const Change* it) {
+        return log.position(*it) < seen.entries || it->at < seen.stamp.last_ran;
+    });
     return changes;
 }
 
@@ -73,7 +76,8 @@ std::vector<const Change*> note_shortfall(ChangeLog& log, const FilesSeen& seen,
         return {};
     }
     // Each change has saved slurmctld's files, so one of a later date has it.
-    std::vector<const Change*> lacking = changes_after(log, is_ours ? seen.entries : 0);
+    std::vector<const Change*> lacking =
+        is_ours ? changes_after_checkpoint(log, seen) : log.changes();
     if (!is_ours) std::erase_if(lacking, [&](const Change* it) { return it->at <= good_until; });
     Time known_until = plan.restoration ? seen.stamp.last_ran : no_time;
     for (const Change* const change : lacking) {
@@ -131,7 +135,7 @@ Resumption resume(Found found, ChangeLog& log, const Present& present, Time now)
         const std::vector<const Change*> lacking = note_shortfall(log, seen, table, plan);
         of_table(result.correction.usage, table) = usage_rows(log, lacking, table, plan.decayed_to);
     }
-    result.correction.policy = policy_refunds(log, changes_after(log, seen.entries));
+    result.correction.policy = policy_refunds(log, changes_after_checkpoint(log, seen));
     return result;
 }
 

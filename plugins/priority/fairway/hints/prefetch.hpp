@@ -124,7 +124,13 @@ inline constexpr auto prefetch_factors = [](const JobParts& job) {
 [[nodiscard]] inline auto prefetch_parts(const PriorityBasis& basis) {
     return [&associations = *basis.associations,
             has_tres = !basis.settings.weights.tres.empty()](const JobParts& job) {
-        prefetch_at<0>(associations.home_of(job.association));
+        const auto* const rated = associations.home_of(job.association);
+        prefetch_at<0>(rated);
+        if (const auto factors = associations.pool_factors(rated); !factors.empty()) {
+            prefetch_at<0>(&factors.front());
+            prefetch_at<0>(&factors.back());
+            pace_hints();
+        }
         prefetch_at<offsetof(JobDetails, accrue_time), offsetof(JobDetails, max_cpus),
                     offsetof(JobDetails, min_nodes), offsetof(JobDetails, nice)>(job.details);
         prefetch_factors(job);

@@ -11,6 +11,7 @@
 #include "records/job_reader.hpp"
 #include "records/job_walk.hpp"
 #include "state/codec.hpp"
+#include "usage/correction.hpp"
 #include "usage/figures.hpp"
 #include "usage/restoration.hpp"
 #include "usage/tables.hpp"
@@ -49,15 +50,21 @@ bool is_trial(const job_record_t& job) {
     return IS_JOB_PENDING((&job)) && !IS_JOB_COMPLETING((&job));
 }
 
-/// The job lock to hold while asking for `write_usage`. Under private MCS labels Slurm serves sprio
-/// by locking the QOS and then the associations, the reverse order, and only the job write lock
-/// keeps such a request out.
-slurmctld_lock_t jobs_for_charging() {
-    return slurm_mcs_get_privatedata() != 0 ? write_jobs : read_jobs;
+PoolUsage read_pool_usage(const PoolCarriers& pools, const Associations& associations) {
+    PoolUsage result;
+    if (pools.tres.empty()) return result;
+    std::vector<Index> positions;
+    for (const state::NamedId& tres : pools.tres) positions.push_back(tres_position(tres.id));
+    std::vector<std::vector<Usage>> usage = associations.tres_usage(positions);
+    for (std::size_t at = 0; at < usage.size(); ++at) {
+        result.by_pool[pools.tres[at].name] = std::move(usage[at]);
+    }
+    return result;
 }
 
 void publish_fair_share(const UsageRequest& request, Associations& associations,
                         UsageResult& result) {
+    result.pool_usage = read_pool_usage(request.pools, associations);
     result.tree = associations.take_tree();
     result.standings = fair_share(result.tree, request.settings);
     associations.publish(result.tree, result.standings, request.settings.flags.algorithm);
@@ -67,10 +74,11 @@ void publish_fair_share(const UsageRequest& request, Associations& associations,
 
 }  // namespace
 
-Ledger::Ledger(state::Recovery plan)
+Ledger::Ledger(state::Recovery plan, state::Correction correction)
     : runs_(plan.horizon, plan.ended_jobs_saved),
       clock_{plan.decayed_to, plan.last_reset},
       to_restore_(std::move(plan.restoration)) {
+    if (!correction.empty()) correction_ = std::move(correction);
     for (const state::Period& period : plan.replay.periods) {
         replayed_.insert(replayed_.end(), period.charges.begin(), period.charges.end());
     }
@@ -86,15 +94,71 @@ void Ledger::restore_early() {
     const AccountsLock accounts{write_usage};
     const OwnLock lock{mutex_};
     if (assoc_mgr_root_assoc == nullptr) return;
-    prepare_usage();
-    watch_.accept(Associations{}, 1);
+    prepare_usage(/*was_edited=*/false, wall_time());
+    const Associations associations;
+    watch_.accept(associations, 1);
+    resets_.accept(associations);
 }
 
-void Ledger::prepare_usage() {
-    if (const auto saved = std::exchange(to_restore_, std::nullopt)) {
+void Ledger::prepare_usage(bool was_edited, Time now) {
+    if (std::exchange(tres_count_, g_tres_count) != g_tres_count) {
+        widen_usage_of_deleted(Associations{}.records());
+    }
+    const auto saved = std::exchange(to_restore_, std::nullopt);
+    if (saved) {
         restore_usage(*saved, Associations{}.records());
+        resets_.accept(saved->tree);
     }
     watch_.mend();
+    const Edits edits = was_edited || saved ? resets_.look() : Edits{};
+    note_edits(edits, now);
+    if (auto correction = std::exchange(correction_, std::nullopt)) {
+        correct_usage(correction->usage, edits);
+        outgoing_.refunded = std::move(correction->policy);
+        outgoing_.was_corrected = true;
+    }
+}
+
+void Ledger::note_edits(const Edits& edits, Time now) {
+    if (!edits.heirs.empty()) outgoing_.events.emplace_back(state::Departures{now, edits.heirs});
+    for (const state::Table table : {state::Table::associations, state::Table::qos}) {
+        if (of_table(edits.reset, table).empty()) continue;
+        // A job that runs on pays for its time since the last cycle.
+        outgoing_.events.emplace_back(state::Reset{.cause = state::ResetCause::command,
+                                                   .table = table,
+                                                   .ids = of_table(edits.reset, table),
+                                                   .boundary = clock_.decayed_to,
+                                                   .at = now});
+    }
+}
+
+void Ledger::note_charging(const UsageRequest& request, Time from, const state::Decay& decay) {
+    outgoing_.events.emplace_back(state::Charging{.from = from,
+                                                  .decay = decay,
+                                                  .counts_tres = slurm::enforces_limits(),
+                                                  .policy_counts = request.wants_charges,
+                                                  .pools = runs_.pools()});
+}
+
+void Ledger::correct(state::Correction correction) {
+    const OwnLock lock{mutex_};
+    correction_ = std::move(correction);
+}
+
+bool Ledger::has_refund_due() {
+    const OwnLock lock{mutex_};
+    return outgoing_.has_refund_due;
+}
+
+slurmctld_lock_t Ledger::jobs_for_reading() const {
+    return runs_.reads_nodes() ? read_queue : read_jobs;
+}
+
+/// The job lock to hold while asking for `write_usage`. Under private MCS labels Slurm serves sprio
+/// by locking the QOS and then the associations, the reverse order, and only the job write lock
+/// keeps such a request out.
+slurmctld_lock_t Ledger::jobs_for_charging() const {
+    return slurm_mcs_get_privatedata() != 0 ? write_jobs : jobs_for_reading();
 }
 
 void Ledger::job_ended(job_record_t& job) {
@@ -143,9 +207,11 @@ void Ledger::charge_news(PayerFinder finder) {
         const Seconds length = stretch.length();
         if (length <= Seconds{0}) continue;
         const PayerRecords payer = finder.records(stretch.payer);
+        const RunTime time{accrued(1, length, {decay_.half_life}), in_seconds(length)};
         Charges charges{Counting::none};
-        charges.add(stretch.payer.association, payer, finder.tariff(stretch.payer),
-                    {accrued(1, length, {decay_.half_life}), in_seconds(length)});
+        charges.add(stretch.payer.association, payer, finder.tariff(stretch.payer), time);
+        const BillingRate rate = stretch.payer.rate * stretch.payer.usage_factor;
+        resets_.expect(payer, rate * time.decayed, rate * time.plain);
         watch_.allow(payer, [&] {
             charges.settle_associations();
             charges.settle_qos();
@@ -159,6 +225,8 @@ void Ledger::record_news(std::vector<state::Stretch> news, bool is_charged) {
     for (state::Stretch& stretch : news) {
         // A checkpoint is on its way if there is no journal that these could continue.
         if (first_cycle_done_ && !was_stepped_) journal_ += state::encode(stretch);
+        if (!stretch.goes_on) outgoing_.ended.push_back(stretch);
+        if (!stretch.refund_state.empty()) outgoing_.has_refund_due = true;
         if (stretch.length() > Seconds{0}) ended_.push_back({std::move(stretch), is_charged});
     }
 }
@@ -214,7 +282,7 @@ void Ledger::observe(const job_record_t& job, Time now) {
 void Ledger::discover_runs() {
     if (const ControllerLock jobs{read_jobs}; known_starts_ == start_count()) return;
     std::optional<std::uint64_t> starts;
-    walk_jobs(read_jobs, prefetch_state, [&](JobSlice slice) {
+    walk_jobs(jobs_for_reading(), prefetch_state, [&](JobSlice slice) {
         if (!starts) starts = start_count();
         const AccountsLock accounts{read_usage};
         const OwnLock lock{mutex_};
@@ -237,7 +305,7 @@ bool Ledger::survey() {
     const bool may_have_ended = !slurm::enforces_limits() && jobs_have_changed();
     discover_runs();
     if (may_have_ended) {
-        const ControllerLock jobs{read_jobs};
+        const ControllerLock jobs{jobs_for_reading()};
         const AccountsLock accounts{read_usage};
         const OwnLock lock{mutex_};
         runs_.refresh(follow_clock(), [](Run&, job_record_t&) {});
@@ -256,18 +324,28 @@ bool Ledger::survey() {
 CycleSpan Ledger::begin_cycle(const UsageRequest& request, UsageResult& result) {
     result.was_edited = watch_.sees_edit();
     result.cycle.previous_totals = watch_.totals();
-    prepare_usage();
+    prepare_usage(result.was_edited, result.now);
 
     // A new half-life counts from the moment when it is read. Time that slurmctld was down counts
     // under the one that it starts with, as under stock.
     const Settings& settings = request.settings;
     const Seconds half_life = first_cycle_done_ ? decay_.half_life : settings.half_life;
     decay_ = decay_terms(settings.half_life);
+    if (!first_cycle_done_)
+        runs_.set_rules(request.pools.members, settings.parameters.refund_states);
+    const Time from = clock_.decayed_to;
     const CycleSpan span =
         clock_.advance(result.now, {half_life}, settings.reset_period, request.reset_now);
-    if (span.resets()) log_info("resetting all usage, as PriorityUsageResetPeriod asks");
+    if (span.resets()) {
+        log_info("resetting all usage, as PriorityUsageResetPeriod asks");
+        const Time at = std::max(span.reset_at(), from);
+        for (const state::Table table : {state::Table::associations, state::Table::qos}) {
+            outgoing_.events.emplace_back(state::Reset{.table = table, .boundary = at, .at = at});
+        }
+    }
     result.cycle.decay = {half_life, decay_.exempt_qos};
     result.cycle.reset_at = span.reset_at();
+    note_charging(request, from, result.cycle.decay);
     return span;
 }
 
@@ -296,7 +374,7 @@ void Ledger::charge_running(const UsageRequest& request, const CycleSpan& span, 
         const Time counted_at = std::exchange(run.counted, {now, job.time_limit}).at;
         // Nothing is charged while its nodes power up.
         const RunTime time = IS_JOB_POWER_UP_NODE((&job)) ? RunTime{} : span.counted(from, now);
-        charges.add(run.payer.association, payer_records(job),
+        charges.add(run.payer.association, payer_records(job, run.payer.pool),
                     {run.payer.rate, usage_factor(job), held_tres(job)}, time,
                     {reserved_seconds(job, counted_at), reserved_seconds(job, now)});
         ++result.running;
@@ -319,6 +397,8 @@ void Ledger::charge_ended(const UsageRequest& request, const CycleSpan& span, Ch
     for (const auto& [stretch, is_charged] : std::exchange(ended_, {})) {
         if (request.wants_charges) result.charged.push_back(stretch);
         PayerRecords payer = finder.records(stretch.payer);
+        // The pools are not known before the first cycle.
+        if (!first_cycle_done_) payer.pool = tres_position(runs_.pool_of(stretch.payer.partition));
         if (is_charged && !span.resets()) {
             // Where RawUsage=0 has taken the charge, there is nothing to correct.
             const auto leave_out_if_reset = [](auto*& record) {
@@ -353,6 +433,15 @@ void Ledger::add_policy_backlog(const UsageRequest& request, UsageResult& result
     result.charged.insert(result.charged.begin(), replayed.begin(), replayed.end());
 }
 
+void Ledger::adopt_rules(const UsageRequest& request, Time now) {
+    // Like a half-life, new pools count from the moment when they are read.
+    if (runs_.set_rules(request.pools.members, request.settings.parameters.refund_states)) {
+        runs_.refresh(now, [](Run&, job_record_t&) {});
+        record_news(runs_.take_news(), /*is_charged=*/false);
+    }
+    note_charging(request, now, decay_);
+}
+
 void Ledger::follow_saved_clock(Time wall, UsageResult& result) {
     if (result.now == wall) return;
     log_info(fmt::format("the clock is {} s behind the saved state", (result.now - wall).count()));
@@ -366,10 +455,23 @@ void Ledger::describe_for_saving(const UsageRequest& request, const Associations
     result.cycle.totals = watch_.totals();
     result.journal = std::exchange(journal_, {});
     result.was_stepped = std::exchange(was_stepped_, false);
-    if (!result.was_edited && !result.was_stepped && !request.wants_checkpoint) return;
+    auto outgoing = std::exchange(outgoing_, {});
+    result.refunded = std::move(outgoing.refunded);
+    result.ended = std::move(outgoing.ended);
+    result.events = std::move(outgoing.events);
+    result.was_corrected = outgoing.was_corrected;
+    if (request.wants_reading) {
+        state::Reading& reading = result.reading.emplace(read_all_usage(associations));
+        reading.at = result.now;
+        runs_.list_marks(reading.running, reading.ended);
+    }
+    if (!result.was_edited && !result.was_corrected && !result.was_stepped &&
+        !request.wants_checkpoint) {
+        return;
+    }
     state::Checkpoint& checkpoint = result.checkpoint.emplace();
     checkpoint.usage = {export_usage(associations.records()), export_qos_usage()};
-    associations.for_each_link([&](state::Link link) { checkpoint.tree.push_back(link); });
+    checkpoint.tree = associations.links();
     checkpoint.runs = runs_.saved();
 }
 
@@ -386,12 +488,14 @@ UsageResult Ledger::advance(const UsageRequest& request) {
     charge_running(request, span, charges, result);
     charge_ended(request, span, charges, result);
     add_policy_backlog(request, result);
+    adopt_rules(request, result.now);
     runs_.forget_step();
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
     Associations associations = charges.settle(span);
     if (watch_.accept(associations, span.kept())) result.was_edited = true;
+    resets_.accept(associations);
     follow_saved_clock(wall, result);
     first_cycle_done_ = true;
     describe_for_saving(request, associations, result);

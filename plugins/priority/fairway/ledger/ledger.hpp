@@ -16,18 +16,31 @@
 #include "model/standing.hpp"
 #include "priorities/rated_associations.hpp"
 #include "records/associations.hpp"
+#include "records/locks.hpp"
+#include "state/changes/correction.hpp"
+#include "state/changes/request.hpp"
 #include "state/recovery.hpp"
 #include "usage/charges.hpp"
 #include "usage/edit_watch.hpp"
+#include "usage/reset_watch.hpp"
 
 namespace fairway::plugin {
 
+/// The TRES that carry the pools' usage.
+struct PoolCarriers {
+    /// With the names of their pools.
+    std::vector<state::NamedId> tres;
+    std::vector<state::PoolMember> members;
+};
+
 struct UsageRequest {
     const Settings& settings;
+    const PoolCarriers& pools;
     /// PriorityUsageResetPeriod=NOW has just been read.
     bool reset_now = false;
     bool wants_checkpoint = false;
-    /// Fill `UsageResult::names`, and `UsageResult::charged`.
+    /// Fill `UsageResult::reading`, `names` and `charged`.
+    bool wants_reading = false;
     bool wants_names = false;
     bool wants_charges = false;
 };
@@ -43,13 +56,22 @@ struct UsageResult {
     ShareTree tree;
     std::vector<AssociationName> names;
     Standings standings;
+    PoolUsage pool_usage;
     std::shared_ptr<const RatedAssociations> associations;
     /// The running time that has been charged, for a policy that keeps usage of its own.
     std::vector<state::Stretch> charged;
+    std::vector<state::PolicyRefund> refunded;
+    /// Every stretch that has ended since the last cycle.
+    std::vector<state::Stretch> ended;
+    /// For the record of changes, in order. Each `Charging` is there whether or not it is new.
+    std::vector<state::Entry> events;
+    std::optional<state::Reading> reading;
     /// Journal records that came before this cycle.
     std::string journal;
     /// Somebody has changed the usage or the tree, which no journal record describes.
     bool was_edited = false;
+    /// A refund, a recount or an undo has been applied.
+    bool was_corrected = false;
     /// The clock has been stepped, so the journal's times and this cycle's cannot be compared.
     bool was_stepped = false;
     /// Its usage, tree and runs, if one was asked for or has become necessary.
@@ -70,7 +92,11 @@ enum class Urgency : std::uint8_t {
 /// rest belongs to the decay thread and is called without Slurm's locks.
 class Ledger {
 public:
-    explicit Ledger(state::Recovery plan);
+    /// `correction` is to follow the recovery.
+    Ledger(state::Recovery plan, state::Correction correction);
+
+    /// For the jobs that end before the first cycle, which has the states in its settings.
+    void expect_refunds(EndStates states) { runs_.set_rules({}, states); }
 
     /// Restores the saved usage now, so that nobody sees slurmctld's older figures. Without this,
     /// or without associations, the first cycle does it. It takes the accounting cache's locks.
@@ -85,6 +111,12 @@ public:
     /// Looks for runs that have started or ended unannounced, and says whether any has ended. It
     /// costs next to nothing if no job has changed.
     bool survey();
+
+    /// Has the next cycle begin with a correction of the usage as the last one left it.
+    void correct(state::Correction correction);
+
+    /// Whether a run has ended since the last cycle in a state that refunds itself.
+    [[nodiscard]] bool has_refund_due();
 
     /// Looks for edits, which reads every QOS.
     [[nodiscard]] Urgency urgency();
@@ -103,6 +135,15 @@ private:
         bool is_charged = false;
     };
 
+    /// What is gathered for the next `UsageResult`.
+    struct Outgoing {
+        std::vector<state::PolicyRefund> refunded;
+        std::vector<state::Stretch> ended;
+        std::vector<state::Entry> events;
+        bool was_corrected = false;
+        bool has_refund_due = false;
+    };
+
     void observe(const job_record_t& job, Time now);
     void discover_runs();
     [[nodiscard]] bool jobs_have_changed();
@@ -111,7 +152,12 @@ private:
     /// `write_usage`.
     void charge_news(PayerFinder finder);
     void record_news(std::vector<state::Stretch> news, bool is_charged);
-    void prepare_usage();
+    /// Restores, mends and corrects the usage, and finds what others have done to it.
+    void prepare_usage(bool was_edited, Time now);
+    void note_edits(const Edits& edits, Time now);
+    void note_charging(const UsageRequest& request, Time from, const state::Decay& decay);
+    [[nodiscard]] slurmctld_lock_t jobs_for_reading() const;
+    [[nodiscard]] slurmctld_lock_t jobs_for_charging() const;
 
     // The steps of `advance`, in order.
     [[nodiscard]] CycleSpan begin_cycle(const UsageRequest& request, UsageResult& result);
@@ -121,6 +167,7 @@ private:
     void charge_ended(const UsageRequest& request, const CycleSpan& span, Charges& charges,
                       UsageResult& result);
     void add_policy_backlog(const UsageRequest& request, UsageResult& result);
+    void adopt_rules(const UsageRequest& request, Time now);
     void follow_saved_clock(Time wall, UsageResult& result);
     void describe_for_saving(const UsageRequest& request, const Associations& associations,
                              UsageResult& result);
@@ -151,6 +198,11 @@ private:
     /// The job list's time of change, if that second was over when the last survey began.
     std::optional<std::time_t> surveyed_update_;
     EditWatch watch_;
+    ResetWatch resets_;
+    /// The number of TRES when the usage was last prepared.
+    std::uint32_t tres_count_ = 0;
+    std::optional<state::Correction> correction_;
+    Outgoing outgoing_;
     bool was_stepped_ = false;
     bool needs_recount_ = false;
 };

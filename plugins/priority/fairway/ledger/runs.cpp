@@ -40,7 +40,9 @@ bool goes_on_as_counted(const Run& run, const job_record_t& job) {
            job.time_limit == run.counted.limit;
 }
 
-state::Payer payer_of(const job_record_t& job) {
+}  // namespace
+
+state::Payer Runs::payer_of(const job_record_t& job) const {
     state::Payer payer{.association = job.assoc_ptr != nullptr ? job.assoc_ptr->id : 0,
                        .qos = id_of(job.qos_ptr),
                        .partition_qos = id_of(partition_qos(job)),
@@ -54,6 +56,7 @@ state::Payer payer_of(const job_record_t& job) {
     if (job.details != nullptr)
         payer.disk_mb = std::uint64_t{job.details->pn_min_tmp_disk} * payer.nodes;
     if (job.part_ptr != nullptr) payer.partition = job.part_ptr->name;
+    payer.pool = pool_of(payer.partition);
     if (job.assoc_ptr != nullptr && job.assoc_ptr->usage->parent_assoc_ptr != nullptr) {
         payer.account = job.assoc_ptr->usage->parent_assoc_ptr->id;
     }
@@ -71,7 +74,18 @@ state::Payer payer_of(const job_record_t& job) {
     return payer;
 }
 
-}  // namespace
+std::uint32_t Runs::pool_of(std::string_view partition) const {
+    const auto found = std::ranges::find(pools_, partition, &state::PoolMember::partition);
+    return found != pools_.end() ? found->tres : 0;
+}
+
+bool Runs::set_rules(const std::vector<state::PoolMember>& pools, EndStates refund_states) {
+    if (!endings_.set_states(refund_states) && pools == pools_) return false;
+    pools_ = pools;
+    // No job has this few TRES, so each payer is read in full again.
+    for (Run& run : runs_) run.tres_count = 0;
+    return true;
+}
 
 Run& Runs::at_start(std::uint32_t job, Time start, Time now) {
     const auto [found, is_new] = positions_.try_emplace(job, static_cast<Index>(runs_.size()));
@@ -122,7 +136,9 @@ std::optional<Counted> Runs::end(const job_record_t& job, Time now) {
     const bool is_same_run =
         found != positions_.end() && runs_[found->second].mark.start == from_epoch(job.start_time);
     if (counted.at != no_time && !is_same_run) miscounted_ = true;
+    announced_ = &job;
     Run* const run = observe(job, now);
+    announced_ = nullptr;
     if (run == nullptr) return std::nullopt;
     if (run->open) close(*run, now);
     return is_same_run ? counted : Counted{};
@@ -166,6 +182,7 @@ void Runs::close_vanished(Run& run, const job_record_t* job, Time now) {
     // A requeue wipes a run's times, but dates the new submission.
     const bool dated = job != nullptr && job->details != nullptr && job->restart_cnt > 0;
     close(run, dated ? std::min(moment(job->details->submit_time, now), now) : no_time);
+    if (dated) endings_.label(news_.back(), *job, Endings::Sign::wiped);
 }
 
 void Runs::close_if_repriced(Run& run, const state::Payer& payer, Time latest) {
@@ -182,10 +199,13 @@ void Runs::go_on(Run& run, const job_record_t& job, Time now) {
     run.last_tres = job.tres_alloc_cnt;
     if (run.open && still_pays(run, job)) return;
     run.tres_count = g_tres_count;
+    endings_.watch(job);
     state::Payer payer = payer_of(job);
     if (run.open && payer == run.payer) return;
     if (run.open) miscounted_ = true;
     close_if_repriced(run, payer, now);
+    // A refund needs to know where each price ended.
+    if (run.open) close(run, run.mark.charged_until);
     run.payer = std::move(payer);
     run.open = true;
     run.over = false;
@@ -205,6 +225,8 @@ void Runs::finish(Run& run, const job_record_t& job, Time now) {
             run.payer = std::move(payer);
         }
         close(run, std::min(end, now));
+        endings_.label(news_.back(), job,
+                       &job == announced_ ? Endings::Sign::announced : Endings::Sign::recorded);
     }
     run.over = true;
     run.mark.charged_until = std::max(run.mark.charged_until, stamp);
@@ -220,6 +242,7 @@ void Runs::close(Run& run, Time until) {
 
 void Runs::forget(std::size_t position) {
     positions_.erase(runs_[position].mark.job);
+    endings_.forget(runs_[position].mark.job);
     if (position + 1 < runs_.size()) {
         runs_[position] = std::move(runs_.back());
         positions_[runs_[position].mark.job] = static_cast<Index>(position);

@@ -5,14 +5,16 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "hints/prefetch.hpp"
 #include "ledger/clock.hpp"
+#include "ledger/endings.hpp"
 #include "slurm/compat/controller.hpp"
-#include "state/saved.hpp"
+#include "state/changes/change.hpp"
 
 namespace fairway::plugin {
 
@@ -70,6 +72,9 @@ public:
 
     void take_over(const state::SavedRuns& saved);
     [[nodiscard]] state::SavedRuns saved() const;
+    void list_marks(std::vector<state::Mark>& running, std::vector<state::Mark>& ended) const {
+        for (const Run& run : runs_) (run.open ? running : ended).push_back(run.mark);
+    }
 
     /// Brings a job's run up to date; the result is null if it has none.
     Run* observe(const job_record_t& job, Time now);
@@ -104,6 +109,16 @@ public:
     /// Ends a job's stretch now, and leaves its counters to the caller. Empty if it has no run.
     std::optional<Counted> end(const job_record_t& job, Time now);
 
+    /// Says whether either differs from before. An open run follows at its next update, from its
+    /// mark on.
+    bool set_rules(const std::vector<state::PoolMember>& pools, EndStates refund_states);
+    [[nodiscard]] const std::vector<state::PoolMember>& pools() const { return pools_; }
+    /// The id of the TRES of a partition's pool; 0 in the default pool.
+    [[nodiscard]] std::uint32_t pool_of(std::string_view partition) const;
+
+    /// Whether the functions that take a job, other than `end`, need the node lock too.
+    [[nodiscard]] bool reads_nodes() const { return endings_.reads_nodes(); }
+
     /// Every UsageFactor was still as it had been at `time`, so a new one counts from no earlier.
     void confirm_prices(Time time) { prices_confirmed_ = time; }
 
@@ -132,6 +147,7 @@ private:
     void close_vanished(Run& run, const job_record_t* job, Time now);
     /// Ends the stretch of an open run whose UsageFactor has changed.
     void close_if_repriced(Run& run, const state::Payer& payer, Time latest);
+    [[nodiscard]] state::Payer payer_of(const job_record_t& job) const;
     void go_on(Run& run, const job_record_t& job, Time now);
     void finish(Run& run, const job_record_t& job, Time now);
     /// Ends the stretch that `run` is in at `until`.
@@ -147,6 +163,10 @@ private:
     Time prices_confirmed_ = no_time;
     ClockStep step_;
     bool miscounted_ = false;
+    std::vector<state::PoolMember> pools_;
+    Endings endings_;
+    /// The job that `end` is busy with.
+    const job_record_t* announced_ = nullptr;
 };
 
 }  // namespace fairway::plugin

@@ -40,7 +40,7 @@ void StateKeeper::move_to(const std::string& folder) {
 }
 
 bool StateKeeper::checkpoint_is_due() const {
-    return is_asked_for_ || !is_whole_ || store_.needs_checkpoint() ||
+    return is_asked_for_ || lacks_usage_files_ || !is_whole_ || store_.needs_checkpoint() ||
            (uptime() - last_checkpoint_ >= checkpoint_interval &&
             cycles_since_checkpoint_ >= fewest_cycles_between_checkpoints);
 }
@@ -64,6 +64,7 @@ void StateKeeper::record_cycle(const UsageResult& usage) {
     cycle_.files = known_files;
     ++cycles_since_checkpoint_;
     lacks_edit_ = lacks_edit_ || usage.was_edited;
+    lacks_usage_files_ = lacks_usage_files_ || usage.was_corrected;
 
     state::CycleRecord journalled = cycle_;
     if (lacks_edit_) {
@@ -82,6 +83,13 @@ void StateKeeper::save_checkpoint(UsageResult& usage, const PolicyHost& policy, 
     auto checkpoint = std::exchange(usage.checkpoint, std::nullopt);
     if (!checkpoint) return;
     checkpoint->policy = policy.saved();
+    // Stock goes on from these, also after a crash. At shutdown slurmctld has just saved them.
+    if (lacks_usage_files_ && !at_shutdown) {
+        attempt([&] {
+            store_.save_usage_files(checkpoint->usage, SLURM_PROTOCOL_VERSION, usage.now);
+            lacks_usage_files_ = false;
+        });
+    }
     attempt([&] {
         checkpoint->cycle = cycle_;
         const auto files = checkpoint->cycle.files = store_.usage_files();
@@ -102,7 +110,7 @@ void StateKeeper::save_stamp() {
         store_.save(cycle_.stamp);
         stamp_on_disk_ = cycle_.stamp;
     });
-    if (is_whole_ && !failure_.empty()) {
+    if (is_whole_ && !lacks_usage_files_ && !failure_.empty()) {
         log_info("state is being saved again");
         failure_.clear();
     }

@@ -36,6 +36,11 @@ public:
     /// Writes stock's file, which ends a cycle.
     void save_stamp();
 
+    /// Why the last cycle is not all on disk; empty if it is.
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+    /// Whether a crash would undo an edit.
+    [[nodiscard]] bool lacks_edit() const { return lacks_edit_; }
+
 private:
     template <typename Write>
     void attempt(Write write);
@@ -46,6 +51,8 @@ private:
     state::DecayStamp stamp_on_disk_;
     /// There has been an edit that no checkpoint has yet.
     bool lacks_edit_ = false;
+    /// There has been a correction that slurmctld's own files do not have yet.
+    bool lacks_usage_files_ = false;
     std::chrono::nanoseconds last_checkpoint_{0};
     bool is_asked_for_ = false;
     unsigned cycles_since_checkpoint_ = 0;

@@ -16,16 +16,17 @@
 
 namespace fairway::plugin {
 
+struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+};
+using PositionsByName = std::unordered_map<std::string, Index, NameHash, std::equal_to<>>;
+
 /// A copy of the cluster, and where Slurm's records are in it.
 struct ClusterCopy {
-    struct NameHash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
-
     Cluster cluster;
     /// By Slurm's id.
     dry_run::IndexMap qos{0};
-    std::unordered_map<std::string, Index, NameHash, std::equal_to<>> partitions;
+    PositionsByName partitions;
     /// Indexed like the cluster's. They are Slurm's own, which keeps the highest priority that it
     /// has ever seen.
     std::vector<Rating> qos_ratings;
@@ -44,6 +45,8 @@ struct PriorityBasis {
     Traits traits;
     Time ranked_at = no_time;
     std::shared_ptr<const RatedAssociations> associations = std::make_shared<RatedAssociations>();
+    /// The pool of each partition that is not in the default pool; null without pools.
+    std::shared_ptr<const PositionsByName> pools;
     /// Only for a policy that reads the queue.
     std::shared_ptr<const ClusterCopy> copy;
     std::shared_ptr<const Ranking> ranking;

@@ -6,11 +6,14 @@
 
 #include <cerrno>
 #include <new>
+#include <utility>
 
 #include "base/input_error.hpp"
 #include "config/parameters.hpp"
 #include "config/policy_file.hpp"
 #include "core/fair_share.hpp"
+#include "core/pools.hpp"
+#include "engine/pools.hpp"
 #include "log.hpp"
 
 namespace fairway::plugin {
@@ -18,9 +21,11 @@ namespace fairway::plugin {
 void PolicyHost::configure(Settings settings, const std::string& path) {
     if (ranker_) good_ = saved();
     groups_.clear();
+    pools_.reset();
+    has_checked_pool_lines_ = false;
     const std::string wanted = settings.parameters.policy;
     try {
-        const bool reads_file = wanted != default_policy;
+        const bool reads_file = wanted != default_policy || !settings.parameters.pools.empty();
         const auto text = reads_file ? find_policy_text(path) : std::nullopt;
         // A policy needs no file, but one that vanishes is more likely lost than meant.
         if (reads_file && !text && good_.id == policy_named(wanted).state_id &&
@@ -36,22 +41,43 @@ void PolicyHost::configure(Settings settings, const std::string& path) {
     } catch (const std::exception& failure) {
         log_error(failure.what());
     }
-    if (good_.id != policy_named(default_policy).state_id) {
+    fall_back(std::move(settings), path);
+}
+
+void PolicyHost::fall_back(Settings settings, const std::string& path) {
+    const std::string wanted = settings.parameters.policy;
+    const bool was_default = good_.id == policy_named(default_policy).state_id;
+    // The default policy reads the file only for the shares in pools.
+    const bool is_about_shares = wanted == default_policy;
+    if (is_about_shares ? was_default && !good_.tables.empty() : !was_default) {
         try {
             settings.parameters.policy = policy_saved_as(good_.id).name;
             adopt(settings, good_.tables, path);
-            log_error(fmt::format("keeping the last good policy={} until {} is mended",
-                                  settings.parameters.policy, path));
+            log_error(fmt::format(
+                "keeping the last good {} until {} is mended",
+                is_about_shares ? "shares in pools" : "policy=" + settings.parameters.policy,
+                path));
             return;
         } catch (const std::exception& failure) {
             log_error(fmt::format("the last good policy no longer loads: {}", failure.what()));
         }
     }
     settings.parameters.policy = default_policy;
-    settings.parameters.interleave = false;
+    if (!is_about_shares) settings.parameters.interleave = false;
     adopt(settings, "", path);
-    log_error(fmt::format(
-        "policy={} is NOT in force: falling back to multifactor until {} is mended", wanted, path));
+    log_error(is_about_shares
+                  ? fmt::format("every pool has the tree's shares until {} is mended", path)
+                  : fmt::format(
+                        "policy={} is NOT in force: falling back to multifactor until {} is mended",
+                        wanted, path));
+}
+
+const PoolsInForce& PolicyHost::pools() {
+    if (!pools_) {
+        pools_ = find_pools(base_);
+        base_.pools = pools_->pools;
+    }
+    return *pools_;
 }
 
 void PolicyHost::adopt(Settings settings, const std::string& tables, const std::string& path) {
@@ -99,13 +125,55 @@ void PolicyHost::name_group(std::uint32_t id) {
     entry->second = found != nullptr ? found->gr_name : std::to_string(id);
 }
 
+std::vector<RatedPool> PolicyHost::rate_in_pools(const UsageResult& usage, PriorityBasis& basis) {
+    if (base_.pools.empty()) return {};
+    if (!usage.names.empty() && !std::exchange(has_checked_pool_lines_, true)) {
+        for (const PoolProblem& problem : unmatched_pool_lines(base_.pools, usage.names)) {
+            log_error(problem.message(base_.tables));
+        }
+    }
+    std::vector<RatedPool> rated =
+        rate_pools({usage.tree, usage.names, base_.pools, usage.pool_usage}, settings());
+    auto associations = std::make_shared<RatedAssociations>(*usage.associations);
+    associations->rate_in(rated);
+    basis.associations = std::move(associations);
+    basis.pools = pools().by_partition;
+    return rated;
+}
+
+void PolicyHost::charge(const ClusterCopy& copy, const UsageResult& usage) {
+    const auto job_of = [&](const state::Stretch& stretch) {
+        const state::Payer& payer = stretch.payer;
+        return Job{.id = stretch.mark.job,
+                   .association = usage.associations->find(payer.association).position,
+                   .partition = copy.partition_at(payer.partition),
+                   .qos = copy.qos.find(payer.qos),
+                   .user_id = payer.user_id,
+                   .group_id = payer.group_id,
+                   .state = JobState::running,
+                   .cpus = payer.cpus,
+                   .nodes = payer.nodes,
+                   .billing = payer.rate * payer.usage_factor,
+                   .memory_mb = payer.memory_mb,
+                   .disk_mb = payer.disk_mb};
+    };
+    for (const state::Stretch& charged : usage.charged) {
+        ranker_->charge(copy.cluster, job_of(charged), charged.from, charged.mark.charged_until);
+    }
+    for (const auto& [stretch, fraction] : usage.refunded) {
+        ranker_->refund(copy.cluster, job_of(stretch), stretch.from, stretch.mark.charged_until,
+                        fraction);
+    }
+}
+
 PolicyHost::Ranked PolicyHost::rank(UsageResult& usage) {
     Ranked result{.basis = {.settings = settings(),
                             .traits = traits(),
                             .ranked_at = usage.now,
                             .associations = usage.associations}};
+    const std::vector<RatedPool> rated = rate_in_pools(usage, result.basis);
     if (!traits().reads_queue) {
-        ranker_->rank({base_, usage.standings, {}, usage.now});
+        ranker_->rank({base_, usage.standings, {}, usage.now, rated});
         result.basis.ranking = ranker_->ranking();
         return result;
     }
@@ -119,26 +187,12 @@ PolicyHost::Ranked PolicyHost::rank(UsageResult& usage) {
     if (traits().reads_group_names) {
         for (const Job& job : queue.jobs) name_group(job.group_id);
         for (const state::Stretch& charged : usage.charged) name_group(charged.payer.group_id);
+        for (const auto& refund : usage.refunded) name_group(refund.stretch.payer.group_id);
         copy->cluster.groups = groups_;
     }
 
-    for (const state::Stretch& charged : usage.charged) {
-        const state::Payer& payer = charged.payer;
-        const Job job{.id = charged.mark.job,
-                      .association = usage.associations->find(payer.association).position,
-                      .partition = copy->partition_at(payer.partition),
-                      .qos = copy->qos.find(payer.qos),
-                      .user_id = payer.user_id,
-                      .group_id = payer.group_id,
-                      .state = JobState::running,
-                      .cpus = payer.cpus,
-                      .nodes = payer.nodes,
-                      .billing = payer.rate * payer.usage_factor,
-                      .memory_mb = payer.memory_mb,
-                      .disk_mb = payer.disk_mb};
-        ranker_->charge(copy->cluster, job, charged.from, charged.mark.charged_until);
-    }
-    ranker_->rank({copy->cluster, usage.standings, queue.jobs, usage.now});
+    charge(*copy, usage);
+    ranker_->rank({copy->cluster, usage.standings, queue.jobs, usage.now, rated});
     result.basis.ranking = ranker_->ranking();
     result.plan = Plan{result.basis, *ranker_, queue};
     return result;

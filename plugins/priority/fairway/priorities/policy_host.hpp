@@ -3,12 +3,15 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/cycle.hpp"
 #include "ledger/ledger.hpp"
 #include "priorities/basis.hpp"
 #include "priorities/plan.hpp"
+#include "priorities/pools.hpp"
 #include "state/saved.hpp"
 
 namespace fairway::plugin {
@@ -25,6 +28,11 @@ public:
     [[nodiscard]] const Settings& settings() const { return base_.settings; }
     [[nodiscard]] Traits traits() const { return ranker_->traits(); }
 
+    /// The first call after `configure` takes Slurm's locks.
+    [[nodiscard]] const PoolsInForce& pools();
+    /// Says so only once `pools` has been called.
+    [[nodiscard]] bool has_pool_shares() const { return pools_ && pools_->has_shares(); }
+
     /// It knows of no job, and serves until the first cycle.
     [[nodiscard]] PriorityBasis first_basis();
 
@@ -40,13 +48,19 @@ public:
 
 private:
     void adopt(Settings settings, const std::string& tables, const std::string& path);
+    void fall_back(Settings settings, const std::string& path);
     void name_group(std::uint32_t id);
+    [[nodiscard]] std::vector<RatedPool> rate_in_pools(const UsageResult& usage,
+                                                       PriorityBasis& basis);
+    void charge(const ClusterCopy& copy, const UsageResult& usage);
 
     state::GoodPolicy good_;
     /// The settings and tables of `ranker_`.
     Cluster base_;
     std::unique_ptr<Ranker> ranker_;
     std::map<std::uint32_t, std::string> groups_;
+    std::optional<PoolsInForce> pools_;
+    bool has_checked_pool_lines_ = false;
 };
 
 }  // namespace fairway::plugin

@@ -4,9 +4,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/units.hpp"
+#include "model/standing.hpp"
 
 namespace fairway::plugin {
 
@@ -35,6 +37,25 @@ public:
         return &slots_[id & (slots_.size() - 1)];
     }
 
+    /// Adds each one's factor in each pool.
+    void rate_in(std::span<const RatedPool> pools) {
+        pools_ = pools.size();
+        pool_factors_.assign(slots_.size() * pools_, 0);
+        for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+            const Index position = slots_[slot].position;
+            for (std::size_t pool = 0; pool < pools_ && position != no_index; ++pool) {
+                pool_factors_[slot * pools_ + pool] =
+                    pools[pool].standings.rows[position].job_factor;
+            }
+        }
+    }
+
+    /// Those of one of its entries; empty without pools. It does not read the entry.
+    [[nodiscard]] std::span<const double> pool_factors(const Entry* entry) const {
+        return {pool_factors_.data() + static_cast<std::size_t>(entry - slots_.data()) * pools_,
+                pools_};
+    }
+
 private:
     [[nodiscard]] std::size_t slot_of(std::uint32_t id) const {
         // Ids come in long runs, which rarely collide. A step is odd, so that it reaches every
@@ -47,6 +68,9 @@ private:
     }
 
     std::vector<Entry> slots_;
+    std::size_t pools_ = 0;
+    /// By slot, and then by pool.
+    std::vector<double> pool_factors_;
 };
 
 }  // namespace fairway::plugin

@@ -111,7 +111,9 @@ private:
         }
         if (job.part_ptr_list != nullptr) factors->priority_part = score.terms.partition;
         if (slurm::qos_choices(job) != nullptr) factors->priority_qos = score.terms.qos;
-        if (basis_.traits.reads_queue && !by_hand) factors->priority_fs = score.terms.fair_share;
+        if ((basis_.traits.reads_queue || reader_.is_rated_by_pool()) && !by_hand) {
+            factors->priority_fs = score.terms.fair_share;
+        }
         if (tres == 0) return;
         factors->tres_cnt = static_cast<std::uint32_t>(tres);
         factors->priority_tres = reinterpret_cast<double*>(row + 1);

@@ -114,6 +114,38 @@ std::vector<slurmdb_assoc_rec_t*> Associations::holders_of_deleted() const {
     return holders;
 }
 
+std::vector<state::Link> Associations::links() const {
+    std::vector<state::Link> all;
+    all.reserve(tree_.size());
+    for_each_link([&](state::Link link) { all.push_back(link); });
+    return all;
+}
+
+void Associations::list_own_usage(std::vector<OwnUsage>& all) const {
+    all.resize(tree_.size());
+    for (std::size_t at = 0; at < tree_.size(); ++at) {
+        all[at] = {ids_[at], at > 0 ? ids_[tree_[at].parent] : 0, tree_[at].usage};
+    }
+    for (const auto& [account, at] : accounts_) {
+        if (at == no_index) continue;
+        all[at].usage = account->leaf_usage != nullptr ? usage_of(*account->leaf_usage) : 0;
+    }
+}
+
+std::vector<std::vector<Usage>> Associations::tres_usage(std::span<const Index> tres) const {
+    std::vector<std::vector<Usage>> all(tres.size(), std::vector<Usage>(usages_.size()));
+    for (std::size_t at = 0; at < usages_.size(); ++at) {
+        if (at + prefetch_distance < usages_.size())
+            prefetch_usage(usages_[at + prefetch_distance]);
+        const slurmdb_assoc_usage_t& usage = *usages_[at];
+        for (std::size_t each = 0; each < tres.size(); ++each) {
+            if (tres[each] >= usage.tres_cnt) continue;
+            all[each][at] = static_cast<Usage>(usage.usage_tres_raw[tres[each]]);
+        }
+    }
+    return all;
+}
+
 ShareTree Associations::take_tree() {
     if (records_.empty()) return {Association{}};
     for (const auto& [account, at] : accounts_) {

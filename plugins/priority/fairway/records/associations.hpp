@@ -41,6 +41,20 @@ public:
         }
     }
 
+    [[nodiscard]] std::vector<state::Link> links() const;
+
+    struct OwnUsage {
+        std::uint32_t id = 0;
+        std::uint32_t parent = 0;
+        /// An account's is that of its deleted children.
+        Usage usage = 0;
+    };
+    /// Refills `all`, and so keeps its memory. Call it before `take_tree`.
+    void list_own_usage(std::vector<OwnUsage>& all) const;
+
+    /// What each has of the TRES at these positions; indexed like them, and then like `records`.
+    [[nodiscard]] std::vector<std::vector<Usage>> tres_usage(std::span<const Index> tres) const;
+
     /// Indexed like `records`. Without slurmdbd it is a bare root. Call it once, after the
     /// accounts' usage has been brought up to date.
     [[nodiscard]] ShareTree take_tree();

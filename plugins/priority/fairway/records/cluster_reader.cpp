@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "records/cluster_reader.hpp"
 
+#include <algorithm>
+
 #include "config/parameters.hpp"
 #include "engine/policy.hpp"
 #include "ledger/runs.hpp"
@@ -35,6 +37,7 @@ Partition partition_from(const part_record_t& record, const ClusterCopy& copy) {
                         .max_time = std::chrono::minutes{record.max_time},
                         .up = (record.state_up & PARTITION_SCHED) != 0,
                         .is_default = (record.flags & PART_FLAG_DEFAULT) != 0};
+    partition.pool = pool_of_partition(copy.cluster.pools, partition.name);
     if (record.qos_ptr != nullptr) partition.qos = copy.qos.find(record.qos_ptr->id);
     if (record.default_time != NO_VAL)
         partition.default_time = std::chrono::minutes{record.default_time};
@@ -110,18 +113,31 @@ Queue copy_queue(const PriorityBasis& basis) {
         const bool pending = IS_JOB_PENDING((&job)) && !IS_JOB_REVOKED((&job));
         return (pending || is_running(job)) && job.details != nullptr;
     };
+    const auto add = [&](const Job& job, std::uint32_t priority) {
+        queue.jobs.push_back(job);
+        queue.priorities.push_back(priority);
+        for (std::size_t at = 0; at < width; ++at) {
+            queue.tres.push_back(at < job.tres.size() ? job.tres[at] : 0);
+        }
+    };
+    std::vector<Index> pools;
+    const auto add_in_other_pools = [&](JobReader& reader, const job_record_t& record) {
+        pools.assign(1, reader.context().pool);
+        slurm::for_each<part_record_t>(record.part_ptr_list, [&](const auto& partition) {
+            reader.move_to(partition);
+            if (std::ranges::count(pools, reader.context().pool) > 0) return;
+            pools.push_back(reader.context().pool);
+            add(reader.job(), record.priority);
+        });
+    };
     const auto copy = [&](JobSlice slice) {
         const AccountsLock accounts{read_accounts};
         JobReader reader{basis, basis.ranked_at};
         for (job_record_t* const record : slice) {
             if (!is_queued(*record)) continue;
             reader.read(*record);
-            queue.jobs.push_back(reader.job());
-            queue.priorities.push_back(record->priority);
-            const auto tres = reader.job().tres;
-            for (std::size_t at = 0; at < width; ++at) {
-                queue.tres.push_back(at < tres.size() ? tres[at] : 0);
-            }
+            add(reader.job(), record->priority);
+            if (basis.pools != nullptr && !is_running(*record)) add_in_other_pools(reader, *record);
         }
     };
     walk_jobs(read_queue, prefetch_queued_record, is_queued, prefetch_queued_parts(basis), copy);

@@ -25,7 +25,7 @@ struct Queue {
     std::vector<std::uint64_t> tres;
 };
 
-/// The pending and running jobs.
+/// The pending and running jobs. A pending one comes once for each pool in which it waits.
 [[nodiscard]] Queue copy_queue(const PriorityBasis& basis);
 
 }  // namespace fairway::plugin

@@ -2,6 +2,7 @@
 #include "records/job_reader.hpp"
 
 #include <array>
+#include <string_view>
 #include <utility>
 
 #include "core/billing.hpp"
@@ -56,6 +57,7 @@ JobReader::JobReader(const PriorityBasis& basis, Time now)
     : settings_(basis.settings),
       associations_(*basis.associations),
       copy_(basis.copy.get()),
+      pools_(basis.pools.get()),
       now_(now),
       context_{.cluster_nodes = slurm::node_count(), .cluster_cpus = cluster_cpus} {}
 
@@ -86,6 +88,10 @@ void JobReader::read_without_association(job_record_t& record) {
     const auto& rated = associations_.find(record.assoc_ptr != nullptr ? record.assoc_id : 0);
     job_.association = rated.position;
     context_.fair_share = rated.job_factor;
+    if (pools_ != nullptr) {
+        pool_factors_ = rated.position != no_index ? associations_.pool_factors(&rated)
+                                                   : std::span<const double>{};
+    }
     context_.association = {};
     choose(record.part_ptr);
     choose(record.qos_ptr);
@@ -127,7 +133,26 @@ void JobReader::read_for_queue(job_record_t& record) {
                        : billing_rate(copy_->cluster, job_.partition, job_.qos, job_.tres);
 }
 
+void JobReader::choose_pool(const part_record_t* partition) {
+    const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(partition) * 0x9e3779b97f4a7c15;
+    auto& [known, pool] = known_pools_[(hash >> 32) % known_pools_.size()];
+    if (known != partition) {
+        const auto found =
+            partition != nullptr ? pools_->find(std::string_view{partition->name}) : pools_->end();
+        known = partition;
+        pool = found != pools_->end() ? found->second : default_pool;
+    }
+    context_.pool = pool;
+    if (is_rated_by_pool()) context_.fair_share = pool_factors_[pool];
+}
+
+void JobReader::move_to(const part_record_t& partition) {
+    choose(&partition);
+    job_.billing = billing_rate(copy_->cluster, job_.partition, job_.qos, job_.tres);
+}
+
 void JobReader::choose(const part_record_t* partition) {
+    if (pools_ != nullptr) choose_pool(partition);
     context_.partition = {};
     context_.partition_tres = {};
     job_.partition = no_index;

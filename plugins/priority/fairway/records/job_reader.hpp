@@ -3,7 +3,10 @@
 
 // Slurm's job records as plain data. All need the job lock and `read_accounts`.
 
+#include <array>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "core/job_context.hpp"
@@ -48,16 +51,23 @@ public:
     void choose(const part_record_t* partition);
     void choose(const slurmdb_qos_rec_t* qos);
 
+    /// Like `choose`, with what a pending job would be billed there. Needs a copy of the cluster.
+    void move_to(const part_record_t& partition);
+
+    /// Whether the job's fair share depends on its partition.
+    [[nodiscard]] bool is_rated_by_pool() const { return !pool_factors_.empty(); }
     [[nodiscard]] const Job& job() const { return job_; }
     [[nodiscard]] const JobContext& context() const { return context_; }
 
 private:
     void read_tres(const job_record_t& record);
     void read_for_queue(job_record_t& record);
+    void choose_pool(const part_record_t* partition);
 
     const Settings& settings_;
     const RatedAssociations& associations_;
     const ClusterCopy* copy_;
+    const PositionsByName* pools_;
     Time now_;
     Job job_;
     JobContext context_;
@@ -65,6 +75,10 @@ private:
     /// Jobs come in runs of one partition.
     const part_record_t* last_partition_ = nullptr;
     Index last_partition_at_ = no_index;
+    /// The job's association's; empty without pools, and for one that the last cycle did not rate.
+    std::span<const double> pool_factors_;
+    /// The pools of the partitions met so far, by a hash of the address: a name costs far more.
+    std::array<std::pair<const part_record_t*, Index>, 32> known_pools_{};
 };
 
 }  // namespace fairway::plugin

@@ -111,9 +111,15 @@ void Charges::settle_own(Index entry) {
     slurmdb_assoc_rec_t* const association = entries_[entry].payer.association;
     if (std::exchange(entries_[entry].is_settled, true) || association == nullptr) return;
     slurmdb_assoc_usage_t& usage = *association->usage;
-    add_figures(usage, decayed_.row(entry));
+    const Index pool = entries_[entry].payer.pool;
+    const auto row = decayed_.row(entry);
+    const auto add_row = [&](slurmdb_assoc_usage_t& to) {
+        add_figures(to, row);
+        add_pool_usage(to, pool, row[UsageBook::usage_column]);
+    };
+    add_row(usage);
     // An account pays in place of a deleted user, and keeps that apart from its children's usage.
-    if (association->user == nullptr) add_figures(own_usage(*association), decayed_.row(entry));
+    if (association->user == nullptr) add_row(own_usage(*association));
     count(counts_of(entry), usage.grp_used_tres_run_secs);
 
     if (last_account_ == nullptr || last_account_->first != usage.parent_assoc_ptr) {
@@ -123,7 +129,11 @@ void Charges::settle_own(Index entry) {
         }
         last_account_ = &*found;
     }
-    add_to(last_account_->second, decayed_, entry);
+    Subtotal& sum = last_account_->second;
+    add_to(sum, decayed_, entry);
+    if (pool == no_index) return;
+    if (sum.pools.size() <= pool) sum.pools.resize(pool + 1);
+    sum.pools[pool] += row[UsageBook::usage_column];
 }
 
 void Charges::settle_associations() {
@@ -132,6 +142,9 @@ void Charges::settle_associations() {
     for (const auto& [account, sum] : accounts_) {
         for (auto* at = account; at != nullptr; at = at->usage->parent_assoc_ptr) {
             add_figures(*at->usage, sum.usage.row(0));
+            for (Index pool = 0; pool < sum.pools.size(); ++pool) {
+                if (sum.pools[pool] != 0) add_pool_usage(*at->usage, pool, sum.pools[pool]);
+            }
             count(sum.counts, at->usage->grp_used_tres_run_secs);
         }
     }

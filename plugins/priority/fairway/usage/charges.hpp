@@ -70,6 +70,8 @@ private:
     struct Subtotal {
         UsageBook usage;
         std::vector<std::uint64_t> counts;
+        /// By the position of each pool's TRES; it ends after the last that has any.
+        std::vector<Usage> pools;
     };
 
     [[nodiscard]] std::span<const std::uint64_t> counts_of(Index entry) const;

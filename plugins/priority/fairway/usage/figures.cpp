@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "usage/figures.hpp"
 
+#include <unordered_set>
+
 namespace fairway::plugin {
 namespace {
 
@@ -39,6 +41,28 @@ void decay(slurmdb_assoc_rec_t& association, double factor) {
     if (factor == 1) return;
     scale_usage_record(*association.usage, factor);
     if (auto* const deleted = usage_of_deleted(association)) scale_usage_record(*deleted, factor);
+}
+
+void widen_usage_of_deleted(std::span<slurmdb_assoc_rec_t* const> associations) {
+    std::unordered_set<const slurmdb_assoc_rec_t*> widened;
+    for (slurmdb_assoc_rec_t* const association : associations) {
+        const slurmdb_assoc_usage_t& whole = *association->usage;
+        if (slurmdb_assoc_rec_t* const parent = whole.parent_assoc_ptr; widened.contains(parent)) {
+            for (std::uint32_t at = 0; at < g_tres_count; ++at) {
+                long double& left = parent->leaf_usage->usage_tres_raw[at];
+                left = left - whole.usage_tres_raw[at] > 1e-6 ? left - whole.usage_tres_raw[at] : 0;
+            }
+        }
+        slurmdb_assoc_usage_t* const narrow = usage_of_deleted(*association);
+        if (narrow == nullptr || narrow->tres_cnt >= g_tres_count) continue;
+        association->leaf_usage = nullptr;
+        slurmdb_assoc_usage_t& wide = own_usage(*association);
+        wide.usage_raw = narrow->usage_raw;
+        wide.grp_used_wall = narrow->grp_used_wall;
+        std::copy_n(whole.usage_tres_raw, g_tres_count, wide.usage_tres_raw);
+        slurmdb_destroy_assoc_usage(narrow);
+        widened.insert(association);
+    }
 }
 
 void resum(std::span<slurmdb_assoc_rec_t* const> associations) {

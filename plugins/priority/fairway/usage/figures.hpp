@@ -24,8 +24,7 @@ namespace fairway::plugin {
 /// How usage decays under `half_life`.
 [[nodiscard]] state::Decay decay_terms(Seconds half_life);
 
-/// The usage of an account's deleted children, or null. Slurm does not widen that record when a
-/// TRES is added.
+/// The usage of an account's deleted children, or null.
 [[nodiscard]] inline slurmdb_assoc_usage_t* usage_of_deleted(const slurmdb_assoc_rec_t& account) {
     return account.leaf_usage != account.usage ? account.leaf_usage : nullptr;
 }
@@ -42,6 +41,11 @@ void decay(slurmdb_assoc_rec_t& association, double factor);
 /// Makes each account's usage the sum of the own usage in and below it. Parents must come first.
 void resum(std::span<slurmdb_assoc_rec_t* const> associations);
 
+/// Gives each account's record of deleted children a figure for every TRES. Slurm neither widens
+/// nor reorders it when one is added, so the figures are taken from what the children do not
+/// explain.
+void widen_usage_of_deleted(std::span<slurmdb_assoc_rec_t* const> associations);
+
 /// Adds a row of a `UsageBook`.
 template <typename Record>
 void add_figures(Record& record, std::span<const double> row) {
@@ -51,6 +55,11 @@ void add_figures(Record& record, std::span<const double> row) {
     for (std::size_t at = 0; at < tres.size() && at < record.tres_cnt; ++at) {
         if (tres[at] != 0) record.usage_tres_raw[at] += tres[at];
     }
+}
+
+/// A pool's usage is billed usage, kept in the figure of a TRES. `pool` may be `no_index`.
+inline void add_pool_usage(slurmdb_assoc_usage_t& record, Index pool, Usage usage) {
+    if (pool < record.tres_cnt) record.usage_tres_raw[pool] += usage;
 }
 
 /// Much quicker than comparing a long double with 0.

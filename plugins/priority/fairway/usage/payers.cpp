@@ -5,8 +5,8 @@
 
 namespace fairway::plugin {
 
-PayerRecords payer_records(const job_record_t& job) {
-    return {job.assoc_ptr, job.qos_ptr, partition_qos(job), job.user_id};
+PayerRecords payer_records(const job_record_t& job, std::uint32_t pool) {
+    return {job.assoc_ptr, job.qos_ptr, partition_qos(job), job.user_id, tres_position(pool)};
 }
 
 std::span<const std::uint64_t> held_tres(const job_record_t& job) {
@@ -24,7 +24,7 @@ slurmdb_assoc_rec_t* find_association(std::uint32_t id) {
 }
 
 Index tres_position(std::uint32_t id) {
-    for (Index at = 0; at < g_tres_count; ++at) {
+    for (Index at = 0; id != 0 && at < g_tres_count; ++at) {
         if (assoc_mgr_tres_array[at]->id == id) return at;
     }
     return no_index;
@@ -46,7 +46,7 @@ PayerRecords PayerFinder::records(const state::Payer& payer) {
     // A job can still point at an association that has just been deleted, so ask by id.
     slurmdb_assoc_rec_t* const association = find_association(payer.association);
     return {association != nullptr ? association : find_association(payer.account), qos(payer.qos),
-            qos(payer.partition_qos), payer.user_id};
+            qos(payer.partition_qos), payer.user_id, tres_position(payer.pool)};
 }
 
 Tariff PayerFinder::tariff(const state::Payer& payer) {

@@ -22,12 +22,14 @@ struct PayerRecords {
     /// Null if it is the same as `qos`.
     slurmdb_qos_rec_t* partition_qos = nullptr;
     std::uint32_t user_id = 0;
+    /// Where the TRES of its pool stands; `no_index` in the default pool.
+    Index pool = no_index;
 
     bool operator==(const PayerRecords&) const = default;
 };
 
-/// Needs the job lock.
-[[nodiscard]] PayerRecords payer_records(const job_record_t& job);
+/// `pool` is as in `state::Payer`. Needs the job lock.
+[[nodiscard]] PayerRecords payer_records(const job_record_t& job, std::uint32_t pool = 0);
 
 /// What a job holds of each TRES; empty when limits are not enforced. Needs the job lock.
 [[nodiscard]] std::span<const std::uint64_t> held_tres(const job_record_t& job);

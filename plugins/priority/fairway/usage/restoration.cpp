@@ -44,12 +44,14 @@ CycleSpan span_of(const state::Period& period, bool decays) {
             decays ? HalfLife{period.decay.half_life} : HalfLife{}};
 }
 
+/// Returns the billed usage.
 template <typename Record>
-void charge_again(Record& record, const state::Stretch& stretch, const CycleSpan& span) {
+Usage charge_again(Record& record, const state::Stretch& stretch, const CycleSpan& span) {
     UsageBook cost{1, g_tres_count};
     cost.charge(0, PayerFinder{}.tariff(stretch.payer),
                 span.counted(stretch.from, stretch.mark.charged_until).decayed);
     add_figures(record, cost.row(0));
+    return cost.row(0)[UsageBook::usage_column];
 }
 
 void restore_associations(const state::TableRecovery& saved, const Successors& successors,
@@ -64,7 +66,10 @@ void restore_associations(const state::TableRecovery& saved, const Successors& s
             decay(*association, span.kept());
         for (const state::Stretch& stretch : period.charges) {
             slurmdb_assoc_rec_t* const payer = successors(stretch.payer.association);
-            if (payer != nullptr) charge_again(own_usage(*payer), stretch, span);
+            if (payer == nullptr) continue;
+            slurmdb_assoc_usage_t& usage = own_usage(*payer);
+            add_pool_usage(usage, tres_position(stretch.payer.pool),
+                           charge_again(usage, stretch, span));
         }
     }
     resum(associations);

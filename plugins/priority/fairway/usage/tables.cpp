@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "usage/tables.hpp"
 
-#include <algorithm>
+#include <string>
 
+#include "base/text.hpp"
 #include "usage/figures.hpp"
 #include "usage/payers.hpp"
 
@@ -29,24 +30,7 @@ void export_row(std::uint32_t id, const Record& record, state::UsageTable& table
     }
 }
 
-/// `record_of(id)` may give null.
-template <typename RecordOf>
-void add_rows(const state::UsageTable& table, RecordOf record_of) {
-    std::vector<Index> positions(table.tres_ids.size());
-    std::transform(table.tres_ids.begin(), table.tres_ids.end(), positions.begin(), tres_position);
-    for (std::size_t row = 0; row < table.ids.size(); ++row) {
-        auto* const record = record_of(table.ids[row]);
-        if (record == nullptr) continue;
-        const double* const values = &table.values[row * table.columns()];
-        record->usage_raw += values[0];
-        record->grp_used_wall += values[1];
-        for (std::size_t at = 0; at < positions.size(); ++at) {
-            if (positions[at] >= record->tres_cnt) continue;
-            record->usage_tres_raw[positions[at]] +=
-                values[state::UsageTable::columns_before_tres + at];
-        }
-    }
-}
+constexpr auto add_plainly = [](auto& figure, double amount) { figure += amount; };
 
 }  // namespace
 
@@ -69,18 +53,40 @@ state::UsageTable export_qos_usage() {
 
 void add_usage(const state::UsageTable& table,
                const std::function<slurmdb_assoc_rec_t*(std::uint32_t)>& owner) {
-    add_rows(table, [&](std::uint32_t id) {
-        slurmdb_assoc_rec_t* const association = owner(id);
-        return association != nullptr ? &own_usage(*association) : nullptr;
-    });
+    add_rows(
+        table,
+        [&](std::uint32_t id) {
+            slurmdb_assoc_rec_t* const association = owner(id);
+            return association != nullptr ? &own_usage(*association) : nullptr;
+        },
+        add_plainly);
 }
 
 void add_qos_usage(const state::UsageTable& table) {
     PayerFinder finder;
-    add_rows(table, [&](std::uint32_t id) {
-        slurmdb_qos_rec_t* const qos = finder.qos(id);
-        return qos != nullptr ? qos->usage : nullptr;
+    add_rows(
+        table,
+        [&](std::uint32_t id) {
+            slurmdb_qos_rec_t* const qos = finder.qos(id);
+            return qos != nullptr ? qos->usage : nullptr;
+        },
+        add_plainly);
+}
+
+state::Reading read_all_usage(const Associations& associations) {
+    state::Reading reading{.usage = {export_usage(associations.records()), export_qos_usage()},
+                           .tree = associations.links()};
+    for (const slurmdb_assoc_rec_t* const it : associations.records()) {
+        if (it->user == nullptr)
+            reading.accounts.push_back({it->id, std::string{text_of(it->acct)}});
+    }
+    slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
+        reading.qos.push_back({qos.id, std::string{text_of(qos.name)}});
     });
+    for (std::uint32_t at = 0; at < g_tres_count; ++at) {
+        reading.tres.push_back({assoc_mgr_tres_array[at]->id, assoc_mgr_tres_name_array[at]});
+    }
+    return reading;
 }
 
 }  // namespace fairway::plugin

@@ -34,19 +34,13 @@ public:
     }
 
     void charge(const Cluster& cluster, const Job& job, Time from, Time until) override {
-        const Metric metric = rules_->windows.metric;
-        if (metric == Metric::none) return;
-        ByKind<std::string> names = names_of(cluster, job);
-        JobEntries entries{};
-        for (const KindName& kind : kinds) {
-            entries[kind.id] = &rules_->credentials[kind.id].find(names[kind.id]);
-        }
-        const Index qos = resolve_qos(*rules_, entries, requested_qos(*rules_, names[Kind::qos]));
-        names[Kind::qos] = rules_->credentials[Kind::qos][qos].name;
-        const double rate = metric == Metric::equivalent_seconds
-                                ? processor_equivalents(job, cluster.capacity)
-                                : job.cpus;
-        charged_.charge(names, rate, from, until);
+        if (rules_->windows.metric == Metric::none) return;
+        charged_.charge(payers_of(cluster, job), rate_of(cluster, job), from, until);
+    }
+
+    void refund(const Cluster& cluster, const Job& job, Time from, Time until,
+                double fraction) override {
+        charged_.refund(payers_of(cluster, job), rate_of(cluster, job) * fraction, from, until);
     }
 
     [[nodiscard]] std::string save() const override { return save_windows(charged_.contents()); }
@@ -58,6 +52,23 @@ public:
     }
 
 private:
+    [[nodiscard]] ByKind<std::string> payers_of(const Cluster& cluster, const Job& job) const {
+        ByKind<std::string> names = names_of(cluster, job);
+        JobEntries entries{};
+        for (const KindName& kind : kinds) {
+            entries[kind.id] = &rules_->credentials[kind.id].find(names[kind.id]);
+        }
+        const Index qos = resolve_qos(*rules_, entries, requested_qos(*rules_, names[Kind::qos]));
+        names[Kind::qos] = rules_->credentials[Kind::qos][qos].name;
+        return names;
+    }
+
+    [[nodiscard]] double rate_of(const Cluster& cluster, const Job& job) const {
+        return rules_->windows.metric == Metric::equivalent_seconds
+                   ? processor_equivalents(job, cluster.capacity)
+                   : job.cpus;
+    }
+
     std::shared_ptr<const Rules> rules_;
     /// From fairway.conf. It is never saved, so it cannot be counted twice.
     Windows history_;

@@ -36,17 +36,40 @@ void Windows::visit_windows(Time from, Time until, unsigned count, Visit visit) 
     }
 }
 
-void Windows::charge(const ByKind<std::string>& names, double rate, Time from, Time until) {
+ByKind<Index> Windows::slots_of(const ByKind<std::string>& names) {
     ByKind<Index> slots{};
     for (const KindName& kind : kinds) {
         if (!names[kind.id].empty()) slots[kind.id] = slot(kind.id, names[kind.id]);
     }
+    return slots;
+}
+
+void Windows::charge(const ByKind<std::string>& names, double rate, Time from, Time until) {
+    const ByKind<Index> slots = slots_of(names);
     visit_windows(from, until, rules_.depth, [&](std::vector<Usage>& usage, double overlap) {
         usage[0] += rate * overlap;
         for (const Index charged : slots) {
             if (charged != 0) usage[charged] += rate * overlap;
         }
     });
+}
+
+void Windows::refund(const ByKind<std::string>& names, double rate, Time from, Time until) {
+    const ByKind<Index> slots = slots_of(names);
+    for (auto& [start, window] : windows_) {
+        const Seconds overlap = std::min(until, start + rules_.interval) - std::max(from, start);
+        if (overlap <= Seconds{0}) continue;
+        const Usage amount = rate * in_seconds(overlap);
+        // What rounding leaves would be all of an otherwise empty window, and so 100%.
+        const auto take_from = [&](Usage& usage) {
+            usage = usage - amount > 1e-9 * std::abs(amount) ? usage - amount : 0;
+        };
+        window.usage.resize(slot_count_);
+        take_from(window.usage[0]);
+        for (const Index charged : slots) {
+            if (charged != 0) take_from(window.usage[charged]);
+        }
+    }
 }
 
 void Windows::add(const std::map<Time, UsageWindow>& windows) {

@@ -22,6 +22,10 @@ public:
     /// Charges each of `names` and the total `rate` a second. An empty name is left out.
     void charge(const ByKind<std::string>& names, double rate, Time from, Time until);
 
+    /// Takes such a charge off the windows that are still kept, down to zero at most. A negative
+    /// `rate` puts it back.
+    void refund(const ByKind<std::string>& names, double rate, Time from, Time until);
+
     /// Adds windows of any length, spreading each evenly over those here that it overlaps.
     void add(const std::map<Time, UsageWindow>& windows);
 
@@ -58,6 +62,8 @@ private:
 
     [[nodiscard]] Time start_of(Time moment) const;
     Index slot(Kind kind, const std::string& name);
+    /// 0 for an empty name.
+    ByKind<Index> slots_of(const ByKind<std::string>& names);
 
     /// Calls `visit(usage, overlap)` for each of the last `count` windows of a stretch.
     template <typename Visit>

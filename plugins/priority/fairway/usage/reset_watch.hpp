@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "records/associations.hpp"
+#include "state/changes/change.hpp"
+#include "usage/payers.hpp"
+
+namespace fairway::plugin {
+
+/// What others have done to the usage since a cycle.
+struct Edits {
+    /// Each association that has been deleted, with its nearest account that has not.
+    std::vector<state::Link> heirs;
+    /// Those whose own usage has been reset.
+    state::PerTable<std::vector<std::uint32_t>> reset;
+};
+
+/// Finds whose usage an edit has reset or passed on, once `EditWatch` has seen that there was one.
+/// Between cycles usage only grows, so whoever has less than expected has had RawUsage=0. All need
+/// `write_usage`.
+class ResetWatch {
+public:
+    /// Takes the present state as ours. Call it before `Associations::take_tree`.
+    void accept(const Associations& associations);
+    /// Takes a saved tree as the last one seen.
+    void accept(const std::vector<state::Link>& tree);
+
+    /// For usage that is charged between cycles: to the association, and to each QOS.
+    void expect(const PayerRecords& payer, Usage decayed, Usage plain);
+
+    [[nodiscard]] Edits look() const;
+
+private:
+    std::vector<Associations::OwnUsage> associations_;
+    /// By id: each QOS's usage, and what has been added to an association's.
+    state::PerTable<std::unordered_map<std::uint32_t, Usage>> expected_;
+};
+
+}  // namespace fairway::plugin
