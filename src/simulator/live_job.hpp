@@ -48,12 +48,16 @@ struct LiveJob {
     /// It may be requeued.
     bool requeues = true;
     bool suspended = false;
+    /// It does not end by itself, but when slurmctld finds it past its limit.
+    bool runs_until_ended = false;
     /// `--time-min`; 0 if it gave none.
     Tick least_length = 0;
     /// It breaks ties in the queue before `row` does.
     Tick submitted = 0;
     /// Its position in the controller's list of jobs, where that is not the order of rows.
     Index listed = no_index;
+    /// For a task that runs, it comes before `listed`: see `SchedulerState::listed_at`.
+    std::uint32_t moved = 0;
     /// A number that the `het_size` components of a heterogeneous job share.
     Index het = no_index;
     std::uint32_t het_size = 0;

@@ -7,7 +7,7 @@
 
 #include "model/resources/hostlist.hpp"
 #include "rules/nodes/demand.hpp"
-#include "simulator/scheduling/gres_book.hpp"
+#include "simulator/resources/gres_book.hpp"
 
 namespace fairway::simulator {
 namespace {

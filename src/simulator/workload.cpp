@@ -4,13 +4,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "rules/defaults.hpp"
+#include "simulator/numbers_hash.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -76,9 +79,12 @@ private:
     std::set<std::string> added_accounts_;
 };
 
+template <std::size_t Size>
+using Memory = std::unordered_map<std::array<Index, Size>, Index, NumbersHash>;
+
 /// Remembers what `make` gave for each key.
-template <typename Key, typename Make>
-Index remembered(std::map<Key, Index>& known, const Key& key, Make make) {
+template <std::size_t Size, typename Make>
+Index remembered(Memory<Size>& known, const std::array<Index, Size>& key, Make make) {
     const auto [entry, is_new] = known.try_emplace(key, no_index);
     if (is_new) entry->second = make();
     return entry->second;
@@ -116,12 +122,31 @@ private:
             const bool is_known =
                 position_named(cluster_.partitions, trace_.names[*name]) != no_index;
             if (!is_known || partition_named(*name) == first) continue;
+            if (job.carried != no_index) {
+                note_allowed_groups(first);
+                note_allowed_groups(partition_named(*name));
+            }
             workload_.alternatives.push_back(bind_in(job, partition_named(*name)));
             workload_.alternatives.back().next = binding.next;
             binding.next = static_cast<Index>(workload_.alternatives.size() - 1);
         }
+        if (job.carried != no_index && trace_.carried[job.carried].requeued_as != no_index)
+            add_requeued(job, first);
         workload_.jobs.push_back(binding);
         if (job.group != 0) cluster_.groups.try_emplace(job.group, trace_.names[job.group]);
+    }
+
+    void add_requeued(TraceJob job, Index partition) {
+        job.requirements = trace_.carried[job.carried].requeued_as;
+        workload_.requeued.emplace(static_cast<Index>(workload_.jobs.size()),
+                                   bind_in(job, partition));
+    }
+
+    /// Slurm accepts a job if any one of its partitions admits it, and no source has Unix groups.
+    void note_allowed_groups(Index at) {
+        const Partition& partition = cluster_.partitions[at];
+        if (partition.rules && !partition.rules->allow_groups.empty())
+            workload_.requests.leave_out(Omission::allow_groups, partition.name);
     }
 
     Binding bind_in(const TraceJob& job, Index partition) {
@@ -134,14 +159,15 @@ private:
                                  [&] { return qos_of(job, binding.association); });
         const Index needs = first_alike(job.requirements);
         const bool reserved = !precedes_its_reservation(job);
-        binding.request = remembered(requests_, {job.resources, needs, partition, reserved}, [&] {
-            const Resources& resources = trace_.resources[job.resources];
-            if (resources.gpus > 0) used_tres_.insert("gres/gpu");
-            for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
-            Requirements asked = trace_.requirements[needs];
-            if (!reserved) asked.reservation.clear();
-            return workload_.requests.of(resources, asked, partition);
-        });
+        binding.request =
+            remembered(requests_, {job.resources, needs, partition, reserved ? 1U : 0U}, [&] {
+                const Resources& resources = trace_.resources[job.resources];
+                if (resources.gpus > 0) used_tres_.insert("gres/gpu");
+                for (const auto& [name, amount] : resources.others) used_tres_.insert(name);
+                Requirements asked = trace_.requirements[needs];
+                if (!reserved) asked.reservation.clear();
+                return workload_.requests.of(resources, asked, partition);
+            });
         return binding;
     }
 
@@ -171,7 +197,7 @@ private:
     }
 
     Index partition_named(Index name) {
-        return remembered(partitions_, name, [&] { return find_partition(name); });
+        return remembered(partitions_, {name}, [&] { return find_partition(name); });
     }
 
     Index find_partition(Index name) {
@@ -241,10 +267,10 @@ private:
     AssociationFinder finder_{cluster_};
     Workload workload_;
 
-    std::map<Index, Index> partitions_;
-    std::map<std::pair<Index, Index>, Index> qos_;
-    std::map<std::tuple<Index, Index, Index>, Index> associations_;
-    std::map<std::tuple<Index, Index, Index, bool>, Index> requests_;
+    Memory<1> partitions_;
+    Memory<2> qos_;
+    Memory<3> associations_;
+    Memory<4> requests_;
     std::vector<Index> alike_ = std::vector<Index>(trace_.requirements.size(), no_index);
     std::map<Requirements, Index> needs_;
     std::set<std::string> unknown_partitions_;

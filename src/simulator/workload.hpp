@@ -3,11 +3,12 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/trace.hpp"
+#include "simulator/requests/requests.hpp"
 #include "simulator/scenario.hpp"
-#include "simulator/scheduling/requests.hpp"
 
 namespace fairway::simulator {
 
@@ -25,6 +26,8 @@ struct Workload {
     /// Indexed like `Trace::jobs`.
     std::vector<Binding> jobs;
     std::vector<Binding> alternatives;
+    /// By row, for those with `CarriedJob::requeued_as`.
+    std::unordered_map<Index, Binding> requeued;
     RequestBook requests;
     /// What had to be assumed, as sentences.
     std::vector<std::string> notes;

@@ -61,10 +61,11 @@ void name_ignored_rules(const Snapshot& site, std::vector<std::string>& left_out
         for (const auto& [key, value] : written_rules(*partition.rules))
             line.push_back({key, value, {}});
     }
-    name_other_keys(lines, "partitionname", left_out);
+    name_other_keys(lines,
+                    "partitionname allowaccounts allowqos denyaccounts denyqos maxnodes minnodes",
+                    left_out);
 
-    constexpr std::string_view ignored_flags =
-        "enforceusagethreshold partitionmaxnodes partitionminnodes requiresreservation";
+    constexpr std::string_view ignored_flags = "enforceusagethreshold requiresreservation";
     for (const Qos& qos : site.cluster.qos) {
         if (qos.usage_threshold) left_out.push_back("QOS " + qos.name + " UsageThreshold");
         for (const QosFlag& flag : qos_flags()) {

@@ -54,8 +54,11 @@ def snapshots(
 
 
 def _move_on(snapshot: Json, now: int) -> None:
-    """The controller gives the present for a start that is overdue."""
+    """The controller gives the present for a start that is overdue, and its timers run on."""
     snapshot["taken"] = now
+    for timer in ("counted_jobs", "backfilled"):
+        if timer in snapshot.get("timers", {}):
+            snapshot["timers"][timer] = now
     for job in snapshot.get("jobs", []):
         if "expected_start" in job:
             job["expected_start"] = max(job["expected_start"], now + 1)
@@ -84,6 +87,9 @@ def _told_by_both(snapshot: Json) -> Json:
             association.get("reported", {}).pop("level_fs", None)
     for job in snapshot.get("jobs", []):
         shape = job.get("shape", {})
+        if job.get("state") == "running":
+            for member in ("min_nodes", "cpus", "tasks"):
+                shape.pop(member, None)
         by_default = shape.get("min_nodes", 1) * shape.get("tasks_per_node", 1)
         if shape.get("tasks") == by_default:
             del shape["tasks"]
@@ -107,7 +113,7 @@ def assert_same_answers(cluster: Cluster) -> int:
     assert_same_snapshot(module, commands)
     pending = []
     for job, other in zip(module["jobs"], commands["jobs"]):
-        if "shape" in job:
+        if "placements" in job:
             pending.append(job["id"])
             # No command tells --ntasks=1 from the default, and a suggestion may name it.
             other["shape"]["tasks"] = job["shape"].get("tasks", 0)

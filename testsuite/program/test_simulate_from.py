@@ -95,7 +95,7 @@ def test_its_licences_and_those_of_slurmdbd_count(simulate):
 
 
 def test_a_snapshot_names_what_its_slurm_conf_does(simulate):
-    conf = CONF.replace("YES", "YES MaxNodes=1 AllowAccounts=lab") + (
+    conf = CONF.replace("YES", "YES ReqResv=YES AllowGroups=lab") + (
         "TopologyPlugin=topology/tree\nMaxArraySize=1001\nJobRequeue=0\nLicenses=cfd\n"
         "SchedulerParameters=defer,bf_licenses\n")
     site = Site(simulate, conf, "QOS - 'normal':UsageThreshold=0.5\n" + ACCOUNTS)
@@ -105,7 +105,7 @@ def test_a_snapshot_names_what_its_slurm_conf_does(simulate):
         (run,) = site.runs("jobs.txt", *options)
         assert run["not_modelled"] == [
             "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
-            "AllowAccounts=lab (PartitionName batch)", "MaxNodes=1 (PartitionName batch)",
+            "AllowGroups=lab (PartitionName batch)", "ReqResv=YES (PartitionName batch)",
             "QOS normal UsageThreshold"]
         assert "PrivateData hides the reservations." in run["notes"]
 

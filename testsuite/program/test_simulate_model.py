@@ -209,11 +209,11 @@ def test_each_setting_that_is_not_modelled_is_named(simulate):
         "SlurmctldPort=6817\nPreemptType=preempt/qos\nPreemptMode=OFF\n"
         "TopologyPlugin=topology/tree\n"
         "SchedulerParameters=bf_window=60,defer\nNodeName=n1 CPUs=4 CoreSpecCount=1\n"
-        "PartitionName=p Nodes=n1 MaxNodes=2 AllowGroups=ALL\n"
+        "PartitionName=p Nodes=n1 RootOnly=YES AllowGroups=ALL\n"
     )
     named = [
         "SchedulerParameters=defer", "TopologyPlugin=topology/tree",
-        "CoreSpecCount=1 (NodeName n1)", "MaxNodes=2 (PartitionName p)",
+        "CoreSpecCount=1 (NodeName n1)", "RootOnly=YES (PartitionName p)",
         "QOS normal Flags=RequiresReservation",
     ]
     accounts = dump(ana="MaxSubmitJobs=5", qos="QOS - 'normal':Flags=NoReserve,RequiresReservation")

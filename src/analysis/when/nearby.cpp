@@ -14,8 +14,6 @@ namespace {
 
 /// A smaller gain is not worth another request.
 constexpr Seconds least_gain = std::chrono::minutes{10};
-/// What it costs to take one job of the snapshot into a plan, in the plan's steps.
-constexpr std::uint64_t steps_to_load_a_job = 100;
 
 class Search {
 public:
@@ -69,8 +67,7 @@ private:
     }
 
     std::optional<Sooner> attempt(const Variant& variant) {
-        const std::uint64_t spent =
-            estimator_.steps() + result_.tried * snapshot_.jobs.size() * steps_to_load_a_job;
+        const std::uint64_t spent = estimator_.steps();
         if (spent >= last_step_) {
             result_.is_cut_short = true;
             return std::nullopt;

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "analysis/when/task_room.hpp"
-#include "analysis/why/obstacles/partition.hpp"
+#include "analysis/why/obstacles/causes.hpp"
 #include "analysis/why/obstacles/waiting.hpp"
 #include "base/wording.hpp"
 #include "rules/time_limit.hpp"
@@ -64,8 +64,7 @@ Start start_of(const simulator::Plan& plan, const simulator::PlannedStart& plann
 /// Without nodes nothing can be planned, but an array's tasks still take each other's places.
 void follow_running_tasks(const why::Inquiry& inquiry, Waiter& waiter) {
     const JobRecord& job = *waiter.job;
-    const JobArray* const array =
-        job.array_id != 0 ? inquiry.finder.related().array(job.array_id) : nullptr;
+    const JobArray* const array = array_of(inquiry, job);
     const std::vector<TaskRange> ranges = task_ranges(job);
     const ObstacleKind kind = waiter.cause.kind;
     const bool is_paced = !waiter.cause.stuck || kind == ObstacleKind::array_throttle;
@@ -134,13 +133,13 @@ Waiter new_waiter(const why::Inquiry& inquiry, const JobRecord& job, std::uint32
     Waiter waiter = waiter_of(job, most_tasks);
     for (const Placement& placement : job.placements) {
         const std::vector<why::Obstacle> found = inquiry.finder.obstacles(job, placement);
-        const why::Obstacle first = found.empty() ? why::Obstacle{} : found.front();
-        const bool is_closer =
-            std::pair{!first.never, first.kind} > std::pair{!waiter.cause.never, waiter.cause.kind};
-        if (waiter.placement != nullptr && !is_closer) continue;
+        why::Cause first =
+            why::short_cause(inquiry.cluster, found.empty() ? why::Obstacle{} : found.front());
+        if (waiter.placement != nullptr &&
+            why::naming_order(first) <= why::naming_order(waiter.cause))
+            continue;
         waiter.placement = &placement;
-        waiter.cause = {first.kind, first.never, first.kind < ObstacleKind::unknown,
-                        why::heading_of(inquiry.cluster, first)};
+        waiter.cause = std::move(first);
     }
     return waiter;
 }
@@ -157,11 +156,6 @@ simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanR
         }
     }
     if (request.wanted.empty()) return {};
-    request.admits = [&](const JobRecord& job, const Placement& placement) {
-        std::vector<why::Obstacle> found;
-        why::add_partition_obstacles(snapshot, job, placement, job.job.time_limit, found);
-        return std::ranges::none_of(found, &why::Obstacle::never);
-    };
     simulator::Plan plan = simulator::plan(snapshot, request);
     for (Waiter& waiter : waiters) {
         const auto position = positions.find(waiter.job);
@@ -180,10 +174,6 @@ simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanR
             take_slurms_estimate(snapshot, waiter);
         if (!start.first.is_known() && !snapshot.nodes) follow_running_tasks(inquiry, waiter);
     }
-    // These act when a job is submitted, and so have done their work on the jobs that are planned.
-    std::erase_if(plan.not_modelled, [](const std::string& setting) {
-        return setting.starts_with("MaxJobCount") || setting.starts_with("DefMem");
-    });
     if (!plan.not_modelled.empty())
         plan.notes.push_back(
             fmt::format("The plan takes no account of {}.", listed(plan.not_modelled)));

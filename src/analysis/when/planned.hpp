@@ -29,7 +29,7 @@ struct Waiter {
 [[nodiscard]] Waiter new_waiter(const why::Inquiry& inquiry, const JobRecord& job,
                                 std::uint32_t most_tasks);
 
-/// Gives each its start in one plan, whose `wanted` and `admits` are filled in here. Returns that
+/// Gives each its start in one plan, whose `wanted` is filled in here. Returns that
 /// plan, whose notes also say what it left out.
 simulator::Plan add_planned_starts(const why::Inquiry& inquiry, simulator::PlanRequest request,
                                    std::span<Waiter> waiters);

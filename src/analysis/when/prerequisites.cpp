@@ -14,18 +14,8 @@ const Prerequisites::Jobs& Prerequisites::targets_of(const JobRecord& job,
     const bool is_singleton = dependency.type == DependencyType::singleton;
     const auto [known, is_new] =
         targets_.try_emplace({dependency.text, is_singleton ? &job : nullptr});
-    Jobs& targets = known->second;
-    if (!is_new) return targets;
-    if (is_singleton) return targets = why::singleton_targets(job, related_.namesakes_of(job));
-    if (!dependency.job) return targets;
-    const JobArray* const array = related_.array(dependency.job->id);
-    if (array != nullptr && !dependency.job->task) {
-        targets = array->pending;
-        targets.insert(targets.end(), array->running.begin(), array->running.end());
-    } else if (const JobRecord* const found = related_.find(*dependency.job)) {
-        targets.push_back(found);
-    }
-    return targets;
+    if (is_new) known->second = why::jobs_awaited(job, dependency, related_, {});
+    return known->second;
 }
 
 std::vector<const JobRecord*> Prerequisites::of(std::span<const Waiter> waiters) {

@@ -11,10 +11,6 @@
 namespace fairway::when {
 namespace {
 
-const JobArray* array_of(const why::Inquiry& inquiry, const JobRecord& job) {
-    return job.array_id != 0 ? inquiry.finder.related().array(job.array_id) : nullptr;
-}
-
 std::uint64_t tasks_on_idle_node(const Demand& demand, const Node& node) {
     const auto on_one_node = [&](std::uint64_t all, std::uint64_t least) {
         return std::max((all + demand.min_nodes - 1) / std::max(demand.min_nodes, 1U), least);
@@ -53,6 +49,10 @@ std::uint64_t tasks_on_idle_nodes(const NodeTable& nodes, const Fit& fit) {
 }
 
 }  // namespace
+
+const JobArray* array_of(const why::Inquiry& inquiry, const JobRecord& job) {
+    return job.array_id != 0 ? inquiry.finder.related().array(job.array_id) : nullptr;
+}
 
 std::uint32_t tasks_before(const JobRecord& job, std::uint32_t task) {
     std::uint64_t count = 0;

@@ -11,6 +11,9 @@
 
 namespace fairway::when {
 
+/// Null if `job` belongs to none that the snapshot has.
+[[nodiscard]] const JobArray* array_of(const why::Inquiry& inquiry, const JobRecord& job);
+
 /// How many of a record's tasks have a lower number. Slurm starts them in that order.
 [[nodiscard]] std::uint32_t tasks_before(const JobRecord& job, std::uint32_t task);
 

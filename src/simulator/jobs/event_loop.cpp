@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "simulator/backfill/backfill.hpp"
 #include "simulator/jobs/intake.hpp"
 #include "simulator/queue/priorities.hpp"
-#include "simulator/scheduling/backfill.hpp"
 #include "simulator/scheduling/main_scheduler.hpp"
 
 namespace fairway::simulator {
@@ -31,14 +31,13 @@ public:
           state_(state),
           rules_(rules),
           witness_(witness),
-          period_(ticks(
-              std::clamp(scenario.site.cluster.settings.period(), Seconds{1}, longest_planned))),
+          timers_(state.timers),
           priorities_(scenario.site.cluster, state),
-          maker_(trace, scenario, workload, state, rules.run_times),
+          maker_(trace, scenario, workload, state),
           intake_(trace, scenario, maker_, state, priorities_, witness),
           main_(scenario, state),
           backfill_(scenario, state),
-          next_cycle_(rules.keeps_priorities ? period_ : 0),
+          next_cycle_(rules.keeps_priorities ? timers_.cycle.next(1) : 0),
           ranks_first_queue_(trace.resumed_at != no_time && !rules.keeps_priorities) {
         if (trace.resumed_at != no_time) priorities_.restore(scenario.site.policy_state);
     }
@@ -46,8 +45,9 @@ public:
     Stop run() {
         while (!finished()) {
             if (witness_.has_seen_enough()) return Stop::finished;
-            state_.now = std::min({intake_.next_event(), state_.next_end(), state_.next_change(),
-                                   next_cycle_, next_rank_, next_full_pass_, next_backfill_});
+            state_.now =
+                std::min({intake_.next_event(), state_.next_end(), state_.next_change(),
+                          next_cycle_, next_rank_, next_pass_, next_full_pass_, next_backfill_});
             if (state_.now > rules_.horizon) return Stop::horizon;
             if (state_.work > rules_.budget) return Stop::budget;
             step();
@@ -70,14 +70,39 @@ private:
         return true;
     }
 
-    void set(Tick& timer, Seconds interval, Tick not_before) const {
-        if (state_.queue.empty()) return;
-        timer = std::min(timer, rounded_up(not_before, ticks(interval)));
+    void set(Tick& next, const Timer& timer, Tick not_before) const {
+        if (!state_.queue.empty()) next = std::min(next, timer.next(not_before));
+    }
+
+    void ask_for_full_pass(Tick not_before) {
+        set(next_full_pass_, timers_.full_pass, std::max(not_before, full_pass_from_));
+    }
+
+    void ask_for_backfill(Tick not_before) {
+        set(next_backfill_, timers_.backfill, std::max(not_before, backfill_from_));
+    }
+
+    /// The end of a reservation prompts no pass, and its beginning one when it is noticed.
+    void ask_for_pass_after_change() {
+        if (!timers_.are_known || state_.changed.empty() || state_.calendar.has_just_begun())
+            set(next_pass_, state_.changed.empty() ? Timer{} : timers_.reservations, state_.now);
+    }
+
+    void run_main_scheduler(bool is_prompted) {
+        const Tick now = state_.now;
+        bool is_whole = true;
+        if (due(next_full_pass_)) {
+            const std::uint64_t before = state_.work;
+            is_whole = main_.pass(MainScheduler::Depth::whole_queue);
+            full_pass_from_ = now + pause_after_pass(before);
+        } else if (is_prompted) {
+            is_whole = main_.pass(MainScheduler::Depth::default_queue_depth);
+        }
+        if (!is_whole) ask_for_full_pass(now + 1);
     }
 
     void step() {
         const Tick now = state_.now;
-        const SchedulerSettings& settings = scenario_.scheduler;
         state_.work += work_of_step;
         const bool changed = state_.apply_changes();
         if (changed) witness_.site_changed();
@@ -87,31 +112,21 @@ private:
         const bool prompts = ended || intake_.has_arrival();
         const bool event = intake_.admit() || ended;
         if (event) note_event();
+        if (changed) ask_for_pass_after_change();
 
-        if (reranked || changed || (event && !prompts))
-            set(next_full_pass_, settings.sched_interval, std::max(now, full_pass_from_));
-        if (due(next_full_pass_)) {
-            const std::uint64_t before = state_.work;
-            const bool is_whole = main_.pass(MainScheduler::Depth::whole_queue);
-            full_pass_from_ = now + pause_after_pass(before);
-            if (!is_whole)
-                set(next_full_pass_, settings.sched_interval, std::max(now + 1, full_pass_from_));
-        } else if ((prompts || changed) && !main_.pass(MainScheduler::Depth::default_queue_depth)) {
-            set(next_full_pass_, settings.sched_interval, std::max(now + 1, full_pass_from_));
-        }
+        if (reranked || changed || (event && !prompts)) ask_for_full_pass(now);
+        run_main_scheduler(due(next_pass_) || prompts);
         const bool started = note_starts();
 
-        if (!settings.backfill) return;
-        if (event || changed || reranked || started) {
-            set(next_backfill_, settings.bf_interval, std::max(now, backfill_from_));
-        }
+        if (!scenario_.scheduler.backfill) return;
+        if (event || changed || reranked || started) ask_for_backfill(now);
         // Jobs that were just preempted end first, and the main scheduler runs again.
         if (state_.awaits_victim()) return;
         if (due(next_backfill_)) {
             const std::uint64_t before = state_.work;
             backfill_.pass();
             backfill_from_ = now + std::max(pause_after_pass(before), 1);
-            if (note_starts()) set(next_backfill_, settings.bf_interval, backfill_from_);
+            if (note_starts()) ask_for_backfill(now);
         }
     }
 
@@ -119,10 +134,8 @@ private:
     /// Without an allowance, the passes after each priority cycle have to do.
     void keep_passing() {
         if (state_.work >= rules_.allowance / 2) return;
-        const SchedulerSettings& settings = scenario_.scheduler;
-        set(next_full_pass_, settings.sched_interval, std::max(state_.now + 1, full_pass_from_));
-        if (settings.backfill)
-            set(next_backfill_, settings.bf_interval, std::max(state_.now + 1, backfill_from_));
+        ask_for_full_pass(state_.now + 1);
+        if (scenario_.scheduler.backfill) ask_for_backfill(state_.now + 1);
     }
 
     /// How long a task that took `work` must rest to stay within `LoopRules::allowance`. If each
@@ -171,7 +184,7 @@ private:
             (priorities_.follows_queue() ? work_of_dealing : work_of_scoring) *
                 (state_.queue.size() + state_.running.size());
         state_.work += work;
-        const Tick so_far = std::max(state_.now, period_);
+        const Tick so_far = std::max(state_.now, timers_.cycle.period);
         cycle_gap_ = pause_after(work, so_far, 4 * so_far);
     }
 
@@ -185,8 +198,13 @@ private:
             const Tick next_job = std::min({intake_.next_event(), state_.next_change(),
                                             intake_.holds_back() ? state_.next_end() : never});
             const bool is_idle = state_.queue.empty() && !intake_.has_news();
-            next_cycle_ = std::max(state_.now + std::max(cycle_gap_ / period_, 1) * period_,
-                                   is_idle ? next_job / period_ * period_ : 0);
+            const Timer& timer = timers_.cycle;
+            next_cycle_ = timer.last(state_.now + std::max(cycle_gap_, timer.period));
+            if (is_idle) {
+                next_cycle_ =
+                    std::max(next_cycle_,
+                             next_job < ticks(longest_replay) ? timer.last(next_job) : next_job);
+            }
         }
         return true;
     }
@@ -207,7 +225,7 @@ private:
     SchedulerState& state_;
     const LoopRules& rules_;
     Witness& witness_;
-    Tick period_;
+    const Timers& timers_;
     Priorities priorities_;
     JobMaker maker_;
     Intake intake_;
@@ -216,6 +234,7 @@ private:
     Tick next_cycle_;
     bool ranks_first_queue_;
     Tick next_rank_ = never;
+    Tick next_pass_ = never;
     Tick next_full_pass_ = never;
     Tick next_backfill_ = never;
     Tick last_cycle_ = 0;

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <limits>
 
-#include "simulator/jobs/job_maker.hpp"
 #include "simulator/jobs/witness.hpp"
+#include "simulator/state/state.hpp"
+#include "simulator/workload.hpp"
 
 namespace fairway::simulator {
 
 struct LoopRules {
-    RunTimes run_times;
-    /// Carried jobs keep the controller's priorities for the first PriorityCalcPeriod.
+    /// Carried jobs keep the controller's priorities until its next cycle.
     bool keeps_priorities = false;
     Tick horizon = ticks(longest_replay);
     /// For `SchedulerState::work`.

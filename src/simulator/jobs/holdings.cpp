@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "model/resources/hostlist.hpp"
 #include "rules/nodes/demand.hpp"
@@ -21,9 +22,21 @@ using Load = std::array<std::uint64_t, 3>;
 struct Tenant {
     Index job = 0;
     Load load{};
-    /// The job has no other node, so this is no estimate.
     bool exact = false;
 };
+
+/// The part of a job for which it is not yet known which node has what.
+struct Unsettled {
+    Load load{};
+    std::size_t nodes = 0;
+    /// Each node that is shown, and its position among that node's tenants.
+    std::vector<std::pair<Index, std::size_t>> seats;
+};
+
+void take_away(Load& load, const Load& part) {
+    for (std::size_t kind = 0; kind < load.size(); ++kind)
+        load[kind] -= std::min(load[kind], part[kind]);
+}
 
 Load load_in(const std::vector<std::uint64_t>& tres, Index gpu) {
     return {amount_in(tres, tres_index::cpu), amount_in(tres, gpu),
@@ -62,7 +75,10 @@ std::uint64_t fit_tenants(std::vector<Tenant>& tenants, std::size_t kind, std::u
 class LoadFinder {
 public:
     explicit LoadFinder(const Snapshot& snapshot)
-        : snapshot_(snapshot), nodes_(*snapshot.nodes), tenants_(nodes_.size()) {
+        : snapshot_(snapshot),
+          nodes_(*snapshot.nodes),
+          tenants_(nodes_.size()),
+          unsettled_on_(nodes_.size()) {
         const auto& names = snapshot.cluster.tres;
         const auto gpu = std::ranges::find(names, "gres/gpu");
         if (gpu != names.end()) gpu_ = static_cast<Index>(gpu - names.begin());
@@ -73,6 +89,8 @@ public:
         for (Index at = 0; at < snapshot_.jobs.size(); ++at) {
             if (!snapshot_.jobs[at].pending()) spread_job(at);
         }
+        deduce_parts();
+        for (Unsettled& job : unsettled_) estimate_parts(job);
         for (Index at = 0; at < nodes_.size(); ++at) settle_node(at);
         return std::move(result_);
     }
@@ -96,17 +114,75 @@ private:
         Load whole = load_in(record.tres, gpu_);
         if (whole[0] == 0) whole = {record.job.cpus, 0, record.job.memory_mb};
         const std::vector<std::string> names = names_in(record.nodes);
-        for (std::size_t at = 0; at < names.size(); ++at) {
-            const auto node = by_name_.find(names[at]);
+        Unsettled& rest = unsettled_.emplace_back(Unsettled{whole, names.size()});
+        for (const std::string& name : names) {
+            const auto node = by_name_.find(name);
             if (node == by_name_.end()) continue;
-            Load part = whole;
-            for (std::uint64_t& amount : part)
-                amount = (amount + names.size() - 1 - at) / names.size();
             if (record.suspended) {
-                holdings.push_back(holding_of(node->second, part));
+                holdings.push_back(holding_of(node->second, take_part(rest)));
             } else {
-                tenants_[node->second].push_back({job, part, names.size() == 1});
+                rest.seats.emplace_back(node->second, tenants_[node->second].size());
+                tenants_[node->second].push_back({.job = job});
+                ++unsettled_on_[node->second];
             }
+        }
+    }
+
+    static Load take_part(Unsettled& job) {
+        Load part = job.load;
+        for (std::uint64_t& amount : part) amount = (amount + job.nodes - 1) / job.nodes;
+        --job.nodes;
+        take_away(job.load, part);
+        return part;
+    }
+
+    /// What a job that is completing still has will be free in a moment.
+    [[nodiscard]] bool sees_all_on(const Node& node) const {
+        return snapshot_.whole_queue && node.activity != NodeActivity::completing;
+    }
+
+    void settle(Index node, Tenant& tenant, Load load) {
+        Unsettled& job = unsettled_[tenant.job];
+        for (std::size_t kind = 0; kind < load.size(); ++kind)
+            tenant.load[kind] = std::min(load[kind], job.load[kind]);
+        tenant.exact = true;
+        take_away(job.load, tenant.load);
+        if (--job.nodes == 1) last_parts_.push_back(tenant.job);
+        if (--unsettled_on_[node] == 1) last_tenants_.push_back(node);
+    }
+
+    void settle_last_part(const Unsettled& job) {
+        for (const auto& [node, seat] : job.seats) {
+            if (!tenants_[node][seat].exact) settle(node, tenants_[node][seat], job.load);
+        }
+    }
+
+    void settle_last_tenant(Index node) {
+        if (!sees_all_on(nodes_[node]) || nodes_[node].allocated.empty()) return;
+        Load rest = load_in(nodes_[node].allocated, gpu_);
+        for (const Tenant& tenant : tenants_[node]) take_away(rest, tenant.load);
+        const auto last = std::ranges::find(tenants_[node], false, &Tenant::exact);
+        if (last != tenants_[node].end()) settle(node, *last, rest);
+    }
+
+    /// A job's last node has what its others leave of it, and a node's last job likewise.
+    void deduce_parts() {
+        for (Index job = 0; job < unsettled_.size(); ++job) {
+            if (unsettled_[job].nodes == 1) last_parts_.push_back(job);
+        }
+        for (Index node = 0; node < nodes_.size(); ++node) {
+            if (unsettled_on_[node] == 1) last_tenants_.push_back(node);
+        }
+        while (!last_parts_.empty() || !last_tenants_.empty()) {
+            for (const Index job : std::exchange(last_parts_, {}))
+                settle_last_part(unsettled_[job]);
+            for (const Index node : std::exchange(last_tenants_, {})) settle_last_tenant(node);
+        }
+    }
+
+    void estimate_parts(Unsettled& job) {
+        for (const auto& [node, seat] : job.seats) {
+            if (!tenants_[node][seat].exact) tenants_[node][seat].load = take_part(job);
         }
     }
 
@@ -114,10 +190,8 @@ private:
         const Node& node = nodes_[at];
         std::vector<Tenant>& tenants = tenants_[at];
         Load rest = load_in(node.allocated, gpu_);
-        // What a job that is completing still has will be free in a moment.
-        const bool sees_all = snapshot_.whole_queue && node.activity != NodeActivity::completing;
         for (std::size_t kind = 0; kind < rest.size() && !node.allocated.empty(); ++kind) {
-            rest[kind] = fit_tenants(tenants, kind, rest[kind], sees_all);
+            rest[kind] = fit_tenants(tenants, kind, rest[kind], sees_all_on(node));
         }
         if (gpu_ == no_index) rest[1] = place_untracked_gpus(node, tenants);
         if (!snapshot_.whole_queue && rest != Load{})
@@ -141,6 +215,12 @@ private:
     const std::vector<Node>& nodes_;
     /// By node.
     std::vector<std::vector<Tenant>> tenants_;
+    std::vector<std::size_t> unsettled_on_;
+    /// Indexed like `NodeLoad::jobs`.
+    std::vector<Unsettled> unsettled_;
+    /// The jobs and the nodes that have one unsettled part left.
+    std::vector<Index> last_parts_;
+    std::vector<Index> last_tenants_;
     std::unordered_map<std::string_view, Index> by_name_;
     Index gpu_ = no_index;
     std::size_t names_left_ = 10'000'000;

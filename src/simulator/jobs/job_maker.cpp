@@ -7,18 +7,18 @@
 
 #include "core/billing.hpp"
 #include "rules/job_names.hpp"
+#include "rules/partition_access.hpp"
 #include "rules/time_limit.hpp"
 
 namespace fairway::simulator {
 
 JobMaker::JobMaker(const Trace& trace, const Scenario& scenario, const Workload& workload,
-                   SchedulerState& state, const RunTimes& run_times)
+                   SchedulerState& state)
     : trace_(trace),
       scenario_(scenario),
       cluster_(scenario.site.cluster),
       workload_(workload),
-      state_(state),
-      run_times_(run_times) {
+      state_(state) {
     find_het_jobs();
     if (trace.resumed_at == no_time || !scenario.site.nodes) return;
     for (Index at = 0; at < scenario.nodes.size(); ++at)
@@ -67,6 +67,7 @@ LiveJob JobMaker::make(Index row, const Binding& binding) {
         live.listed = was->record;
         live.fixed_priority = was->fixed_priority;
         live.expedited = was->expedited;
+        live.requeues = was->requeues;
         live.least_length = ticks(std::min(was->least_time, longest_planned));
         // Backfill cuts a job down as far as its --time-min.
         const Seconds most = cluster_.partitions[partition].max_time;
@@ -89,19 +90,39 @@ void JobMaker::set_times(LiveJob& live, Seconds limit) const {
     const Seconds planned = std::min(limit, longest_planned);
     // The trace says how long the job ran, even where that was past its limit.
     Seconds run_time = trace_.jobs[live.row].run_time;
-    if (run_time < Seconds{0}) {
-        run_time = run_times_ ? std::clamp(run_times_(*carried(live.row), limit), Seconds{0},
-                                           std::min(limit, 2 * longest_run_time))
-                              : std::min(limit, longest_planned - Seconds{std::min(live.start, 0)});
-    }
+    live.runs_until_ended = run_time < Seconds{0};
+    if (live.runs_until_ended)
+        run_time = std::min(limit, longest_planned - Seconds{std::min(live.start, 0)});
     live.run_time = ticks(run_time);
     live.length = ticks(std::max({planned, run_time, Seconds{1}}));
+}
+
+bool JobMaker::is_shut_out(const LiveJob& live) const {
+    const TraceJob& traced = trace_.jobs[live.row];
+    const Requirements& needs = trace_.requirements[traced.requirements];
+    const bool is_carried = traced.carried != no_index;
+    // What a trace does not tell is not held against a job.
+    const JobShape recorded{.min_nodes = live.job.nodes,
+                            .max_nodes = live.job.nodes_requested ? live.job.nodes : 0};
+    // An operator may exempt a job from the limits on size, and Slurm's reason shows if not.
+    const JobShape* const asked =
+        needs.shape && !needs.other_partitions.empty() ? &*needs.shape : nullptr;
+    const PartitionUser user{.partition = live.job.partition,
+                             .qos = traced.qos != 0 ? live.job.qos : no_index,
+                             .association = traced.account != 0 ? live.job.association : no_index,
+                             .account = trace_.names[traced.account],
+                             .is_root = !is_carried || needs.other_partitions.empty() ||
+                                        trace_.names[traced.user] == "root",
+                             .has_reservation = !is_carried || !needs.reservation.empty(),
+                             .shape = is_carried ? asked : &recorded};
+    return !broken_rules(scenario_.site, user).empty();
 }
 
 std::string_view JobMaker::obstacle_to(const LiveJob& live) const {
     const Partition& partition = cluster_.partitions[live.job.partition];
     const std::string_view obstacle = workload_.requests[live.request].obstacle;
     if (!obstacle.empty()) return obstacle;
+    if (partition.rules && is_shut_out(live)) return "shut out of its partition";
     if (!partition.up) return "partition not up";
     if (live.job.time_limit > partition.max_time && !cluster_.qos[live.job.qos].lifts_max_time)
         return "over the partition's MaxTime";
@@ -113,8 +134,10 @@ std::string_view JobMaker::apply(Index row, std::vector<Applicant>& places) {
     const CarriedJob* const was = carried(row);
     std::string_view first_obstacle;
     std::size_t count = 0;
-    for (const Binding* binding = &workload_.jobs[row]; binding != nullptr;
-         binding = workload_.next_of(*binding), ++count) {
+    const bool is_requeued =
+        was != nullptr && was->requeued_as != no_index && requeued_.contains(row);
+    for (const Binding* binding = is_requeued ? &workload_.requeued.at(row) : &workload_.jobs[row];
+         binding != nullptr; binding = workload_.next_of(*binding), ++count) {
         places.push_back({make(row, *binding), 0});
         // Only under another configuration are some left out, and that has its own priorities.
         if (was != nullptr)
@@ -158,7 +181,8 @@ void JobMaker::resume(Index row) {
     live.start = tick_of(was.start);
     set_times(live, was.end - was.start);
     live.run_time = std::max(live.run_time, -live.start);
-    live.length = std::max(live.length, 1 - live.start);
+    if (!live.runs_until_ended || !state_.timers.are_known)
+        live.length = std::max(live.length, 1 - live.start);
     live.priority = was.priority;
     live.suspended = was.suspended;
     if (was.preemptable != no_time) live.preemptable = tick_of(was.preemptable);

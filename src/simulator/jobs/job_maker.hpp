@@ -2,12 +2,12 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include "simulator/scheduling/state.hpp"
+#include "simulator/state/state.hpp"
 #include "simulator/workload.hpp"
 
 namespace fairway::simulator {
@@ -15,15 +15,12 @@ namespace fairway::simulator {
 /// Slurm plans a job with no time limit as one that takes a year.
 inline constexpr Seconds longest_planned = std::chrono::days{365};
 
-/// How long a carried job runs whose row does not say, given its time limit.
-using RunTimes = std::function<Seconds(const CarriedJob&, Seconds)>;
-
 /// Makes the schedulers' jobs from the rows of a trace.
 class JobMaker {
 public:
-    /// All must outlive it. Without `run_times`, such a job runs to its limit, or for a year.
+    /// All must outlive it. A job whose row has no run time runs to its limit, or for a year.
     JobMaker(const Trace& trace, const Scenario& scenario, const Workload& workload,
-             SchedulerState& state, const RunTimes& run_times);
+             SchedulerState& state);
 
     /// Null unless it comes from a snapshot.
     [[nodiscard]] const CarriedJob* carried(Index row) const {
@@ -38,6 +35,9 @@ public:
     /// priority if it is carried. If there is none, returns why the first cannot.
     std::string_view apply(Index row, std::vector<Applicant>& places);
 
+    /// From now on, a carried job that ran asks for what it asked for at first.
+    void note_requeue(Index row) { requeued_.insert(row); }
+
     /// Puts a carried job that runs on its nodes.
     void resume(Index row);
 
@@ -48,6 +48,7 @@ private:
     [[nodiscard]] LiveJob make(Index row, const Binding& binding);
     void set_times(LiveJob& live, Seconds limit) const;
     [[nodiscard]] std::string_view obstacle_to(const LiveJob& live) const;
+    [[nodiscard]] bool is_shut_out(const LiveJob& live) const;
     /// Leaves out the nodes that the scenario lacks.
     [[nodiscard]] std::vector<Share> shares_of(std::span<const Holding> holdings) const;
     void find_het_jobs();
@@ -57,10 +58,10 @@ private:
     const Cluster& cluster_;
     const Workload& workload_;
     SchedulerState& state_;
-    const RunTimes& run_times_;
     /// Positions in `Scenario::nodes`; empty unless the trace continues a snapshot.
     std::unordered_map<std::string_view, Index> nodes_;
     std::deque<std::vector<std::uint64_t>> odd_tres_;
+    std::unordered_set<Index> requeued_;
     /// By row, the first row of its heterogeneous job and how many components that has.
     std::unordered_map<Index, std::pair<Index, std::uint32_t>> het_jobs_;
 };

@@ -6,14 +6,13 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <stdexcept>
 #include <tuple>
 #include <unordered_map>
 
-#include "base/text.hpp"
 #include "rules/dependencies.hpp"
 #include "rules/nodes/demand.hpp"
 #include "simulator/jobs/holdings.hpp"
+#include "simulator/timers.hpp"
 
 namespace fairway::simulator {
 namespace {
@@ -83,6 +82,17 @@ std::vector<std::uint32_t> task_numbers(const JobRecord& record) {
     return tasks;
 }
 
+/// What a job that runs is taken to ask for once it is requeued.
+Requirements asked_at_first(const JobRecord& record, Requirements needs) {
+    needs.required_nodes = record.required_nodes;
+    needs.excluded_nodes = record.excluded_nodes;
+    JobShape& shape = needs.shape.emplace(record.shape.value_or(JobShape{}));
+    // The controller no longer shows the most nodes, and -N is seldom a range.
+    if (shape.min_nodes > 1) shape.max_nodes = shape.min_nodes;
+    needs.exclusive = shape.sharing == Sharing::exclusive;
+    return needs;
+}
+
 class RowMaker {
 public:
     RowMaker(const Snapshot& snapshot, std::span<const JobRecord> extra, Trace& trace)
@@ -102,14 +112,14 @@ public:
     }
 
     /// In the order of submission. `splits` says whether a record gets a row for each task.
-    std::vector<TraceJob> rows(const Admission& admits, auto splits) {
+    std::vector<TraceJob> rows(auto splits) {
         trace_.resumed_at = snapshot_.taken;
         trace_.carried.resize(records_.size());
         std::vector<TraceJob> rows;
         rows.reserve(records_.size());
         for (const Index at : submission_order()) {
             const JobRecord& record = *records_[at];
-            TraceJob row = row_of(at, admits);
+            TraceJob row = row_of(at);
             if (task_count(record) == 1 || !splits(record)) {
                 trace_.carried[at].tasks = task_count(record);
                 row.id = job_label(record);
@@ -160,7 +170,7 @@ private:
                                  : not_too_early(std::min(submit, snapshot_.taken));
     }
 
-    TraceJob row_of(Index at, const Admission& admits) {
+    TraceJob row_of(Index at) {
         const JobRecord& record = *records_[at];
         const Job& job = record.job;
         const Cluster& cluster = snapshot_.cluster;
@@ -186,12 +196,14 @@ private:
         if (singletons_.contains({record.user, record.name})) needs.name = record.name;
         if (record.pending()) {
             describe_pending(record, row, carried, needs);
-            choose_partitions(record, admits, row, needs);
+            choose_partitions(record, row, needs);
         } else {
             describe_running(record, carried);
             row.eligible = std::min(row.eligible, carried.start);
             needs.features = record.features;
+            if (record.shape) carried.requeued_as = requirements_(asked_at_first(record, needs));
         }
+        carried.requeues = record.requeues;
         row.requirements = requirements_(needs);
         return row;
     }
@@ -215,14 +227,12 @@ private:
         carried.least_time = record.least_time;
     }
 
-    void choose_partitions(const JobRecord& record, const Admission& admits, TraceJob& row,
-                           Requirements& needs) {
+    void choose_partitions(const JobRecord& record, TraceJob& row, Requirements& needs) {
         if (record.placements.size() < 2) return;
         CarriedJob& carried = trace_.carried[row.carried];
         bool is_first = true;
         for (const Placement& place : record.placements) {
             if (place.partition == no_index || place.qos != record.job.qos) continue;
-            if (admits && !admits(record, place)) continue;
             const Index name = names_(snapshot_.cluster.partitions[place.partition].name);
             if (std::exchange(is_first, false)) {
                 row.partition = name;
@@ -232,7 +242,6 @@ private:
                 carried.other_priorities.push_back(place.priority);
             }
         }
-        if (is_first) carried.refusal = "shut out of all its partitions";
     }
 
     void describe_running(const JobRecord& record, CarriedJob& carried) const {
@@ -244,11 +253,11 @@ private:
             carried.end =
                 carried.start + (job.time_limit > Seconds{0} ? job.time_limit : unlimited_time);
         }
-        if (carried.end <= now) {
+        if (carried.end <= now && !snapshot_.timers) {
             // slurmctld looks for jobs that are past their limit every 30 seconds.
-            const auto over = words_of(snapshot_.setting("OverTimeLimit"));
-            const auto minutes = over.empty() ? 0 : parse_number<int>(over.front()).value_or(0);
-            carried.end = std::max(carried.end + std::chrono::minutes{minutes}, now + Seconds{30});
+            const Seconds over =
+                span_setting(snapshot_, "OverTimeLimit", std::chrono::minutes{1}, {});
+            carried.end = std::max(carried.end + over, now + Seconds{30});
         }
         carried.preemptable = record.preemptable;
         carried.suspended = record.suspended;
@@ -279,87 +288,18 @@ private:
     std::set<std::uint32_t> told_apart_;
 };
 
-/// Gives a row of the snapshot what the trace knows of the same job's future.
-void take_from(const TraceJob& traced, Trace& trace, TraceJob& row) {
-    CarriedJob& carried = trace.carried[row.carried];
-    row.run_time = traced.run_time;
-    row.failed = traced.failed;
-    if (traced.recorded_wait >= Seconds{0}) {
-        const Time start = traced.eligible + traced.recorded_wait;
-        row.recorded_wait = std::max(start - row.eligible, Seconds{0});
-    }
-    if (row.group == 0) row.group = traced.group;
-    if (!carried.held) return;
-    // It ran in the end, so somebody released it. Other tasks of its record may not have.
-    trace.carried.push_back(CarriedJob{carried});
-    trace.carried.back().held = false;
-    row.carried = static_cast<Index>(trace.carried.size() - 1);
-    row.eligible = std::max(traced.eligible, trace.resumed_at);
-    row.recorded_wait = traced.recorded_wait;
-}
-
 }  // namespace
 
-Trace continued(const Snapshot& snapshot, Trace trace) {
-    const Time now = snapshot.taken;
-    std::size_t count = trace.jobs.size();
-    for (const JobRecord& record : snapshot.jobs) count += task_count(record);
-    if (count > most_trace_jobs)
-        throw std::runtime_error("the snapshot and the trace have more than 20,000,000 jobs");
-    const auto is_too_late = [&](const TraceJob& job) {
-        return job.eligible > now + longest_trace;
-    };
-    if (std::ranges::any_of(trace.jobs, is_too_late))
-        throw std::runtime_error("the trace ends more than 30 years after the snapshot was taken");
-
-    std::vector<TraceJob> rows =
-        RowMaker{snapshot, {}, trace}.rows({}, [](const JobRecord&) { return true; });
-    std::unordered_map<std::string, Index> unmatched;
-    for (Index at = 0; at < rows.size() && !trace.jobs.empty(); ++at) {
-        unmatched.emplace(rows[at].id, at);
-    }
-    std::size_t lacking = 0;
-    for (TraceJob& job : trace.jobs) {
-        const Time start = job.eligible + std::max(job.recorded_wait, Seconds{0});
-        const auto same = job.submit <= now ? unmatched.find(job.id) : unmatched.end();
-        // With no recorded start, only the snapshot can tell that it has not ended.
-        const bool is_over = job.submit < now && start + job.run_time < now &&
-                             (job.recorded_wait >= Seconds{0} || same == unmatched.end());
-        if (is_over) {
-            ++trace.skipped["ended before the snapshot"];
-        } else if (same != unmatched.end()) {
-            take_from(job, trace, rows[same->second]);
-            unmatched.erase(same);
-        } else {
-            lacking += job.submit < now ? 1 : 0;
-            if (start < now) job.run_time = std::max(start + job.run_time - now, Seconds{0});
-            rows.push_back(std::move(job));
-        }
-    }
-    if (lacking > 0) {
-        trace.notes.push_back(fmt::format(
-            "Earlier jobs that the snapshot lacks arrived at its time, with what they had left to "
-            "run: {}.",
-            lacking));
-    }
-    const auto to_limit = std::ranges::count(rows, Seconds{-1}, &TraceJob::run_time);
-    if (to_limit > 0) {
-        trace.notes.push_back(fmt::format(
-            "Jobs of the snapshot ran to their time limits, at most a year, and succeeded: {}.",
-            to_limit));
-    }
-    std::ranges::stable_sort(rows, {}, &TraceJob::submit);
-    trace.jobs = std::move(rows);
-    return trace;
+std::vector<TraceJob> task_rows(const Snapshot& snapshot, Trace& trace) {
+    return RowMaker{snapshot, {}, trace}.rows([](const JobRecord&) { return true; });
 }
 
-Trace queue_of(const Snapshot& snapshot, std::span<const JobRecord> extra,
-               const Admission& admits) {
+Trace queue_of(const Snapshot& snapshot, std::span<const JobRecord> extra) {
     Trace trace;
     RowMaker maker{snapshot, extra, trace};
     // Past this, a dependency on one task is one on all that remains of its array.
     std::uint32_t spare_rows = 100'000;
-    trace.jobs = maker.rows(admits, [&](const JobRecord& record) {
+    trace.jobs = maker.rows([&](const JobRecord& record) {
         if (!maker.is_told_apart(record)) return false;
         if (task_count(record) <= spare_rows) {
             spare_rows -= task_count(record);

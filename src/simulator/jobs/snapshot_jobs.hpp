@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
-#include <functional>
 #include <span>
+#include <vector>
 
 #include "model/snapshot.hpp"
 #include "model/trace.hpp"
@@ -17,11 +17,11 @@ namespace fairway::simulator {
 /// trace's run time. Throws `std::runtime_error` if they are too many, or too far apart in time.
 [[nodiscard]] Trace continued(const Snapshot& snapshot, Trace trace);
 
-using Admission = std::function<bool(const JobRecord&, const Placement&)>;
+/// A row for each job and task of `snapshot`. What they refer to is added to `trace`.
+[[nodiscard]] std::vector<TraceJob> task_rows(const Snapshot& snapshot, Trace& trace);
 
 /// The jobs of `snapshot`, and `extra` as if they followed those in `Snapshot::jobs`. What remains
-/// of an array is one row, unless a dependency tells its tasks apart. `admits` may be unset.
-[[nodiscard]] Trace queue_of(const Snapshot& snapshot, std::span<const JobRecord> extra,
-                             const Admission& admits);
+/// of an array is one row, unless a dependency tells its tasks apart.
+[[nodiscard]] Trace queue_of(const Snapshot& snapshot, std::span<const JobRecord> extra);
 
 }  // namespace fairway::simulator

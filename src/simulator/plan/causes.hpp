@@ -7,7 +7,7 @@
 
 #include "simulator/jobs/witness.hpp"
 #include "simulator/plan/outset.hpp"
-#include "simulator/scheduling/state.hpp"
+#include "simulator/state/state.hpp"
 
 namespace fairway::simulator {
 

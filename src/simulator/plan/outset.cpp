@@ -38,7 +38,8 @@ Snapshot site_without_jobs(const Snapshot& snapshot) {
                   .nodes = snapshot.nodes,
                   .reservations = snapshot.reservations,
                   .licences = snapshot.licences,
-                  .whole_reservations = snapshot.whole_reservations};
+                  .whole_reservations = snapshot.whole_reservations,
+                  .timers = snapshot.timers};
     Weights& weights = site.cluster.settings.weights;
     weights = weights_in_force(weights, has_database(snapshot));
     return site;
@@ -137,7 +138,13 @@ void set_priorities(const Snapshot& snapshot, Outset& outset) {
     }
 }
 
-void note_assumptions(const Snapshot& snapshot, std::vector<std::string>& notes) {
+bool has_several_qos(const JobRecord& record) {
+    return std::ranges::any_of(record.placements,
+                               [&](const Placement& place) { return place.qos != record.job.qos; });
+}
+
+void note_assumptions(const Snapshot& snapshot, std::span<const JobRecord> extra,
+                      std::vector<std::string>& notes) {
     if (!snapshot.whole_queue) {
         notes.emplace_back(
             "PrivateData hides other people's jobs. The plan leaves out those that wait, and takes "
@@ -145,6 +152,10 @@ void note_assumptions(const Snapshot& snapshot, std::vector<std::string>& notes)
     }
     if (!snapshot.reservations || !snapshot.whole_reservations)
         notes.emplace_back("The plan leaves out reservations that cannot be seen.");
+    if (std::ranges::any_of(snapshot.jobs, has_several_qos) ||
+        std::ranges::any_of(extra, has_several_qos)) {
+        notes.emplace_back("The plan takes a job that names several QOS under its first only.");
+    }
     const auto is_suspended = [](const JobRecord& record) { return record.suspended; };
     if (std::ranges::any_of(snapshot.jobs, is_suspended))
         notes.emplace_back("A suspended job may have more time left than the plan gives it.");
@@ -154,13 +165,13 @@ void note_assumptions(const Snapshot& snapshot, std::vector<std::string>& notes)
 
 Outset outset_of(const Snapshot& snapshot, const PlanRequest& request) {
     Outset outset{.scenario = scenario_of(site_without_jobs(snapshot), scheduler_of(snapshot)),
-                  .trace = queue_of(snapshot, request.extra, request.admits)};
+                  .trace = queue_of(snapshot, request.extra)};
     outset.scenario.scheduler.enforcement = enforcement_in_force(snapshot);
     outset.notes = std::move(outset.trace.notes);
     outset.records.reserve(outset.trace.carried.size());
     for (const JobRecord& record : snapshot.jobs) outset.records.push_back(&record);
     for (const JobRecord& record : request.extra) outset.records.push_back(&record);
-    note_assumptions(snapshot, outset.notes);
+    note_assumptions(snapshot, request.extra, outset.notes);
     set_priorities(snapshot, outset);
     return outset;
 }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "simulator/jobs/event_loop.hpp"
 #include "simulator/plan/causes.hpp"
 #include "simulator/plan/outset.hpp"
@@ -16,6 +17,9 @@ namespace {
 
 /// It does not follow `PlanRequest::budget`, so that a lower one only ends the same plan sooner.
 constexpr std::uint64_t allowance = 6'000'000;
+
+/// What it costs to take one job of the snapshot into a plan.
+constexpr std::uint64_t steps_to_load_a_job = 100;
 
 /// Follows the rows of the wanted records.
 class StartRecorder final : public Witness {
@@ -130,20 +134,28 @@ std::string_view lack_for_plan(const Snapshot& snapshot) {
     return !snapshot.nodes || snapshot.nodes->empty() ? "the nodes cannot be seen" : "";
 }
 
+std::vector<std::string> left_out_of_plan(const Snapshot& snapshot) {
+    Snapshot site{.config = snapshot.config};
+    std::erase_if(site.config, [&](const Assignment& setting) {
+        const std::string key = lower_case(setting.key);
+        // These two act when a job is submitted, and so have done their work.
+        return among(key, "maxjobcount defmem*") ||
+               (key == "overtimelimit" && snapshot.timers &&
+                !equal_ignoring_case(setting.value, "UNLIMITED"));
+    });
+    return settings_left_out(site);
+}
+
 void run_plan(const Snapshot& snapshot, const PlanRequest& request, Plan& result) {
     Outset outset = outset_of(snapshot, request);
     const Workload workload = bind_trace(outset.trace, outset.scenario);
     SchedulerState state{outset.scenario, workload.requests, snapshot.taken};
     state.jobs.reserve(outset.trace.jobs.size());
+    const std::uint64_t loading = steps_to_load_a_job * outset.trace.jobs.size();
     const LoopRules rules{
-        .run_times =
-            [&](const CarriedJob& job, Seconds limit) {
-                return request.run_time ? request.run_time(*outset.records[job.record], limit)
-                                        : limit;
-            },
         .keeps_priorities = true,
         .horizon = ticks(std::clamp(request.horizon, Seconds{0}, longest_run_time)),
-        .budget = request.budget,
+        .budget = request.budget - std::min(loading, request.budget / 2),
         .allowance = allowance};
     StartRecorder recorder{outset, workload.requests, state, request, result.starts};
     const Stop stop = run_events(outset.trace, outset.scenario, workload, state, rules, recorder);
@@ -151,11 +163,11 @@ void run_plan(const Snapshot& snapshot, const PlanRequest& request, Plan& result
                    state.time_at(std::min(state.now, rules.horizon)));
     withdraw_doubtful(snapshot, result.starts);
 
-    result.steps = state.work;
+    result.steps = state.work + loading;
     result.notes = std::move(outset.notes);
     const std::vector<std::string> left_out = workload.requests.left_out();
     result.notes.insert(result.notes.end(), left_out.begin(), left_out.end());
-    result.not_modelled = settings_left_out(snapshot);
+    result.not_modelled = left_out_of_plan(snapshot);
 }
 
 }  // namespace

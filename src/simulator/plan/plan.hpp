@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,11 +16,6 @@ struct PlanRequest {
     /// Pending jobs that are submitted as the snapshot is taken. Each needs its placements,
     /// but not their priorities.
     std::span<const JobRecord> extra;
-    /// How long a job runs from its start, if not to its time limit, which is the second argument.
-    /// The schedulers still plan with the limit.
-    std::function<Seconds(const JobRecord&, Seconds)> run_time;
-    /// Whether a job that names several partitions is admitted to one; if unset, to all of them.
-    std::function<bool(const JobRecord&, const Placement&)> admits;
     /// Of a wanted record that stands for more tasks than this, the last is taken to be this one.
     std::uint32_t most_tasks = 0xffffffff;
     /// The plan looks no further ahead.

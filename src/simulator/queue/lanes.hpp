@@ -17,11 +17,13 @@
 #include <map>
 #include <queue>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "engine/cycle.hpp"
 #include "simulator/live_job.hpp"
+#include "simulator/numbers_hash.hpp"
 #include "simulator/queue/limit_demands.hpp"
 #include "simulator/queue/place.hpp"
 
@@ -143,7 +145,7 @@ private:
     double slack_ = 0;
     std::uint64_t cycle_ = 0;
     Time now_ = no_time;
-    std::map<GroupKey, Group> groups_;
+    std::unordered_map<GroupKey, Group, NumbersHash> groups_;
     std::vector<Group*> listed_;
     bool any_emptied_ = false;
     /// By slot.

@@ -13,7 +13,7 @@ Priorities::Priorities(Cluster& cluster, SchedulerState& state, std::size_t deep
     : cluster_(cluster),
       state_(state),
       ranker_(cluster),
-      clock_{state.time_at(0), state.time_at(0)},
+      clock_{state.time_at(state.timers.cycle.last(0)), state.time_at(0)},
       book_(cluster.tree.size()),
       deep_(deep) {
     if (!ranker_.traits().adds_factors || ranker_.traits().reads_queue) return;

@@ -9,7 +9,7 @@
 
 #include "engine/cycle.hpp"
 #include "simulator/queue/lane_merge.hpp"
-#include "simulator/scheduling/state.hpp"
+#include "simulator/state/state.hpp"
 
 namespace fairway::simulator {
 

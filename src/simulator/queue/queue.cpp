@@ -11,7 +11,10 @@ namespace fairway::simulator {
 std::span<QueuePlace> Queue::list() {
     if (sorted_ + 1 == list_.size()) {
         const auto last = std::prev(list_.end());
-        std::rotate(std::upper_bound(list_.begin(), last, *last), last, list_.end());
+        const QueuePlace fresh = *last;
+        const auto seat = std::upper_bound(list_.begin(), last, fresh);
+        std::copy_backward(seat, last, list_.end());
+        *seat = fresh;
     } else if (sorted_ < list_.size()) {
         const auto fresh = list_.begin() + static_cast<std::ptrdiff_t>(sorted_);
         std::stable_sort(fresh, list_.end());

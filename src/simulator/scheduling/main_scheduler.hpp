@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "simulator/scheduling/queue_walk.hpp"
-#include "simulator/scheduling/state.hpp"
+#include "simulator/state/state.hpp"
 
 namespace fairway::simulator {
 

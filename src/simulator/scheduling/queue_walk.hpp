@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "simulator/scheduling/state.hpp"
+#include "simulator/state/state.hpp"
 
 namespace fairway::simulator {
 

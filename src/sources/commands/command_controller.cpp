@@ -49,10 +49,12 @@ Snapshot ask_commands(const std::string& cluster, Wanted wanted) {
         if (needed) calls.emplace(cluster);
     };
     std::optional<JobCalls> jobs;
+    std::optional<TimersCall> timers;
     std::optional<PriorityCall> priorities;
     std::optional<FiguresCall> figures;
     std::optional<AccountingCalls> accounting;
     start(jobs, wanted.jobs);
+    start(timers, wanted.jobs && wanted.resources);
     start(priorities, wanted.jobs && with_factors);
     start(figures, with_database && with_factors);
     if (with_database) accounting.emplace(cluster, snapshot);
@@ -64,6 +66,7 @@ Snapshot ask_commands(const std::string& cluster, Wanted wanted) {
     if (accounting) accounting->read(snapshot, privacy.hides("usage") || privacy.hides("users"));
     resources.read(reading);
     if (wanted.resources) snapshot.whole_reservations = !privacy.hides("reservations");
+    if (timers) timers->read(snapshot);
     if (jobs) {
         jobs->read(snapshot);
         snapshot.whole_queue = !privacy.hides("jobs");

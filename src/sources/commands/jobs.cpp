@@ -135,6 +135,10 @@ public:
     void add(const ShownJob& shown) {
         const JobText text{shown};
         const std::optional<JobState> state = state_of(text.fields);
+        if (snapshot_.timers && text.fields["JobState"] == "TIMEOUT") {
+            Time& last = snapshot_.timers->timed_out;
+            last = std::max(last, time_in(text.fields["EndTime"]));
+        }
         if (!state) return;
         JobRecord record{.job = {.state = *state}};
         read_identity(text, record);
@@ -151,6 +155,9 @@ public:
             record.shape = shape_of(text, size, record);
         } else {
             read_running(text.fields, record);
+            if (record.preemptable != no_time && record.requeues) {
+                record.shape = shape_of(text, size, record);
+            }
         }
         snapshot_.jobs.push_back(std::move(record));
     }
@@ -184,7 +191,9 @@ private:
 
     static void read_times(const Fields& fields, JobRecord& record) {
         Job& job = record.job;
+        record.requeues = fields["Requeue"] != "0";
         record.restarts = fields.number("Restarts");
+        if (fields["BatchFlag"] == "0") record.requeues = false;
         job.time_limit = parse_slurm_time(fields["TimeLimit"]).value_or(Seconds{0});
         record.least_time = parse_slurm_time(fields["TimeMin"]).value_or(Seconds{0});
         job.submit = time_in(fields["SubmitTime"]);
@@ -249,14 +258,17 @@ private:
         const auto for_node = text.fields.find("MinMemoryNode");
         const std::uint64_t mb = megabytes_in(for_node ? *for_node : text.fields["MinMemoryCPU"]);
         const MemoryRequest shown{mb, for_node || mb == 0 ? MemoryPer::node : MemoryPer::cpu};
-        for (const Placement& placement : record.placements) {
-            if (placement.partition == no_index) continue;
-            const auto [usual, is_new] = default_memory_.try_emplace(placement.partition);
+        const auto is_default_in = [&](Index at) {
+            if (at == no_index) return false;
+            const auto [usual, is_new] = default_memory_.try_emplace(at);
             if (is_new) {
-                const Partition& partition = snapshot_.cluster.partitions[placement.partition];
-                usual->second = default_memory(snapshot_, partition, false);
+                usual->second = default_memory(snapshot_, snapshot_.cluster.partitions[at], false);
             }
-            if (usual->second == shown) return std::nullopt;
+            return usual->second == shown;
+        };
+        if (is_default_in(record.job.partition) ||
+            std::ranges::any_of(record.placements, is_default_in, &Placement::partition)) {
+            return std::nullopt;
         }
         return shown;
     }

@@ -58,6 +58,16 @@ private:
     Call scontrol_;
 };
 
+/// sdiag, for `Snapshot::timers`. It is read before the jobs.
+class TimersCall {
+public:
+    explicit TimersCall(const std::string& cluster) : sdiag_(cluster, "sdiag", {}) {}
+    void read(Snapshot& snapshot) const;
+
+private:
+    Call sdiag_;
+};
+
 /// The terms of pending jobs.
 class PriorityCall {
 public:

@@ -148,7 +148,8 @@ PartitionRules rules_of(const Fields& fields) {
         .jobs_per_cpu =
             parse_number<std::uint32_t>(sharing.substr(sharing.find(':') + 1)).value_or(1),
         .forces_sharing = sharing.starts_with("FORCE"),
-        .exclusive_user = text("ExclusiveUser") == "YES" || text("Exclusive") == "USER"};
+        .exclusive_user = text("ExclusiveUser") == "YES" || text("Exclusive") == "USER",
+        .over_time_limit = parse_slurm_time(text("OverTimeLimit"))};
     for (const std::string_view entry : words_of(fields["JobDefaults"], ",")) {
         const auto number = parse_number<std::uint32_t>(entry.substr(entry.find('=') + 1));
         if (entry.starts_with("DefMemPerGPU=")) rules.default_mb_per_gpu = number.value_or(0);

@@ -7,7 +7,7 @@ from typing import Optional, Sequence
 
 from harness import Cluster, Job, Lockstep, wait_until
 from starts.scoring import Starts, planned_starts
-from starts.sites import INTERVAL, WAVES, Site
+from starts.sites import INTERVAL, Site
 
 #: Steps between waves of jobs. The snapshot is taken in the step of a priority cycle.
 _WAVE_STEPS = 5
@@ -34,23 +34,26 @@ class Record:
     log: str
 
 
-def _pending(cluster: Cluster) -> dict[str, Job]:
+def pending(cluster: Cluster) -> dict[str, Job]:
     """But for held jobs."""
     return {job.label: job for job in cluster.queue("--array", "--states=PENDING") if job.priority}
 
 
-def _limit_gpus(cluster: Cluster, qos: str) -> None:
+def limit_gpus(cluster: Cluster, site: Site) -> None:
     """slurmdbd knows of GPUs only once slurmctld has started."""
+    if not site.gres_lines():
+        return
+    qos = f"{site.name}std"
     cluster.sacctmgr(f"modify qos {qos} set GrpTRES=gres/gpu=4")
     wait_until(lambda: "gres/gpu=4(" in cluster.qos_usage()[qos].text, "the limit on GPUs")
 
 
 def _fill(cluster: Cluster, lockstep: Lockstep, sites: Sequence[Site]) -> None:
     for site in sites:
-        _limit_gpus(cluster, f"{site.name}std")
+        limit_gpus(cluster, site)
         for words in site.reservations(lockstep.now):
             cluster.scontrol(f"create reservation {words}")
-    for number, wave in enumerate(WAVES):
+    for number, wave in enumerate(Site.waves):
         for _ in range(_WAVE_STEPS if number else 0):
             lockstep.schedule()
             lockstep.advance(INTERVAL)
@@ -61,7 +64,7 @@ def _fill(cluster: Cluster, lockstep: Lockstep, sites: Sequence[Site]) -> None:
 def play(cluster: Cluster, lockstep: Lockstep, sites: Sequence[Site]) -> Record:
     _fill(cluster, lockstep, sites)
     snapshot, logged = cluster.fairway("snapshot").stdout, len(cluster.log())
-    earlier = {label: len(lockstep.starts.get(label, [])) for label in _pending(cluster)}
+    earlier = {label: len(lockstep.starts.get(label, [])) for label in pending(cluster)}
     planned = planned_starts(cluster.fairway("when", "--json", *earlier, check=False).stdout)
 
     def starts() -> dict[str, Optional[int]]:
@@ -71,10 +74,10 @@ def play(cluster: Cluster, lockstep: Lockstep, sites: Sequence[Site]) -> Record:
         }
 
     lockstep.schedule()
-    estimates = starts() | {label: job.start or None for label, job in _pending(cluster).items()}
+    estimates = starts() | {label: job.start or None for label, job in pending(cluster).items()}
     reasons: set[str] = set()
     for _ in range(_MOST_LOOKS):
-        waiting = [job for label, job in _pending(cluster).items() if not starts().get(label, 1)]
+        waiting = [job for label, job in pending(cluster).items() if not starts().get(label, 1)]
         if not waiting:
             log = cluster.log()[logged:]
             return Record(snapshot, planned, starts(), estimates, sorted(reasons), log)

@@ -6,8 +6,6 @@ from typing import Mapping, Optional
 
 from starts.sites import INTERVAL
 
-TOLERANCE = 2 * INTERVAL
-
 #: By label.
 Starts = Mapping[str, Optional[int]]
 
@@ -17,9 +15,9 @@ def planned_starts(report: str) -> Starts:
     return {job["label"]: job["start"]["planned"] for job in json.loads(report)["jobs"]}
 
 
-def misses(planned: Starts, real: Starts) -> list[str]:
+def misses(planned: Starts, real: Starts, tolerance: int = 2 * INTERVAL) -> list[str]:
     """The labels. To plan no start is right only for a job that had none."""
     return [
         label for label, start in real.items()
-        if abs((planned[label] or 0) - (start or 0)) > TOLERANCE
+        if abs((planned[label] or 0) - (start or 0)) > tolerance
     ]

@@ -6,6 +6,7 @@ by QOS if the seed is odd, and by partition if it is even.
 """
 
 import random
+import re
 from typing import Callable, Sequence
 
 from harness import Account, Config, Nodes, Tree, User
@@ -22,6 +23,16 @@ Submit = Callable[[str, str], int]
 
 class Site:
     """Four kinds of node in four partitions, and six people in three accounts."""
+
+    #: The kinds of job that are submitted together. The first wave fills the nodes.
+    waves: Sequence[Sequence[str]] = (
+        ["filler"] * 4 + ["plain", "gpu", "gpu", "licence"],
+        ["plain", "plain", "wide", "gpu", "feature", "licence", "either", "throttled",
+         "dependent"],
+        ["plain", "filler", "urgent", "urgent", "urgent", "gpu", "gpu", "feature", "feature",
+         "licence", "licence", "either", "either", "course", "course", "array", "dependent",
+         "dependent"],
+    )
 
     def __init__(self, seed: int, number: int) -> None:
         self.random = rng = random.Random(f"{seed} {number}")
@@ -40,6 +51,7 @@ class Site:
         self.accounts = [f"{name}{account}" for account in ("lab", "class", "owner")]
         self.users = [(f"{account}{each}", account) for account in self.accounts for each in (1, 2)]
         self._jobs: list[int] = []
+        self._grace = 60 * self._minutes(5)
 
     def partition_lines(self) -> list[str]:
         rng, name = self.random, self.name
@@ -56,18 +68,27 @@ class Site:
         if not self.preempts_by_qos:
             options["cpu"] += " PreemptMode=REQUEUE"
             options["gpu"] += " PreemptMode=OFF"
-            options["spare"] += f" PreemptMode=CANCEL GraceTime={rng.choice([0, 300])}"
+            options["spare"] += f" PreemptMode=CANCEL GraceTime={rng.choice([0, self._grace])}"
         return [f"{name}{key} Nodes={','.join(members[key])} {options[key]}" for key in members]
+
+    def gres_lines(self) -> str:
+        return gpu_line(self.a100[0], "a100", 2) + gpu_line(self.v100[0], "v100", 4)
+
+    def _minutes(self, minutes: int) -> int:
+        """Every span of time goes through this."""
+        return minutes
 
     def tree(self) -> Tree:
         rng, name = self.random, self.name
         limits = [
             f"GrpTRES=cpu={rng.choice([24, 32])}", f"MaxJobs={rng.choice([2, 3])}",
-            f"GrpTRESRunMins=cpu={rng.choice([1500, 2000])}",
+            f"GrpTRESRunMins=cpu={rng.choice([1500, 2000]) * self._minutes(70) // 70}",
         ]
         low, high = "Priority=1 UsageFactor=0.5", f"Priority=10 MaxJobsPU={rng.choice([1, 2])}"
         if self.preempts_by_qos:
-            low += " PreemptMode=" + rng.choice(["requeue", "requeue", "cancel GraceTime=300"])
+            low += " PreemptMode=" + rng.choice(
+                ["requeue", "requeue", f"cancel GraceTime={self._grace}"]
+            )
             high += f" Preempt={name}low"
         return Tree(
             [Account(account, shares=rng.randint(1, 4), options=limit)
@@ -82,8 +103,9 @@ class Site:
         rng, name = self.random, self.name
 
         def span(earliest: int, latest: int, minutes: int) -> str:
-            start = now + 60 * rng.randint(earliest, latest)
-            return f"StartTime=uts{start} Duration={rng.randint(minutes, 2 * minutes)}"
+            start = now + 60 * self._minutes(rng.randint(earliest, latest))
+            length = self._minutes(rng.randint(minutes, 2 * minutes))
+            return f"StartTime=uts{start} Duration={length}"
 
         serviced = rng.choice([self.thin + self.fat, self.fat + self.a100 + self.v100])
         return [f"ReservationName={name}{words}" for words in (
@@ -115,7 +137,8 @@ class Site:
         elif kind == "urgent":
             qos, words = "high", rng.choice(["-c8", "-N2 -n2 -c6", "-c12"])
             partitions = [rng.choice(["cpu", "condo"]) if self.preempts_by_qos else "condo"]
-            words += rng.choice(["", f" --begin=uts{now + 60 * rng.randint(10, 90)}"])
+            begin = now + 60 * self._minutes(rng.randint(10, 90))
+            words += rng.choice(["", f" --begin=uts{begin}"])
         elif kind == "wide":
             words = rng.choice(["-N3 -n3 -c8", "-n20", "-N3 --ntasks-per-node=4"])
             minutes = rng.randint(SHORTEST, 30)
@@ -135,19 +158,52 @@ class Site:
             words += f"%{rng.choice([1, 2])}" if kind == "throttled" else ""
             minutes = rng.randint(SHORTEST, 30)
         elif kind == "dependent":
-            condition = rng.choice(["afterany:{}", "afterany:{}", "after:{}+15"])
+            condition = rng.choice(["afterany:{}"] * 2 + [f"after:{{}}+{self._minutes(15)}"])
             words += f" -d {condition.format(rng.choice(self._jobs))}"
         places = ",".join(name + partition for partition in partitions)
-        return f"-A {account} -q {name}{qos} -p {places} -t {minutes} {words}", user
+        limit = self._minutes(minutes)
+        return f"-A {account} -q {name}{qos} -p {places} -t {limit} {words}", user
 
 
-#: The kinds of job that are submitted together. The first wave fills the nodes.
-WAVES = (
-    ["filler"] * 4 + ["plain", "gpu", "gpu", "licence"],
-    ["plain", "plain", "wide", "gpu", "feature", "licence", "either", "throttled", "dependent"],
-    ["plain", "filler", "urgent", "urgent", "urgent", "gpu", "gpu", "feature", "feature", "licence",
-     "licence", "either", "either", "course", "course", "array", "dependent", "dependent"],
-)
+class BriefSite(Site):
+    """The same with limits of one to five minutes, for the real clock."""
+
+    def _minutes(self, minutes: int) -> int:
+        return max(1, round(minutes / 14))
+
+
+class PlainSite(Site):
+    """Three like nodes in one partition, and limits of a minute or two."""
+
+    waves = (
+        ["filler"] * 3,
+        ["plain"] * 5 + ["wide", "licence", "licence", "licence", "throttled", "urgent", "course"],
+        ["plain", "array", "dependent", "dependent", "dependent"],
+    )
+
+    def __init__(self, seed: int, number: int) -> None:
+        super().__init__(seed, number)
+        self.preempts_by_qos = True
+        self.kinds = [Nodes(f"{self.name}c", 3, 8, 16000)]
+
+    def partition_lines(self) -> list[str]:
+        return [f"{self.name}cpu Nodes={','.join(self.thin)}"]
+
+    def gres_lines(self) -> str:
+        return ""
+
+    def reservations(self, now: int) -> list[str]:
+        start = now + self.random.randint(100, 200)
+        return [f"ReservationName={self.name}course StartTime=uts{start} Duration=3"
+                f" Accounts={self.name}class Nodes={self.thin[0]}"]
+
+    def _minutes(self, minutes: int) -> int:
+        return 1 if minutes < 50 else 2
+
+    def _request(self, kind: str, now: int) -> tuple[str, str]:
+        words, user = super()._request(kind, now)
+        words = re.sub(r" --mem=\d+", "", words.replace("-c12", "-c8"))
+        return re.sub(r"-p \S+", f"-p {self.name}cpu", words), user
 
 
 def config_of(sites: Sequence[Site]) -> Config:
@@ -174,7 +230,5 @@ def config_of(sites: Sequence[Site]) -> Config:
             "AccountingStorageTRES": "gres/gpu",
             "Licenses": ",".join(f"{site.name}tool:3" for site in sites),
         },
-        files={"gres.conf": "".join(
-            gpu_line(site.a100[0], "a100", 2) + gpu_line(site.v100[0], "v100", 4) for site in sites
-        )},
+        files={"gres.conf": "".join(site.gres_lines() for site in sites)},
     )

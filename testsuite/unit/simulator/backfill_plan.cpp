@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/scheduling/backfill_plan.hpp"
+#include "simulator/backfill/backfill_plan.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "simulator/scheduling/node_chooser.hpp"
+#include "simulator/resources/node_chooser.hpp"
 
 #include <string>
 

@@ -119,8 +119,6 @@ SCENARIO(jobs_start_as_others_reach_their_limits) {
     site.pending(1).job.time_limit = minutes{15};
     expect_text(site.planned(), "20 end 1, 80 end 2, 0");
     expect_text(site.planned({.wanted = {&site.snapshot.jobs[2]}}), "80 end 2");
-    const auto half = [](const JobRecord&, Seconds limit) { return limit * 5 / 6; };
-    expect_text(site.planned({.run_time = half}), "12 end 4, 62 end 2, 0");
 }
 
 SCENARIO(a_job_that_runs_has_what_its_nodes_have_in_use) {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "simulator/scheduling/backfill.hpp"
+#include "simulator/backfill/backfill.hpp"
 #include "simulator/scheduling/main_scheduler.hpp"
 
 namespace fairway::simulator::small_site {

@@ -44,14 +44,36 @@ std::string way_along(const std::vector<const JobRecord*>& chain) {
                        listed(labels));
 }
 
-}  // namespace
-
+/// A singleton waits for those of its namesakes that run or have a lower id. The one just before it
+/// stands for the earlier ones, as it is nearly always a singleton too.
 std::vector<const JobRecord*> singleton_targets(const JobRecord& job, RelatedJobs::Jobs namesakes) {
     const auto later = std::ranges::partition_point(namesakes, [&](const JobRecord* other) {
         return !other->pending() || other->job.id < job.job.id;
     });
     if (later == namesakes.begin()) return {};
     return {namesakes.front(), *(later - 1)};
+}
+
+}  // namespace
+
+std::vector<const JobRecord*> jobs_awaited(const JobRecord& job, const Dependency& term,
+                                           RelatedJobs& related, ArraySample sample) {
+    if (term.type == DependencyType::singleton)
+        return singleton_targets(job, related.namesakes_of(job));
+    if (!term.job) return {};
+    const JobArray* const array = related.array(term.job->id);
+    if (array == nullptr || term.job->task) {
+        const JobRecord* const found = related.find(*term.job);
+        if (found == nullptr) return {};
+        return {found};
+    }
+    const auto pending =
+        RelatedJobs::Jobs{array->pending}.first(std::min(sample.pending, array->pending.size()));
+    const auto running =
+        RelatedJobs::Jobs{array->running}.last(std::min(sample.running, array->running.size()));
+    std::vector<const JobRecord*> targets(pending.begin(), pending.end());
+    targets.insert(targets.end(), running.begin(), running.end());
+    return targets;
 }
 
 bool is_dependent(const JobRecord& job) {
@@ -63,31 +85,21 @@ Dependencies::Dependencies(const Snapshot& snapshot, RelatedJobs& related, Never
 
 std::vector<const JobRecord*> Dependencies::targets_of(const JobRecord& job,
                                                        const Dependency& term) {
-    if (term.type == DependencyType::singleton)
-        return singleton_targets(job, related_.namesakes_of(job));
     std::optional<JobName> named = term.job;
-    if (!named) return {};
-    const bool corresponds = term.type == DependencyType::after_corresponding;
-    const JobArray* const array = related_.array(named->id);
-    if (corresponds && array != nullptr && !named->task) {
+    const bool corresponds = term.type == DependencyType::after_corresponding && named;
+    const JobArray* const array = corresponds ? related_.array(named->id) : nullptr;
+    if (array != nullptr && named && !named->task) {
         if (const auto own = task_ranges(job); !own.empty()) named->task = own.front().first;
     }
-    if (array == nullptr || named->task) {
-        const JobRecord* const found = related_.find(*named);
-        // One task that is stuck does not hold all that remains of the dependent array.
-        const bool partial = corresponds && !single_task(job) && array != nullptr &&
-                             (found == nullptr || (found->pending() && single_task(*found)));
-        if (found != nullptr && !partial) return {found};
-        if (partial && !array->running.empty()) return {array->running.front()};
-        return {};
-    }
-    std::vector<const JobRecord*> targets;
-    for (const JobRecord* each : array->pending) {
-        if (targets.size() == most_array_targets) break;
-        targets.push_back(each);
-    }
-    if (!array->running.empty()) targets.push_back(array->running.back());
-    return targets;
+    if (array == nullptr || !named || !named->task)
+        return jobs_awaited(job, term, related_, {.pending = most_array_targets, .running = 1});
+    const JobRecord* const found = related_.find(*named);
+    // One task that is stuck does not hold all that remains of the dependent array.
+    const bool partial =
+        !single_task(job) && (found == nullptr || (found->pending() && single_task(*found)));
+    if (found != nullptr && !partial) return {found};
+    if (partial && !array->running.empty()) return {array->running.front()};
+    return {};
 }
 
 std::vector<Dependencies::Link> Dependencies::links_of(const JobRecord& job) {

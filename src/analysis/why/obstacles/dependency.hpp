@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -16,10 +18,16 @@ namespace fairway::why {
 
 [[nodiscard]] bool is_dependent(const JobRecord& job);
 
-/// A singleton waits for those of its namesakes that run or have a lower id. The one just before it
-/// stands for the earlier ones, as it is nearly always a singleton too.
-[[nodiscard]] std::vector<const JobRecord*> singleton_targets(const JobRecord& job,
-                                                              RelatedJobs::Jobs namesakes);
+/// How many of an array's pending and running records stand for it.
+struct ArraySample {
+    std::size_t pending = std::numeric_limits<std::size_t>::max();
+    std::size_t running = std::numeric_limits<std::size_t>::max();
+};
+
+/// The records that `job` waits for because of `term`.
+[[nodiscard]] std::vector<const JobRecord*> jobs_awaited(const JobRecord& job,
+                                                         const Dependency& term,
+                                                         RelatedJobs& related, ArraySample sample);
 
 /// Follows dependencies from job to job. It works each job out once, however long the chains are.
 class Dependencies {

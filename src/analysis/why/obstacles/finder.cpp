@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "analysis/why/nodes/node_obstacles.hpp"
+#include "analysis/why/obstacles/causes.hpp"
 #include "analysis/why/obstacles/dependency.hpp"
 #include "analysis/why/obstacles/given_tres.hpp"
 #include "analysis/why/obstacles/limit.hpp"
@@ -21,9 +22,6 @@
 
 namespace fairway::why {
 namespace {
-
-/// For obstacles and causes alike: what never passes comes first.
-constexpr auto naming_order = [](const auto& each) { return std::pair{!each.never, each.kind}; };
 
 /// How far a job is from starting.
 int severity_of(const Cause& cause) {
@@ -292,8 +290,7 @@ private:
     }
 
     [[nodiscard]] Cause as_cause(const Obstacle& obstacle) const {
-        return {obstacle.kind, obstacle.never, obstacle.kind < ObstacleKind::unknown,
-                heading_of(snapshot_.cluster, obstacle)};
+        return short_cause(snapshot_.cluster, obstacle);
     }
 
     [[nodiscard]] Cause first_of(const std::vector<Obstacle>& found) const {

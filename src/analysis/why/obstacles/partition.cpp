@@ -9,6 +9,7 @@
 #include "base/closest_name.hpp"
 #include "base/duration.hpp"
 #include "base/wording.hpp"
+#include "rules/partition_access.hpp"
 
 namespace fairway::why {
 namespace {
@@ -19,6 +20,7 @@ public:
                    std::vector<Obstacle>& found)
         : snapshot_(snapshot),
           job_(job),
+          placement_(placement),
           partition_(snapshot.cluster.partitions[placement.partition]),
           qos_(placement.qos == no_index ? nullptr : &snapshot.cluster.qos[placement.qos]),
           found_(found) {}
@@ -33,8 +35,19 @@ public:
         }
         check_time(time_limit);
         if (!partition_.rules) return;
-        check_access(*partition_.rules);
-        if (job_.shape) check_size(*partition_.rules, *job_.shape);
+        const PartitionUser user{
+            .partition = placement_.partition,
+            .qos = placement_.qos,
+            .association = job_.job.association,
+            .account = job_.account,
+            .is_root = job_.user == "root",
+            .has_reservation = !job_.reservation.empty(),
+            .shape = job_.shape ? &*job_.shape : nullptr,
+            .doubt_counts = job_.reason == "AccountNotAllowed" || job_.reason.empty()};
+        for (const PartitionRule rule : broken_rules(snapshot_, user)) {
+            rule < PartitionRule::min_nodes ? add_access(rule, *partition_.rules)
+                                            : add_size(rule, *partition_.rules, *user.shape);
+        }
     }
 
 private:
@@ -67,83 +80,48 @@ private:
             {.time_limit = partition_.max_time}};
     }
 
-    /// From Slurm 23.02, an account in a partition's list stands for those below it too.
-    [[nodiscard]] bool lists_account(const std::vector<std::string>& list) const {
-        if (is_among(job_.account, list)) return true;
-        if (!snapshot_.slurm_version.empty() && snapshot_.slurm_version < "23") return false;
-        const Cluster& cluster = snapshot_.cluster;
-        for (Index at = job_.job.association; at != no_index; at = cluster.tree[at].parent) {
-            if (is_among(cluster.names[at].account, list)) return true;
-        }
-        return false;
-    }
-
-    /// Whether the accounts above the job's are all known, or play no part.
-    [[nodiscard]] bool knows_ancestors() const {
-        const std::string& version = snapshot_.slurm_version;
-        return snapshot_.implied.empty() || (!version.empty() && version < "23");
-    }
-
     void shut_out(std::string_view setting, std::string_view noun, std::string_view name,
                   const std::vector<std::string>& list) {
         add(setting,
             fmt::format("does not admit {} {} ({}={})", noun, name, setting, fmt::join(list, ",")));
     }
 
-    void check_access(const PartitionRules& rules) {
-        if (rules.requires_reservation && job_.reservation.empty()) {
-            add("ReqResv", "takes only jobs that have a reservation (ReqResv=YES)");
-        }
-        if (rules.root_only && job_.user != "root") {
-            add("RootOnly", "runs only root's jobs (RootOnly=YES)");
-        }
-        if (rules.allow_accounts.empty()) {
-            if (!rules.deny_accounts.empty() && lists_account(rules.deny_accounts)) {
-                shut_out("DenyAccounts", "account", job_.account, rules.deny_accounts);
-            }
-        } else if (!job_.account.empty() && !lists_account(rules.allow_accounts) &&
-                   (knows_ancestors() || job_.reason == "AccountNotAllowed" ||
-                    job_.reason.empty())) {
-            shut_out("AllowAccounts", "account", job_.account, rules.allow_accounts);
-        }
-        if (qos_ == nullptr) return;
-        if (rules.allow_qos.empty()) {
-            if (is_among(qos_->name, rules.deny_qos)) {
-                shut_out("DenyQos", "QOS", qos_->name, rules.deny_qos);
-            }
-        } else if (!is_among(qos_->name, rules.allow_qos)) {
-            shut_out("AllowQos", "QOS", qos_->name, rules.allow_qos);
+    void add_access(PartitionRule rule, const PartitionRules& rules) {
+        const std::string_view qos = qos_ != nullptr ? std::string_view{qos_->name} : "";
+        switch (rule) {
+            case PartitionRule::requires_reservation:
+                add("ReqResv", "takes only jobs that have a reservation (ReqResv=YES)");
+                return;
+            case PartitionRule::root_only:
+                add("RootOnly", "runs only root's jobs (RootOnly=YES)");
+                return;
+            case PartitionRule::deny_accounts:
+                return shut_out("DenyAccounts", "account", job_.account, rules.deny_accounts);
+            case PartitionRule::allow_accounts:
+                return shut_out("AllowAccounts", "account", job_.account, rules.allow_accounts);
+            case PartitionRule::deny_qos: return shut_out("DenyQos", "QOS", qos, rules.deny_qos);
+            default: return shut_out("AllowQos", "QOS", qos, rules.allow_qos);
         }
     }
 
-    void check_size(const PartitionRules& rules, const JobShape& shape) {
+    void add_size(PartitionRule rule, const PartitionRules& rules, const JobShape& shape) {
         const auto plain = [](double count) { return grouped(count); };
-        // A job that names no number of nodes is given MinNodes of them.
-        if (shape.max_nodes > 0 && shape.min_nodes < rules.min_nodes &&
-            !lifts(&Qos::lifts_min_nodes)) {
+        if (rule == PartitionRule::min_nodes) {
             add_bound("MinNodes", rules.min_nodes, shape.min_nodes, plain);
-        }
-        const std::uint32_t most =
-            std::max(shape.min_nodes, shape.max_nodes_may_be_estimate ? 0 : shape.max_nodes);
-        if (rules.max_nodes && most > *rules.max_nodes && !lifts(&Qos::lifts_max_nodes)) {
-            add_bound("MaxNodes", *rules.max_nodes, most, plain).changes = {
-                {.nodes = rules.max_nodes}};
-        }
-        // Slurm meets MaxMemPerCPU by giving the job more CPUs.
-        const auto per_node = [](const std::optional<MemoryRequest>& memory) {
-            return memory && memory->per == MemoryPer::node ? memory->mb : 0;
-        };
-        const std::uint64_t allowed = per_node(rules.max_memory);
-        if (allowed > 0 && per_node(shape.memory) > allowed) {
-            add_bound("MaxMemPerNode", static_cast<double>(allowed),
-                      static_cast<double>(per_node(shape.memory)),
+        } else if (rule == PartitionRule::max_nodes) {
+            add_bound("MaxNodes", rules.max_nodes.value_or(0), most_nodes_asked(shape), plain)
+                .changes = {{.nodes = rules.max_nodes}};
+        } else if (rules.max_memory && shape.memory) {
+            add_bound("MaxMemPerNode", static_cast<double>(rules.max_memory->mb),
+                      static_cast<double>(shape.memory->mb),
                       [](double mb) { return grouped(mb) + "M"; })
-                .changes = {{.memory_per_node_mb = allowed}};
+                .changes = {{.memory_per_node_mb = rules.max_memory->mb}};
         }
     }
 
     const Snapshot& snapshot_;
     const JobRecord& job_;
+    const Placement& placement_;
     const Partition& partition_;
     const Qos* qos_;
     std::vector<Obstacle>& found_;

@@ -85,12 +85,6 @@ JobShape shape_of(const slurm_job_info_t& info, std::uint32_t nodes) {
     return shape;
 }
 
-void copy_running(const slurm_job_info_t& info, JobRecord& record) {
-    record.suspended = (info.job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
-    record.end = from_epoch(info.end_time);
-    record.preemptable = from_epoch(info.preemptable_time);
-}
-
 class JobCopier {
 public:
     explicit JobCopier(Snapshot& snapshot) : snapshot_(snapshot), tables_(snapshot.cluster) {}
@@ -100,6 +94,10 @@ public:
         pending_.reserve(jobs.size());
         for (const slurm_job_info_t& info : jobs) {
             if (is_active(info)) copy_job(info, snapshot_.jobs.emplace_back());
+            if (snapshot_.timers && (info.job_state & JOB_STATE_BASE) == JOB_TIMEOUT) {
+                Time& last = snapshot_.timers->timed_out;
+                last = std::max(last, from_epoch(info.end_time));
+            }
         }
     }
 
@@ -152,6 +150,7 @@ private:
         copy_size(info, record);
         tables_.set_placements(record, text_of(info.partition), text_of(info.qos));
         record.restarts = info.restart_cnt;
+        record.requeues = info.requeue != 0 && info.batch_flag != 0;
         is_pending(info) ? copy_waiting(info, record) : copy_running(info, record);
     }
 
@@ -168,6 +167,19 @@ private:
         tables_.set_size(record, {text_of(allocated ? info.tres_alloc_str : info.tres_req_str),
                                   info.num_cpus, most(info.max_cpus), info.num_nodes,
                                   most(info.max_nodes), info.pn_min_tmp_disk});
+    }
+
+    void copy_running(const slurm_job_info_t& info, JobRecord& record) const {
+        record.suspended = (info.job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
+        record.end = from_epoch(info.end_time);
+        record.preemptable = from_epoch(info.preemptable_time);
+        if (record.preemptable == no_time || !record.requeues) return;
+        record.shape = shape_of(info, record.job.nodes);
+        // The other fields now have the nodes and CPUs that it was given.
+        const auto asked = tres_counts(text_of(info.tres_req_str), snapshot_.cluster.tres);
+        if (asked[tres_index::cpu] == 0 || asked[tres_index::node] == 0) return;
+        record.shape->cpus = static_cast<std::uint32_t>(asked[tres_index::cpu]);
+        record.shape->min_nodes = static_cast<std::uint32_t>(asked[tres_index::node]);
     }
 
     void copy_waiting(const slurm_job_info_t& info, JobRecord& record) {

@@ -27,6 +27,19 @@ void copy_configuration(slurm_conf_t& conf, Snapshot& snapshot) {
     });
 }
 
+/// A plan can do without sdiag's part, so a failure is none.
+ControllerTimers read_timers(const slurm_conf_t& conf) {
+    ControllerTimers timers{.started = from_epoch(conf.boot_time)};
+    stats_info_request_msg_t request{.command_id = STAT_COMMAND_GET};
+    stats_info_response_msg_t* figures = nullptr;
+    if (slurm_get_statistics(&figures, &request) != SLURM_SUCCESS) return timers;
+    const auto reply = owned(figures, slurm_free_stats_response_msg);
+    if (figures == nullptr) return timers;
+    timers.counted_jobs = from_epoch(figures->job_states_ts);
+    timers.backfilled = from_epoch(figures->bf_when_last_cycle);
+    return timers;
+}
+
 }  // namespace
 }  // namespace client
 
@@ -66,6 +79,7 @@ void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
         read_licences(snapshot);
     }
     if (wanted.jobs) {
+        if (wanted.resources) snapshot.timers = read_timers(*conf);
         read_jobs(snapshot);
         if (has_database && wanted.resources) read_last_runs(snapshot);
         snapshot.whole_queue = !hides(PRIVATE_DATA_JOBS);

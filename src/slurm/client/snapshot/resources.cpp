@@ -68,6 +68,11 @@ PartitionRules rules_of(const partition_info_t& info) {
                          .jobs_per_cpu = std::max(1U, info.max_share & ~unsigned{SHARED_FORCE}),
                          .forces_sharing = (info.max_share & SHARED_FORCE) != 0,
                          .exclusive_user = has(PART_FLAG_EXCLUSIVE_USER)};
+    if (info.over_time_limit != NO_VAL16) {
+        rules.over_time_limit = info.over_time_limit == INFINITE16
+                                    ? unlimited_time
+                                    : from_minutes(info.over_time_limit);
+    }
     slurm::for_each<job_defaults_t>(info.job_defaults_list, [&](const job_defaults_t& entry) {
         if (entry.type == JOB_DEF_MEM_PER_GPU) rules.default_mb_per_gpu = entry.value;
         if (entry.type == JOB_DEF_CPU_PER_GPU) {
