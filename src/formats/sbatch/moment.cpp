@@ -39,13 +39,17 @@ public:
         clock_.tm_hour = clock_.tm_min = clock_.tm_sec = 0;
     }
 
-    std::optional<Time> read() && {
+    std::optional<Time> read(Tense tense) && {
+        const int this_month = clock_.tm_mon;
         while (*rest_ != '\0') {
             if (!read_word() && !read_numbers() && !skip(" ") && !skip("t") && !skip("-"))
                 return std::nullopt;
         }
         if (!has_time_ && !has_day_) return std::nullopt;
-        if (!has_year_ && epoch() <= now_) ++(has_day_ ? clock_.tm_year : clock_.tm_mday);
+        if (has_year_) return from_epoch(epoch());
+        if (tense == Tense::past && clock_.tm_mon > this_month) --clock_.tm_year;
+        if (tense == Tense::future && epoch() <= now_)
+            ++(has_day_ ? clock_.tm_year : clock_.tm_mday);
         return from_epoch(epoch());
     }
 
@@ -110,7 +114,7 @@ private:
 
 }  // namespace
 
-std::optional<Time> parse_moment(std::string_view text, Time now) {
+std::optional<Time> parse_moment(std::string_view text, Time now, Tense tense) {
     constexpr std::size_t longest = 100;
     if (text.size() > longest) return std::nullopt;
     const std::string lower = lower_case(trimmed(text));
@@ -118,7 +122,7 @@ std::optional<Time> parse_moment(std::string_view text, Time now) {
         const auto epoch = parse_number<std::uint32_t>(std::string_view{lower}.substr(3));
         return epoch ? std::optional{from_epoch(*epoch)} : std::nullopt;
     }
-    if (!lower.starts_with("now")) return MomentReader{lower.c_str(), now}.read();
+    if (!lower.starts_with("now")) return MomentReader{lower.c_str(), now}.read(tense);
     const auto offset = offset_of(trimmed(std::string_view{lower}.substr(3)));
     return offset ? std::optional{now + *offset} : std::nullopt;
 }

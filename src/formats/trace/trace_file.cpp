@@ -71,24 +71,27 @@ Trace parse_trace(trace::ByteSource source, const std::string& file,
     throw InputError(file, best.line, best.cause);
 }
 
-Trace read_trace(const std::string& path, std::span<const std::string> clusters,
-                 Unfinished unfinished) {
+trace::ByteSource unpacked_bytes(const std::string& path) {
     const std::string file = input_name(path);
-    const auto unreadable = [&] {
+    const auto unreadable = [file] {
         return InputError(file, 0, "cannot read it: " + std::generic_category().message(errno));
     };
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{
-        path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose};
-    if (!stream) throw unreadable();
-    const auto unpack = [&](char* buffer, std::size_t size) {
-        const int count = gzread(stream.get(), buffer, static_cast<unsigned>(size));
-        int status = Z_OK;
-        gzerror(stream.get(), &status);
-        if (status == Z_OK) return static_cast<std::size_t>(count);
-        if (status == Z_ERRNO) throw unreadable();
-        throw InputError(file, 0, "its gzip data is damaged or cut short; copy the file again");
-    };
-    return parse_trace(unpack, file, clusters, unfinished);
+    gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
+    if (opened == nullptr) throw unreadable();
+    return
+        [=, stream = std::shared_ptr<gzFile_s>{opened, gzclose}](char* buffer, std::size_t size) {
+            const int count = gzread(stream.get(), buffer, static_cast<unsigned>(size));
+            int status = Z_OK;
+            gzerror(stream.get(), &status);
+            if (status == Z_OK) return static_cast<std::size_t>(count);
+            if (status == Z_ERRNO) throw unreadable();
+            throw InputError(file, 0, "its gzip data is damaged or cut short; copy the file again");
+        };
+}
+
+Trace read_trace(const std::string& path, std::span<const std::string> clusters,
+                 Unfinished unfinished) {
+    return parse_trace(unpacked_bytes(path), input_name(path), clusters, unfinished);
 }
 
 }  // namespace fairway

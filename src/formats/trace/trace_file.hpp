@@ -21,7 +21,11 @@ enum class Unfinished : std::uint8_t { skip, keep };
                                 std::span<const std::string> clusters = {},
                                 Unfinished unfinished = Unfinished::skip);
 
-/// The same for a file, plain or gzipped, or standard input for "-".
+/// A file, plain or gzipped, or standard input for "-". Both this and the result throw
+/// `InputError`.
+[[nodiscard]] trace::ByteSource unpacked_bytes(const std::string& path);
+
+/// `parse_trace` of those.
 [[nodiscard]] Trace read_trace(const std::string& path, std::span<const std::string> clusters,
                                Unfinished unfinished = Unfinished::skip);
 

@@ -3,15 +3,13 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "base/text.hpp"
 #include "formats/command_output/fields.hpp"
 #include "formats/trace/trace_file.hpp"
-#include "sources/commands/parts.hpp"
+#include "sources/commands/database.hpp"
 #include "sources/commands/process.hpp"
 
 namespace fairway::commands {
@@ -20,21 +18,6 @@ namespace {
 /// None of these is text that a user wrote. Eligible must be first.
 constexpr std::string_view history_columns =
     "Eligible,JobID,User,Account,Partition,QOS,Submit,Start,End,State,Timelimit,ReqTRES,AllocTRES";
-
-/// sacct goes by slurmdbd's PrivateData, and leaves jobs out without a word.
-bool database_hides_jobs(const std::string& cluster, const Snapshot& live) {
-    if (getuid() == 0) return false;
-    const std::string config =
-        output_of({"sacctmgr show configuration", {"show", "configuration"}});
-    bool is_private = false;
-    for (const std::string_view line : split(config, '\n')) {
-        const std::vector<std::string_view> words = words_of(line, " =,()");
-        const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-        if (has("PrivateData") && has("jobs")) is_private = true;
-        if (has("SlurmUser") && has(std::to_string(getuid()))) return false;
-    }
-    return is_private && !is_operator(cluster, live.caller);
-}
 
 /// The jobs that were eligible or ran at some time between the two.
 std::string rows_between(const std::string& cluster, Time from, Time until) {
@@ -54,7 +37,7 @@ std::string rows_between(const std::string& cluster, Time from, Time until) {
 Trace read_history(const std::string& cluster, const Snapshot& live) {
     constexpr int most_weeks = 26;
     constexpr std::size_t enough_rows = 1'000'000;
-    if (database_hides_jobs(cluster, live)) {
+    if (read_database_settings(cluster, live.caller).hides_jobs) {
         throw std::runtime_error(
             "slurmdbd's PrivateData hides other people's jobs from you, so the history would "
             "mislead. Run this as root, SlurmUser or an operator");

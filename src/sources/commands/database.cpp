@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sources/commands/database.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "base/duration.hpp"
+#include "base/text.hpp"
+#include "formats/command_output/fields.hpp"
+#include "sources/commands/calls.hpp"
+#include "sources/commands/parts.hpp"
+#include "sources/commands/process.hpp"
+
+namespace fairway::commands {
+namespace {
+
+/// slurmdbd counts back in whole hours, days or months.
+Time purge_horizon(int count, std::string_view unit) {
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    localtime_r(&now, &local);
+    local.tm_sec = local.tm_min = 0;
+    local.tm_isdst = -1;
+    if (unit != "hours") local.tm_hour = 0;
+    if (unit == "months") local.tm_mday = 1;
+    (unit == "hours" ? local.tm_hour : unit == "days" ? local.tm_mday : local.tm_mon) -= count;
+    return from_epoch(std::mktime(&local));
+}
+
+/// From the SQL that a transaction ran. A description is the only free text there, and comes first.
+std::optional<double> factor_set_by(std::string_view info) {
+    constexpr std::string_view key = "usage_factor=";
+    const std::size_t at = info.rfind(key);
+    if (at == std::string_view::npos) return std::nullopt;
+    info.remove_prefix(at + key.size());
+    return parse_number<double>(info.substr(0, info.find(',')));
+}
+
+/// From "short", or "(name='short' || name='long')".
+std::vector<std::string_view> qos_names_in(std::string_view where) {
+    if (!where.starts_with('(')) return {where};
+    std::vector<std::string_view> names;
+    const std::vector<std::string_view> pieces = split(where, '\'');
+    for (std::size_t at = 1; at < pieces.size(); at += 2) names.push_back(pieces[at]);
+    return names;
+}
+
+}  // namespace
+
+DatabaseSettings read_database_settings(const std::string& cluster, const std::string& caller) {
+    const std::string config =
+        output_of({"sacctmgr show configuration", {"show", "configuration"}});
+    DatabaseSettings settings;
+    bool is_trusted = getuid() == 0;
+    for (const std::string_view line : split(config, '\n')) {
+        const std::vector<std::string_view> words = words_of(line, " =,()*");
+        if (words.size() < 2) continue;
+        const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+        if (words[0] == "PrivateData" && has("jobs")) settings.hides_jobs = true;
+        if (words[0] == "SlurmUser" && has(std::to_string(getuid()))) is_trusted = true;
+        if (words[0] == "MaxQueryTimeRange") settings.longest_query = parse_slurm_time(words[1]);
+        const auto count = parse_number<std::uint16_t>(words[1]);
+        if (words[0] == "PurgeJobAfter" && count && words.size() == 3) {
+            settings.purge_after = std::string{words[1]}.append(" ").append(words[2]);
+            settings.purged_before = purge_horizon(*count, words[2]);
+        }
+    }
+    if (settings.longest_query >= unlimited_time) settings.longest_query.reset();
+    const bool is_held_back = settings.hides_jobs || settings.longest_query;
+    if (is_held_back && (is_trusted || is_operator(cluster, caller))) {
+        settings.hides_jobs = false;
+        settings.longest_query.reset();
+    }
+    return settings;
+}
+
+std::map<std::string, std::vector<FactorChange>> read_factor_changes() {
+    // sacctmgr has no other separator than the bar, which Where holds too. So each time, with its
+    // mark, ends the cell before it.
+    const Call call{"",
+                    "sacctmgr show transactions",
+                    {"--noheader", "--parsable2"},
+                    {"action=Add QOS,Modify QOS", "format=Where,TimeStamp,Info,TimeStamp"}};
+    std::map<std::string, std::vector<FactorChange>> changes;
+    call.read([&](std::string_view text) {
+        for (command_output::SeparatedRows rows{text, call.mark(), 2}; rows.next();) {
+            const std::size_t bar = rows.cells()[0].rfind('|');
+            const std::string_view where = rows.cells()[0].substr(0, bar);
+            const std::string_view info = rows.cells()[1].substr(0, rows.cells()[1].rfind('|'));
+            const bool is_new = !where.starts_with('(');
+            const std::optional<double> factor = factor_set_by(info);
+            if (!factor && !is_new) continue;
+            const Time at = command_output::time_in(rows.cells()[0].substr(bar + 1));
+            for (const std::string_view name : qos_names_in(where)) {
+                changes[std::string{name}].push_back({at, factor.value_or(1), is_new});
+            }
+        }
+    });
+    for (auto& [name, list] : changes) std::ranges::stable_sort(list, {}, &FactorChange::at);
+    return changes;
+}
+
+std::map<std::string, std::uint32_t> read_qos_ids() {
+    std::map<std::string, std::uint32_t> ids;
+    Call{"", "sacctmgr show qos", {"--noheader", "--parsable2"}, {"format=ID,Name"}}.read(
+        [&](std::string_view text) {
+            for (const auto& cells : command_output::parsable_rows(text, 2)) {
+                ids.emplace(cells[1], command_output::number_in<std::uint32_t>(cells[0], "ID"));
+            }
+        });
+    return ids;
+}
+
+bool totals_show_jobs(const std::string& cluster, Time from, Time until) {
+    from = std::chrono::ceil<std::chrono::hours>(std::max(from, earliest_record));
+    // slurmdbd's hours are those of its own time zone, which may begin at half past.
+    until = std::chrono::floor<std::chrono::hours>(until) - std::chrono::hours{1};
+    if (until <= from) return false;
+    const Call call{"",
+                    "sreport cluster utilization",
+                    {"--noheader", "--parsable2", "--tres=cpu", "-tseconds"},
+                    {"cluster=" + cluster, fmt::format("start=uts{}", to_epoch(from)),
+                     fmt::format("end=uts{}", to_epoch(until)), "format=Allocated"}};
+    return call.read(
+        [](std::string_view text) { return parse_number<double>(trimmed(text)) > 0.0; });
+}
+
+std::map<std::string, std::string> read_account_parents(const std::string& cluster) {
+    const Call call{
+        "",
+        "sacctmgr show associations",
+        {"--noheader", "--parsable2"},
+        {"cluster=" + cluster, "withdeleted", "woplimits", "format=Account,ParentName"}};
+    std::map<std::string, std::string> parents;
+    call.read([&](std::string_view text) {
+        for (const auto& cells : command_output::parsable_rows(text, 2)) {
+            if (!cells[1].empty()) parents.emplace(cells[0], cells[1]);
+        }
+    });
+    return parents;
+}
+
+}  // namespace fairway::commands
