@@ -10,7 +10,7 @@ from typing import Callable, Iterable
 
 from harness import slurm_release
 
-from . import backfill, commands, cycles, engine, simulate
+from . import backfill, commands, cycles, engine, recount, simulate
 from .result import Result
 from .states import Bench
 
@@ -23,6 +23,7 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "share": commands.share,
     "requests": commands.requests,
     "why": commands.why,
+    "recount": recount.run,
     "backfill": backfill.depth,
     "engine": engine.growth,
     "simulate": lambda bench: simulate.run(bench.quick),

@@ -18,7 +18,7 @@ from .states import Bench, State
 from .watch import Watch, check_state, process_cpu, watching
 
 #: Without the harness's nss_wrapper, which parses all made-up users to look up SlurmUser.
-_AS_ON_A_SITE = ("env", "-u", "LD_PRELOAD")
+AS_ON_A_SITE = ("env", "-u", "LD_PRELOAD")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Cost(NamedTuple):
     placing: float
 
 
-def _run(cluster: Cluster, repeats: int, *command: object) -> Run:
+def timed_run(cluster: Cluster, repeats: int, *command: object) -> Run:
     """The median times and the largest resident size."""
     output, size = cluster.folder / "output", cluster.folder / "size"
     times, sizes, serving = [], [], []
@@ -56,8 +56,9 @@ def share(bench: Bench) -> Iterator[Result]:
     for users in (10000, 50000):
         state = State(bench.size(users))
         with Cluster(bench.config(state, FAIRWAY, frozen)) as cluster:
-            stock = _run(cluster, 3 if state.users <= 10000 else 1, *_AS_ON_A_SITE, "sshare", "-a")
-            ours = _run(cluster, 9, *_AS_ON_A_SITE, cluster.site.build.program, "share", "-a")
+            repeats = 3 if state.users <= 10000 else 1
+            stock = timed_run(cluster, repeats, *AS_ON_A_SITE, "sshare", "-a")
+            ours = timed_run(cluster, 9, *AS_ON_A_SITE, cluster.site.build.program, "share", "-a")
         if ours.output != stock.output:
             raise AssertionError("fairway share and sshare differ")
         label = f"fairway share -a, {state.users:,} users, against slurmctld's reply"
@@ -93,7 +94,7 @@ def requests(bench: Bench) -> Iterator[Result]:
                 stack.enter_context(watching(bench, state, plugin, period=3600))
                 for plugin in (STOCK, FAIRWAY)
             ]
-            stock, ours = _take_turns(both, 9, lambda each: _run(each, 1, "sprio"))
+            stock, ours = _take_turns(both, 9, lambda each: timed_run(each, 1, "sprio"))
             yield times_less(f"Serving sprio, {label}: CPU", stock.cpu, ours.cpu, 1, "s")
             stock, ours = (
                 Cost(*(seconds * 1e6 / len(jobs) for seconds in cost))
@@ -114,7 +115,7 @@ def _calls_of(cluster: Cluster, *command: object) -> list[list[str]]:
             f'"$@" >{folder}/$$.call\nexec {real} "$@"\n'
         )
         (folder / name).chmod(0o755)
-    _run(cluster, 1, "env", f"PATH={folder}:{SEARCH_PATH}", *command)
+    timed_run(cluster, 1, "env", f"PATH={folder}:{SEARCH_PATH}", *command)
     return [path.read_text().splitlines() for path in folder.glob("*.call")]
 
 
@@ -122,18 +123,18 @@ def why(bench: Bench) -> Iterator[Result]:
     state = State(bench.size(10000), bench.size(100000))
     with Cluster(bench.config(state, FAIRWAY)) as cluster:
         check_state(cluster, state)
-        stock = sum(_run(cluster, 5, command).seconds for command in ("sprio", "squeue"))
-        ours = _run(cluster, 5, cluster.site.build.program, "why", state.pending // 2).seconds
-        when = _run(cluster, 5, cluster.site.build.program, "when", state.pending // 2).seconds
-        through_commands = (*_AS_ON_A_SITE, "FAIRWAY_SOURCE=commands", "FAIRWAY_TIMEOUT=600",
+        stock = sum(timed_run(cluster, 5, command).seconds for command in ("sprio", "squeue"))
+        ours = timed_run(cluster, 5, cluster.site.build.program, "why", state.pending // 2).seconds
+        when = timed_run(cluster, 5, cluster.site.build.program, "when", state.pending // 2).seconds
+        through_commands = (*AS_ON_A_SITE, "FAIRWAY_SOURCE=commands", "FAIRWAY_TIMEOUT=600",
                             cluster.site.build.program, "why", state.pending // 2)
         calls = _calls_of(cluster, *through_commands)
-        theirs = sum(_run(cluster, 3, *_AS_ON_A_SITE, *call).seconds for call in calls)
-        slower = _run(cluster, 3, *through_commands).seconds
+        theirs = sum(timed_run(cluster, 3, *AS_ON_A_SITE, *call).seconds for call in calls)
+        slower = timed_run(cluster, 3, *through_commands).seconds
         # Slurm's schedulers are off, so the queue stays, and now has to be planned.
         cluster.scontrol("update PartitionName=a State=UP")
         open_why, open_when = (
-            _run(cluster, 3, cluster.site.build.program, name, state.pending // 2).seconds
+            timed_run(cluster, 3, cluster.site.build.program, name, state.pending // 2).seconds
             for name in ("why", "when")
         )
     yield times_as_much("fairway why, against sprio and squeue together", ours, stock, 0.5, "s")

@@ -13,6 +13,7 @@ PAGE_OF = {
     "import maui": "maui", "lint": "lint", "metrics": "metrics", "policy": "lint", "queue": "why",
     "share": "share", "simulate": "simulate", "snapshot": "snapshot", "why": "why",
     "why --account": "standing", "why --user": "standing", "verify": "verify", "when": "when",
+    "recount": "refunds", "refund": "refunds",
 }
 
 

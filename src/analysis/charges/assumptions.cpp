@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/wording.hpp"
 
 namespace fairway::charges {
@@ -45,6 +47,7 @@ void AssumptionTally::add(const Assumptions& assumed, std::string_view label) {
     for (std::size_t at = 0; at < assumption_count && !assumed.empty(); ++at) {
         if (!assumed.has(static_cast<Assumption>(at))) continue;
         Kind& kind = kinds_.at(at);
+        if (std::ranges::count(kind.first_jobs, label) > 0) continue;
         if (kind.runs++ < most_named) kind.first_jobs.emplace_back(label);
     }
 }

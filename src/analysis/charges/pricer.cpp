@@ -28,7 +28,7 @@ bool weights_are_known(const Cluster& cluster, Index partition) {
 bool is_recorded_as(BillingRate rate, std::uint64_t recorded) {
     constexpr double slack = 1e-9;
     const auto whole = static_cast<double>(recorded);
-    return rate * (1 + slack) >= whole && rate * (1 - slack) < whole + 1;
+    return rate * (1 + slack) >= whole && rate < whole + 1;
 }
 
 /// Makes a piece begin at `time`, if one holds it.

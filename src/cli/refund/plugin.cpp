@@ -3,7 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "base/usage_error.hpp"
@@ -37,6 +39,14 @@ std::string hindrance_to_changes(const RunSource& source, const Snapshot& snapsh
             "this host does not have the StateSaveLocation of cluster {} ({}). Run the command on "
             "its controller",
             snapshot.cluster.name, snapshot.setting("StateSaveLocation"));
+    }
+    // Slurm's commands do not show whether Fairway stands in for the stock plugin.
+    std::error_code ignored;
+    if (stand_in == StandIn::unknown && snapshot.plugin != "priority/fairway" &&
+        !std::filesystem::exists(
+            std::filesystem::path{local_state_folder(source, snapshot)} / state::change_log_name,
+            ignored)) {
+        return "slurmctld runs the stock plugin, as it has never loaded Fairway in its place";
     }
     return "";
 }

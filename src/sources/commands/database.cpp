@@ -59,7 +59,8 @@ DatabaseSettings read_database_settings(const std::string& cluster, const std::s
         const std::vector<std::string_view> words = words_of(line, " =,()*");
         if (words.size() < 2) continue;
         const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-        if (words[0] == "PrivateData" && has("jobs")) settings.hides_jobs = true;
+        // That of slurm.conf comes first, and does not bind slurmdbd.
+        if (words[0] == "PrivateData") settings.hides_jobs = has("jobs");
         if (words[0] == "SlurmUser" && has(std::to_string(getuid()))) is_trusted = true;
         if (words[0] == "MaxQueryTimeRange") settings.longest_query = parse_slurm_time(words[1]);
         const auto count = parse_number<std::uint16_t>(words[1]);
@@ -78,22 +79,22 @@ DatabaseSettings read_database_settings(const std::string& cluster, const std::s
 }
 
 std::map<std::string, std::vector<FactorChange>> read_factor_changes() {
-    // sacctmgr has no other separator than the bar, which Where holds too. So each time, with its
-    // mark, ends the cell before it.
+    // Info may have line breaks, so a row ends with its time and that time's mark.
     const Call call{"",
                     "sacctmgr show transactions",
                     {"--noheader", "--parsable2"},
-                    {"action=Add QOS,Modify QOS", "format=Where,TimeStamp,Info,TimeStamp"}};
+                    {"action=Add QOS,Modify QOS", "format=Where,Info,TimeStamp%40"}};
     std::map<std::string, std::vector<FactorChange>> changes;
     call.read([&](std::string_view text) {
-        for (command_output::SeparatedRows rows{text, call.mark(), 2}; rows.next();) {
-            const std::size_t bar = rows.cells()[0].rfind('|');
-            const std::string_view where = rows.cells()[0].substr(0, bar);
-            const std::string_view info = rows.cells()[1].substr(0, rows.cells()[1].rfind('|'));
-            const bool is_new = !where.starts_with('(');
+        for (command_output::SeparatedRows rows{text, call.mark(), 1}; rows.next();) {
+            const std::string_view row = rows.cells().front();
+            const bool is_new = !row.starts_with('(');
+            const std::string_view where = row.substr(0, row.find(is_new ? "|" : ")|"));
+            const std::size_t bar = row.rfind('|');
+            const std::string_view info = row.substr(0, bar);
             const std::optional<double> factor = factor_set_by(info);
             if (!factor && !is_new) continue;
-            const Time at = command_output::time_in(rows.cells()[0].substr(bar + 1));
+            const Time at = command_output::time_in(row.substr(bar + 1));
             for (const std::string_view name : qos_names_in(where)) {
                 changes[std::string{name}].push_back({at, factor.value_or(1), is_new});
             }

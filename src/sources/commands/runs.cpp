@@ -40,9 +40,11 @@ public:
             runs::RunParser parser;
             for (command_output::SeparatedRows rows{text, separator, columns_}; rows.next();) {
                 cells = rows.cells();
-                // The mark follows each time too.
-                for (std::string_view& cell : cells) {
-                    if (cell.ends_with(call_.mark())) cell.remove_suffix(call_.mark().size());
+                // The mark follows each time too, and older releases cut it short.
+                for (std::size_t at = 0; at < cells.size(); ++at) {
+                    const std::string_view name = runs::run_columns.at(at);
+                    if (name != "Submit" && name != "Start" && name != "End") continue;
+                    cells[at] = cells[at].substr(0, cells[at].find(call_.mark().front()));
                 }
                 records.push_back(parser.parse(cells));
             }
@@ -77,7 +79,10 @@ public:
     SpanReader(const std::string& cluster, const RunQuery& query, const DatabaseSettings& database)
         : cluster_(cluster),
           query_(query),
-          longest_(database.longest_query.value_or(latest_record - earliest_record)),
+          // slurmdbd adds a second to a span that ends now.
+          longest_(std::max(
+              database.longest_query.value_or(latest_record - earliest_record) - Seconds{1},
+              Seconds{1})),
           since_(std::max(query.since, earliest_record)) {
         std::vector<std::string> states = query.states;
         if (states.empty()) {
@@ -133,7 +138,7 @@ private:
 
     /// Those that had not ended before `last`.
     std::vector<RunRecord> read_latest(Time last) {
-        const Time far = std::min(latest_record, last + longest_ - Seconds{1});
+        const Time far = std::min(latest_record, last + longest_);
         std::vector<std::string> chosen = options(last, query_.until ? last + Seconds{1} : far);
         if (!query_.states.empty()) chosen.push_back(states_);
         try {

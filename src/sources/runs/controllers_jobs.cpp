@@ -81,15 +81,18 @@ bool ControllersJobs::is_ahead_of(const std::vector<RunRecord>& records,
     std::unordered_set<std::uint32_t> recorded;
     for (const RunRecord& run : records) {
         const Entry* const job = find(run.job);
-        if (job == nullptr || !run.has_started()) continue;
+        if (job == nullptr) continue;
+        if (is_sketch(run)) return true;
+        // An earlier job's record must not stand in for that of the latest with the id.
+        const bool is_latest = run.submit >= job->known.submit;
+        if (is_latest && (run.has_started() || job->stage == Stage::waiting))
+            recorded.insert(run.job);
+        if (!run.has_started()) continue;
         if (run.is_open() && !runs_on(run) && run.submit != job->known.submit) return true;
         if (run.is_open() && job->stage != Stage::running) return true;
-        if (is_awaited(run)) recorded.insert(run.job);
     }
-    return std::ranges::any_of(ids, [&](std::uint32_t id) {
-        const Entry* const job = find(id);
-        return job != nullptr && job->stage != Stage::waiting && !recorded.contains(id);
-    });
+    return std::ranges::any_of(
+        ids, [&](std::uint32_t id) { return jobs_.contains(id) && !recorded.contains(id); });
 }
 
 bool ControllersJobs::is_awaited(const RunRecord& run) const {

@@ -21,6 +21,11 @@ public:
 
     /// Whether a record that has no end is surely that of a job that runs.
     [[nodiscard]] bool runs_on(const RunRecord& run) const;
+    /// Whether slurmdbd has heard of the run's end before its start, as it does of a job that lasts
+    /// a few seconds. Until the start comes, the record has no partition, QOS or user id.
+    [[nodiscard]] bool is_sketch(const RunRecord& run) const {
+        return run.partition.empty() && !run.is_open() && jobs_.contains(run.job);
+    }
     /// Whether the job may be in the queue again.
     [[nodiscard]] bool may_wait(std::uint32_t job) const;
 

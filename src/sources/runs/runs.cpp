@@ -69,7 +69,7 @@ public:
             if (!run.has_started()) continue;
             jobs_.tick_off(run);
             if (!query_.matches(run)) continue;
-            if (run.is_open() || run.may_go_on()) {
+            if (run.is_open() || run.may_go_on() || jobs_.is_sketch(run)) {
                 waiting_.push_back(std::move(run));
             } else {
                 pass_on(run);
@@ -98,6 +98,14 @@ public:
             }
         }
         return {ids.begin(), ids.end()};
+    }
+
+    [[nodiscard]] std::vector<std::uint32_t> sketches() const {
+        std::vector<std::uint32_t> ids;
+        for (const RunRecord& run : waiting_) {
+            if (jobs_.is_sketch(run)) ids.push_back(run.job);
+        }
+        return ids;
     }
 
     void take_looked_up(const std::vector<RunRecord>& records) {
@@ -212,9 +220,15 @@ RunCoverage read_live_runs(const RunSource& source, const Snapshot& snapshot, co
     if (query.patience > Seconds{0} && !database.hides_jobs) {
         coverage.missing = await_records(snapshot, query.patience, sieve);
     }
-    commands::read_records_of(
-        cluster, as_job_names(sieve.to_look_up()),
-        [&](const std::vector<RunRecord>& records) { sieve.take_looked_up(records); });
+    const auto look_up = [&](const std::vector<std::uint32_t>& ids) {
+        commands::read_records_of(
+            cluster, as_job_names(ids),
+            [&](const std::vector<RunRecord>& records) { sieve.take_looked_up(records); });
+    };
+    look_up(sieve.to_look_up());
+    constexpr Seconds between_starts{7};
+    look_again_until([&] { return sieve.sketches().empty(); }, [&] { look_up(sieve.sketches()); },
+                     std::max(query.patience, between_starts));
     if (database.hides_jobs) {
         coverage.unseen.emplace_back(
             "slurmdbd's PrivateData hides the jobs of other people, except in accounts that you "

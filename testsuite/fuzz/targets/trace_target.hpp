@@ -6,15 +6,17 @@
 
 namespace fairway::fuzz {
 
+inline trace::ByteSource source_of(std::string_view bytes) {
+    return [bytes](char* buffer, std::size_t size) mutable {
+        const std::size_t count = bytes.copy(buffer, size);
+        bytes.remove_prefix(count);
+        return count;
+    };
+}
+
 /// What the simulator takes for granted of a trace, in either format.
 inline void check_trace(std::string_view bytes) {
-    const Trace trace = parse_trace(
-        [&](char* buffer, std::size_t size) {
-            const std::size_t count = bytes.copy(buffer, size);
-            bytes.remove_prefix(count);
-            return count;
-        },
-        "input");
+    const Trace trace = parse_trace(source_of(bytes), "input");
     Time previous = no_time;
     for (const TraceJob& job : trace.jobs) {
         require(previous <= job.submit && job.submit <= job.eligible, "jobs are in order");
