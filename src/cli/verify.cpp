@@ -13,6 +13,7 @@
 #include "cli/options.hpp"
 #include "cli/table.hpp"
 #include "config/policy_file.hpp"
+#include "engine/pools.hpp"
 #include "rules/job_names.hpp"
 
 namespace fairway::cli {
@@ -100,6 +101,8 @@ Json difference_json(const Cluster& cluster, const Difference& each) {
         row["user"] = each.job->user;
         row["partition"] = partition_name(cluster, each.placement->partition);
         row["qos"] = qos_name(cluster, each.placement->qos);
+        if (!cluster.pools.empty())
+            row["pool"] = cluster.pools[cluster.pool_of(each.placement->partition)].name;
     } else {
         const AssociationName& name = cluster.names[each.association];
         row["account"] = name.account;
@@ -173,12 +176,14 @@ private:
     [[nodiscard]] Snapshot read() const {
         Snapshot snapshot = load_snapshot(source_, {.jobs = true, .resources = true});
         PolicyTables& tables = snapshot.cluster.tables;
+        const Parameters after = verify::parameters_under_fairway(snapshot);
         if (!rules_.empty()) {
             tables = parse_policy_file(read_text_file(rules_, policy_file_size_limit), rules_);
-            snapshot.has_tables = true;
+            snapshot.has_tables = snapshot.has_pool_shares = true;
+            put_pools_in_force(snapshot.cluster);
         } else if (source_.from.empty() && source_.cluster.empty() && snapshot.has_tables &&
-                   tables.records.empty() &&
-                   verify::parameters_under_fairway(snapshot).policy != default_policy) {
+                   tables.records.empty() && snapshot.cluster.pools.empty() &&
+                   (after.policy != default_policy || !after.pools.empty())) {
             const char* const local = std::getenv("SLURM_CONF");
             tables = read_policy_file(
                 policy_file_beside(local != nullptr ? local : snapshot.setting("SLURM_CONF")));

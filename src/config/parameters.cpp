@@ -93,6 +93,18 @@ std::string apply_parameter(std::string_view entry, PolicyNames policies, Parame
 
 }  // namespace
 
+std::string written_pool(const PoolSetting& pool) {
+    return fmt::format("pool={}:{}", pool.name, fmt::join(pool.partitions, "+"));
+}
+
+std::vector<std::string> names_of(EndStates states) {
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at < end_state_names().size(); ++at) {
+        if (states.contains(static_cast<EndState>(at))) names.emplace_back(end_state_names()[at]);
+    }
+    return names;
+}
+
 ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
     ParsedParameters result;
     const auto ignore = [&](std::string_view entry, std::string_view cure) {
@@ -100,10 +112,16 @@ ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
             fmt::format("PriorityParameters: ignoring '{}': {}", entry, cure));
     };
     const std::string shown = without_credentials(text);
+    std::string last_key;
     for (const std::string_view piece : split(shown, ',')) {
         const std::string_view entry = trimmed(piece);
         if (entry.empty()) continue;
-        const std::string cure = apply_parameter(entry, policies, result.parameters);
+        std::string cure = apply_parameter(entry, policies, result.parameters);
+        const bool is_stray = !cure.empty() && entry.find('=') == std::string_view::npos;
+        if (!is_stray) last_key = lower_case(trimmed(entry.substr(0, entry.find('='))));
+        if (is_stray && (last_key == "pool" || last_key == "refund")) {
+            cure = fmt::format("if it belongs to the {}= before it, join them with +", last_key);
+        }
         if (!cure.empty()) ignore(entry, cure);
     }
     if (result.parameters.interleave && result.parameters.policy != default_policy) {
@@ -112,9 +130,8 @@ ParsedParameters parse_parameters(std::string_view text, PolicyNames policies) {
     }
     if (result.parameters.policy == default_policy) return result;
     for (const PoolSetting& pool : std::exchange(result.parameters.pools, {})) {
-        ignore(fmt::format("pool={}:{}", pool.name, fmt::join(pool.partitions, "+")),
-               fmt::format("policy={} has no pools; they belong to policy={}",
-                           result.parameters.policy, default_policy));
+        ignore(written_pool(pool), fmt::format("policy={} has no pools; they belong to policy={}",
+                                               result.parameters.policy, default_policy));
     }
     return result;
 }

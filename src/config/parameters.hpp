@@ -18,4 +18,10 @@ struct ParsedParameters {
 /// Reads `PriorityParameters`. It never fails: a bad entry leaves the default in place.
 [[nodiscard]] ParsedParameters parse_parameters(std::string_view text, PolicyNames policies);
 
+/// Its entry of `PriorityParameters`.
+[[nodiscard]] std::string written_pool(const PoolSetting& pool);
+
+/// As `refund=` takes them.
+[[nodiscard]] std::vector<std::string> names_of(EndStates states);
+
 }  // namespace fairway

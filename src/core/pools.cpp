@@ -110,6 +110,12 @@ ShareTree pool_tree(const PooledTree& site, Index pool) {
     return tree;
 }
 
+bool has_pool(const Cluster& cluster, std::span<const Job> jobs, Index partition) {
+    return std::ranges::any_of(jobs, [&](const Job& job) {
+        return cluster.pool_of(job.partition) == cluster.pool_of(partition);
+    });
+}
+
 std::vector<RatedPool> rate_pools(const PooledTree& site, const Settings& settings) {
     std::vector<RatedPool> rated(site.pools.size());
     for (Index pool = 0; pool < rated.size(); ++pool) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/cluster.hpp"
+#include "model/job.hpp"
 #include "model/standing.hpp"
 
 namespace fairway {
@@ -31,6 +32,9 @@ struct PooledTree {
 /// for a user in one account goes before one for the user in all.
 [[nodiscard]] std::vector<const PoolShare*> pool_share_lines(
     const UsagePool& pool, std::span<const AssociationName> names);
+
+/// Whether one of `jobs` is in the same pool as `partition`.
+[[nodiscard]] bool has_pool(const Cluster& cluster, std::span<const Job> jobs, Index partition);
 
 /// Indexed like the pools, and so empty without any.
 [[nodiscard]] std::vector<RatedPool> rate_pools(const PooledTree& site, const Settings& settings);

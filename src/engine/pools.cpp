@@ -39,8 +39,7 @@ std::uint32_t shares_in(const Field& field) {
 
 PoolLine read_pool_line(const Record& record, const std::string& file) {
     PoolLine line{.share = {.line = record.front().line}};
-    const auto is_pool = [](const Assignment& one) { return equal_ignoring_case(one.key, "Pool"); };
-    if (std::ranges::none_of(record, is_pool)) return line;
+    if (!is_pool_line(record)) return line;
     std::optional<std::uint32_t> shares;
     for (const Assignment& assignment : record) {
         const Field field{file, assignment};
@@ -157,6 +156,11 @@ void give_pool_shares(std::vector<PoolLine> lines, const Parameters& parameters,
 std::string PoolProblem::message(const PolicyTables& tables) const {
     if (line == 0) return "PriorityParameters: " + text;
     return fmt::format("{}:{}: {}", tables.file, line, text);
+}
+
+bool is_pool_line(const Record& record) {
+    return std::ranges::any_of(
+        record, [](const Assignment& one) { return equal_ignoring_case(one.key, "Pool"); });
 }
 
 void check_pool_lines(const Cluster& cluster) {

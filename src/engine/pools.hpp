@@ -38,7 +38,10 @@ enum class PoolTres : std::uint8_t { needed, optional };
 /// `InputError`, naming a bad line of fairway.conf, and then changes nothing.
 std::vector<PoolProblem> put_pools_in_force(Cluster& cluster, PoolTres tres = PoolTres::needed);
 
-/// Throws as that does, and needs only the settings and `tables`.
+/// Whether a line of fairway.conf has `Pool=`.
+[[nodiscard]] bool is_pool_line(const Record& record);
+
+/// Throws as `put_pools_in_force` does, and needs only the settings and `tables`.
 void check_pool_lines(const Cluster& cluster);
 
 /// The lines of the pools in force that name nobody in `names`, which must be the whole tree's.

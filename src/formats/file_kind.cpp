@@ -23,7 +23,7 @@ bool looks_like_policy_file(std::string_view text) {
         return line.find('=') != std::string_view::npos && !key.starts_with('#') &&
                (key.ends_with("weight") ||
                 list_has("version,group,user,account,class,partition,qos,fspolicy,poolsize,"
-                         "groupsortexpr,defaultfactor",
+                         "groupsortexpr,defaultfactor,pool",
                          key));
     });
 }

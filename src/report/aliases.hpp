@@ -54,6 +54,7 @@ struct SiteAliases {
     Aliases groups{"group", LetterCase::counts};
     Aliases partitions{"partition", LetterCase::counts};
     Aliases qos{"qos", LetterCase::ignored, "normal"};
+    Aliases pools{"pool", LetterCase::ignored, "default"};
 };
 
 }  // namespace fairway

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include "core/pool_view.hpp"
 #include "engine/cycle.hpp"
 #include "model/snapshot.hpp"
 #include "rules/eligibility.hpp"
@@ -23,11 +24,18 @@ public:
     /// The source's own, so that they agree with sshare and with the jobs' terms. NaN for a figure
     /// that the source neither gave nor lets us work out.
     const Standings standings;
+    /// The same for each pool, by which jobs then go. Empty at a site without pools.
+    const std::vector<RatedPool> pools;
+
+    /// Those of one pool; `standings` for `no_index`, and at a site without pools.
+    [[nodiscard]] const Standings& standings_in(Index pool) const {
+        return pool < pools.size() ? pools[pool].standings : standings;
+    }
 
     /// Whether the policy, run here, has all that it has on the controller.
     [[nodiscard]] bool sees_all_inputs() const {
         return snapshot.has_tables && snapshot.has_jobs && snapshot.whole_queue &&
-               snapshot.whole_tree;
+               snapshot.whole_tree && shows_pools(snapshot);
     }
 
     [[nodiscard]] bool lacks_database() const { return !has_database(snapshot); }
@@ -42,14 +50,17 @@ public:
     }
 };
 
+// These go by `standings_in(pool)`.
+
 /// Whether a FairShare can be told as a rank among `standings.users`.
-[[nodiscard]] bool ranks_known(const PolicyRun& run);
+[[nodiscard]] bool ranks_known(const PolicyRun& run, Index pool = no_index);
 
 /// Under Fair Tree, from 1 for the worst; empty if it cannot be told.
-[[nodiscard]] std::optional<std::uint32_t> rank_from_bottom(const PolicyRun& run,
-                                                            Index association);
+[[nodiscard]] std::optional<std::uint32_t> rank_from_bottom(const PolicyRun& run, Index association,
+                                                            Index pool = no_index);
 
 /// "ana in lab1 has FairShare 0.288889, rank 13 from the bottom of 45".
-[[nodiscard]] std::string standing_clause(const PolicyRun& run, Index association);
+[[nodiscard]] std::string standing_clause(const PolicyRun& run, Index association,
+                                          Index pool = no_index);
 
 }  // namespace fairway

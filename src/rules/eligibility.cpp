@@ -1,10 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "rules/eligibility.hpp"
 
+#include <algorithm>
 #include <initializer_list>
+#include <span>
 #include <unordered_map>
 
+#include "core/billing.hpp"
+#include "core/pools.hpp"
+
 namespace fairway {
+namespace {
+
+/// Repeats the last of `jobs`, which is `record`, for each other pool in which it waits.
+void add_further_pools(const Cluster& cluster, const JobRecord& record, std::vector<Job>& jobs) {
+    const std::size_t first = jobs.size() - 1;
+    for (const Placement& place : record.placements) {
+        if (has_pool(cluster, std::span{jobs}.subspan(first), place.partition)) continue;
+        Job job = jobs[first];
+        job.partition = place.partition;
+        job.billing = billing_rate(cluster, job.partition, job.qos, job.tres);
+        jobs.push_back(job);
+    }
+}
+
+}  // namespace
 
 WaitKind kind_of_reason(std::string_view word) {
     const auto is = [&](std::initializer_list<std::string_view> words) {
@@ -49,11 +69,13 @@ void derive_job_states(Snapshot& snapshot) {
 }
 
 std::vector<Job> jobs_to_rank(const Snapshot& snapshot) {
+    const Cluster& cluster = snapshot.cluster;
     std::vector<Job> jobs;
     jobs.reserve(snapshot.jobs.size());
     for (const JobRecord& record : snapshot.jobs) {
         jobs.push_back(record.view());
         if (record.pending() && record.fixed_priority) jobs.back().state = JobState::blocked;
+        if (!cluster.pools.empty()) add_further_pools(cluster, record, jobs);
     }
     return jobs;
 }

@@ -27,8 +27,9 @@ public:
             result_.interruptions.push_back(
                 {live.row, start, end, live.job.cpus, live.job.billing, requeued});
         }
-        if (requeued) return;
         Outcome& outcome = result_.jobs[live.row];
+        outcome.partition = live.job.partition;
+        if (requeued) return;
         outcome.wait = start - outcome.eligible;
         outcome.elapsed = end - start;
         outcome.billing = live.job.billing;

@@ -26,6 +26,8 @@ struct Outcome {
     Index association = no_index;
     /// More than it asked for, if it was given whole nodes.
     std::uint32_t cpus = 0;
+    /// Where it last ran.
+    Index partition = no_index;
 
     [[nodiscard]] bool ran() const { return wait >= Seconds{0}; }
     [[nodiscard]] Time start() const { return eligible + wait; }

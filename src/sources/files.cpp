@@ -10,6 +10,7 @@
 #include "config/policy_file.hpp"
 #include "config/slurm_values.hpp"
 #include "engine/policy.hpp"
+#include "engine/pools.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/sshare/output.hpp"
 #include "model/credentials.hpp"
@@ -82,7 +83,8 @@ Snapshot snapshot_of_site(Site site, StandIn stand_in) {
     if (!runs_fairway(snapshot, stand_in)) parameters = {};
     snapshot.has_tables = parameters.policy == default_policy;
     if (stand_in == StandIn::unknown && has_room_for_stand_in(snapshot) &&
-        (parameters.interleave || parameters.policy != default_policy)) {
+        (parameters.interleave || parameters.policy != default_policy ||
+         !parameters.pools.empty())) {
         snapshot.unseen.emplace_back(stand_in_is_assumed);
     }
     return snapshot;
@@ -95,6 +97,18 @@ Snapshot load_settings(const SlurmConf& conf, StandIn stand_in) {
     if (!snapshot.has_tables) {
         snapshot.cluster.tables = read_policy_file(policy_file_beside(conf.file));
         snapshot.has_tables = !snapshot.cluster.tables.records.empty();
+    } else if (!snapshot.cluster.settings.parameters.pools.empty()) {
+        // Only beside a slurm.conf does its absence mean that there is none.
+        const bool is_pasted = conf.is_report || conf.file == input_name("-");
+        snapshot.cluster.tables = read_policy_file(policy_file_beside(conf.file));
+        snapshot.has_pool_shares = !is_pasted || !snapshot.cluster.tables.records.empty();
+        if (!snapshot.has_pool_shares) {
+            snapshot.unseen.emplace_back(
+                "The shares in pools are not known without fairway.conf; give --config a "
+                "slurm.conf "
+                "that has it in its folder.");
+        }
+        put_pools_in_force(snapshot.cluster);
     }
     return snapshot;
 }
@@ -110,7 +124,10 @@ Snapshot snapshot_of_dump(AccountDump& dump) {
 Snapshot snapshot_of_json(std::string_view text, const std::string& file) {
     Snapshot snapshot = parse_snapshot(text, file);
     const std::string& policy = snapshot.cluster.settings.parameters.policy;
-    if (std::ranges::count(policy_names(), policy) > 0) return snapshot;
+    if (std::ranges::count(policy_names(), policy) > 0) {
+        put_pools_in_force(snapshot.cluster);
+        return snapshot;
+    }
     throw InputError(file, 0,
                      "its policy is " + excerpt(policy) +
                          ", which this release does not have; read it with the Fairway that "
@@ -133,6 +150,11 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     if (snapshot.reported && !site.knows("FairShareDampeningFactor")) {
         cluster.settings.dampening = accounts.settings.dampening;
     }
+    if (site.knows("PriorityFlags") && site.knows("FairShareDampeningFactor")) {
+        std::erase_if(snapshot.unseen, [](const std::string& sentence) {
+            return sentence.starts_with(settings_are_assumed);
+        });
+    }
     reorder_use(snapshot, cluster.tres);
     widen_tres_tables(site);
     for (Partition& partition : cluster.partitions) {
@@ -146,6 +168,7 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     cluster.names = std::move(accounts.names);
     cluster.limits = std::move(accounts.limits);
     cluster.access = std::move(accounts.access);
+    cluster.pool_usage = std::move(accounts.pool_usage);
     if (cluster.name.empty()) cluster.name = accounts.name;
     snapshot.cluster = std::move(cluster);
 
@@ -160,6 +183,7 @@ void add_settings(Snapshot& snapshot, Snapshot site) {
     snapshot.nodes = std::move(site.nodes);
     std::ranges::move(site.unseen, std::back_inserter(snapshot.unseen));
     snapshot.has_tables = site.has_tables;
+    snapshot.has_pool_shares = site.has_pool_shares;
     snapshot.has_settings = true;
 
     snapshot.jobs.clear();

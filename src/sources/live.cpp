@@ -21,6 +21,7 @@
 #include "rules/in_force.hpp"
 #include "sources/controller.hpp"
 #include "sources/host_names.hpp"
+#include "sources/live_pools.hpp"
 
 namespace fairway {
 namespace {
@@ -275,6 +276,7 @@ Snapshot snapshot_of_controller(LiveReading reading, Wanted wanted, const ListSh
     Snapshot snapshot = std::move(reading.snapshot);
     note_gaps(reading, snapshot);
     complete_settings(reading, snapshot);
+    complete_pools(reading, snapshot);
     complete_preemption(reading, snapshot);
     const auto partitions = std::move(reading.partitions).value_or(std::vector<LivePartition>{});
     if (reading.nodes) {

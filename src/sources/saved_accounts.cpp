@@ -62,6 +62,16 @@ void take_qos(Snapshot& dump, const Snapshot& site) {
 }
 
 /// An account keeps what is its own, such as the usage of users who have gone, wherever it moves.
+void move_usage(const ShareTree& tree, const std::vector<Index>& moved_to, ShareTree& into) {
+    std::vector<Usage> below(tree.size());
+    for (auto from = static_cast<Index>(tree.size()); from-- > 0;) {
+        const bool stays = moved_to[from] != no_index;
+        if (from > 0) below[tree[from].parent] += stays ? tree[from].usage : below[from];
+        if (stays)
+            add_usage(into, moved_to[from], std::max<Usage>(tree[from].usage - below[from], 0));
+    }
+}
+
 void take_usage(Snapshot& dump, const Snapshot& site) {
     using Name = std::tuple<std::string, std::string, std::string>;
     const auto name_of = [](const AssociationName& name) {
@@ -72,16 +82,24 @@ void take_usage(Snapshot& dump, const Snapshot& site) {
         positions[name_of(dump.cluster.names[at])] = at;
     }
     const ShareTree& tree = site.cluster.tree;
-    std::vector<Usage> below(tree.size());
+    std::vector<Index> moved_to(tree.size(), no_index);
     for (auto from = static_cast<Index>(tree.size()); from-- > 0;) {
         const auto found = positions.find(name_of(site.cluster.names[from]));
-        const bool stays = found != positions.end();
-        if (from > 0) below[tree[from].parent] += stays ? tree[from].usage : below[from];
-        if (!stays) continue;
-        add_usage(dump.cluster.tree, found->second,
-                  std::max<Usage>(tree[from].usage - below[from], 0));
+        if (found == positions.end()) continue;
+        moved_to[from] = found->second;
         take_use(site.association_use, from, dump.cluster.tres.size(), dump.association_use,
                  found->second);
+    }
+    const ShareTree idle = dump.cluster.tree;
+    move_usage(tree, moved_to, dump.cluster.tree);
+    for (const auto& [pool, usage] : site.cluster.pool_usage.by_pool) {
+        ShareTree before = tree;
+        for (Index at = 0; at < tree.size(); ++at)
+            before[at].usage = at < usage.size() ? usage[at] : 0;
+        ShareTree after = idle;
+        move_usage(before, moved_to, after);
+        for (const Association& row : after)
+            dump.cluster.pool_usage.by_pool[pool].push_back(row.usage);
     }
     dump.has_usage = site.has_usage;
     dump.policy_state = site.policy_state;
@@ -126,6 +144,7 @@ void forget_usage(Snapshot& snapshot) {
     snapshot.association_use.clear();
     snapshot.qos_use.clear();
     snapshot.policy_state.clear();
+    snapshot.cluster.pool_usage = {};
     for (Association& association : snapshot.cluster.tree) association.usage = 0;
 }
 

@@ -119,7 +119,7 @@ void note_assumed_settings(Snapshot& snapshot, const Standings& reported) {
                     [](const auto& row) { return row.fair_share > 0 || row.level_fs > 0; });
     if (settled) return;
     const bool fair_tree = snapshot.cluster.settings.flags.algorithm == Algorithm::fair_tree;
-    snapshot.unseen.push_back(std::string{"The file has no FairShare above 0; without --config, "} +
+    snapshot.unseen.push_back(std::string{settings_are_assumed} +
                               (fair_tree ? "Fair Tree" : "FairShareDampeningFactor=1") +
                               " is assumed.");
 }

@@ -5,12 +5,15 @@
 #include <cstdlib>
 #include <limits>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 #include "config/assignments.hpp"
 #include "config/policy_file.hpp"
 #include "engine/policy.hpp"
+#include "engine/pools.hpp"
 #include "formats/file_kind.hpp"
 #include "formats/slurm_conf/refusals.hpp"
 #include "formats/snapshot/json.hpp"
@@ -35,6 +38,17 @@ std::string_view likely_policy(const PolicyTables& tables) {
     return *std::max_element(others.begin(), others.end(), [&](auto left, auto right) {
         return lines_read(left) < lines_read(right);
     });
+}
+
+/// For a fairway.conf without its slurm.conf.
+void assume_parameters(const PolicyTables& tables, Parameters& parameters) {
+    std::set<std::string> pools;
+    for (const Record& record : tables.records) {
+        if (const Assignment* const pool = find_assignment(record, "Pool"))
+            pools.insert(lower_case(pool->value));
+    }
+    if (pools.empty()) parameters.policy = likely_policy(tables);
+    for (const std::string& name : pools) parameters.pools.push_back({.name = name});
 }
 
 class Assembly {
@@ -74,16 +88,21 @@ public:
             view.source = {conf_file_, 1};
             add_settings(snapshot, snapshot_of_site(std::move(*site_), StandIn::unknown));
         }
-        std::string& policy = snapshot.cluster.settings.parameters.policy;
-        if (policy != default_policy && !conf_file_.empty() &&
+        const std::string& policy = snapshot.cluster.settings.parameters.policy;
+        const bool has_pools = !snapshot.cluster.settings.parameters.pools.empty();
+        if (has_pools && !conf_file_.empty() && site_) snapshot.has_pool_shares = false;
+        if ((policy != default_policy || has_pools) && !conf_file_.empty() &&
             !claimed_.contains(FileKind::policy)) {
             look_for_tables();
         }
         if (tables_) {
-            if (!snapshot.knows("PriorityParameters")) policy = likely_policy(*tables_);
+            if (!snapshot.knows("PriorityParameters")) {
+                assume_parameters(*tables_, snapshot.cluster.settings.parameters);
+            }
             snapshot.cluster.tables = std::move(*tables_);
-            snapshot.has_tables = true;
+            snapshot.has_tables = snapshot.has_pool_shares = true;
         }
+        settle_pools();
         return std::move(reading_);
     }
 
@@ -181,6 +200,17 @@ private:
         } catch (const InputError& failure) {
             reading_.view.snapshot.unseen.push_back("The spelling of slurm.conf was not seen (" +
                                                     std::string{failure.what()} + ").");
+        }
+    }
+
+    void settle_pools() {
+        Cluster& cluster = reading_.view.snapshot.cluster;
+        try {
+            put_pools_in_force(cluster);
+        } catch (const InputError& failure) {
+            reading_.flaws.push_back({"policy-file", failure});
+            cluster.tables = {};
+            put_pools_in_force(cluster);
         }
     }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sources/source.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/usage_error.hpp"
@@ -11,6 +12,11 @@
 
 namespace fairway {
 namespace {
+
+constexpr std::string_view pools_are_likely =
+    "The file has the TRES of pools. Where those are in force, jobs go by each pool's figures, "
+    "which "
+    "need --config with the slurm.conf.";
 
 /// Later calls must name the same cluster, because Slurm's library can be set up only once.
 Snapshot ask_controller(const std::string& cluster, Wanted wanted) {
@@ -55,7 +61,16 @@ Snapshot load_snapshot(const Source& source, Wanted wanted) {
     }
     if (!source.cluster.empty()) throw UsageError("give --from or -M, not both");
     Snapshot snapshot = snapshot_of_file(source.from);
-    if (source.config.empty()) return snapshot;
+    if (source.config.empty()) {
+        const auto carries_pool = [](const std::string& tres) {
+            return !pool_carried_by(tres).empty();
+        };
+        if (!snapshot.has_settings && std::ranges::any_of(snapshot.cluster.tres, carries_pool) &&
+            std::ranges::count(snapshot.unseen, pools_are_likely) == 0) {
+            snapshot.unseen.emplace_back(pools_are_likely);
+        }
+        return snapshot;
+    }
     if (snapshot.has_settings || snapshot.has_jobs) {
         throw UsageError(input_name(source.from) + " has its own settings; leave out --config");
     }

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "config/slurm_values.hpp"
+#include "engine/pools.hpp"
 #include "model/credentials.hpp"
 #include "simulator/scheduler_settings.hpp"
 #include "sources/files.hpp"
@@ -27,8 +28,11 @@ void add_entries(std::string_view list, WrittenSettings& all) {
     const std::string shown = without_credentials(list);
     for (const std::string_view entry : list_entries(shown)) {
         const std::size_t equals = entry.find('=');
-        all[lower_case(entry.substr(0, equals))] =
-            equals == std::string_view::npos ? "on" : entry.substr(equals + 1);
+        const std::string key = lower_case(entry.substr(0, equals));
+        std::string& value = all[key];
+        // Each pool has an entry of its own.
+        value = key == "pool" && !value.empty() ? value + '+' : "";
+        value += equals == std::string_view::npos ? "on" : entry.substr(equals + 1);
     }
 }
 
@@ -48,9 +52,10 @@ void add_cluster_wide(const Snapshot& site, WrittenSettings& all) {
     for (auto& [key, value] : written_settings(site.cluster)) all[key] = std::move(value);
     add_entries(all.extract("PriorityParameters").mapped(), all);
     for (const Record& record : site.cluster.tables.records) {
-        const bool is_about_one = has_subject(record);
-        const std::string subject = is_about_one ? record[0].key + ':' + record[0].value : "";
-        for (std::size_t at = is_about_one ? 1 : 0; at < record.size(); ++at) {
+        const std::string subject = subject_of(record);
+        const bool is_pool = is_pool_line(record);
+        for (std::size_t at = is_pool || subject.empty() ? 0 : 1; at < record.size(); ++at) {
+            if (is_pool && list_has("Pool,Account,User", record[at].key)) continue;
             add_under(KeyScope::policy_file, subject, {{record[at].key, record[at].value}}, all);
         }
     }

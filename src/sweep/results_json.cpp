@@ -50,6 +50,11 @@ void keys(Of<simulator::Figures> /*type*/, auto& value, auto&& key) {
     key("lost_cpu_seconds", value.lost_cpu_seconds, Added{});
 }
 
+void keys(Of<simulator::PoolFigures> /*type*/, auto& value, auto&& key) {
+    key("overall", value.overall);
+    key("accounts", value.accounts);
+}
+
 void keys(Of<simulator::Timeline> /*type*/, auto& value, auto&& key) {
     key("step", value.step);
     key("utilisation", value.utilisation);
@@ -85,6 +90,7 @@ void keys(Of<RunResult> /*type*/, auto& value, auto&& key) {
     key("accounts", value.summary.accounts);
     key("users", value.summary.users);
     key("sizes", value.summary.sizes);
+    key("pools", value.summary.pools, Added{});
     key("wait_percentiles", value.summary.percentiles);
     key("timeline", value.summary.timeline);
 }

@@ -11,6 +11,8 @@
 #include <optional>
 #include <thread>
 
+#include "base/text.hpp"
+#include "config/assignments.hpp"
 #include "core/levels.hpp"
 #include "engine/policy.hpp"
 #include "sweep/differences.hpp"
@@ -27,9 +29,43 @@ unsigned usable_cpus() {
     return static_cast<unsigned>(CPU_COUNT(&allowed));
 }
 
+/// The pools of the first run that has any. Runs without are judged by them too, since fairness
+/// across pools and fairness within them cannot be compared.
+std::vector<UsagePool> pools_to_judge_by(const Experiment& experiment) {
+    const auto names_pool = [](std::string_view text) {
+        return lower_case(text).find("pool") != std::string::npos;
+    };
+    const Inputs& inputs = experiment.inputs;
+    for (const std::size_t position : experiment.sweep.samples()) {
+        const Variant variant = experiment.sweep[position];
+        const Written* const written =
+            inputs.configs.empty()
+                ? nullptr
+                : last_written(inputs.configs[variant.config].settings, "PriorityParameters");
+        const Settings& saved = inputs.accounts[variant.accounts].snapshot.cluster.settings;
+        if (!names_pool(variant.name) && saved.parameters.pools.empty() &&
+            (written == nullptr || !names_pool(written->value)))
+            continue;
+        Setup setup = set_up(inputs, variant);
+        std::vector<UsagePool>& pools = setup.scenario.site.cluster.pools;
+        if (!pools.empty()) return std::move(pools);
+    }
+    return {};
+}
+
+void judge_by(const std::vector<UsagePool>& pools, simulator::Replay& replay) {
+    if (pools.empty() || !replay.cluster.pools.empty()) return;
+    replay.cluster.pools = pools;
+    for (Partition& partition : replay.cluster.partitions)
+        partition.pool = pool_of_partition(pools, partition.name);
+    replay.notes.emplace_back(
+        "It has no pools, but its fairness is judged within those of the first run that has.");
+}
+
 /// Adds the trace's jobs to `jobs_done` as they end.
 RunResult run_one(const Experiment& experiment, const Differences& differences,
-                  std::size_t position, std::atomic<std::size_t>& jobs_done) {
+                  const std::vector<UsagePool>& pools, std::size_t position,
+                  std::atomic<std::size_t>& jobs_done) {
     const Trace& trace = experiment.inputs.trace;
     const Variant variant = experiment.sweep[position];
     Setup setup = set_up(experiment.inputs, variant);
@@ -45,12 +81,13 @@ RunResult run_one(const Experiment& experiment, const Differences& differences,
 
     constexpr std::size_t batch = 256;
     std::size_t ended = 0;
-    const simulator::Replay replay =
+    simulator::Replay replay =
         simulator::replay(trace, std::move(setup.scenario), [&](Index, std::span<const Index>) {
             if (++ended % batch == 0) jobs_done += batch;
         });
     jobs_done += trace.jobs.size() - ended / batch * batch;
 
+    judge_by(pools, replay);
     if (jobs_file) experiment.write_jobs(*jobs_file, trace, replay);
     result.policy = std::move(setup.policy);
     result.skipped = replay.skipped;
@@ -81,6 +118,7 @@ Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t s
                   unsigned threads, const std::function<void(double)>& show_progress) {
     const Trace& trace = experiment.inputs.trace;
     const Differences differences{experiment.inputs, experiment.sweep};
+    const std::vector<UsagePool> pools = pools_to_judge_by(experiment);
     std::vector<std::size_t> positions;
     for (std::size_t at = first; at < experiment.sweep.size(); at += step) positions.push_back(at);
     std::vector<RunResult> results(positions.size());
@@ -89,7 +127,7 @@ Results run_sweep(const Experiment& experiment, std::size_t first, std::size_t s
     const auto work = [&] {
         try {
             for (std::size_t at = next++; at < positions.size(); at = next++) {
-                results[at] = run_one(experiment, differences, positions[at], jobs_done);
+                results[at] = run_one(experiment, differences, pools, positions[at], jobs_done);
             }
         } catch (...) {
             next = positions.size();

@@ -14,6 +14,7 @@
 #include "config/slurm_settings.hpp"
 #include "config/slurm_values.hpp"
 #include "engine/policy.hpp"
+#include "engine/pools.hpp"
 #include "formats/slurm_conf/written.hpp"
 #include "model/limit_kinds.hpp"
 #include "simulator/scheduler_settings.hpp"
@@ -184,6 +185,33 @@ void choose_policy(Snapshot& site, Setup& setup) {
     }
 }
 
+/// A replay is how a site tries a pool, so it need not have the TRES yet.
+void choose_pools(Snapshot& site, Setup& setup) {
+    Cluster& cluster = site.cluster;
+    for (const PoolProblem& problem : put_pools_in_force(cluster, PoolTres::optional))
+        setup.notes.push_back(problem.message(cluster.tables) + '.');
+    if (site.whole_tree && !cluster.tree.empty()) {
+        for (const PoolProblem& problem : unmatched_pool_lines(cluster.pools, cluster.names))
+            setup.notes.push_back(problem.message(cluster.tables) + '.');
+    }
+    const bool has_usage = !cluster.tree.empty() && cluster.tree[0].usage > 0;
+    for (Index at = default_pool + 1; at < cluster.pools.size(); ++at) {
+        const UsagePool& pool = cluster.pools[at];
+        if (pool.tres == no_index) {
+            setup.notes.push_back(
+                fmt::format("On a real cluster, pool {} needs {} in AccountingStorageTRES.",
+                            pool.name, pool_tres_name(pool.name)));
+        }
+        if (has_usage && !cluster.pool_usage.by_pool.contains(pool.name)) {
+            setup.notes.push_back(fmt::format(
+                "Pool {} starts empty, and the usage that was kept counts in the default pool.",
+                pool.name));
+        }
+    }
+    if (!cluster.settings.parameters.refund_states.empty())
+        setup.not_modelled.emplace_back("PriorityParameters=refund");
+}
+
 void note_gaps(const Snapshot& saved, const Snapshot& site, bool has_config, Setup& setup) {
     const auto note = [&](bool applies, std::string_view sentence) {
         if (applies) setup.notes.emplace_back(sentence);
@@ -218,7 +246,7 @@ void note_surprises(const Variant& variant, const Trace& trace, Setup& setup) {
         varies([](const VariedKey& key) { return key.name.starts_with("Preempt"); })) {
         setup.notes.emplace_back("No job is preempted without both PreemptType and PreemptMode.");
     }
-    if (site.cluster.settings.parameters.policy == default_policy &&
+    if (site.cluster.settings.parameters.policy == default_policy && site.cluster.pools.empty() &&
         varies([](const VariedKey& key) { return key.scope == KeyScope::policy_file; })) {
         setup.notes.emplace_back("This policy reads no fairway.conf.");
     }
@@ -273,6 +301,7 @@ Setup set_up(const Inputs& inputs, const Variant& variant) {
         throw InputError(setup.config, 0, "it has no partition, or no node that is up; add one");
     }
     choose_policy(scenario.site, setup);
+    choose_pools(scenario.site, setup);
     note_surprises(variant, inputs.trace, setup);
     return setup;
 }

@@ -43,8 +43,31 @@ def interleave(dump=None, **changes):
     return both(dump, PriorityParameters="interleave", **changes)
 
 
+def pools(parameters="pool=gpu:batch", policy=None, dump=None, **changes):
+    settings = {"AccountingStorageTRES": "gres/gpu,license/pool_gpu,license/pool_keys", **changes}
+    return {**both(dump, PriorityParameters=parameters, **settings), "policy": policy}
+
+
 # The rule, the site, text on the line that is named, and words of the message.
 MISTAKES = [
+    ("pool-tres-missing", pools(AccountingStorageTRES="gres/gpu"), "PriorityParameters",
+     "set AccountingStorageTRES=gres/gpu,license/pool_gpu in"),
+    ("pool-partition", pools("pool=gpu:bacth"), "PriorityParameters", "did you mean 'batch'"),
+    ("pool-partition", pools("pool=gpu:batch,pool=keys:batch"), "pool=", "in pools gpu and keys"),
+    ("pool-tres-used", pools(Licenses="cfd:2,pool_gpu:4"), "Licenses", "no job may ask for it"),
+    ("pool-tres-used", pools(dump=DUMP + "Account - 'a':GrpTRES=license/pool_gpu=5\n"), "'a'",
+     "the GrpTRES of account 'a'"),
+    ("bad-parameter", pools("pool=gpu:batch,debug"), "pool=", "join them with +"),
+    ("bad-parameter", pools("pool=default:batch"), "pool=", "choose another name"),
+    ("bad-parameter", pools("policy=htcondor,pool=gpu:batch", GROUPS), "pool=",
+     "'pool=gpu:batch': policy=htcondor has no pools"),
+    ("bad-parameter", pools("refund=NODEFAIL"), "refund=", "NODE_FAIL, PREEMPTED"),
+    ("refund-at-will", pools("refund=NF+timeout"), "refund=", "end as TIMEOUT"),
+    ("wrong-plugin", pools(PriorityType="priority/multifactor"), "pool=", "ignores"),
+    ("policy-file", pools(policy="#\nPool=gpu Account=physics\n"), "physics", "and Shares=N"),
+    ("unknown-name", pools(policy="Pool=gpus User=ana Shares=2\n"), "gpus", "did you mean 'gpu'"),
+    ("unknown-name", pools(policy="Pool=gpu User=cat Account=physics Shares=2\n", dump=DUMP), "cat",
+     "no user cat in physics"),
     ("minutes-not-days", conf(PriorityMaxAge=7), "PriorityMaxAge", "7 minutes, not 7 days"),
     ("minutes-not-days", conf(PriorityMaxAge="24:00"), "PriorityMaxAge", "write 24:00:00"),
     ("minutes-not-days", conf(PriorityMaxAge="00:07:00"), "PriorityMaxAge", "after 7 minutes"),
@@ -232,6 +255,8 @@ SOUND = {
         AccountingStoragePass="x", AccountingStorageUser="x", CryptoType="x", SchedulerAuth="x"),
     "a plugin of the site's own": conf(PriorityType="priority/homemade", PluginDir="/a:/b",
                                        PriorityParameters="tuning=3"),
+    "pools": pools(policy="Pool=default User=Ana Shares=parent\n", dump=DUMP),
+    "a pool's fairway.conf alone": {"policy": "Pool=gpu Account=physics Shares=2\n"},
     "fairway.conf alone": {"policy": GROUPS},
 }
 
@@ -258,6 +283,8 @@ def test_silent_on_a_sound_site(program, tmp_path, name):
     ({"dump": DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n"}, "budget-refills"),
     (both(DUMP + "Account - 'grant':GrpTRESMins=cpu=600000\n", PriorityDecayHalfLife=0,
           PriorityUsageResetPeriod="NONE"), "usage-never-fades"),
+    ({"dump": DUMP + "Account - 'a_cpu'\nAccount - 'a_gpu'\nAccount - 'physics-gpu'\n"},
+     "doubled-accounts"),
     ({"conf": "PartitionName=a Priority=700\nPartitionName=b\n"}, "partition-priority"),
 ])
 def test_a_note_does_not_fail(program, tmp_path, site, rule):
@@ -300,7 +327,7 @@ def test_every_rule_is_tested_and_in_the_manual(program):
     listed = json.loads(program("lint", "--list-rules", "--json").stdout)
     rules = {rule["name"] for rule in listed["rules"]}
     assert rules == {case[0] for case in MISTAKES} | {
-        "first-come", "group-factor", "policy-file-unused"}
+        "doubled-accounts", "first-come", "group-factor", "policy-file-unused"}
     manual = (CHECKOUT / "doc/lint.md").read_text()
     assert rules == set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE))
 

@@ -47,6 +47,9 @@ CLUSTER_WIDE = {
     "bf_min_age_reserve": "99999", "bf_min_prio_reserve": "99999",
     "bf_licenses": ("on", "Licenses=cfd:1"), "bf_one_resv_per_job": "on", "requeue_delay": "9999",
     "policy": "maui", "interleave": "on", "calc_period": "3600",
+    "pool": ("gpu:side", "PriorityWeightFairshare=99999"),
+    "fairway.conf:Pool:NAME:KIND:NAME:Shares": (
+        "0", "pool=gpu:side", "PriorityWeightFairshare=99999"),
     "fairway.conf:KEY": ("99", "policy=maui"),
     "fairway.conf:KIND:NAME:KEY": ("9999", "policy=maui", "fairway.conf:UserWeight=1"),
 }
@@ -74,6 +77,7 @@ SUBJECTS = {"account": "lab", "user": "ana", "qos": "normal", "partition": "main
 SPELT = {
     "fairway.conf:KEY": "fairway.conf:ProcWeight", "qos:NAME:Preempt": "qos:one:Preempt",
     "fairway.conf:KIND:NAME:KEY": "fairway.conf:User:ben:Priority",
+    "fairway.conf:Pool:NAME:KIND:NAME:Shares": "fairway.conf:Pool:default:Account:shop:Shares",
     "partition:NAME:Default": "partition:side:Default",
 }
 

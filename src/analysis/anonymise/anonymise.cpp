@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/anonymise/anonymise.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -10,8 +13,10 @@
 #include "analysis/anonymise/resources.hpp"
 #include "analysis/anonymise/vocabulary.hpp"
 #include "base/input_error.hpp"
+#include "config/parameters.hpp"
 #include "config/reported_settings.hpp"
 #include "config/slurm_values.hpp"
+#include "engine/pools.hpp"
 #include "report/policy_report.hpp"
 
 namespace fairway {
@@ -27,9 +32,12 @@ public:
             cluster_.tables.file = "fairway.conf";
         } else {
             snapshot_.has_tables = snapshot_.has_tables && cluster_.tables.records.empty();
+            if (std::ranges::any_of(cluster_.tables.records, is_pool_line))
+                snapshot_.has_pool_shares = false;
             cluster_.tables = {};
         }
         rename_cluster();
+        rename_pools();
         for (JobRecord& job : snapshot_.jobs) rename_job(job);
         std::map<std::uint32_t, std::string> groups;
         for (const auto& [id, name] : cluster_.groups) {
@@ -85,6 +93,31 @@ private:
         }
     }
 
+    void rename_pool(PoolSetting& pool) {
+        names_.pools.replace(pool.name);
+        replace_all(pool.partitions, names_.partitions);
+    }
+
+    void rename_pools() {
+        for (PoolSetting& pool : cluster_.settings.parameters.pools) rename_pool(pool);
+        for (auto& [pool, usage] : std::exchange(cluster_.pool_usage.by_pool, {}))
+            cluster_.pool_usage.by_pool[names_.pools(pool)] = std::move(usage);
+        // Reading the snapshot puts them in force again.
+        cluster_.pools.clear();
+    }
+
+    std::string reworded_parameters(std::string_view text) {
+        std::vector<std::string> entries;
+        for (const std::string_view entry : split(text, ',')) {
+            std::vector<PoolSetting> pools =
+                parse_parameters(entry, policy_names()).parameters.pools;
+            if (!pools.empty()) rename_pool(pools.front());
+            entries.push_back(pools.empty() ? with_known_words(entry)
+                                            : written_pool(pools.front()));
+        }
+        return fmt::to_string(fmt::join(entries, ","));
+    }
+
     static void replace_all(std::vector<std::string>& names, Aliases& aliases) {
         for (std::string& name : names) aliases.replace(name);
     }
@@ -121,7 +154,9 @@ private:
         });
         for (Assignment& setting : snapshot_.config) {
             if (list_has("AccountingStorageTRES,PriorityWeightTRES", setting.key)) continue;
-            setting.value = with_known_words(setting.value);
+            setting.value = equal_ignoring_case(setting.key, "PriorityParameters")
+                                ? reworded_parameters(setting.value)
+                                : with_known_words(setting.value);
         }
     }
 
@@ -132,10 +167,11 @@ private:
         });
         snapshot_.unseen.clear();
         if (was_private) snapshot_.unseen.emplace_back("PrivateData hid a part of the cluster.");
-        const std::array gaps{std::pair{snapshot_.whole_tree, "some associations"},
-                              std::pair{snapshot_.whole_queue, "some jobs"},
-                              std::pair{snapshot_.whole_reservations, "some reservations"},
-                              std::pair{snapshot_.has_tables, "fairway.conf"}};
+        const std::array gaps{
+            std::pair{snapshot_.whole_tree, "some associations"},
+            std::pair{snapshot_.whole_queue, "some jobs"},
+            std::pair{snapshot_.whole_reservations, "some reservations"},
+            std::pair{snapshot_.has_tables && snapshot_.has_pool_shares, "fairway.conf"}};
         for (const auto& [present, part] : gaps) {
             if (!present)
                 snapshot_.unseen.push_back(std::string{"The snapshot lacks "} + part + ".");

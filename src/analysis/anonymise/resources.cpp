@@ -49,7 +49,8 @@ std::string as_host_list(const std::vector<std::size_t>& numbers) {
 
 class ResourceRenamer {
 public:
-    explicit ResourceRenamer(const Cluster& cluster) : tres_(&cluster.tres) {}
+    ResourceRenamer(const Cluster& cluster, Aliases& pools)
+        : tres_(&cluster.tres), pools_(&pools) {}
 
     void rename(Node& node) {
         node.name = fmt::format("node{}", node_number(node.name));
@@ -102,6 +103,9 @@ public:
     [[nodiscard]] std::string renamed_tres(std::string_view entry) {
         constexpr std::string_view prefix = "license/";
         if (!equal_ignoring_case(entry.substr(0, prefix.size()), prefix)) return std::string{entry};
+        const std::string_view whole = entry.substr(0, entry.find('='));
+        if (const std::string pool = pool_carried_by(whole); !pool.empty())
+            return pool_tres_name((*pools_)(pool)).append(entry.substr(whole.size()));
         entry.remove_prefix(prefix.size());
         const std::string_view name = entry.substr(0, entry.find('='));
         return std::string{prefix}.append(licences_(name)).append(entry.substr(name.size()));
@@ -148,6 +152,7 @@ private:
     static constexpr std::size_t longest_list = 500'000;
 
     const std::vector<std::string>* tres_;
+    Aliases* pools_;
     std::unordered_map<std::string, std::size_t> node_numbers_;
     Aliases features_{"feature", LetterCase::counts};
     Aliases gres_{"gres", LetterCase::ignored, "gpu"};
@@ -162,7 +167,7 @@ private:
 
 void rename_resources(Snapshot& snapshot, SiteAliases& names) {
     Cluster& cluster = snapshot.cluster;
-    ResourceRenamer renamer{cluster};
+    ResourceRenamer renamer{cluster, names.pools};
     if (snapshot.nodes) {
         for (Node& node : *snapshot.nodes) renamer.rename(node);
     }

@@ -32,7 +32,7 @@ constexpr std::string_view known_words =
     "socket soft space spec stage start step steps stop storage submit suspend switch system "
     "task tasks test thread threshold time timeout to top topo topopt tree tres true "
     "unfulfilled unknown unlimited up usage user users validation wait wall wckeys weekly whole "
-    "window within yearly yes yield zero";
+    "window within yearly yes yield zero refund cancelled preempted oom";
 
 /// Whether `word` is known ones run together, as QOSGrpCpuLimit and afterok are.
 bool is_made_of_known_words(std::string_view word) {

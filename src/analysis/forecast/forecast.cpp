@@ -87,6 +87,7 @@ private:
     [[nodiscard]] Sight sight() const {
         const Settings& settings = snapshot_.cluster.settings;
         const bool fair_tree = settings.flags.algorithm == Algorithm::fair_tree;
+        if (!snapshot_.viewed_pool.empty() && !snapshot_.has_pool_shares) return {};
         if (snapshot_.whole_tree) return {true, fair_tree, fair_tree && account_ > 0};
 
         const Standings padded = fair_share(tree_, settings);

@@ -19,7 +19,7 @@ Usage history_of(HalfLife half_life, ResetPeriod period, Time now) {
     return accrued(1, remembered, half_life);
 }
 
-FutureUsage::FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now)
+FutureUsage::FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now, Index pool)
     : tree_(std::move(tree)),
       now_(now),
       half_life_(snapshot.cluster.settings.half_life),
@@ -28,6 +28,7 @@ FutureUsage::FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now)
     for (const JobRecord& record : snapshot.jobs) {
         const Job& job = record.job;
         if (record.pending() || job.association == no_index) continue;
+        if (pool != no_index && snapshot.cluster.pool_of(job.partition) != pool) continue;
         BilledTime& run = jobs_.emplace_back(BilledTime{job.association, job.billing, now});
         if (job.time_limit > Seconds{0} && job.time_limit < unlimited_time) {
             run.until = std::max(now, job.start + job.time_limit);

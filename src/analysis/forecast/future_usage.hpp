@@ -38,8 +38,9 @@ struct BilledTime {
 /// Carries the usage of a tree forward from `now`, with decay and resets.
 class FutureUsage {
 public:
-    /// `tree` begins with that of `snapshot`, whose settings and running jobs are used.
-    FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now);
+    /// `tree` begins with that of `snapshot`, whose settings and running jobs are used: those of
+    /// one pool, unless that is `no_index`.
+    FutureUsage(const Snapshot& snapshot, ShareTree tree, Time now, Index pool = no_index);
 
     /// Whether usage tells a rate: it does not if it neither decays nor is ever reset.
     [[nodiscard]] bool has_average() const { return history_ > 0; }

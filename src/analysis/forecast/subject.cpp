@@ -71,7 +71,7 @@ std::string others_note(const Snapshot& snapshot, const Choice& choice,
         const AssociationName& name = cluster.names[at];
         const double fair_share = standings.rows[at].fair_share;
         others.push_back(name.account + (name.partition.empty() ? "" : " on " + name.partition) +
-                         (std::isnan(fair_share) || !shows_usage(snapshot)
+                         (std::isnan(fair_share) || !shows_usage(snapshot) || !cluster.pools.empty()
                               ? ""
                               : fmt::format(" (FairShare {:.6f})", fair_share)));
     }

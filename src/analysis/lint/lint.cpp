@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/input_error.hpp"
+#include "engine/pools.hpp"
 
 namespace fairway::lint {
 namespace {
@@ -52,7 +53,12 @@ void check_policy(Review& review) {
 void check_policy_file(Review& review) {
     const std::string_view policy = review.settings.parameters.policy;
     const PolicyTables& tables = review.cluster.tables;
-    if (!reads_policy_file(review) && !tables.records.empty()) {
+    if (!review.settings.parameters.pools.empty()) return;
+    if (!reads_policy_file(review) && std::ranges::any_of(tables.records, is_pool_line)) {
+        review.report("policy-file-unused", review.in_policy_file(tables.records[0][0].line),
+                      "no pool is in force to have these shares; add pool=NAME:PARTITION to "
+                      "PriorityParameters");
+    } else if (!reads_policy_file(review) && !tables.records.empty()) {
         review.report("policy-file-unused", review.in_policy_file(tables.records[0][0].line),
                       "the {} policy does not read this file; add policy={} to PriorityParameters",
                       policy, fmt::join(policy_names().subspan(1), " or policy="));
@@ -82,6 +88,8 @@ std::vector<Finding> check(const SiteView& site, const std::vector<Finding>& ref
             check_scheduler(review);
         }
         check_accounts(review);
+        check_pools(review);
+        check_refunds(review);
         check_policy_file(review);
     }
     std::vector<Finding>& findings = review.findings;
@@ -120,7 +128,8 @@ std::vector<std::string> unchecked(const SiteView& site) {
     } else if (!site.has_qos && has_database(site)) {
         gaps.emplace_back("The QOS were not checked; a snapshot has them.");
     }
-    if (!snapshot.has_tables) gaps.emplace_back("fairway.conf was not checked; name it as well.");
+    if (!snapshot.has_tables || !snapshot.has_pool_shares)
+        gaps.emplace_back("fairway.conf was not checked; name it as well.");
     return gaps;
 }
 

@@ -45,6 +45,10 @@ void check_billing(Review& review);
 [[nodiscard]] std::string_view decaying_budget(const Limits& limits, const Qos* qos);
 /// Shares and limits.
 void check_accounts(Review& review);
+/// Pools, their TRES and their shares; and accounts that are doubled for want of pools.
+void check_pools(Review& review);
+/// `refund=`.
+void check_refunds(Review& review);
 /// What else in Slurm reads or overrides a priority.
 void check_scheduler(Review& review);
 /// Obeys `disabled`, and the comments `# fairway-lint: disable=RULE,RULE`: on a line of its own for

@@ -156,7 +156,8 @@ void check_parameters(Review& review) {
     const std::string_view text = review.value("PriorityParameters");
     const ParsedParameters parsed = parse_parameters(text, policy_names());
     const auto is_set = [](const Parameters& one) {
-        return one.calc_period || one.interleave || one.policy != default_policy;
+        return one.calc_period || one.interleave || one.policy != default_policy ||
+               !one.pools.empty() || !one.refund_states.empty();
     };
     const Snapshot& snapshot = review.site.snapshot;
     // Fairway may stand in for stock from a folder of PluginDir.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/budget/gauges.hpp"
+#include "analysis/metrics/pools.hpp"
 #include "core/standings.hpp"
 #include "report/policy_report.hpp"
 
@@ -31,7 +32,8 @@ void add_source(const Snapshot& snapshot, const PrivateData& hidden, Gauges& gau
     for (const auto& [part, seen] :
          {std::pair{"tree", snapshot.whole_tree && snapshot.has_usage && !hides_tree},
           {"queue", snapshot.has_jobs && snapshot.whole_queue && !hidden.jobs},
-          {"settings", snapshot.has_settings && snapshot.whole_config && snapshot.has_tables}}) {
+          {"settings", snapshot.has_settings && snapshot.whole_config && snapshot.has_tables &&
+                           snapshot.has_pool_shares}}) {
         gauges.select({{"part", part}});
         gauges.add("source_complete", seen ? 1 : 0, "Whether all of this part could be seen.");
     }
@@ -126,6 +128,7 @@ Gauges gather(const Snapshot& snapshot, bool users, const PrivateData& hidden) {
         if (!is_listed(snapshot, at) || (tree[at].is_user && !gauges.names_users)) continue;
         add_association(snapshot, standings.rows[at], at, gauges);
     }
+    add_pools(snapshot, gauges);
     // Under PrivateData=usage alone, squeue still shows everybody whose jobs these are.
     if (!hidden.jobs) add_jobs(snapshot, !hidden.accounts, users && !hidden.users, gauges);
     budget::measure_budgets(snapshot, gauges);

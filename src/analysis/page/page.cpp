@@ -11,6 +11,7 @@
 #include "base/duration.hpp"
 #include "base/size.hpp"
 #include "base/wording.hpp"
+#include "config/parameters.hpp"
 #include "rules/in_force.hpp"
 
 namespace fairway::page {
@@ -154,6 +155,15 @@ void list_partitions(PageWriter& out) {
             : "Of its CPUs, memory and nodes, only the dearest is billed; GPUs are added.");
 }
 
+void describe_refunds(PageWriter& out) {
+    std::vector<std::string> states = names_of(out.settings.parameters.refund_states);
+    if (states.empty()) return;
+    for (std::string& name : states) name = literal(name);
+    out.section("Refunds");
+    out.say("A job's usage is given back if it ends in {} {}.",
+            states.size() > 1 ? "one of the states" : "the state", listed(states));
+}
+
 void note_gaps(PageWriter& out) {
     const Snapshot& snapshot = out.site.snapshot;
     std::vector<std::string>& unseen = out.page.unseen;
@@ -179,6 +189,7 @@ void note_gaps(PageWriter& out) {
     if (!out.site.has_limits && !out.cluster.tree.empty()) {
         unseen.emplace_back("The limits of accounts and users were not seen.");
     }
+    if (!snapshot.has_pool_shares) unseen.emplace_back("The shares in pools were not seen.");
     if (!snapshot.has_tables) unseen.emplace_back("The rules in fairway.conf were not seen.");
 }
 
@@ -205,6 +216,7 @@ Page describe_policy(const SiteView& site, const PrivateData& hidden) {
     if (!runs_basic(site)) report_of(out.settings).describe(out);
     list_qos(out);
     list_partitions(out);
+    describe_refunds(out);
     list_limits(out);
     out.section("Your own jobs");
     out.say(

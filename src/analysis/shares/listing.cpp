@@ -50,6 +50,17 @@ std::vector<Amount> seconds(const Snapshot& snapshot, Index at,
     return amounts;
 }
 
+/// The usage of pools can be finer than the minutes of the others.
+std::vector<long double> tres_usage_of(const Snapshot& snapshot, Index at) {
+    auto amounts = seconds<long double>(snapshot, at, &LimitUsage::tres_mins);
+    const auto& by_pool = snapshot.cluster.pool_usage.by_pool;
+    for (std::size_t tres = 0; !by_pool.empty() && tres < amounts.size(); ++tres) {
+        const auto pool = by_pool.find(pool_carried_by(snapshot.cluster.tres[tres]));
+        if (pool != by_pool.end() && at < pool->second.size()) amounts[tres] = pool->second[at];
+    }
+    return amounts;
+}
+
 std::vector<std::uint64_t> group_minutes(const Snapshot& snapshot, Index at) {
     std::vector<std::uint64_t> minutes(snapshot.cluster.tres.size(), no_tres_limit);
     const auto limits = snapshot.cluster.limits.find(at);
@@ -72,7 +83,7 @@ void send_row(const Snapshot& snapshot, Index at, const Standing& standing, Spel
     const std::string partition = spell(names.partition);
     const std::string cluster = spell(snapshot.cluster.name);
     const auto run_seconds = seconds<std::uint64_t>(snapshot, at, &LimitUsage::tres_run_mins);
-    const auto tres_usage = seconds<long double>(snapshot, at, &LimitUsage::tres_mins);
+    const std::vector<long double> tres_usage = tres_usage_of(snapshot, at);
     const std::vector<std::uint64_t> limits = group_minutes(snapshot, at);
 
     ShareRow row{.cluster = cluster,

@@ -36,7 +36,10 @@ Evidence::Evidence(const Snapshot& source, Plugin running)
       cluster(source.cluster),
       may_be_stock(running != Plugin::fairway) {
     cluster.settings.weights = weights_in_force(settings.weights, has_database(snapshot));
-    if (running == Plugin::stock) cluster.settings.parameters = {};
+    if (running == Plugin::stock) {
+        cluster.settings.parameters = {};
+        cluster.pools.clear();
+    }
     period = may_be_stock ? std::max(settings.calc_period, settings.period()) : settings.period();
     measure_charges();
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/verify/pool_factors.hpp"
 #include "analysis/verify/sums.hpp"
 #include "report/policy_run.hpp"
 #include "report/private_data.hpp"
@@ -35,6 +36,8 @@ std::string_view what_all_lack(const Evidence& evidence, const Traits& traits) {
         (weights.association > 0 && cluster.settings.flags.normalise_association);
     if (!snapshot.has_tables && cluster.settings.parameters.policy != default_policy)
         return "the policy's fairway.conf cannot be read";
+    if (traits.reads_queue && !cluster.pools.empty() && !shows_pools(snapshot))
+        return "the shares or the usage of the pools cannot be seen";
     if (traits.reads_queue && !snapshot.whole_queue) return "the policy reads jobs that are hidden";
     if (!snapshot.has_accounting || (needs_accounts && !snapshot.whole_tree))
         return "priorities depend on associations that are hidden";
@@ -73,17 +76,21 @@ Difference priority_difference(const JobRecord& job, const Placement& placement,
 /// since the last cycle, and those moments have to agree between the jobs.
 class SumComparison {
 public:
-    SumComparison(const Evidence& evidence, const Figures& figures, const Ranker& ranker,
-                  Result& result)
+    SumComparison(const Evidence& evidence, const Figures& figures, PoolFactors& pools,
+                  const Ranker& ranker, Result& result)
         : evidence_(evidence),
           figures_(figures),
+          pools_(pools),
           ranker_(ranker),
           result_(result),
           finder_(evidence, figures, ranker),
           window_{-in_seconds(evidence.period + reading_time), in_seconds(reading_time)} {}
 
     void run(std::span<const JobRecord* const> jobs) {
-        for (const JobRecord* job : jobs) fits_.push_back(fit(*job, factors_of(*job)));
+        for (const JobRecord* job : jobs) {
+            fits_.push_back(fit(*job));
+            if (is_empty(fits_.back().whole) && pools_.widen(*job)) fits_.back() = fit(*job);
+        }
         find_cycle();
         const bool is_torn = came_between_calls();
         for (const Fit& each : fits_) judge(each, is_torn);
@@ -102,11 +109,11 @@ private:
         bool has_terms = false;
     };
 
-    [[nodiscard]] std::span<const Factor> factors_of(const JobRecord& job) const {
-        static const Factor none{{0, 0}};
+    [[nodiscard]] std::vector<Factor> factors_of(const JobRecord& job,
+                                                 const Placement& placement) const {
         const Index at = job.job.association;
-        const bool counts = evidence_.settings.weights.fair_share > 0 && at != no_index;
-        return counts ? std::span{figures_.factors[at]} : std::span{&none, 1};
+        if (evidence_.settings.weights.fair_share == 0 || at == no_index) return {Factor{{0, 0}}};
+        return pools_.pools().empty() ? figures_.factors[at] : pools_.of(at, placement.partition);
     }
 
     [[nodiscard]] double age_at(const JobRecord& job, double moment) const {
@@ -151,7 +158,9 @@ private:
     }
 
     [[nodiscard]] std::vector<Sum> sums(const JobRecord& job, const Placement& placement,
-                                        std::span<const Factor> factors) const {
+                                        std::span<const Factor> more = {}) const {
+        std::vector<Factor> factors = factors_of(job, placement);
+        factors.insert(factors.end(), more.begin(), more.end());
         return finder_.sums(job, placement, placement.terms ? &*placement.terms : nullptr, factors);
     }
 
@@ -173,11 +182,12 @@ private:
         return both(moments, aged(job, shown_age(placement)));
     }
 
-    [[nodiscard]] Fit fit(const JobRecord& job, std::span<const Factor> factors) const {
+    /// With the factors of `more` as well as its own.
+    [[nodiscard]] Fit fit(const JobRecord& job, std::span<const Factor> more = {}) const {
         Fit result{.job = &job, .terms = window_, .placement = &job.placements[0]};
         std::vector<std::vector<Sum>> all;
         for (const Placement& placement : job.placements) {
-            all.push_back(sums(job, placement, factors));
+            all.push_back(sums(job, placement, more));
             result.terms = both(result.terms, fit_terms(job, placement, all.back()));
             result.has_terms |= placement.terms.has_value();
         }
@@ -218,10 +228,9 @@ private:
     }
 
     [[nodiscard]] Fit fit_any_cycle(const JobRecord& job) {
-        std::vector<Factor> factors{factors_of(job).begin(), factors_of(job).end()};
-        const auto more = finder_.factors_of_other_cycle(job.job.association);
-        factors.insert(factors.end(), more.begin(), more.end());
-        return fit(job, factors);
+        // Those of pools have been widened already.
+        if (!pools_.pools().empty()) return fit(job);
+        return fit(job, finder_.factors_of_other_cycle(job.job.association));
     }
 
     /// Whether a cycle can have come between the calls for the jobs, their terms and the shares.
@@ -261,6 +270,7 @@ private:
         const Settings& settings = evidence_.settings;
         if (job.restarts > 0 && job.job.submit >= snapshot.taken - evidence_.period - reading_time)
             return "requeued since the last cycle";
+        if (const std::string_view reason = pools_.excuse(job); !reason.empty()) return reason;
         const Weights& weights = settings.weights;
         const double ever = 1.0 * ours + weights.age + weights.fair_share + weights.size;
         if (settings.flags.increase_only && !is_empty(each.terms) && job.priority <= ever &&
@@ -313,7 +323,7 @@ private:
         if ((!is_own && priority == job.priority) || priority == ours(job, placement)) return;
         const double error = is_own ? 0 : finder_.sum_error();
         std::optional<Cause> cause;
-        for (const Sum& sum : sums(job, placement, factors_of(job))) {
+        for (const Sum& sum : sums(job, placement)) {
             const Moments moments = gives(job, sum, priority, error);
             if (!sum.is_shown || is_empty(both(moments, each.whole))) continue;
             // The snapshot is too coarse to tell it from Fairway's.
@@ -329,13 +339,13 @@ private:
     [[nodiscard]] Difference unexplained(const Fit& each) const {
         const JobRecord& job = *each.job;
         for (const Placement& placement : job.placements) {
-            const auto all = sums(job, placement, factors_of(job));
+            const auto all = sums(job, placement);
             if (!is_empty(fit_terms(job, placement, all))) continue;
             Difference odd = priority_difference(job, placement, placement.priority,
                                                  ours(job, placement), std::nullopt);
             if (!placement.terms) return odd;
 
-            auto term = finder_.odd_term(job, placement, factors_of(job));
+            auto term = finder_.odd_term(job, placement, factors_of(job, placement));
             if (!term && is_empty(aged(job, shown_age(placement)))) {
                 term = {
                     .figure = "AGE", .controller = placement.terms->age, .fairway = age_at(job, 0)};
@@ -353,6 +363,7 @@ private:
 
     const Evidence& evidence_;
     const Figures& figures_;
+    PoolFactors& pools_;
     const Ranker& ranker_;
     Result& result_;
     SumFinder finder_;
@@ -391,7 +402,10 @@ std::string_view what_was_ranked_lacks(const Evidence& evidence, const Figures& 
     if (traits.keeps_usage && snapshot.policy_state.empty())
         return "the policy's own usage is on the controller alone";
     if (evidence.settings.flags.increase_only) return "kept at an earlier priority by INCR_ONLY";
-    if (evidence.is_rounded && traits.adds_factors && evidence.being_charged[0] > 0)
+    const bool has_coarse_pools =
+        !evidence.cluster.pools.empty() && evidence.cluster.pool_usage.resolution > 0;
+    if (has_coarse_pools ||
+        (evidence.is_rounded && traits.adds_factors && evidence.being_charged[0] > 0))
         return "ranked by finer usage than the source shows";
     // No reply tells of a job that has ended or become eligible, but it shifts all behind it.
     const auto is_lively = [&](const JobRecord& job) {
@@ -408,7 +422,8 @@ std::string_view what_was_ranked_lacks(const Evidence& evidence, const Figures& 
 
 /// Jobs under a policy that reads the queue. One ranking, of some moment since the last cycle, has
 /// to give them all.
-void compare_ranked(const Evidence& evidence, const Figures& figures, Ranker& ranker,
+void compare_ranked(const Evidence& evidence, const Figures& figures,
+                    std::span<const RatedPool> pools, Ranker& ranker,
                     std::span<const JobRecord* const> jobs, Result& result) {
     const Time now = evidence.snapshot.taken;
     const std::vector<Job> queue = jobs_to_rank(evidence.snapshot);
@@ -427,7 +442,7 @@ void compare_ranked(const Evidence& evidence, const Figures& figures, Ranker& ra
     const auto rankings = static_cast<Seconds::rep>(most_jobs_ranked / (queue.size() + 500) + 1);
     const Seconds step = window / rankings + Seconds{1};
     for (Time then = now - step; then >= now - window && !fewest.empty(); then -= step) {
-        ranker.rank({evidence.cluster, figures.standings, queue, then});
+        ranker.rank({evidence.cluster, figures.standings, queue, then, pools});
         if (auto misfits = misfits_at(then); misfits.size() < fewest.size())
             fewest = std::move(misfits);
     }
@@ -449,20 +464,28 @@ void compare_ranked(const Evidence& evidence, const Figures& figures, Ranker& ra
 void compare_jobs(const Evidence& evidence, const Figures& figures, Result& result) {
     const Snapshot& snapshot = evidence.snapshot;
     Ranker ranker{evidence.cluster};
+    PoolFactors pools{evidence, figures, result};
+    const auto lacks_factor = [&](const JobRecord& job) {
+        const Index at = job.job.association;
+        if (at == no_index) return !snapshot.whole_tree;
+        if (pools.pools().empty()) return figures.factors[at].empty();
+        return std::ranges::any_of(job.placements, [&](const Placement& placement) {
+            return pools.of(at, placement.partition).empty();
+        });
+    };
     const std::string_view lack = what_all_lack(evidence, ranker.traits());
     if (lack.empty()) {
         ranker.restore(snapshot.policy_state);
         const auto queue =
             ranker.traits().reads_queue ? jobs_to_rank(snapshot) : std::vector<Job>{};
-        ranker.rank({evidence.cluster, figures.standings, queue, snapshot.taken});
+        ranker.rank({evidence.cluster, figures.standings, queue, snapshot.taken, pools.pools()});
     }
     const auto reason_to_leave = [&](const JobRecord& job) -> std::string_view {
         const Index at = job.job.association;
         if (job.hold != Hold::none || job.priority == 0) return "held";
         if (job.fixed_priority) return "with a priority set by an administrator";
         if (!lack.empty()) return lack;
-        if (evidence.settings.weights.fair_share > 0 &&
-            (at == no_index ? !snapshot.whole_tree : figures.factors[at].empty())) {
+        if (evidence.settings.weights.fair_share > 0 && lacks_factor(job)) {
             return "with a FairShare that cannot be seen";
         }
         if (at == no_index && !evidence.tree.empty() &&
@@ -484,9 +507,9 @@ void compare_jobs(const Evidence& evidence, const Figures& figures, Result& resu
     }
     if (jobs.empty()) return;
     if (ranker.traits().reads_queue || !ranker.traits().adds_factors) {
-        compare_ranked(evidence, figures, ranker, jobs, result);
+        compare_ranked(evidence, figures, pools.pools(), ranker, jobs, result);
     } else {
-        SumComparison{evidence, figures, ranker, result}.run(jobs);
+        SumComparison{evidence, figures, pools, ranker, result}.run(jobs);
     }
 }
 

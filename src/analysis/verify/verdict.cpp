@@ -8,6 +8,7 @@
 #include "base/input_error.hpp"
 #include "base/wording.hpp"
 #include "core/decay.hpp"
+#include "engine/pools.hpp"
 #include "report/policy_run.hpp"
 #include "rules/queue_order.hpp"
 
@@ -123,14 +124,26 @@ void preview_faults(const Evidence& evidence, Result& result) {
     tell_moves(result.moves, result.verdict);
 }
 
+std::vector<UsagePool> pools_after_switch(const Snapshot& snapshot, const Parameters& parameters) {
+    Cluster site{.settings = {.parameters = parameters}, .tres = snapshot.cluster.tres};
+    put_pools_in_force(site);
+    return std::move(site.pools);
+}
+
 void preview_policy(const Evidence& evidence, const Parameters& parameters, Result& result) {
     const Snapshot& snapshot = evidence.snapshot;
     Sentences& verdict = result.verdict;
     const bool is_default = parameters.policy == default_policy;
+    std::vector<std::string> changes;
+    if (!is_default) changes.push_back("policy=" + parameters.policy);
+    if (parameters.interleave) changes.emplace_back("interleave");
+    for (const UsagePool& pool : pools_after_switch(snapshot, parameters)) {
+        if (pool.name != default_pool_name) changes.push_back("pool " + pool.name);
+    }
     verdict.push_back(fmt::format(
         "A switch would bring {} into force, which PriorityParameters sets and stock ignores. That "
         "can change the priority of every pending job.",
-        is_default ? "interleave" : "policy=" + parameters.policy));
+        first_few(changes)));
     if (!snapshot.has_jobs || !snapshot.whole_queue || !snapshot.whole_tree) {
         verdict.emplace_back("Who would move cannot be told without all jobs and associations.");
         return;
@@ -144,6 +157,7 @@ void preview_policy(const Evidence& evidence, const Parameters& parameters, Resu
     switched.cluster.settings.parameters = parameters;
     switched.reported.reset();
     try {
+        put_pools_in_force(switched.cluster);
         const PolicyRun run{switched};
         result.moves = moves_under(snapshot, [&](const JobRecord& job, const Placement& place) {
             return run.score(job.view(place), snapshot.taken).priority;
@@ -183,7 +197,9 @@ void tell_switch(const Evidence& evidence, Result& result) {
     const Parameters parameters = parameters_under_fairway(evidence.snapshot);
     const Parameters& in_force = evidence.settings.parameters;
     const bool has_faults = tell_faults(evidence, result);
-    if (parameters.policy != in_force.policy || parameters.interleave != in_force.interleave) {
+    if (parameters.policy != in_force.policy || parameters.interleave != in_force.interleave ||
+        (evidence.cluster.pools.empty() &&
+         !pools_after_switch(evidence.snapshot, parameters).empty())) {
         preview_policy(evidence, parameters, result);
     } else if (has_faults) {
         preview_faults(evidence, result);

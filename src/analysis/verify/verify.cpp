@@ -6,8 +6,10 @@
 #include <array>
 
 #include "analysis/verify/figures.hpp"
+#include "analysis/verify/pool_factors.hpp"
 #include "config/parameters.hpp"
 #include "core/algorithms/classic.hpp"
+#include "core/pool_view.hpp"
 #include "core/standings.hpp"
 #include "engine/policy.hpp"
 #include "rules/in_force.hpp"
@@ -155,7 +157,13 @@ Result compare_under(const Snapshot& snapshot, Running running) {
         result.notes.emplace_back("The source has no settings; its figures tell the algorithm.");
 
     if (result.running.plugin != Plugin::other) {
-        compare_jobs(evidence, compare_associations(evidence, result), result);
+        const Figures figures = compare_associations(evidence, result);
+        compare_pool_usage(evidence, result.differences);
+        compare_jobs(evidence, figures, result);
+        if (!evidence.cluster.pools.empty() && !shows_pools(snapshot) && snapshot.has_jobs) {
+            result.notes.emplace_back(
+                "The jobs' FairShare in their pools is the controller's, and is not checked.");
+        }
     }
     const auto shows_stock = [](const Difference& each) {
         return each.cause && is_stocks_fault(*each.cause);
@@ -204,7 +212,8 @@ Result compare_with_controller(const Snapshot& snapshot) {
     const Running running = running_plugin(snapshot);
     Result result = compare_under(snapshot, running);
     const Parameters& assumed = snapshot.cluster.settings.parameters;
-    const bool assumes_policy = assumed.interleave || assumed.policy != default_policy;
+    const bool assumes_policy =
+        assumed.interleave || assumed.policy != default_policy || !snapshot.cluster.pools.empty();
     if (running.plugin != Plugin::unknown || !assumes_policy) return result;
     Result as_stock =
         compare_under(snapshot, {Plugin::stock,

@@ -68,6 +68,14 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
     const bool counts = std::ranges::any_of(
         differences, [](auto& d) { return d.kind == TermKind::fair_share && d.lead() >= 1; });
     if (!counts || !inquiry.traits().adds_factors) return;
+    const Cluster& cluster = inquiry.cluster;
+    const Index pool = cluster.pool_of(leader.entry->placement->partition);
+    if (const Index other = cluster.pool_of(follower.entry->placement->partition); other != pool) {
+        answer.add(fmt::format(
+            "Its fair-share term comes from the usage{}, and that of job {} from the usage{}.",
+            in_pool(cluster, pool), job_label(*follower.job), in_pool(cluster, other)));
+        return;
+    }
     if (inquiry.settings.parameters.interleave) {
         answer.add(
             "With interleave, the fair-share term also counts the work ranked ahead of a job.");
@@ -77,8 +85,12 @@ void add_fair_share_cause(const Inquiry& inquiry, const JobAnswer& leader,
         !inquiry.cluster.tree[worse].is_user) {
         return;
     }
-    const auto standing = [&](Index at) { return explain_user(inquiry, {at}).standings.front(); };
-    answer.add(compare_standings(inquiry, standing(worse), standing(better)).verdict);
+    const auto compared = [&](const Inquiry& among) {
+        const auto standing = [&](Index at) { return explain_user(among, {at}).standings.front(); };
+        return compare_standings(among, standing(worse), standing(better)).verdict;
+    };
+    answer.add(cluster.pools.empty() ? compared(inquiry)
+                                     : compared(Inquiry{view_of_pool(inquiry.snapshot, pool)}));
 }
 
 std::string never_turns_sentence(const Inquiry& inquiry, Charges charges,

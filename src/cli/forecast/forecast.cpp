@@ -5,13 +5,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <stdexcept>
 
+#include "analysis/forecast/pools.hpp"
 #include "analysis/forecast/subject.hpp"
 #include "base/duration.hpp"
 #include "cli/command.hpp"
 #include "cli/forecast/report.hpp"
 #include "cli/new_job.hpp"
 #include "cli/options.hpp"
+#include "core/pool_view.hpp"
 #include "formats/sbatch/submission.hpp"
 #include "sources/source.hpp"
 
@@ -30,6 +34,8 @@ public:
     void declare(CLI::App& app) override {
         app.add_option("-u,--user", choice_.user, "Whose fair share; by default yours")
             ->type_name("USER");
+        app.add_option("--pool", pool_, "In which pool; by default that of the partition")
+            ->type_name("NAME");
         add_number(app, "--days", days_, "How far to look; by default two half-lives");
         app.add_option("--for", span_, "The same, in the form of a time limit")->type_name("TIME");
         app.add_option("--others", others_,
@@ -131,14 +137,28 @@ private:
         }
         report_.who = snapshot_.cluster.names[association];
         question_.association = association;
+        const Index pool = forecast::choose_pool(snapshot_, pool_, association, report_.bills);
         if (!report_.bills.empty()) question_.job = report_.bills.front();
         question_.span = span();
         question_.now = budget::moment_of(snapshot_);
+        if (pool != no_index) return look_ahead_in(pool);
         report_.forecast = forecast::look_ahead(snapshot_, question_);
+    }
+
+    void look_ahead_in(Index pool) {
+        const Snapshot view = view_of_pool(snapshot_, pool);
+        if (!view.has_usage) throw std::runtime_error(view.unseen[snapshot_.unseen.size()]);
+        report_.pool = view.viewed_pool;
+        report_.in_pool = in_viewed_pool(view);
+        report_.notes.push_back(forecast::other_pools_note(snapshot_, pool, question_.association));
+        for (const std::string& gap : std::span{view.unseen}.subspan(snapshot_.unseen.size()))
+            report_.notes.push_back(gap);
+        report_.forecast = forecast::look_ahead(view, question_);
     }
 
     Source source_;
     std::optional<double> days_;
+    std::optional<std::string> pool_;
     std::optional<std::string> span_;
     std::optional<std::string> others_;
     std::optional<std::string> half_life_;

@@ -84,9 +84,11 @@ std::string list_of(std::string_view title, const std::vector<std::string>& sent
     return text;
 }
 
-std::string title_of(const AssociationName& who, const Forecast& forecast) {
+std::string title_of(const ForecastReport& report, const Forecast& forecast) {
+    const AssociationName& who = report.who;
     std::string title = fmt::format("{} in {}", who.user, who.account);
     if (!who.partition.empty()) title += " on partition " + who.partition;
+    if (!report.in_pool.empty()) title += "," + report.in_pool;
     if (const auto rank = forecast.now.rank) {
         title += fmt::format(": FairShare {:.6f}, rank {} from the bottom of {}",
                              forecast.now.fair_share, forecast.users + 1 - *rank, forecast.users);
@@ -145,7 +147,7 @@ Json json_of(const Cluster& cluster, const forecast::Bill& bill) {
 void print_forecast(const Snapshot& snapshot, const ForecastReport& report) {
     namespace parts = forecast_report;
     const auto& forecast = report.forecast;
-    if (forecast) print(parts::title_of(report.who, *forecast) + "\n" + forecast->verdict + "\n");
+    if (forecast) print(parts::title_of(report, *forecast) + "\n" + forecast->verdict + "\n");
     for (const auto& bill : report.bills) {
         print(printable(forecast::bill_in_words(bill)) + "\n");
         for (const budget::Draw& draw : bill.draws) {
@@ -180,6 +182,7 @@ void print_forecast_json(const Snapshot& snapshot, const ForecastReport& report)
                 {"now", json_of(forecast->now, forecast->users)},
                 {"courses", Json::array()},
                 {"assumptions", forecast->assumptions}};
+        if (!report.pool.empty()) json["pool"] = report.pool;
         for (const auto& course : forecast->courses)
             json["courses"].push_back(json_of(course, forecast->users));
     }

@@ -12,6 +12,9 @@ namespace fairway::cli {
 /// All that `fairway forecast` prints. With no tree to forecast, it has only bills.
 struct ForecastReport {
     AssociationName who;
+    /// The pool's name, and " in pool NAME"; empty at a site without pools.
+    std::string pool;
+    std::string in_pool;
     std::optional<forecast::Forecast> forecast;
     /// As in `forecast::Subject`.
     std::vector<forecast::Bill> bills;

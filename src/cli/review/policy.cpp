@@ -6,12 +6,23 @@
 #include "cli/options.hpp"
 #include "cli/review/site_files.hpp"
 #include "cli/terminal.hpp"
+#include "report/pools.hpp"
 #include "sources/site_reading.hpp"
 
 namespace fairway::cli::review {
 namespace {
 
-void print_page_json(const Page& page, const Snapshot& snapshot) {
+Json pools_json(const Cluster& cluster, const PrivateData& hidden) {
+    Json pools = Json::array();
+    for (Index pool = 0; pool < cluster.pools.size(); ++pool) {
+        pools.push_back(
+            {{"name", cluster.pools[pool].name},
+             {"partitions", hidden.partitions ? Json() : Json(partitions_of_pool(cluster, pool))}});
+    }
+    return pools;
+}
+
+void print_page_json(const Page& page, const Snapshot& snapshot, const PrivateData& hidden) {
     Json factors = Json::array();
     for (const FactorRange& range : page.factors) {
         factors.push_back(
@@ -44,6 +55,7 @@ void print_page_json(const Page& page, const Snapshot& snapshot) {
          {"strict_tiers", page.strict_tiers},
          {"rates", std::move(rates)},
          {"limits", std::move(limits)},
+         {"pools", pools_json(cluster, hidden)},
          {"unseen", page.unseen},
          {"markdown", page::as_markdown(page)}});
 }
@@ -69,7 +81,7 @@ public:
         const PrivateData hidden = include_private_ ? PrivateData{} : private_data_of(snapshot);
         const Page page = page::describe_policy(reading.view, hidden);
         if (json_) {
-            print_page_json(page, snapshot);
+            print_page_json(page, snapshot, hidden);
             return exit_fine;
         }
         const std::string text = page::as_markdown(page);

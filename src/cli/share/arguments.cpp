@@ -14,13 +14,14 @@
 namespace fairway::cli::share {
 namespace {
 
-enum LongOnly : int { help = 0x100, autocomplete, json, yaml, from, config };
+enum LongOnly : int { help = 0x100, autocomplete, json, yaml, from, config, pool };
 
 /// So many are not sshare's. The one-letter names keep its abbreviations from becoming ambiguous.
-constexpr std::size_t options_added = 4;
+constexpr std::size_t options_added = 5;
 constexpr std::array<option, options_added + 21> long_options{{
     {"from", required_argument, nullptr, from},
     {"config", required_argument, nullptr, config},
+    {"pool", required_argument, nullptr, pool},
     {"f", required_argument, nullptr, 'o'},
     {"c", required_argument, nullptr, 'M'},
     {"autocomplete", required_argument, nullptr, autocomplete},
@@ -55,6 +56,7 @@ Rows:
   -u, --users=LIST        These users' instead of your own, by name or id
   -U, --Users             No rows for accounts
   -M, --clusters=LIST     Ask these clusters, or 'all'; needs slurmdbd
+      --pool=NAME         The usage, shares and figures of one pool, or of 'default'
       --from=FILE         Read a snapshot or saved sshare output (- for standard input)
       --config=FILE       The slurm.conf that goes with saved sshare output
 
@@ -77,6 +79,7 @@ Output:
 Examples:
   {0} -a -A lab1
   {0} -nP -o account,user,fairshare -u ana,bob
+  {0} -a --pool gpu
   {0} -l --from saved.txt
 )";
 
@@ -130,6 +133,7 @@ void take_option(int code, Arguments& arguments) {
         case 'M': arguments.connection.clusters = optarg; break;
         case 'v': ++arguments.connection.verbosity; break;
         case from: arguments.source.from = optarg; break;
+        case pool: arguments.pool = optarg; break;
         case config: arguments.source.config = optarg; break;
         default:
             arguments.serialisation = Serialisation{.yaml = code == yaml};

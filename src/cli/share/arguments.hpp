@@ -35,6 +35,7 @@ struct Arguments {
     /// Names or user ids, as typed.
     std::vector<std::string> users;
     bool all_users = false;
+    std::optional<std::string> pool;
     TableStyle style;
     Connection connection;
     /// Set by `--json` and `--yaml`.

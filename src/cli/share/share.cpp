@@ -13,6 +13,8 @@
 #include "cli/share/arguments.hpp"
 #include "cli/share/writers.hpp"
 #include "cli/terminal.hpp"
+#include "core/pool_view.hpp"
+#include "report/pools.hpp"
 #include "sources/controller.hpp"
 #include "sources/host_names.hpp"
 
@@ -79,6 +81,13 @@ private:
     [[nodiscard]] std::unique_ptr<ShareSink> writer() const {
         if (!arguments_.serialisation) return table_writer(arguments_.style);
         const Serialisation& wanted = *arguments_.serialisation;
+        if (arguments_.pool &&
+            wanted.parser.value_or(std::string{own_json_parser}) != own_json_parser) {
+            throw std::runtime_error(fmt::format(
+                "with --pool the only layout is {}; leave out the parser", own_json_parser));
+        }
+        // Slurm writes only its own figures. JSON is also YAML.
+        if (arguments_.pool) return json_writer(wanted.command);
         if (wanted.yaml || (wanted.parser && *wanted.parser != own_json_parser)) {
             throw std::runtime_error(
                 fmt::format("{} needs a live cluster with Slurm 23.11 or later; use --json",
@@ -89,7 +98,27 @@ private:
 
     int list_file() {
         if (arguments_.connection.clusters) throw std::runtime_error("give --from or -M, not both");
-        return list_snapshot(load_snapshot(arguments_.source, {}));
+        const Snapshot snapshot = load_snapshot(arguments_.source, {});
+        return arguments_.pool ? list_pool(snapshot) : list_snapshot(snapshot);
+    }
+
+    int list_pool(const Snapshot& snapshot) {
+        Index pool = no_index;
+        try {
+            pool = find_pool(snapshot, arguments_.pool.value_or(""));
+        } catch (const std::runtime_error& failure) {
+            // Another cluster of -M may have it.
+            print_message(failure.what());
+            return exit_failure;
+        }
+        if (pool == no_index) return list_snapshot(snapshot);
+        return list_snapshot(view_of_pool(snapshot, pool));
+    }
+
+    int list_live_pool(Controller& controller) {
+        Snapshot snapshot = controller.snapshot({});
+        if (pools_need_terms(snapshot)) snapshot = controller.snapshot({.jobs = true});
+        return list_pool(snapshot);
     }
 
     int list_snapshot(const Snapshot& snapshot) {
@@ -117,7 +146,8 @@ private:
 
     int list_cluster() {
         try {
-            return list_live(live_controller());
+            Controller& controller = live_controller();
+            return arguments_.pool ? list_live_pool(controller) : list_live(controller);
         } catch (const ControllerError& failure) {
             print_message(failure.what());
             return exit_no_answer;

@@ -182,6 +182,23 @@ std::string breakdown(const char* kind, const std::vector<Figures>& rows, std::s
     return table.text(true, "  ") + rest(shown, rows.size());
 }
 
+/// Empty without pools.
+std::string pools_table(const Results& results) {
+    Table table = table_of({"Pool", "Run", "Jobs", "Mean wait", "Median", "95%", "Longest",
+                            "Slowdown", "Utilisation", "Fairness"},
+                           2);
+    bool has_any = false;
+    for (const RunResult& run : results.runs) {
+        for (const auto& [overall, accounts] : run.summary.pools) {
+            Cells cells = with_figures({overall.name, std::to_string(run.number)}, overall);
+            cells.push_back(percentage(overall.fairness));
+            table.add(std::move(cells));
+            has_any = true;
+        }
+    }
+    return has_any ? heading("By pool") + table.text() : "";
+}
+
 /// The largest gains, then the largest losses: `top` in all.
 std::string gains_and_losses(const char* kind, std::vector<WaitChange> changes, std::size_t top) {
     std::erase_if(changes, [](const WaitChange& change) { return change.gain() == 0; });
@@ -212,6 +229,10 @@ std::string details(const Results& results, std::size_t top) {
                 breakdown("Account", summary.accounts, top) + '\n' +
                 breakdown("User", summary.users, top) + '\n' +
                 breakdown("CPUs", summary.sizes, every_row);
+        for (const auto& [overall, accounts] : summary.pools) {
+            if (accounts.empty()) continue;
+            text += '\n' + breakdown(("Account in " + overall.name).c_str(), accounts, top);
+        }
     }
     text +=
         "\nReceived is the part of all usage, and Contested the part while several had jobs "
@@ -281,6 +302,7 @@ std::string text_report(const Results& results, std::size_t top) {
     if (results.runs.size() > most_detailed_runs || !results.goal.text.empty()) {
         text += ranking_table(results);
     }
+    text += pools_table(results);
     text += '\n';
     for (const std::string& line : sweep::conclusion_of(results)) text += printable(line) + '\n';
     if (results.runs.front().summary.overall.fairness) {

@@ -34,6 +34,8 @@ Json place_json(const Cluster& cluster, const JobRecord& job, const auto& answer
     place["user"] = job.user;
     place["account"] = job.account;
     place["partition"] = partition_name(cluster, placed.partition);
+    if (!cluster.pools.empty())
+        place["pool"] = cluster.pools[cluster.pool_of(placed.partition)].name;
     place["qos"] = qos_name(cluster, placed.qos);
     place["priority"] = entry != nullptr ? entry->placement->priority : job.priority;
     place["reason"] = job.reason;

@@ -89,6 +89,7 @@ private:
         std::vector<Column> columns{
             {"POS", Align::right},      {"JOBID"}, {"USER"}, {"ACCOUNT"}, {"PARTITION"}, {"QOS"},
             {"PRIORITY", Align::right}, {"REASON"}};
+        if (!cluster.pools.empty()) columns.push_back({"POOL"});
         if (any_advantage) columns.push_back({"BEFORE PRIORITY"});
         if (estimator != nullptr) {
             add_start_columns(*estimator, columns);
@@ -116,6 +117,8 @@ private:
                 or_dash(qos_name(cluster, entry->placement->qos)),
                 std::to_string(entry->placement->priority),
                 or_dash(job.reason)};
+            if (!cluster.pools.empty())
+                cells.push_back(cluster.pools[cluster.pool_of(entry->placement->partition)].name);
             if (any_advantage) cells.push_back(or_dash(listed(row.advantages)));
             if (row.start) {
                 add_start_cells(*estimator, *row.start, cells);

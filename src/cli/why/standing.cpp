@@ -291,20 +291,24 @@ auto with_answer(const why::Inquiry& inquiry, const StandingQuestion& question, 
 
 void print_standing(const why::Inquiry& inquiry, const StandingQuestion& question) {
     with_answer(inquiry, question, [&](const auto& answer) { print_answer(inquiry, answer); });
+}
+
+void print_standing_budgets(const Snapshot& snapshot, const StandingQuestion& question) {
     const std::vector<std::string> sentences =
-        budget::summary_of(inquiry.snapshot, budgets_asked(inquiry.snapshot, question));
+        budget::summary_of(snapshot, budgets_asked(snapshot, question));
     if (!sentences.empty()) print("\n");
     print_lines(sentences);
 }
 
 Json standing_report(const why::Inquiry& inquiry, const StandingQuestion& question) {
-    Json report = with_answer(inquiry, question,
-                              [&](const auto& answer) { return answer_json(inquiry, answer); });
-    if (!question.versus) {
-        report["budgets"] =
-            budgets_json(inquiry.cluster, budgets_asked(inquiry.snapshot, question));
-    }
-    return report;
+    return with_answer(inquiry, question,
+                       [&](const auto& answer) { return answer_json(inquiry, answer); });
+}
+
+void add_standing_budgets(const Snapshot& snapshot, const StandingQuestion& question,
+                          Json& report) {
+    if (question.versus) return;
+    report["budgets"] = budgets_json(snapshot.cluster, budgets_asked(snapshot, question));
 }
 
 }  // namespace fairway::cli

@@ -15,12 +15,17 @@ struct StandingQuestion {
     std::optional<std::string> user;
     std::optional<std::string> versus;
     std::vector<std::string> accounts;
+    std::optional<std::string> pool;
 };
 
-/// All of the answer but what could not be seen.
+/// All of the answer but the budgets, and what could not be seen.
 void print_standing(const why::Inquiry& inquiry, const StandingQuestion& question);
 
-/// The whole report, for `print_json`.
+/// The same for `print_json`, with what could not be seen.
 [[nodiscard]] Json standing_report(const why::Inquiry& inquiry, const StandingQuestion& question);
+
+/// Budgets count the jobs of all pools, so these come once.
+void print_standing_budgets(const Snapshot& snapshot, const StandingQuestion& question);
+void add_standing_budgets(const Snapshot& snapshot, const StandingQuestion& question, Json& report);
 
 }  // namespace fairway::cli

@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/options.hpp"
 #include "cli/when/starts.hpp"
+#include "cli/why/pools.hpp"
 #include "cli/why/printing.hpp"
 #include "cli/why/report.hpp"
 #include "cli/why/standing.hpp"
@@ -26,6 +27,8 @@ public:
         add_list(app, "-A,--account", people_.accounts,
                  "Explain these accounts, or take each person in them")
             ->type_name("NAMES");
+        app.add_option("--pool", people_.pool, "Explain the standing in this pool only")
+            ->type_name("NAME");
         add_model_option(app, model_);
         add_source(app, source_);
         app.add_flag("--json", json_, "Print JSON");
@@ -35,6 +38,8 @@ public:
         if (job_ && (people_.user || people_.versus || !people_.accounts.empty())) {
             throw UsageError("ask about jobs or about people, not both at once");
         }
+        if (job_ && people_.pool)
+            throw UsageError("a job's partition gives its pool; leave out --pool");
         if (job_) {
             explain_jobs();
         } else {
@@ -76,9 +81,11 @@ private:
         const bool is_one_person = !people_.versus && people_.accounts.empty();
         Snapshot snapshot =
             load_snapshot(source_, {.jobs = is_one_person, .resources = is_one_person});
-        // Only the other policies work out a person's standing from the jobs.
+        // Only the other policies work out a person's standing from the jobs. Their terms also tell
+        // what cannot be worked out of a pool.
         if (source_.from.empty() && !snapshot.has_jobs &&
-            !report_traits(snapshot.cluster.settings).adds_factors) {
+            (pools_need_terms(snapshot) ||
+             !report_traits(snapshot.cluster.settings).adds_factors)) {
             snapshot = load_snapshot(source_, {.jobs = true});
         }
         const why::Inquiry inquiry{snapshot};
@@ -87,15 +94,18 @@ private:
         const auto pending =
             sums_up ? why::pending_by_cause(inquiry, user) : std::vector<why::PendingGroup>{};
         Json report = heading(inquiry);
+        std::vector<std::string> unseen = snapshot.unseen;
         try {
             if (json_) {
-                report = standing_report(inquiry, people_);
+                report = standing_report_by_pool(inquiry, people_);
+                add_standing_budgets(snapshot, people_, report);
             } else {
-                print_standing(inquiry, people_);
+                unseen = print_standing_by_pool(inquiry, people_);
+                print_standing_budgets(snapshot, people_);
             }
         } catch (const std::runtime_error& error) {
             // The caller can have jobs and no account, as on a site without slurmdbd.
-            if (pending.empty() || people_.user) throw;
+            if (pending.empty() || people_.user || people_.pool) throw;
             print_message(error.what());
         }
         if (json_) {
@@ -103,7 +113,7 @@ private:
             return print_json(std::move(report));
         }
         print_pending(user, pending);
-        print_unseen(snapshot);
+        print_unseen({.unseen = std::move(unseen)});
     }
 
     std::optional<std::string> job_;

@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "config/parameters.hpp"
 #include "config/slurm_settings.hpp"
 #include "model/limit_kinds.hpp"
 
@@ -59,9 +60,15 @@ std::string written_flags(const PriorityFlags& flags) {
 
 std::string written_parameters(const Parameters& parameters) {
     const auto period = parameters.calc_period.value_or(Seconds{0}).count();
+    std::string pools;
+    for (const PoolSetting& pool : parameters.pools)
+        pools.append(pools.empty() ? "" : ",") += written_pool(pool);
+    const std::vector<std::string> refunds = names_of(parameters.refund_states);
     return those_set({{period > 0, fmt::format("calc_period={}", period)},
                       {parameters.interleave, "interleave"},
-                      {parameters.policy != default_policy, "policy=" + parameters.policy}});
+                      {parameters.policy != default_policy, "policy=" + parameters.policy},
+                      {!pools.empty(), pools},
+                      {!refunds.empty(), fmt::format("refund={}", fmt::join(refunds, "+"))}});
 }
 
 std::string_view word_for(std::optional<PreemptMode> mode) {

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "config/parameters.hpp"
 #include "formats/snapshot/json.hpp"
 
 namespace fairway {
@@ -19,6 +21,7 @@ public:
 
     std::optional<std::string> run() {
         settings();
+        pools();
         each("partitions", cluster_.partitions);
         each("qos", cluster_.qos);
         if (snapshot_.nodes) each("nodes", *snapshot_.nodes);
@@ -89,6 +92,22 @@ private:
         for (const auto& [at, used] : snapshot_.qos_use) {
             require(at < cluster_.qos.size(), "qos_use", "must have positions in 'qos' for keys");
             use(used);
+        }
+    }
+
+    void pools() {
+        const Parameters& parameters = cluster_.settings.parameters;
+        std::string entries = "policy=" + parameters.policy;
+        for (const PoolSetting& pool : parameters.pools) entries += ',' + written_pool(pool);
+        const std::array<std::string_view, 1> policy{parameters.policy};
+        require(parameters.pools.empty() ||
+                    parse_parameters(entries, policy).parameters.pools == parameters.pools,
+                "settings.parameters.pools", "must be pools that PriorityParameters can set");
+        amount(cluster_.pool_usage.resolution, "pool_usage.resolution");
+        for (const auto& [name, usage] : cluster_.pool_usage.by_pool) {
+            require(usage.size() <= cluster_.tree.size(), "pool_usage.by_pool",
+                    "must have at most one number for each association");
+            for (const Usage each : usage) amount(each, "pool_usage.by_pool");
         }
     }
 

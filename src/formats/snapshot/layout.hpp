@@ -90,7 +90,9 @@ FAIRWAY_FIELDS(Weights, age, association, fair_share, size, partition, qos, tres
 FAIRWAY_FIELDS(PriorityFlags, algorithm, billing, accrue_always, calculate_running, increase_only,
                small_relative_to_time, normalise_association, normalise_partition, normalise_qos,
                normalise_tres)
-FAIRWAY_FIELDS(Parameters, calc_period, policy, interleave)
+FAIRWAY_FIELDS(PoolSetting, name, partitions)
+FAIRWAY_FIELDS(PoolUsage, by_pool, resolution)
+FAIRWAY_FIELDS(Parameters, calc_period, policy, interleave, pools, refund_states)
 FAIRWAY_FIELDS(Settings, weights, flags, parameters, half_life, max_age, calc_period, reset_period,
                dampening, favor_small)
 FAIRWAY_FIELDS(Assignment, key, value, line)
@@ -163,8 +165,8 @@ void fields(Of<JobRecord>, auto&& field) {
 FAIRWAY_FIELDS(Snapshot, taken, slurm_version, plugin, shows_fairway, caller, whole_tree,
                whole_queue, whole_reservations, whole_config, implied, has_shares, has_usage,
                has_settings, has_jobs, has_all_limits, has_preempt_modes, has_accounting,
-               has_tables, unseen, cluster, qos_use, queue_rules, config, policy_state,
-               reservations, licences, timers)
+               has_tables, has_pool_shares, unseen, cluster, qos_use, queue_rules, config,
+               policy_state, reservations, licences, timers)
 
 void fields(Of<Cluster>, auto&& field) {
     field("cluster", &Cluster::name);

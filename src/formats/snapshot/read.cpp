@@ -66,6 +66,17 @@ Choice choice_of(const Json& json) {
     throw Mismatch(fmt::format("one of \"{}\"", fmt::join(known, "\" \"")));
 }
 
+EndStates end_states_of(const Json& json) {
+    if (!json.is_array()) throw Mismatch("an array");
+    EndStates states;
+    for (const Json& name : json) {
+        const auto state = end_state_named(text_of(name));
+        if (!state) throw Mismatch("an array of states such as \"NODE_FAIL\"");
+        states.add(*state);
+    }
+    return states;
+}
+
 template <typename Value>
 void read_value(const Json& json, Value& target);
 
@@ -111,6 +122,8 @@ void read_value(const Json& json, Value& target) {
         target = real_number(json);
     } else if constexpr (std::is_integral_v<Value>) {
         target = whole_number<Value>(json);
+    } else if constexpr (std::is_same_v<Value, EndStates>) {
+        target = end_states_of(json);
     } else if constexpr (std::is_same_v<Value, Seconds>) {
         target = Seconds{whole_number<std::int64_t>(json, 0, unlimited_time.count())};
     } else if constexpr (std::is_same_v<Value, Time>) {
@@ -173,6 +186,7 @@ public:
         }
         try {
             read_value(document, snapshot_);
+            read_member(document, "pool_usage", snapshot_.cluster.pool_usage);
             if (snapshot_.reported) read_member(document, "users", snapshot_.reported->users);
         } catch (const Mismatch& mismatch) {
             refuse_value(mismatch.path.substr(1), mismatch);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "config/parameters.hpp"
 #include "formats/snapshot/json.hpp"
 #include "formats/snapshot/layout.hpp"
 
@@ -52,6 +53,8 @@ OrderedJson json_of(const Value& value) {
         return whole ? OrderedJson(static_cast<std::int64_t>(value)) : OrderedJson(value);
     } else if constexpr (std::is_integral_v<Value> || std::is_same_v<Value, std::string>) {
         return value;
+    } else if constexpr (std::is_same_v<Value, EndStates>) {
+        return names_of(value);
     } else if constexpr (std::is_same_v<Value, Seconds>) {
         return value.count();
     } else if constexpr (std::is_same_v<Value, Time>) {
@@ -101,6 +104,8 @@ void write_snapshot(const Snapshot& snapshot, const std::function<void(std::stri
     write(fmt::format("{{\"schema\":{},\n\"kind\":\"fairway snapshot\"", snapshot_schema));
     auto head = json_of(snapshot);
     if (snapshot.reported) head["users"] = snapshot.reported->users;
+    const PoolUsage& pool_usage = snapshot.cluster.pool_usage;
+    if (!pool_usage.by_pool.empty()) head["pool_usage"] = json_of(pool_usage);
     for (const auto& member : head.items()) {
         write(fmt::format(",\n\"{}\":{}", member.key(), ascii_of(member.value())));
     }

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <unordered_map>
 
 #include "base/input_error.hpp"
+#include "base/text.hpp"
 #include "formats/json_rows.hpp"
 #include "formats/sshare/row.hpp"
+#include "model/pools.hpp"
 
 namespace fairway::sshare {
 namespace {
@@ -96,6 +99,12 @@ Row row_of(const Document& share, std::unordered_map<std::string, std::size_t>& 
     const Document& tres = share.at("tres");
     row.group_minutes = tres_cell_of(tres.at("group_minutes"), 1);
     row.tres_usage = tres_cell_of(tres.at("usage"), 60);
+    for (const Document& each : tres.at("usage")) {
+        const std::string pool = pool_carried_by(each.at("name").get<std::string>());
+        const auto usage =
+            pool.empty() ? std::nullopt : parse_number<Usage>(cell_of(each.at("value")));
+        if (usage) row.pool_usage[pool] = std::clamp(*usage, 0.0, 0x1p64);
+    }
     row.run_minutes = tres_cell_of(tres.at("run_seconds"), 60);
     return row;
 }

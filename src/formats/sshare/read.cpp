@@ -107,6 +107,7 @@ public:
                 if (!counts->empty()) counts->resize(snapshot_.cluster.tres.size());
             }
         }
+        if (cut_usage_) snapshot_.cluster.pool_usage = {};
         snapshot_.whole_tree =
             snapshot_.implied.empty() && snapshot_.has_shares && snapshot_.has_usage;
         snapshot_.reported = std::move(reported_);
@@ -145,6 +146,7 @@ private:
         }
         if (!row.tres_usage.empty()) {
             snapshot_.association_use[at].tres_mins = tres_counts(row.tres_usage, row, 0);
+            take_pool_usage(row, at);
         }
         if (row.group_minutes.empty()) return;
         constexpr std::uint64_t none = ~std::uint64_t{0};
@@ -152,6 +154,24 @@ private:
         for (std::size_t tres = 0; tres < limits.size(); ++tres) {
             if (limits[tres] == none) continue;
             snapshot_.cluster.limits[at].grp_tres_mins[snapshot_.cluster.tres[tres]] = limits[tres];
+        }
+    }
+
+    /// After its `tres_mins`.
+    void take_pool_usage(const Row& row, Index at) {
+        Cluster& cluster = snapshot_.cluster;
+        const std::vector<std::uint64_t>& minutes = snapshot_.association_use[at].tres_mins;
+        cut_usage_ |= row.tres_usage.ends_with('+');
+        for (std::size_t tres = 0; tres < minutes.size(); ++tres) {
+            const std::string pool = pool_carried_by(cluster.tres[tres]);
+            if (pool.empty()) continue;
+            std::vector<Usage>& usage = cluster.pool_usage.by_pool[pool];
+            const auto exact = row.pool_usage.find(pool);
+            if (exact == row.pool_usage.end()) cluster.pool_usage.resolution = 60;
+            if (exact == row.pool_usage.end() && minutes[tres] == 0) continue;
+            usage.resize(at + 1);
+            usage[at] = exact != row.pool_usage.end() ? exact->second
+                                                      : 60 * static_cast<Usage>(minutes[tres]);
         }
     }
 
@@ -206,6 +226,7 @@ private:
     Standings reported_;
     bool cut_names_ = false;
     bool cut_tres_ = false;
+    bool cut_usage_ = false;
 };
 
 /// Throws `InputError` unless `names`, which may repeat or be cut short, are of one cluster.

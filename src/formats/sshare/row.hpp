@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,6 +38,8 @@ struct Row {
     std::string group_minutes;
     std::string tres_usage;
     std::string run_minutes;
+    /// From JSON, by pool: its usage in seconds, which is finer than `tres_usage`.
+    std::map<std::string, Usage> pool_usage;
 
     [[nodiscard]] bool is_user() const { return !user.empty(); }
     [[nodiscard]] bool is_root() const { return user.empty() && account == "root"; }

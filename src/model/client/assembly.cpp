@@ -12,6 +12,28 @@
 namespace fairway {
 namespace {
 
+/// Keeps what the TRES of pools carry. `position` gives each association's place in the tree.
+void add_pool_usage(const std::vector<LiveAssociation>& associations,
+                    const std::vector<Index>& position, std::size_t size, Cluster& cluster) {
+    for (std::size_t tres = 0; tres < cluster.tres.size(); ++tres) {
+        const std::string pool = pool_carried_by(cluster.tres[tres]);
+        if (pool.empty()) continue;
+        std::vector<Usage>& usage = cluster.pool_usage.by_pool[pool];
+        usage.resize(size);
+        for (std::size_t node = 0; node < associations.size(); ++node) {
+            const Index at = position[node];
+            if (at == no_index) continue;
+            const LiveAssociation& live = associations[node];
+            if (tres < live.tres_usage.size()) {
+                usage[at] = std::max(0.0, live.tres_usage[tres]);
+            } else if (tres < live.use.tres_mins.size()) {
+                usage[at] = 60 * static_cast<Usage>(live.use.tres_mins[tres]);
+                cluster.pool_usage.resolution = 60;
+            }
+        }
+    }
+}
+
 void add_association(LiveAssociation live, Index parent, Snapshot& snapshot) {
     Cluster& cluster = snapshot.cluster;
     const auto at = static_cast<Index>(cluster.tree.size());
@@ -118,8 +140,10 @@ void add_associations(std::vector<LiveAssociation> associations, Snapshot& snaps
 
     std::vector<Index> position(parents.size(), no_index);
     Cluster& cluster = snapshot.cluster;
-    for (const Index node : parents_first(parents, root)) {
-        position[node] = static_cast<Index>(cluster.tree.size());
+    const std::vector<Index> order = parents_first(parents, root);
+    for (Index at = 0; at < order.size(); ++at) position[order[at]] = at;
+    add_pool_usage(associations, position, order.size(), cluster);
+    for (const Index node : order) {
         const Index parent = node == root ? no_index : position[parents[node]];
         if (node < listed) {
             add_association(std::move(associations[node]), parent, snapshot);

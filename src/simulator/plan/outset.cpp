@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/pool_view.hpp"
 #include "core/standings.hpp"
 #include "engine/cycle.hpp"
 #include "rules/defaults.hpp"
@@ -56,6 +57,7 @@ std::string_view lack_for_priorities(const Snapshot& snapshot, const Traits& tra
                         snapshot.has_accounting)) {
         return "everybody's shares and usage";
     }
+    if (needs_tree && !shows_pools(snapshot)) return "the shares and usage in each pool";
     if (traits.reads_queue && !snapshot.whole_queue) return "the whole queue";
     return traits.keeps_usage && snapshot.policy_state.empty() ? "the policy's own usage" : "";
 }
@@ -69,7 +71,8 @@ public:
         ranker_.restore(snapshot.policy_state);
         std::vector<Job> jobs;
         if (traits().reads_queue) jobs = jobs_to_rank(snapshot);
-        ranker_.rank({cluster, standings_, jobs, now_});
+        pools_ = present_pools(snapshot);
+        ranker_.rank({cluster, standings_, jobs, now_, pools_});
         const Settings& settings = cluster.settings;
         staleness_ = 2 + 2 * settings.weights.age * in_seconds(settings.period()) /
                              std::max(in_seconds(settings.max_age), 1.0);
@@ -99,6 +102,7 @@ private:
     Time now_;
     Ranker ranker_;
     Standings standings_;
+    std::vector<RatedPool> pools_;
     /// How far age may have moved a priority since the controller's last cycle.
     double staleness_ = 0;
 };
@@ -132,6 +136,7 @@ void set_priorities(const Snapshot& snapshot, Outset& outset) {
     // Cycles must still charge budgets, which the cheapest policy does as well as any.
     site.cluster.settings.parameters = {};
     site.cluster.tables = {};
+    site.cluster.pools.clear();
     if (!runs_basic(snapshot)) {
         outset.notes.push_back("Without " + std::string{lack} +
                                ", the plan keeps every priority as it is now.");

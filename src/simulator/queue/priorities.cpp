@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fair_share.hpp"
+#include "core/pools.hpp"
 #include "rules/eligibility.hpp"
 
 namespace fairway::simulator {
@@ -15,6 +16,8 @@ Priorities::Priorities(Cluster& cluster, SchedulerState& state, std::size_t deep
       ranker_(cluster),
       clock_{state.time_at(state.timers.cycle.last(0)), state.time_at(0)},
       book_(cluster.tree.size()),
+      pools_(rate_pools(pooled_tree(cluster), cluster.settings)),
+      pool_books_(pools_.size(), book_),
       deep_(deep) {
     if (!ranker_.traits().adds_factors || ranker_.traits().reads_queue) return;
     merge_.emplace(
@@ -34,6 +37,10 @@ void Priorities::cycle() {
         ranker_.charge(cluster_, job, state_.time_at(from), state_.time_at(until));
         const RunTime time = span.counted(state_.time_at(from), state_.time_at(until));
         book_.charge(job.association, {.rate = job.billing}, time.decayed);
+        if (!pools_.empty()) {
+            pool_books_[cluster_.pool_of(job.partition)].charge(
+                job.association, {.rate = job.billing}, time.decayed);
+        }
         state_.limits.charge(limited, time);
     };
     for (const Uncharged& run : ended_) charge(run.job, run.limited, run.from, run.until);
@@ -44,6 +51,10 @@ void Priorities::cycle() {
     }
     book_.settle(cluster_.tree, span);
     standings_ = fair_share(cluster_.tree, settings);
+    for (Index pool = 0; pool < pools_.size(); ++pool) {
+        pool_books_[pool].settle(pools_[pool].tree, span);
+        pools_[pool].standings = fair_share(pools_[pool].tree, settings);
+    }
     rank();
 
     const std::size_t waiting = state_.queue.size();
@@ -104,10 +115,21 @@ void Priorities::rank() {
             const WaitKind wait = state_.allowed(waiting) ? WaitKind::turn : WaitKind::limit;
             set_eligibility(live.job, live.fixed_priority ? WaitKind::held : wait);
             if (live.leads) ranked_jobs_.push_back(live.job);
+            if (live.leads && !pools_.empty()) add_other_pools(waiting.slot);
         }
         for (const Index slot : state_.running) ranked_jobs_.push_back(state_.jobs[slot].job);
     }
-    ranker_.rank({cluster_, standings_, ranked_jobs_, state_.time_at(state_.now)});
+    ranker_.rank({cluster_, standings_, ranked_jobs_, state_.time_at(state_.now), pools_});
+}
+
+void Priorities::add_other_pools(Index leader) {
+    const std::size_t first = ranked_jobs_.size() - 1;
+    for (Index at = state_.jobs[leader].sibling; at != leader; at = state_.jobs[at].sibling) {
+        Job job = state_.jobs[at].job;
+        job.state = ranked_jobs_[first].state;
+        if (!has_pool(cluster_, std::span{ranked_jobs_}.subspan(first), job.partition))
+            ranked_jobs_.push_back(job);
+    }
 }
 
 void Priorities::score_list() {

@@ -51,6 +51,8 @@ private:
     /// that got some.
     [[nodiscard]] std::vector<Index> offer_accrual_in_lanes();
     void rank();
+    /// Adds a waiting job to `ranked_jobs_` for each pool besides that of its leading place.
+    void add_other_pools(Index leader);
     void score_list();
     /// Moves places from the lanes to the list.
     void recall(std::span<const Index> slots);
@@ -62,6 +64,9 @@ private:
     CycleClock clock_;
     UsageBook book_;
     Standings standings_;
+    /// Both are indexed like the cluster's pools. Each tree keeps its own usage.
+    std::vector<RatedPool> pools_;
+    std::vector<UsageBook> pool_books_;
     std::vector<Uncharged> ended_;
     std::vector<Job> ranked_jobs_;
     std::size_t deep_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -175,6 +176,17 @@ private:
     std::vector<double> shares_up_to_;
 };
 
+double fairness_of(std::span<const Claim> claims, const ShareTree& tree) {
+    const Levels levels{tree};
+    std::vector<Claim> pooled(tree.size());
+    for (Index at = 1; at < tree.size(); ++at) {
+        pooled[tree[at].uses_parent() ? levels.owner(at) : at] += claims[at];
+    }
+    double fairness = 1;
+    for (const Claim& claim : pooled) fairness -= std::max(claim.owed - claim.received, 0.0);
+    return std::max(fairness, 0.0);
+}
+
 }  // namespace
 
 Competition competition_of(std::span<const FinishedJob> runs, const ShareTree& tree,
@@ -207,18 +219,22 @@ Competition competition_of(std::span<const FinishedJob> runs, const ShareTree& t
     }
     const double all = std::accumulate(timeline.usage.begin(), timeline.usage.end(), 0.0);
     result.usage = std::min(fraction(competed * moments.interval(), all), 1.0);
+    result.fairness = fairness_of(result.claims, tree);
     return result;
 }
 
-double fairness_of(std::span<const Claim> claims, const ShareTree& tree) {
-    const Levels levels{tree};
-    std::vector<Claim> pooled(tree.size());
-    for (Index at = 1; at < tree.size(); ++at) {
-        pooled[tree[at].uses_parent() ? levels.owner(at) : at] += claims[at];
+void Competition::add(const Competition& other) {
+    usage += other.usage;
+    const double part = fraction(other.usage, usage);
+    fairness = std::lerp(fairness, other.fairness, part);
+    for (std::size_t at = 0; at < claims.size(); ++at) {
+        claims[at] = {std::lerp(claims[at].received, other.claims[at].received, part),
+                      std::lerp(claims[at].owed, other.claims[at].owed, part)};
     }
-    double fairness = 1;
-    for (const Claim& claim : pooled) fairness -= std::max(claim.owed - claim.received, 0.0);
-    return std::max(fairness, 0.0);
+    for (std::size_t line = 0; line < shortfalls.size(); ++line) {
+        std::ranges::transform(shortfalls[line], other.shortfalls[line], shortfalls[line].begin(),
+                               std::plus{});
+    }
 }
 
 }  // namespace fairway::simulator

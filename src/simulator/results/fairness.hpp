@@ -21,15 +21,17 @@ struct Competition {
     std::vector<std::vector<double>> shortfalls;
     /// The part of all usage that fell while users competed.
     double usage = 0;
+    /// The part of that which went to those who were owed it; 1 if there is none. Users with
+    /// `Fairshare=parent` count as one, since the tree does not rank them.
+    double fairness = 1;
+
+    /// Takes in that of other runs, on the same timeline. Each counts by its `usage`.
+    void add(const Competition& other);
 };
 
 /// Looks at a fixed number of moments, spread evenly over the time in which any job waits, so that
 /// its cost does not grow with the jobs times the users. `line_of` is as for `make_timeline`.
 [[nodiscard]] Competition competition_of(std::span<const FinishedJob> runs, const ShareTree& tree,
                                          const Timeline& timeline, std::span<const Index> line_of);
-
-/// The part of the usage in `claims` that went to those who were owed it; 1 if there is none.
-/// Users with `Fairshare=parent` count as one, since the tree does not rank them.
-[[nodiscard]] double fairness_of(std::span<const Claim> claims, const ShareTree& tree);
 
 }  // namespace fairway::simulator

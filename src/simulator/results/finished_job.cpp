@@ -39,6 +39,7 @@ public:
         : runs_{runs},
           begin_{begin},
           association_{outcome.association},
+          partition_{outcome.partition},
           since_{outcome.eligible},
           pauses_{pauses} {}
 
@@ -47,6 +48,7 @@ public:
         const auto add = [&](Time from, Time until) {
             runs_.push_back({billing, association_, cpus, tick(std::min(since_, from)), tick(from),
                              tick(until)});
+            runs_.back().partition = partition_;
             since_ = until;
         };
         Seconds suspended{0};
@@ -68,6 +70,7 @@ private:
     std::vector<FinishedJob>& runs_;
     Time begin_;
     Index association_;
+    Index partition_;
     Time since_;
     std::span<const Suspension> pauses_;
 };

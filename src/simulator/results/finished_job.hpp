@@ -29,6 +29,8 @@ struct FinishedJob {
     Tick lost = 0;
     /// On a job's last run: it was preempted or lost its node at some time.
     bool interrupted = false;
+    /// Of the job's last run.
+    Index partition = no_index;
 
     [[nodiscard]] bool has_wait() const { return wait >= 0; }
 };

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "core/levels.hpp"
+#include "core/pools.hpp"
 #include "simulator/results/contested_time.hpp"
 #include "simulator/results/fairness.hpp"
 #include "simulator/results/share_owed.hpp"
@@ -178,10 +179,78 @@ void add_claims(std::vector<Figures>& rows, const Cluster& cluster, std::span<co
     }
 }
 
+std::vector<double> owed_among(const std::vector<FinishedJob>& runs, const ShareTree& tree) {
+    std::vector<bool> active(tree.size());
+    for (const FinishedJob& run : runs) active[run.association] = true;
+    return shares_owed(tree, std::move(active));
+}
+
+/// Fair share owes nothing across pools, so each is judged alone and with its own shares.
+class PoolJudge {
+public:
+    PoolJudge(const std::vector<FinishedJob>& runs, const Cluster& cluster)
+        : cluster_(cluster), runs_(cluster.pools.size()) {
+        for (const FinishedJob& run : runs) runs_[cluster.pool_of(run.partition)].push_back(run);
+        for (Index pool = 0; pool < runs_.size(); ++pool) {
+            trees_.push_back(pool_tree(pooled_tree(cluster), pool));
+            owed_.push_back(owed_among(runs_[pool], trees_.back()));
+        }
+    }
+
+    /// By association.
+    [[nodiscard]] std::vector<double> owed() const {
+        std::vector<double> all(cluster_.tree.size());
+        Usage total = 0;
+        for (Index pool = 0; pool < runs_.size(); ++pool) {
+            Usage usage = 0;
+            for (const FinishedJob& run : runs_[pool]) usage += run.billing * (run.end - run.start);
+            for (std::size_t at = 0; at < all.size(); ++at) all[at] += usage * owed_[pool][at];
+            total += usage;
+        }
+        for (double& part : all) part = fraction(part, total);
+        return all;
+    }
+
+    /// Fills the `accounts` and the fairness of `summary.pools`, and returns all their competitions
+    /// as one.
+    Competition judge(Summary& summary, std::span<const Index> line_of, double cpu_seconds) const {
+        Competition all = competition_of({}, cluster_.tree, summary.timeline, line_of);
+        for (Index pool = 0; pool < runs_.size(); ++pool) {
+            const std::vector<FinishedJob>& runs = runs_[pool];
+            const Competition own = competition_of(runs, trees_[pool], summary.timeline, line_of);
+            auto& [overall, accounts] = summary.pools[pool];
+            const Division division =
+                by_name(runs, cluster_, owed_[pool], &AssociationName::account);
+            accounts =
+                figures_of(runs, division, ContestedTime{runs, division.part_of}, cpu_seconds);
+            sort_by_usage(accounts);
+            if (own.usage == 0) continue;
+            overall.fairness = own.fairness;
+            add_claims(accounts, cluster_, own.claims, &AssociationName::account);
+            all.add(own);
+        }
+        return all;
+    }
+
+private:
+    const Cluster& cluster_;
+    std::vector<std::vector<FinishedJob>> runs_;
+    std::vector<ShareTree> trees_;
+    std::vector<std::vector<double>> owed_;
+};
+
+Division by_pool(const std::vector<FinishedJob>& runs, const Cluster& cluster) {
+    Division division;
+    for (const UsagePool& pool : cluster.pools) division.names.push_back(pool.name);
+    division.part_of.reserve(runs.size());
+    for (const FinishedJob& run : runs) division.part_of.push_back(cluster.pool_of(run.partition));
+    return division;
+}
+
 void add_fairness(Summary& summary, const Competition& competition, const Cluster& cluster) {
     if (summary.users.size() > 1 || summary.accounts.size() > 1) {
         summary.usage_competed = competition.usage;
-        summary.overall.fairness = fairness_of(competition.claims, cluster.tree);
+        summary.overall.fairness = competition.fairness;
         add_claims(summary.accounts, cluster, competition.claims, &AssociationName::account);
         add_claims(summary.users, cluster, competition.claims, &AssociationName::user);
     }
@@ -233,9 +302,9 @@ Summary summarise(const Trace& trace, const Replay& replay) {
     const Seconds span = summary.end - summary.begin;
     const double cpu_seconds = cluster.capacity.usable_cpus * in_seconds(span);
 
-    std::vector<bool> active(cluster.tree.size());
-    for (const FinishedJob& run : runs) active[run.association] = true;
-    const std::vector<double> owed = shares_owed(cluster.tree, active);
+    std::optional<PoolJudge> pools;
+    if (!cluster.pools.empty()) pools.emplace(runs, cluster);
+    const std::vector<double> owed = pools ? pools->owed() : owed_among(runs, cluster.tree);
     const Division users = by_name(runs, cluster, owed, &AssociationName::user);
     const Division accounts = by_name(runs, cluster, owed, &AssociationName::account);
     const Division whole{.names = {"all"}, .part_of = std::vector<Index>(runs.size()), .owed = {1}};
@@ -256,7 +325,14 @@ Summary summarise(const Trace& trace, const Replay& replay) {
     const std::vector<Index> line_of =
         timeline_lines(cluster, std::span{summary.accounts}.first(lines));
     summary.timeline = make_timeline(runs, span, cluster.capacity.usable_cpus, line_of, lines);
-    add_fairness(summary, competition_of(runs, cluster.tree, summary.timeline, line_of), cluster);
+    if (pools) {
+        for (Figures& each : figures_of(runs, by_pool(runs, cluster), among_users, cpu_seconds))
+            summary.pools.push_back({.overall = std::move(each)});
+    }
+    add_fairness(summary,
+                 pools ? pools->judge(summary, line_of, cpu_seconds)
+                       : competition_of(runs, cluster.tree, summary.timeline, line_of),
+                 cluster);
     return summary;
 }
 

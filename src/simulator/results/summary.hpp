@@ -73,6 +73,14 @@ struct Timeline {
     std::vector<double> usage;
 };
 
+/// The jobs that ran in one pool. Their shares and fairness are of that pool's usage alone.
+struct PoolFigures {
+    /// Under the pool's name. Its shares are of all usage.
+    Figures overall;
+    /// Most usage first.
+    std::vector<Figures> accounts;
+};
+
 struct Summary {
     Time begin = no_time;
     Time end = no_time;
@@ -82,6 +90,9 @@ struct Summary {
     std::vector<Figures> users;
     /// By CPUs, smallest first.
     std::vector<Figures> sizes;
+    /// Indexed like the pools of the replay's cluster. With any, all figures of what was owed, and
+    /// of fairness, are the pools' together, weighted by usage.
+    std::vector<PoolFigures> pools;
     /// The waits that the trace itself records for the same jobs, if it does.
     std::optional<Waits> recorded;
     /// The waits at 0%, 1% ... 100% of the jobs.

@@ -114,13 +114,20 @@ void change_policy_file(const Change& change, Snapshot& site) {
     const VariedKey& key = change.key;
     const std::string& value = change.value;
     std::vector<Record>& records = site.cluster.tables.records;
-    const std::size_t colon = key.subject.find(':');
-    const Assignment subject{key.subject.substr(0, colon), key.subject.substr(colon + 1)};
+    // A subject is one key and its value, or for a pool several.
+    const std::vector<std::string_view> words = split(key.subject, ':');
+    const bool is_pool = equal_ignoring_case(words.front(), "Pool");
+    Record subject;
+    for (std::size_t at = 0; is_pool && at + 1 < words.size(); at += 2)
+        subject.push_back({std::string{words[at]}, std::string{words[at + 1]}});
+    if (!is_pool && !key.subject.empty())
+        subject.push_back(
+            {std::string{words.front()}, key.subject.substr(words.front().size() + 1)});
+    const std::string wanted = is_pool ? subject_of(subject) : key.subject;
     const auto is_meant = [&](const Record& record) {
-        if (key.subject.empty()) return !has_subject(record);
-        return equal_ignoring_case(record.front().key, subject.key) &&
-               equal_ignoring_case(record.front().value, subject.value);
+        return equal_ignoring_case(subject_of(record), wanted);
     };
+    if (is_pool) std::erase_if(records, is_meant);
     Record* meant = nullptr;
     for (Record& record : records) {
         if (!is_meant(record)) continue;
@@ -129,7 +136,7 @@ void change_policy_file(const Change& change, Snapshot& site) {
             record, [&](const Assignment& one) { return equal_ignoring_case(one.key, key.name); });
     }
     if (!value.empty()) {
-        if (meant == nullptr) meant = &records.emplace_back(key.subject.empty() ? 0 : 1, subject);
+        if (meant == nullptr) meant = &records.emplace_back(subject);
         meant->push_back({key.name, value});
     }
     std::erase_if(records, [](const Record& record) { return record.empty(); });

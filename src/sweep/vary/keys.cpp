@@ -9,9 +9,11 @@
 #include "base/closest_name.hpp"
 #include "base/text.hpp"
 #include "base/usage_error.hpp"
+#include "config/assignments.hpp"
 #include "config/parameters.hpp"
 #include "config/slurm_values.hpp"
 #include "engine/policy.hpp"
+#include "engine/pools.hpp"
 #include "formats/account_dump/line.hpp"
 #include "formats/slurm_conf/written.hpp"
 #include "model/credentials.hpp"
@@ -51,7 +53,7 @@ std::vector<VariedKey> cluster_wide_keys() {
     for (const std::string& name : simulator::modelled_scheduler_parameters()) {
         keys.push_back({KeyScope::entry, "SchedulerParameters", name});
     }
-    for (const char* const name : {"policy", "interleave", "calc_period"}) {
+    for (const char* const name : {"policy", "interleave", "calc_period", "pool"}) {
         keys.push_back({KeyScope::entry, "PriorityParameters", name});
     }
     return keys;
@@ -140,6 +142,15 @@ VariedKey parse_key(std::string_view typed) {
 
 std::string entry_of(const Change& change) {
     const auto& [key, value] = change;
+    if (key.name == "pool") {
+        // Each + has become a comma. A name before a colon begins another pool.
+        std::string entries;
+        for (const std::string_view piece : list_entries(value)) {
+            const bool begins = entries.empty() || piece.find(':') != std::string_view::npos;
+            entries.append(!begins ? "+" : entries.empty() ? "pool=" : ",pool=") += piece;
+        }
+        return entries;
+    }
     if (key.name != "interleave" && !simulator::is_scheduler_switch(key.name)) {
         return value.empty() ? "" : key.name + '=' + value;
     }
@@ -175,12 +186,23 @@ std::vector<std::string> varied_keys() {
             all.push_back(VariedKey{scope, "NAME", name}.text());
         }
     }
-    all.insert(all.end(), {"fairway.conf:KEY", "fairway.conf:KIND:NAME:KEY"});
+    all.insert(all.end(), {"fairway.conf:KEY", "fairway.conf:KIND:NAME:KEY",
+                           "fairway.conf:Pool:NAME:KIND:NAME:Shares"});
     return all;
 }
 
-bool has_subject(const Record& record) {
-    return list_has("user,group,account,class,partition,qos", record.front().key);
+std::string subject_of(const Record& record) {
+    if (!is_pool_line(record)) {
+        const Assignment& first = record.front();
+        const bool has_one = list_has("user,group,account,class,partition,qos", first.key);
+        return has_one ? first.key + ':' + first.value : "";
+    }
+    std::string subject;
+    for (const char* const key : {"Pool", "Account", "User"}) {
+        if (const Assignment* const given = find_assignment(record, key))
+            subject += fmt::format("{}{}:{}", subject.empty() ? "" : ":", key, given->value);
+    }
+    return subject;
 }
 
 }  // namespace fairway::sweep

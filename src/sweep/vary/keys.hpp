@@ -56,7 +56,8 @@ void check_value(const Change& change);
 /// Every key, with NAME for a subject.
 [[nodiscard]] std::vector<std::string> varied_keys();
 
-/// Whether a line of fairway.conf is about the one that it names first, such as a group.
-[[nodiscard]] bool has_subject(const Record& record);
+/// Whom a line of fairway.conf is about, such as "Group:physics" or "Pool:gpu:Account:lab"; empty
+/// if it holds settings of the whole site.
+[[nodiscard]] std::string subject_of(const Record& record);
 
 }  // namespace fairway::sweep

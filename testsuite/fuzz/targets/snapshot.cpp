@@ -4,6 +4,7 @@
 #include "analysis/why/compare.hpp"
 #include "analysis/why/listing.hpp"
 #include "analysis/why/user/user.hpp"
+#include "engine/pools.hpp"
 #include "formats/snapshot/json.hpp"
 #include "target.hpp"
 
@@ -19,6 +20,8 @@ FUZZ_TARGET(snapshot) {
 
     if (std::ranges::count(policy_names(), snapshot.cluster.settings.parameters.policy) == 0)
         return;
+
+    put_pools_in_force(snapshot.cluster);
 
     // The engine trusts whatever the reader lets through.
     const why::Inquiry inquiry{snapshot};

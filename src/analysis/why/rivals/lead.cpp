@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -27,7 +28,9 @@ bool usage_matters(const Inquiry& inquiry, const QueueEntry& follower, Leaders l
     const auto has_same_payer = [&](const QueueEntry* leader) {
         const JobRecord& other = *leader->job;
         return other.job.association == own.job.association && other.user == own.user &&
-               other.account == own.account;
+               other.account == own.account &&
+               inquiry.cluster.pool_of(leader->placement->partition) ==
+                   inquiry.cluster.pool_of(follower.placement->partition);
     };
     return (traits.adds_factors ? inquiry.settings.weights.fair_share > 0 : traits.keeps_usage) &&
            !std::ranges::all_of(leaders, has_same_payer);
@@ -36,7 +39,7 @@ bool usage_matters(const Inquiry& inquiry, const QueueEntry& follower, Leaders l
 bool can_follow_usage(const Inquiry& inquiry) {
     return inquiry.traits().adds_factors && !inquiry.traits().reads_queue &&
            inquiry.snapshot.whole_tree && inquiry.snapshot.whole_queue &&
-           !inquiry.cluster.tree.empty();
+           !inquiry.cluster.tree.empty() && shows_pools(inquiry.snapshot);
 }
 
 bool may_be_charging(const Snapshot& snapshot) {
@@ -45,13 +48,16 @@ bool may_be_charging(const Snapshot& snapshot) {
     });
 }
 
-/// Every association's fair-share factor, as the running jobs are charged.
+/// Every association's fair-share factor in one pool, as the jobs that run there are charged.
 class FutureFactors {
 public:
-    FutureFactors(const Inquiry& inquiry, Leaders leaders)
+    FutureFactors(const Inquiry& inquiry, Leaders leaders, Index pool)
         : inquiry_(inquiry),
+          pool_(pool),
           now_(inquiry.snapshot.taken),
-          future_(inquiry.snapshot, inquiry.cluster.tree, now_) {
+          future_(inquiry.snapshot,
+                  inquiry.pools.empty() ? inquiry.cluster.tree : inquiry.pools[pool].tree, now_,
+                  pool) {
         for (Index at = 0; at < inquiry.cluster.tree.size(); ++at) {
             future_.add_runs(at, forecast::Conduct::finish, runs_);
         }
@@ -81,7 +87,7 @@ public:
         if (wait != moment_) later_ = fair_share(future_.at(now_ + wait, runs_), inquiry_.settings);
         moment_ = wait;
         return later_.rows[association].job_factor -
-               inquiry_.standings.rows[association].job_factor;
+               inquiry_.standings_in(pool_).rows[association].job_factor;
     }
 
 private:
@@ -93,7 +99,9 @@ private:
         for (const JobRecord* task : array.running) {
             const Job& job = task->job;
             const Seconds limit = bounded_or(job.time_limit, Seconds{0});
-            if (job.association == no_index || limit == Seconds{0}) continue;
+            if (job.association == no_index || limit == Seconds{0} ||
+                inquiry_.cluster.pool_of(job.partition) != pool_)
+                continue;
             const Time from = std::max(now_, job.start + limit);
             const double seconds =
                 in_seconds(limit) * waiting / static_cast<double>(array.running.size());
@@ -103,6 +111,7 @@ private:
     }
 
     const Inquiry& inquiry_;
+    Index pool_;
     Time now_;
     forecast::FutureUsage future_;
     std::vector<forecast::BilledTime> runs_;
@@ -113,8 +122,22 @@ private:
     std::optional<Seconds> moment_;
 };
 
-/// `factors` is null if fair share stays as it is.
-double priority_after(const Inquiry& inquiry, FutureFactors* factors, const QueueEntry& entry,
+/// By pool, for those in which the jobs wait.
+using PoolFutures = std::map<Index, FutureFactors>;
+
+PoolFutures futures_for(const Inquiry& inquiry, const QueueEntry& follower, Leaders leaders) {
+    PoolFutures futures;
+    const auto add = [&](const QueueEntry* entry) {
+        const Index pool = inquiry.cluster.pool_of(entry->placement->partition);
+        futures.try_emplace(pool, inquiry, leaders, pool);
+    };
+    add(&follower);
+    std::ranges::for_each(leaders, add);
+    return futures;
+}
+
+/// `factors` is empty if fair share stays as it is.
+double priority_after(const Inquiry& inquiry, PoolFutures& factors, const QueueEntry& entry,
                       Seconds wait) {
     if (entry.job->fixed_priority) return entry.priority;
     const Job job = entry.job->view(*entry.placement);
@@ -123,8 +146,10 @@ double priority_after(const Inquiry& inquiry, FutureFactors* factors, const Queu
         return inquiry.traits().adds_factors ? score.terms.age : score.priority;
     };
     double gain = at(inquiry.snapshot.taken + wait) - at(inquiry.snapshot.taken);
-    if (factors != nullptr)
-        gain += inquiry.settings.weights.fair_share * factors->gain(job.association, wait);
+    if (!factors.empty()) {
+        FutureFactors& future = factors.at(inquiry.cluster.pool_of(job.partition));
+        gain += inquiry.settings.weights.fair_share * future.gain(job.association, wait);
+    }
     return entry.priority + (inquiry.settings.flags.increase_only ? std::max(gain, 0.0) : gain);
 }
 
@@ -156,14 +181,15 @@ std::optional<LeadTurn> lead_turn(const Inquiry& inquiry, const QueueEntry& foll
     if (inquiry.traits().adds_factors && inquiry.lacks_database()) return LeadTurn{};
 
     LeadTurn turn;
-    std::optional<FutureFactors> future;
-    FutureFactors* factors = nullptr;
+    PoolFutures factors;
     if (usage_matters(inquiry, follower, leaders)) {
-        if (can_follow_usage(inquiry)) factors = &future.emplace(inquiry, leaders);
+        if (can_follow_usage(inquiry)) factors = futures_for(inquiry, follower, leaders);
         if (may_be_charging(inquiry.snapshot)) {
-            turn.charges = factors == nullptr           ? Charges::left_out
-                           : factors->has_later_tasks() ? Charges::counted_with_tasks
-                                                        : Charges::counted;
+            const bool has_later_tasks = std::ranges::any_of(
+                factors, [](const auto& pool) { return pool.second.has_later_tasks(); });
+            turn.charges = factors.empty()   ? Charges::left_out
+                           : has_later_tasks ? Charges::counted_with_tasks
+                                             : Charges::counted;
         }
     }
 
@@ -183,7 +209,7 @@ std::optional<LeadTurn> lead_turn(const Inquiry& inquiry, const QueueEntry& foll
     turn.after = first_wait(2 * std::max<Seconds>(inquiry.settings.max_age, std::chrono::days{365}),
                             has_passed_all);
     const Time now = inquiry.snapshot.taken;
-    turn.resets = factors != nullptr && turn.after &&
+    turn.resets = !factors.empty() && turn.after &&
                   reset_boundary(inquiry.settings.reset_period, now + *turn.after) > now;
     return turn;
 }

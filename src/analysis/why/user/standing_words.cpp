@@ -92,10 +92,12 @@ std::string level_sentence(const Inquiry& inquiry, Index association) {
                     has_level ? " (Level FS " + small_figure(level, 2) + ")" : "");
     if (!has_parts) return clause + ".";
     const Index owner = inquiry.levels.owner(association);
-    return fmt::format(
-        "{}: {} and {} of the {}usage {}.", clause, part_of_shares(inquiry, association),
-        percent(row.effective_usage), fair_tree ? "" : "effective ",
-        fair_tree && owner != 0 ? "in " + inquiry.cluster.names[owner].account : "of the cluster");
+    return fmt::format("{}: {} and {} of the {}usage {}.", clause,
+                       part_of_shares(inquiry, association), percent(row.effective_usage),
+                       fair_tree ? "" : "effective ",
+                       fair_tree && owner != 0 ? "in " + inquiry.cluster.names[owner].account
+                       : inquiry.snapshot.viewed_pool.empty() ? "of the cluster"
+                                                              : "of the pool");
 }
 
 void explain_accounts(const Inquiry& inquiry, const Path& path, Index subject, Answer& answer) {

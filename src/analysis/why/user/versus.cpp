@@ -72,11 +72,11 @@ private:
     [[nodiscard]] const Standing& row(Index at) const { return inquiry_.standings.rows[at]; }
 
     [[nodiscard]] std::string opening(double lead) const {
-        return fmt::format("{} ranks {} {}", association_label(cluster_, first_),
+        return fmt::format("{} ranks {} {}{}", association_label(cluster_, first_),
                            lead > 0   ? "above"
                            : lead < 0 ? "below"
                                       : "level with",
-                           association_label(cluster_, second_));
+                           association_label(cluster_, second_), in_viewed_pool(inquiry_.snapshot));
     }
 
     /// Where the two paths part. Fair Tree merges accounts that tie, and so looks further down.

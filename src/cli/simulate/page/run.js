@@ -154,6 +154,21 @@ function showTables(run) {
   }
 }
 
+function showPools(run) {
+  const pools = run.pools || [];
+  byId("by-pool").hidden = pools.length === 0;
+  const rows = pools.flatMap(({ overall, accounts }) => [
+    { ...overall, pool: overall.name, name: "All" },
+    ...accounts.map((account) => ({ ...account, pool: overall.name })),
+  ]);
+  if (rows.length === 0) return;
+  fillTable("pools", [
+    { heading: "Pool", style: "text", cell: (row) => row.pool },
+    { heading: "Account", style: "text", cell: (row) => row.name },
+    ...figureColumns(rows).map((key) => COLUMNS[key]),
+  ], rows);
+}
+
 function showRun(run, colour) {
   byId("changes").hidden = !run.against_first;
   if (run.against_first) {
@@ -170,4 +185,5 @@ function showRun(run, colour) {
   drawOverTime("queue", run, [area("Waiting", steps(run, waiting), colour)],
     { min: 0, ticks: { maxTicksLimit: 6, precision: 0 } }, count);
   showTables(run);
+  showPools(run);
 }

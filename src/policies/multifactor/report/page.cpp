@@ -4,12 +4,16 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
 #include "base/duration.hpp"
+#include "base/text.hpp"
 #include "base/wording.hpp"
 #include "core/factors.hpp"
 #include "core/levels.hpp"
+#include "core/pools.hpp"
 #include "policies/multifactor/report/report.hpp"
+#include "report/pools.hpp"
 
 namespace fairway::multifactor {
 namespace {
@@ -179,10 +183,11 @@ void describe_algorithm(PageWriter& out) {
             "same way within their account. So your colleagues' usage can lower your rank, "
             "even if you ran nothing.");
         out.say(
-            "The FairShare that `sshare` shows is your rank from the bottom divided by the "
+            "The FairShare that `{}` shows is your rank from the bottom divided by the "
             "number of ranks{}, one for each user in each account. A value under 0.5 does not "
             "mean that you used more than your share. Your rank rises as others run jobs: "
             "time alone does not raise it, as everyone's usage fades alike.",
+            out.cluster.pools.empty() ? "sshare" : "fairway share --pool NAME",
             users > 0 ? " (" + in_figures(users) + ")" : "");
         return;
     }
@@ -198,26 +203,76 @@ void describe_algorithm(PageWriter& out) {
               "share.");
 }
 
-void list_accounts(PageWriter& out) {
+/// `tree` is the cluster's, or that of a pool. `whole` names it.
+void list_accounts(PageWriter& out, const ShareTree& tree, const std::string& whole) {
     const Cluster& cluster = out.cluster;
     const Snapshot& snapshot = out.site.snapshot;
-    if (cluster.tree.empty() || !snapshot.whole_tree || !snapshot.has_shares) return;
-    const Levels levels{cluster.tree};
+    if (tree.empty() || !snapshot.whole_tree || !snapshot.has_shares) return;
+    const Levels levels{tree};
     std::vector<Index> accounts;
     for (const Index member : levels.members(0)) {
-        if (!cluster.tree[member].is_user && !cluster.tree[member].uses_parent()) {
+        if (!tree[member].is_user && !tree[member].uses_parent()) {
             accounts.push_back(member);
         }
     }
-    std::ranges::stable_sort(accounts, std::greater{},
-                             [&](Index at) { return cluster.tree[at].shares; });
+    std::ranges::stable_sort(accounts, std::greater{}, [&](Index at) { return tree[at].shares; });
     std::vector<PageRow> rows;
     for (const Index account : accounts) {
-        const double shares = cluster.tree[account].shares;
+        const double shares = tree[account].shares;
         rows.push_back({literal(cluster.names[account].account), in_figures(shares),
                         in_percent(fraction(shares, static_cast<double>(levels.shares(0))))});
     }
-    out.table({"Account", "Shares", "Part of the cluster"}, rows);
+    out.table({"Account", "Shares", "Part of " + whole}, rows);
+}
+
+/// The shares in a pool that its table of top-level accounts does not show.
+void list_further_shares(PageWriter& out, const UsagePool& pool, const ShareTree& tree) {
+    if (out.hidden.hides_accounts()) return;
+    std::set<std::string> listed_above;
+    if (!tree.empty() && out.site.snapshot.whole_tree && out.site.snapshot.has_shares) {
+        const Levels levels{tree};
+        for (const Index member : levels.members(0)) {
+            if (!tree[member].is_user && !tree[member].uses_parent())
+                listed_above.insert(lower_case(out.cluster.names[member].account));
+        }
+    }
+    std::vector<PageRow> rows;
+    for (const PoolShare& line : pool.shares) {
+        if (line.user.empty() ? listed_above.contains(line.account) : out.hidden.hides_users())
+            continue;
+        rows.push_back({line.account.empty() ? "Any" : literal(line.account),
+                        line.user.empty() ? "" : literal(line.user),
+                        line.shares == parent_shares ? "The parent's" : in_figures(line.shares)});
+    }
+    if (!rows.empty()) out.table({"Account", "User", "Shares in this pool"}, rows);
+}
+
+void describe_pools(PageWriter& out) {
+    const Cluster& cluster = out.cluster;
+    out.section("Pools");
+    out.say(
+        "Fair share is kept apart for each pool of partitions. A job adds to your usage in the "
+        "pool "
+        "in which it runs, and waits with your FairShare in the pool of its partition. So what you "
+        "and your colleagues run in one pool costs no priority in another. `sshare` shows all "
+        "usage "
+        "together, which is what limits count; `fairway share --pool NAME` shows one pool.");
+    for (Index pool = 0; pool < cluster.pools.size(); ++pool) {
+        std::vector<std::string> names;
+        if (!out.hidden.partitions) names = partitions_of_pool(cluster, pool);
+        for (std::string& name : names) name = literal(name);
+        const UsagePool& own = cluster.pools[pool];
+        const bool is_plain = own.shares.empty() && out.site.snapshot.has_pool_shares;
+        out.say("The pool {} has {}.{}", literal(own.name),
+                !names.empty()         ? listed(names)
+                : pool == default_pool ? "the partitions that no other has"
+                                       : "partitions of its own",
+                is_plain ? " Its shares are those of the account tree." : "");
+        if (own.shares.empty()) continue;
+        const ShareTree tree = pool_tree(pooled_tree(cluster), pool);
+        list_accounts(out, tree, "the pool");
+        list_further_shares(out, own, tree);
+    }
 }
 
 }  // namespace
@@ -236,7 +291,9 @@ void describe(PageWriter& out) {
             "the last almost none. `sshare` shows real usage only.");
     }
     out.describe_fading();
-    list_accounts(out);
+    const bool has_pools = !out.cluster.pools.empty();
+    list_accounts(out, out.cluster.tree, has_pools ? "the tree" : "the cluster");
+    if (has_pools) describe_pools(out);
 }
 
 }  // namespace fairway::multifactor

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "policies/multifactor/report/report.hpp"
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
+#include "base/text.hpp"
 #include "core/levels.hpp"
+#include "engine/pools.hpp"
 
 namespace fairway::multifactor {
 namespace {
@@ -30,17 +34,22 @@ void add_weights(const Snapshot& snapshot, Gauges& gauges) {
 /// Under interleave, FairShare no longer tells what an association's jobs get.
 void add_interleave(const Snapshot& snapshot, Gauges& gauges) {
     const PolicyRun run{snapshot};
-    std::map<Index, std::pair<double, double>> ranges;
+    const Cluster& cluster = snapshot.cluster;
+    std::map<std::pair<Index, Index>, std::pair<double, double>> ranges;
     for (const Job& job : jobs_to_rank(snapshot)) {
         if (job.state != JobState::eligible || job.association == no_index) continue;
         const double factor = fraction(run.score(job, snapshot.taken).terms.fair_share,
                                        snapshot.cluster.settings.weights.fair_share);
-        auto& [worst, best] = ranges.try_emplace(job.association, factor, factor).first->second;
+        auto& [worst, best] =
+            ranges.try_emplace({job.association, cluster.pool_of(job.partition)}, factor, factor)
+                .first->second;
         worst = std::min(worst, factor);
         best = std::max(best, factor);
     }
-    for (const auto& [association, range] : ranges) {
-        gauges.select(labels_of(snapshot.cluster.names[association]));
+    for (const auto& [key, range] : ranges) {
+        GaugeLabels labels = labels_of(cluster.names[key.first]);
+        if (!cluster.pools.empty()) labels.emplace_back("pool", cluster.pools[key.second].name);
+        gauges.select(std::move(labels));
         gauges.add("interleave_best_factor", range.second,
                    "The fair-share factor of the association's first eligible job.");
         gauges.add("interleave_worst_factor", range.first,
@@ -76,16 +85,28 @@ std::optional<Prospect> predict(const PolicyRun& /*run*/, const Job& /*job*/) {
 void measure(const Snapshot& snapshot, Gauges& gauges) {
     add_weights(snapshot, gauges);
     if (snapshot.cluster.settings.parameters.interleave && gauges.names_users &&
-        snapshot.whole_tree && snapshot.whole_queue && !gauges.hidden.jobs &&
-        !gauges.hidden.hides_accounts()) {
+        snapshot.whole_tree && snapshot.whole_queue && shows_pools(snapshot) &&
+        !gauges.hidden.jobs && !gauges.hidden.hides_accounts()) {
         add_interleave(snapshot, gauges);
     }
 }
 
-/// It does not read fairway.conf, so it cannot tell which words there are names.
-std::optional<std::string> rename(PolicyTables& /*tables*/, std::string_view /*saved*/,
-                                  SiteAliases& /*aliases*/) {
-    return std::nullopt;
+/// It reads only the lines of pools, so it cannot tell which words of the others are names.
+std::optional<std::string> rename(PolicyTables& tables, std::string_view /*saved*/,
+                                  SiteAliases& aliases) {
+    if (std::ranges::none_of(tables.records, is_pool_line)) return std::nullopt;
+    std::erase_if(tables.records, std::not_fn(is_pool_line));
+    Cluster site{.tables = tables};
+    site.settings.parameters.pools.emplace_back();
+    check_pool_lines(site);
+    for (Record& record : tables.records) {
+        for (Assignment& given : record) {
+            if (equal_ignoring_case(given.key, "Pool")) aliases.pools.replace(given.value);
+            if (equal_ignoring_case(given.key, "Account")) aliases.accounts.replace(given.value);
+            if (equal_ignoring_case(given.key, "User")) aliases.users.replace(given.value);
+        }
+    }
+    return "";
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace fairway::multifactor {
 namespace {
 
@@ -34,10 +36,12 @@ std::vector<Term> controllers_terms(const Cluster& cluster, const Job& job,
 }
 
 /// The fair-share factor alone says little, and the policy cannot know what PrivateData hid.
-void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>& terms) {
+void reword_causes(const PolicyRun& run, const JobRecord& job, Index partition,
+                   std::vector<Term>& terms) {
     const Index association = job.job.association;
-    const bool known =
-        association != no_index && std::isfinite(run.standings.rows[association].job_factor);
+    const Index pool = run.cluster.pool_of(partition);
+    const bool known = association != no_index &&
+                       std::isfinite(run.standings_in(pool).rows[association].job_factor);
     for (Term& term : terms) {
         if (run.lacks_database() &&
             (term.kind == TermKind::age || term.kind == TermKind::fair_share)) {
@@ -55,13 +59,13 @@ void reword_causes(const PolicyRun& run, const JobRecord& job, std::vector<Term>
         if (term.kind != TermKind::fair_share) continue;
         if (run.settings.parameters.interleave) {
             if (run.sees_all_inputs()) continue;
-            term.cause = fmt::format("interleave ranks {} of the queue ahead of it",
-                                     percent(1 - term.factor));
+            term.cause = fmt::format("interleave ranks {} of the queue{} ahead of it",
+                                     percent(1 - term.factor), in_pool(run.cluster, pool));
         } else if (known) {
-            term.cause = standing_clause(run, association);
+            term.cause = standing_clause(run, association, pool);
         } else {
-            term.cause = fmt::format("the standing of {} in {}, which cannot be seen", job.user,
-                                     job.account);
+            term.cause = fmt::format("the standing of {} in {}{}, which cannot be seen", job.user,
+                                     job.account, in_pool(run.cluster, pool));
         }
     }
 }
@@ -73,7 +77,7 @@ void add_causes(const PolicyRun& run, const JobRecord& record, const Job& job, B
         const auto same = std::ranges::find(now.terms, term.name, &Term::name);
         if (same != now.terms.end()) term.cause = std::move(same->cause);
     }
-    reword_causes(run, record, result.terms);
+    reword_causes(run, record, job.partition, result.terms);
     result.notes = std::move(now.notes);
     constexpr double noticeable = 0.001;
     const double drift = std::abs(1.0 * now.priority - result.priority);
@@ -84,6 +88,18 @@ void add_causes(const PolicyRun& run, const JobRecord& record, const Job& job, B
                     in_words(run.settings.period())));
 }
 
+void note_other_pools(const Cluster& cluster, const JobRecord& record, const Placement& shown,
+                      Breakdown& result) {
+    std::set<Index> pools{cluster.pool_of(shown.partition)};
+    for (const Placement& other : record.placements) {
+        const Index pool = cluster.pool_of(other.partition);
+        if (!other.terms || !pools.insert(pool).second) continue;
+        result.notes.push_back(fmt::format(
+            "It also waits{}, where its fair-share term is {} and its priority {}.",
+            in_pool(cluster, pool), grouped(other.terms->fair_share), grouped(other.priority)));
+    }
+}
+
 }  // namespace
 
 Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placement& placement,
@@ -92,7 +108,10 @@ Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placem
     Breakdown result{.priority = placement.priority};
     if (placement.terms) {
         result.terms = controllers_terms(run.cluster, job, *placement.terms);
-        if (causes == Causes::wanted) add_causes(run, record, job, result);
+        if (causes == Causes::wanted) {
+            add_causes(run, record, job, result);
+            note_other_pools(run.cluster, record, placement, result);
+        }
         result.fit_into_range(as_priority(result.points()));
         if (run.settings.flags.increase_only) {
             result.add_remainder(result.priority, "kept", "INCR_ONLY never lowers a priority");
@@ -100,7 +119,7 @@ Breakdown break_down(const PolicyRun& run, const JobRecord& record, const Placem
     } else if (Explanation now = run.explain(job, run.snapshot.taken); std::isfinite(now.figure)) {
         result.terms = std::move(now.terms);
         result.notes = std::move(now.notes);
-        reword_causes(run, record, result.terms);
+        reword_causes(run, record, job.partition, result.terms);
         result.fit_into_range(as_priority(result.points()));
     } else {
         result.leave_whole(run.policy_name());

@@ -192,8 +192,14 @@ void read_accounting(Snapshot& snapshot, bool may_be_refused) {
     slurm::for_each<slurmdb_qos_rec_t>(info->qos_list,
                                        [&](const auto& qos) { names[qos.id] = text_of(qos.name); });
     std::vector<LiveAssociation> associations;
+    const std::vector<std::string>& tres = snapshot.cluster.tres;
+    const bool carries_pools = std::ranges::any_of(
+        tres, [](const std::string& name) { return !pool_carried_by(name).empty(); });
     slurm::for_each<slurmdb_assoc_rec_t>(info->assoc_list, [&](const auto& record) {
-        associations.push_back(as_association(record, names, snapshot.cluster.tres));
+        LiveAssociation& live = associations.emplace_back(as_association(record, names, tres));
+        const long double* const usage = record.usage->usage_tres_raw;
+        for (std::size_t at = 0; carries_pools && usage != nullptr && at < tres.size(); ++at)
+            live.tres_usage.push_back(static_cast<Usage>(usage[at]));
     });
     add_associations(std::move(associations), snapshot);
 }

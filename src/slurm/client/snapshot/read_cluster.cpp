@@ -57,6 +57,8 @@ void fairway_read_cluster(Wanted wanted, LiveReading& reading) {
     if (working_cluster_rec == nullptr) reading.slurm_conf = text_of(slurm_conf.slurm_conf);
     copy_configuration(*conf, snapshot);
     snapshot.shows_fairway = reading.shows_fairway = slurm::shows_presence(*conf);
+    // Until sources/live_pools has read them from fairway.conf.
+    snapshot.has_pool_shares = !slurm::shows_pool_shares(*conf);
     reading.preempts_within = (conf->preempt_mode & PREEMPT_MODE_WITHIN) != 0;
 
     const bool has_database = text_of(conf->accounting_storage_type).ends_with("slurmdbd");
