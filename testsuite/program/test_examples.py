@@ -8,7 +8,7 @@ import pytest
 from examples import CHECKOUT, EXAMPLE, PAGES, agrees, corrected
 
 PAGE_OF = {
-    "budget": "budgets",
+    "budget": "budgets", "usage": "budgets",
     "forecast": "forecast", "groups": "htcondor", "import htcondor": "htcondor",
     "import maui": "maui", "lint": "lint", "metrics": "metrics", "policy": "lint", "queue": "why",
     "share": "share", "simulate": "simulate", "snapshot": "snapshot", "why": "why",

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "analysis/submit/association.hpp"
-#include "analysis/why/obstacles/partition.hpp"
 #include "base/text.hpp"
+#include "rules/partition_access.hpp"
 
 namespace fairway::budget {
 namespace {
@@ -14,13 +14,14 @@ namespace {
 bool admits(const Snapshot& snapshot, Index user, const Placement& placement) {
     const AssociationName& name = snapshot.cluster.names[user];
     if (!submit::covers(name, snapshot.cluster.partitions[placement.partition].name)) return false;
-    // With a reason, ancestors that are out of sight do not count against it.
-    const JobRecord job{.job = {.association = user}, .account = name.account, .reason = "None"};
-    std::vector<why::Obstacle> found;
-    why::add_partition_obstacles(snapshot, job, placement, Seconds{0}, found);
-    return std::ranges::none_of(found, [](const why::Obstacle& obstacle) {
-        return obstacle.setting.starts_with("Allow") || obstacle.setting.starts_with("Deny");
-    });
+    // Anyone may be given a reservation.
+    return broken_rules(snapshot, {.partition = placement.partition,
+                                   .qos = placement.qos,
+                                   .association = user,
+                                   .account = name.account,
+                                   .is_root = name.user == "root",
+                                   .has_reservation = true})
+        .empty();
 }
 
 }  // namespace
