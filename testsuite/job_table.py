@@ -21,16 +21,17 @@ class Record:
 
 
 def records(cluster: Cluster, job: object) -> list[Record]:
-    """The runs of a job, oldest first."""
+    """The runs of a job, oldest first. That of a new size begins at its Submit."""
     text = cluster.run(
         "sacct", "-a", "-X", "-D", "-n", "-P", f"--jobs={job}", "--endtime=now+1days",
-        "--format=Partition,AllocTRES,JobID,State,Start,End,SystemComment",
+        "--format=Partition,AllocTRES,JobID,State,Submit,Start,End,SystemComment",
         env={"SLURM_TIME_FORMAT": "%s"},
     ).stdout
-    rows = (line.split("|", 6) for line in text.splitlines())
+    rows = (line.split("|", 7) for line in text.splitlines())
     return [
-        Record(label, state.split()[0], int(start), int(end) if end.isdigit() else 0, comment)
-        for partition, tres, label, state, start, end, comment in rows
+        Record(label, state.split()[0], max(int(start), int(submit)),
+               int(end) if end.isdigit() else 0, comment)
+        for partition, tres, label, state, submit, start, end, comment in rows
         if partition and "cpu=" in tres and start.isdigit()
     ]
 

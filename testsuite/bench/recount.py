@@ -20,7 +20,8 @@ _DAYS = 90
 _PEER = (
     "sacct --allusers --allocations --duplicates --noheader --noconvert --parsable2 "
     f"--starttime=now-{_DAYS + 1}days "
-    "--format=JobIDRaw,AssocID,Account,Partition,QOS,Start,End,State,AllocTRES,SystemComment"
+    "--format=JobIDRaw,AssocID,Account,Partition,QOS,Submit,Start,End,State,AllocTRES,"
+    "SystemComment"
 ).split()
 
 

@@ -83,6 +83,12 @@ def test_a_reset_leaves_only_what_came_after_it(site):
     assert asker.json("refund", 1, "--dry-run")["usage"] == -4.5 * 5 * 3600
 
 
+def test_each_size_of_a_job_counts_for_its_own_time(site):
+    asker = site(row(1, 9, 8, "RESIZING"), row(1, 9, 5, submit=8, tres="billing=1,cpu=1"))
+    both = weight(4.5, 9, 8) + weight(1, 8, 5)
+    assert asker.json("recount")["usage_after"] == pytest.approx(both)
+
+
 def test_what_a_name_means(site):
     asker = site(
         row(5, 90, 89, user="cy", account="club"),

@@ -46,9 +46,10 @@ std::vector<charges::RunName> run_names_in(const std::vector<std::string>& words
             const std::size_t at = piece.find('@');
             auto name = charges::RunName::parse(piece.substr(0, at));
             if (!name) {
-                throw UsageError("'" + piece +
-                                 "' is no job; name one as in 12, 12_3, 12_[3-9], 12+1 or "
-                                 "12@2025-01-20T08:00:00");
+                throw UsageError(
+                    fmt::format("'{}' is no job; name one as in 12, 12_3, 12_[3-9], 12+1 or "
+                                "12@2025-01-20T08:00:00",
+                                piece));
             }
             if (at != std::string::npos) {
                 const std::string start = piece.substr(at + 1);

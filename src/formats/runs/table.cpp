@@ -30,6 +30,7 @@ enum : std::uint8_t {
     account,
     partition,
     qos,
+    submit,
     start,
     end,
     state,
@@ -39,7 +40,6 @@ enum : std::uint8_t {
     user,
     user_id,
     group_id,
-    submit,
     time_limit,
     nodes,
     name
@@ -182,6 +182,11 @@ RunRecord RunParser::parse(std::span<const std::string_view> cells) {
         run.tres.clear();
     }
     if (!run.is_open() && run.end < run.start) throw Unreadable("End is before Start");
+    // The record of a job's new size may keep the first start, and has the change as its
+    // submission.
+    if (run.has_started() && (run.is_open() || run.submit <= run.end)) {
+        run.start = std::max(run.start, run.submit);
+    }
     return run;
 }
 

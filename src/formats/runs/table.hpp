@@ -15,10 +15,11 @@
 namespace fairway::runs {
 
 /// sacct's names for what a `RunRecord` has. The first `price_columns` are enough to price it.
-inline constexpr auto run_columns = std::to_array<std::string_view>(
-    {"JobIDRaw", "AssocID", "Account", "Partition", "QOS", "Start", "End", "State", "AllocTRES",
-     "SystemComment", "JobID", "User", "UID", "GID", "Submit", "Timelimit", "NodeList", "JobName"});
-inline constexpr std::size_t price_columns = 10;
+inline constexpr auto run_columns =
+    std::to_array<std::string_view>({"JobIDRaw", "AssocID", "Account", "Partition", "QOS", "Submit",
+                                     "Start", "End", "State", "AllocTRES", "SystemComment", "JobID",
+                                     "User", "UID", "GID", "Timelimit", "NodeList", "JobName"});
+inline constexpr std::size_t price_columns = 11;
 
 /// Makes records of cells.
 class RunParser {
