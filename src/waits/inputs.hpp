@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <span>
 
 namespace fairway::waits {
 
@@ -26,13 +29,29 @@ enum : std::size_t {
     second_on_limits,
     plan_on_limits,
     plan_on_run_times,
-    // Its partition, and all partitions, since they may share nodes.
+    // In its turn, but before the jobs that a later and no smaller one has overtaken.
+    plan_past_overtaken,
+    // Its partition.
     capacity,
     busy,
     busy_with_it,
     running_work,
-    cluster_busy,
+    // The other partitions: all their jobs, those of no more CPUs, and its user's.
+    cluster_busy_with_it,
     queued_elsewhere,
+    age_elsewhere,
+    wait_elsewhere,
+    elapsed_elsewhere,
+    no_bigger_elsewhere,
+    no_bigger_age_elsewhere,
+    own_queued_elsewhere,
+    own_age_elsewhere,
+    own_cpus_elsewhere,
+    // The latest jobs with the same request, and with roughly the same.
+    same_mean_wait,
+    same_typical_wait,
+    like_mean_wait,
+    like_typical_wait,
     // The queue.
     behind,
     ahead_that_fit,
@@ -62,7 +81,8 @@ enum : std::size_t {
 };
 }  // namespace of_group
 
-/// Sets of the partition's jobs. A shape is a size and a time limit, both roughly.
+/// Sets of the partition's jobs. A shape is a size and a time limit, both roughly. Its twins are
+/// its user's jobs of exactly its CPUs and time limit.
 enum Group : std::size_t {
     everyone,
     its_user,
@@ -70,6 +90,7 @@ enum Group : std::size_t {
     its_qos,
     its_size,
     its_shape,
+    its_twins,
     group_count
 };
 
@@ -78,8 +99,32 @@ enum Group : std::size_t {
 }
 
 inline constexpr std::size_t count = of(group_count, 0);
+
+/// Whether more of it, with all else the same, should make no wait shorter.
+[[nodiscard]] bool lengthens_waits(std::size_t which);
 }  // namespace input
 
 using Inputs = std::array<float, input::count>;
+
+inline void put(std::span<float> inputs, std::size_t which, double value) {
+    inputs[which] = static_cast<float>(value);
+}
+
+/// 0 for a value below 2, and one more for each octave, within `classes`.
+[[nodiscard]] inline std::size_t octave_of(double value, std::size_t classes) {
+    return std::min(static_cast<std::size_t>(std::ilogb(std::max(value, 1.0))), classes - 1);
+}
+
+/// The trees work on log(wait + this), on which a few minutes more or less count for little.
+inline constexpr double short_wait = 600;
+
+/// From seconds to that scale, and back.
+[[nodiscard]] inline double on_scale(double seconds) {
+    return std::log1p(seconds / short_wait);
+}
+
+[[nodiscard]] inline double off_scale(double value) {
+    return std::expm1(value) * short_wait;
+}
 
 }  // namespace fairway::waits

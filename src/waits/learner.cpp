@@ -73,6 +73,7 @@ private:
         model_.jobs = started_;
         model_.capacities = past_.capacities();
         model_.run_times = past_.run_times();
+        model_.usual_waits = past_.usual_waits();
         for (std::size_t ages = 0; ages < age_classes; ++ages) {
             model_.bound_shifts[ages] = calibrations_[ages].adjust();
         }
@@ -91,7 +92,7 @@ private:
     void publish_and_train() {
         constexpr std::size_t longest_gap = 20'000;
         publish();
-        const std::size_t gap = std::min(arrivals_when_trained_ / 10, longest_gap);
+        const std::size_t gap = std::min(arrivals_when_trained_ / 12, longest_gap);
         if (arrivals_ - arrivals_when_trained_ >= std::max(gap, fewest_to_learn_from)) train();
     }
 
@@ -110,7 +111,9 @@ private:
     void ask(Index job, QueueWalk& walk, bool is_first) {
         const Time now = past_.now();
         const SeenJob seen = past_.pending_view(job);
-        const Inputs inputs = walk.inputs_of(seen);
+        Inputs inputs = walk.inputs_of(seen);
+        past_.describe_elsewhere(job, inputs);
+        model_.usual_waits.describe(trace_.names[trace_.jobs[job].partition], seen, inputs);
         const Estimate estimate = model_.estimate(inputs);
         on_prediction_({job, now, is_first, inputs, estimate, model_});
         if (!joins_queue(trace_.jobs[job])) return;

@@ -7,17 +7,10 @@
 namespace fairway::waits {
 namespace {
 
-/// The trees work on log(wait + this), on which a few minutes more or less count for little.
-constexpr double short_wait = 600;
 constexpr Seconds longest_estimate = std::chrono::years{5};
 
-double on_scale(double seconds) {
-    return std::log1p(seconds / short_wait);
-}
-
-Seconds off_scale(double value) {
-    const double seconds = std::expm1(value) * short_wait;
-    return Seconds{std::llround(std::clamp(seconds, 0.0, in_seconds(longest_estimate)))};
+Seconds wait_at(double value) {
+    return Seconds{std::llround(std::clamp(off_scale(value), 0.0, in_seconds(longest_estimate)))};
 }
 
 /// Trees give nothing beyond what they have seen. This is near 0 in an ordinary queue, and goes on
@@ -28,8 +21,8 @@ double first_guess(const Inputs& inputs) {
     const double own_ahead = inputs[of(its_user, of_group::ahead)];
     const double waited_days =
         std::max(inputs[age], inputs[of(its_user, of_group::mean_age)]) / 86400.0;
-    return std::log1p(backlog_days / 2) + 0.5 * std::log1p(own_ahead / 40) +
-           0.6 * std::log1p(2 * waited_days);
+    return 2.0 / 3 * std::log1p(backlog_days / 2) + std::log1p(own_ahead / 40) / 3 +
+           0.4 * std::log1p(2 * waited_days);
 }
 
 }  // namespace
@@ -45,8 +38,7 @@ Estimate Model::estimate(const Inputs& inputs) const {
                                     : on_scale(inputs[input::plan_on_run_times]);
     const double upper = has_trees ? first_guess(inputs) + sum_of(bound, inputs)
                                    : on_scale(inputs[input::plan_on_limits]);
-    return {off_scale(middle),
-            off_scale(std::max(middle, upper + bound_shifts[age_class_of(inputs)]))};
+    return {wait_at(middle), wait_at(std::max(middle, upper + bound_shifts[age_class_of(inputs)]))};
 }
 
 Lesson lesson_of(const Inputs& inputs, Seconds wait, float weight) {

@@ -12,6 +12,7 @@
 #include "waits/run_times.hpp"
 #include "waits/seen_job.hpp"
 #include "waits/trees.hpp"
+#include "waits/usual_waits.hpp"
 
 namespace fairway::waits {
 
@@ -47,6 +48,7 @@ struct Model {
     /// By partition; the one name is empty if the history had none.
     std::map<std::string, Amounts, std::less<>> capacities;
     RunTimes run_times;
+    UsualWaits usual_waits;
     /// Both are empty if there were too few jobs.
     Forest median;
     Forest bound;

@@ -26,7 +26,7 @@ namespace {
 using nlohmann::json;
 
 constexpr std::string_view format_name = "fairway-waits";
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::size_t largest_model_file = 8 * mebibyte;
 constexpr std::string_view learn_again = "make a new one with 'fairway when --learn'";
 
@@ -41,6 +41,7 @@ json contents_of(const Model& model) {
             {"coverage", model.coverage},
             {"capacities", model.capacities},
             {"run_times", model.run_times.by_limit},
+            {"usual_waits", model.usual_waits.by_partition},
             {"median", model.median},
             {"bound", model.bound},
             {"bound_shifts", model.bound_shifts}};
@@ -55,6 +56,7 @@ Model model_of(const json& contents) {
     contents.at("coverage").get_to(model.coverage);
     contents.at("capacities").get_to(model.capacities);
     contents.at("run_times").get_to(model.run_times.by_limit);
+    contents.at("usual_waits").get_to(model.usual_waits.by_partition);
     contents.at("median").get_to(model.median);
     contents.at("bound").get_to(model.bound);
     contents.at("bound_shifts").get_to(model.bound_shifts);

@@ -44,14 +44,15 @@ SeenJob Past::pending_view(Index job) const {
             .eligible = row.eligible};
 }
 
+void Past::count(Partition& partition, const SeenJob& job, double tasks) {
+    partition.load.add(job, tasks);
+    load_.add(job, tasks);
+}
+
 void Past::count_waiting(Index job, int change) {
     Partition& partition = partitions_[trace_.jobs[job].partition];
-    const double tasks = change * tasks_in_queue(trace_.jobs[job]);
     partition.waiting_jobs += static_cast<std::size_t>(change);
-    partition.waiting_tasks += tasks;
-    const double cpus = tasks * pending_view(job).amounts[0];
-    partition.queued_cpus += cpus;
-    cluster_queued_ += cpus;
+    count(partition, pending_view(job), change * tasks_in_queue(trace_.jobs[job]));
 }
 
 void Past::enqueue(Index job) {
@@ -66,13 +67,14 @@ void Past::start(Index job, Time time) {
     const TraceJob& row = trace_.jobs[job];
     Partition& partition = partitions_[row.partition];
     SeenJob seen = pending_view(job);
-    seen.amounts = amounts_of(trace_.resources[row.resources]);
     seen.start = time;
+    waits_.add(trace_.names[row.partition], seen);
+    seen.amounts = amounts_of(trace_.resources[row.resources]);
     places_[job] = partition.running.size();
     partition.running.push_back(seen);
     partition.running_jobs.push_back(job);
     add_amounts(partition.held, seen.amounts);
-    cluster_busy_ += seen.amounts[0];
+    count(partition, seen, 1);
     if (row.progress == Progress::ended) events_.push({time + row.run_time, Event::end, job});
 
     auto& peaks = partition.peaks;
@@ -87,7 +89,7 @@ void Past::end(Index job) {
     Partition& partition = partitions_[row.partition];
     const std::size_t place = places_[job];
     add_amounts(partition.held, partition.running[place].amounts, -1);
-    cluster_busy_ -= partition.running[place].amounts[0];
+    count(partition, partition.running[place], -1);
     partition.running[place] = partition.running.back();
     partition.running_jobs[place] = partition.running_jobs.back();
     places_[partition.running_jobs.back()] = place;
@@ -128,11 +130,12 @@ const std::vector<Index>& Past::queue_of(Index partition) {
 
 Moment Past::moment_of(Index partition) {
     const Partition& state = partitions_[partition];
-    return {.now = now_,
-            .running = state.running,
-            .pending = state.waiting_tasks,
-            .cluster_busy = cluster_busy_,
-            .queued_elsewhere = cluster_queued_ - state.queued_cpus};
+    return {.now = now_, .running = state.running, .pending = state.load.waiting()};
+}
+
+void Past::describe_elsewhere(Index job, Inputs& inputs) {
+    const Load& own = partitions_[trace_.jobs[job].partition].load;
+    load_.describe_beside(own, pending_view(job), now_, inputs);
 }
 
 std::size_t Past::jobs_in(Index partition) {

@@ -13,8 +13,10 @@
 #include <vector>
 
 #include "model/trace.hpp"
+#include "waits/load.hpp"
 #include "waits/queue_walk.hpp"
 #include "waits/run_times.hpp"
+#include "waits/usual_waits.hpp"
 
 namespace fairway::waits {
 
@@ -51,20 +53,22 @@ public:
     [[nodiscard]] const std::vector<Index>& queue_of(Index partition);
     /// It lasts until the next call of `advance`, and has no capacity.
     [[nodiscard]] Moment moment_of(Index partition);
+    /// Fills in the inputs about the partitions that are not the job's.
+    void describe_elsewhere(Index job, Inputs& inputs);
     /// How many jobs wait or run in it.
     [[nodiscard]] std::size_t jobs_in(Index partition);
 
     /// For `Model::capacities`.
     [[nodiscard]] std::map<std::string, Amounts, std::less<>> capacities() const;
     [[nodiscard]] RunTimes run_times() const { return run_times_.summary(); }
+    [[nodiscard]] UsualWaits usual_waits() { return waits_.summary(); }
 
 private:
     struct Partition {
         /// It may still hold jobs that have left.
         std::vector<Index> queue;
         std::size_t waiting_jobs = 0;
-        double waiting_tasks = 0;
-        double queued_cpus = 0;
+        Load load;
         std::vector<SeenJob> running;
         /// Indexed like `running`.
         std::vector<Index> running_jobs;
@@ -82,6 +86,7 @@ private:
         auto operator<=>(const Event&) const = default;
     };
 
+    void count(Partition& partition, const SeenJob& job, double tasks);
     void count_waiting(Index job, int change);
     void start(Index job, Time time);
     void end(Index job);
@@ -93,9 +98,9 @@ private:
     std::map<Index, Partition> partitions_;
     /// Positions in `Partition::running`.
     std::unordered_map<Index, std::size_t> places_;
-    double cluster_busy_ = 0;
-    double cluster_queued_ = 0;
+    Load load_;
     RunTimeLog run_times_;
+    WaitLog waits_;
 };
 
 /// False if it was never eligible, or if the trace does not say when it left the queue.

@@ -9,6 +9,7 @@
 
 #include "rules/eligibility.hpp"
 #include "rules/time_limit.hpp"
+#include "waits/load.hpp"
 #include "waits/queue_walk.hpp"
 
 namespace fairway::waits {
@@ -44,7 +45,7 @@ public:
             const auto known = model_.capacities.find(name);
             if (!pool.is_asked_about || known == model_.capacities.end()) continue;
             std::ranges::sort(pool.stops);
-            walk_pool(pool, known->second, sink);
+            walk_pool(name, pool, known->second, sink);
         }
     }
 
@@ -52,8 +53,7 @@ private:
     struct Pool {
         std::vector<SeenJob> running;
         std::vector<Stop> stops;
-        double pending = 0;
-        double queued_cpus = 0;
+        Load load;
         bool is_asked_about = false;
     };
 
@@ -105,15 +105,16 @@ private:
     void add_job(Index at) {
         const JobRecord& record = snapshot_.jobs[at];
         const Job& job = record.job;
-        if (!record.pending()) {
-            pool_of(job.partition).running.push_back(seen(record, eligible_of(job)));
-            busy_cpus_ += amounts_of(record)[0];
-        } else if (is_queued(record)) {
-            Pool& pool = pool_of(job.partition);
-            pool.stops.push_back({eligible_of(job), job.id, at, job.tasks});
-            pool.pending += job.tasks;
-            pool.queued_cpus += job.tasks * amounts_of(record)[0];
-            queued_cpus_ += job.tasks * amounts_of(record)[0];
+        if (record.pending() && !is_queued(record)) return;
+        Pool& pool = pool_of(job.partition);
+        const SeenJob view = seen(record, eligible_of(job));
+        const std::uint32_t tasks = record.pending() ? job.tasks : 1;
+        pool.load.add(view, tasks);
+        load_.add(view, tasks);
+        if (record.pending()) {
+            pool.stops.push_back({view.eligible, job.id, at, tasks});
+        } else {
+            pool.running.push_back(view);
         }
     }
 
@@ -137,13 +138,12 @@ private:
         for (const Placement& placement : record->placements) ask_in(placement.partition);
     }
 
-    void walk_pool(const Pool& pool, const Amounts& capacity, const InputSink& sink) {
+    void walk_pool(std::string_view name, const Pool& pool, const Amounts& capacity,
+                   const InputSink& sink) {
         QueueWalk walk{{.now = snapshot_.taken,
                         .capacity = capacity,
                         .running = pool.running,
-                        .pending = pool.pending,
-                        .cluster_busy = busy_cpus_,
-                        .queued_elsewhere = queued_cpus_ - pool.queued_cpus},
+                        .pending = pool.load.waiting()},
                        model_.run_times};
         Index last_passed = no_index;
         for (const Stop& stop : pool.stops) {
@@ -156,7 +156,10 @@ private:
             const SeenJob job = seen(record, stop.eligible);
             const bool is_passed = stop.record != no_index && stop.record == last_passed;
             const std::uint32_t before = stop.task - (is_passed ? record.job.tasks : 0);
-            sink(stop.question, before == 0 ? walk.inputs_of(job) : walk.inputs_after(job, before));
+            Inputs inputs = before == 0 ? walk.inputs_of(job) : walk.inputs_after(job, before);
+            load_.describe_beside(pool.load, job, snapshot_.taken, inputs);
+            model_.usual_waits.describe(name, job, inputs);
+            sink(stop.question, inputs);
         }
     }
 
@@ -166,8 +169,7 @@ private:
     std::size_t gpu_ = 0;
     std::map<std::string_view, Pool> pools_;
     std::unordered_map<std::string_view, Index> numbers_;
-    double busy_cpus_ = 0;
-    double queued_cpus_ = 0;
+    Load load_;
 };
 
 }  // namespace

@@ -11,18 +11,9 @@ namespace {
 
 constexpr double time_to_be_tried = 600;
 
-/// 0 for a value below 2, and one more for each octave, within `classes`.
-std::size_t octave_of(double value, std::size_t classes) {
-    return std::min(static_cast<std::size_t>(std::ilogb(std::max(value, 1.0))), classes - 1);
-}
-
 /// In UTC, so that the model does not depend on its reader's time zone.
 double hours_into(Seconds period, Time time) {
     return in_seconds(time.time_since_epoch() % period) / 3600;
-}
-
-void put(std::span<float> inputs, std::size_t which, double value) {
-    inputs[which] = static_cast<float>(value);
 }
 
 }  // namespace
@@ -45,8 +36,21 @@ QueueWalk::QueueWalk(const Moment& moment, RunTimes run_times)
         running_work_ += share_of(job.amounts, capacity) * likely.back().at;
         add_running(job);
     }
+    spread_overtakers();
     on_limits_ = second_on_limits_ = alone_on_limits_ = LightPlan{capacity, std::move(latest)};
-    on_run_times_ = alone_on_run_times_ = LightPlan{capacity, std::move(likely)};
+    on_run_times_ = past_overtaken_ = alone_on_run_times_ = LightPlan{capacity, std::move(likely)};
+}
+
+void QueueWalk::spread_overtakers() {
+    std::array<Time, limit_classes> no_narrower{};
+    for (std::size_t width = size_classes; width-- > 0;) {
+        Time no_shorter{};
+        for (std::size_t length = limit_classes; length-- > 0;) {
+            no_shorter = std::max(no_shorter, overtakers_[width][length]);
+            no_narrower[length] = std::max(no_narrower[length], no_shorter);
+        }
+        overtakers_[width] = no_narrower;
+    }
 }
 
 double QueueWalk::since(Time time) const {
@@ -63,6 +67,7 @@ QueueWalk::Sized QueueWalk::sized(const SeenJob& job) const {
     size.share = share_of(size.amounts, moment_.capacity);
     size.size_class = octave_of(std::ldexp(size.share, size_classes), size_classes);
     size.limit_class = octave_of(size.most_time / 60, 2 * limit_classes) / 2;
+    size.is_overtaken = overtakers_[size.size_class][size.limit_class] > job.eligible;
     return size;
 }
 
@@ -73,12 +78,15 @@ std::array<QueueWalk::Group*, input::group_count> QueueWalk::groups_of(const See
             &by_account_[job.account],
             &by_qos_[job.qos],
             &by_size_[size.size_class],
-            &by_shape_[size.size_class][size.limit_class]};
+            &by_shape_[size.size_class][size.limit_class],
+            &by_twins_[{job.user, job.amounts[0], job.time_limit}]};
 }
 
 void QueueWalk::add_running(const SeenJob& job) {
     const Sized size = sized(job);
-    const double wait = std::max(in_seconds(job.start - job.eligible), 0.0);
+    Time& overtaker = overtakers_[size.size_class][size.limit_class];
+    overtaker = std::max(overtaker, job.eligible);
+    const double wait = job.wait();
     const double log_wait = std::log(wait + 60);
     for (Group* const group : groups_of(job, size)) {
         ++group->running;
@@ -121,6 +129,7 @@ void QueueWalk::plan_passed() {
         has_first_ = true;
         second_on_limits_.add(longest, 1);
     }
+    if (!unplanned_.is_overtaken) past_overtaken_.add(likely, count);
     // One that could start and has not is kept back by something unseen, and takes no room.
     if (unplanned_.was_tried && on_run_times_.starts_now(likely)) return;
     on_run_times_.add(likely, count);
@@ -134,6 +143,7 @@ void QueueWalk::describe_plans(const Sized& size, Inputs& inputs) const {
     put(inputs, input::second_on_limits, second_on_limits_.start_of(longest));
     put(inputs, input::plan_on_limits, on_limits_.start_of(longest));
     put(inputs, input::plan_on_run_times, on_run_times_.start_of(likely));
+    put(inputs, input::plan_past_overtaken, past_overtaken_.start_of(likely));
 }
 
 void QueueWalk::describe_rivals(const Sized& size, Inputs& inputs) const {
@@ -198,8 +208,6 @@ Inputs QueueWalk::inputs_of(const SeenJob& job) {
     put(inputs, input::busy, share_of(held_, moment_.capacity));
     put(inputs, input::busy_with_it, share_of(with_it, moment_.capacity));
     put(inputs, input::running_work, running_work_);
-    put(inputs, input::cluster_busy, moment_.cluster_busy);
-    put(inputs, input::queued_elsewhere, moment_.queued_elsewhere);
     describe_plans(size, inputs);
     describe_rivals(size, inputs);
     std::span<float> rest = std::span{inputs}.subspan(input::groups);

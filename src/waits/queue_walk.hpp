@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 
 #include "waits/inputs.hpp"
@@ -21,13 +23,10 @@ struct Moment {
     std::span<const SeenJob> running;
     /// How many tasks wait in it.
     double pending = 0;
-    /// The CPUs that jobs hold in all partitions, and that jobs wait for in the others.
-    double cluster_busy = 0;
-    double queued_elsewhere = 0;
 };
 
-/// Goes down a partition's queue in the order of eligibility. This is the one place where inputs
-/// are worked out, for a trace's past and for a snapshot alike.
+/// Goes down a partition's queue in the order of eligibility. It works out the inputs about that
+/// partition, for a trace's past and for a snapshot alike.
 class QueueWalk {
 public:
     QueueWalk(const Moment& moment, RunTimes run_times);
@@ -57,6 +56,9 @@ private:
         std::size_t limit_class = 0;
         /// It has waited for longer than a scheduler takes to find a job that fits.
         bool was_tried = false;
+        /// A job that came later and is no smaller runs. So this one has a low priority, or a
+        /// limit.
+        bool is_overtaken = false;
 
         friend bool operator==(const Sized&, const Sized&) = default;
     };
@@ -81,6 +83,7 @@ private:
     [[nodiscard]] std::array<Group*, input::group_count> groups_of(const SeenJob& job,
                                                                    const Sized& size);
     void add_running(const SeenJob& job);
+    void spread_overtakers();
     void plan_passed();
     void describe_plans(const Sized& size, Inputs& inputs) const;
     void describe_rivals(const Sized& size, Inputs& inputs) const;
@@ -93,6 +96,9 @@ private:
     double running_work_ = 0;
 
     LightPlan alone_on_limits_, alone_on_run_times_, second_on_limits_, on_limits_, on_run_times_;
+    LightPlan past_overtaken_;
+    /// By shape, when the newest running job of at least that shape became eligible.
+    std::array<std::array<Time, limit_classes>, size_classes> overtakers_{};
     bool has_first_ = false;
     /// The last jobs passed, which are alike and not yet in the plans.
     Sized unplanned_;
@@ -100,6 +106,7 @@ private:
 
     Group all_, that_fit_;
     std::unordered_map<Index, Group> by_user_, by_account_, by_qos_;
+    std::map<std::tuple<Index, double, Seconds>, Group> by_twins_;
     std::array<Group, size_classes> by_size_{};
     std::array<std::array<Group, limit_classes>, size_classes> by_shape_{};
 };

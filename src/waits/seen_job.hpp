@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -28,6 +29,9 @@ struct SeenJob {
     Time eligible = no_time;
     /// Only if it runs.
     Time start = no_time;
+
+    /// In seconds, if it runs.
+    [[nodiscard]] double wait() const { return std::max(in_seconds(start - eligible), 0.0); }
 };
 
 }  // namespace fairway::waits

@@ -142,6 +142,19 @@ def test_the_future_changes_no_earlier_prediction(backtest, seed, spell):
         assert backtest(spell(past))[1] == whole[:cut + 1]
 
 
+def test_the_queues_of_swf_are_told_apart(backtest):
+    """Each queue has an hour's or a day's wait, and nothing else shows which."""
+    chance = random.Random(1)
+    queues = [chance.choice([1, 24]) for _ in range(600)]
+    report, _ = backtest("".join(
+        f"{number} {1800 * number} {3600 * queue} 20000 1 -1 -1 1 20000 -1 "
+        f"1 1 1 -1 {queue} 1 -1 -1\n"
+        for number, queue in enumerate(queues, 1)
+    ))
+    # Without the queues no guess is off by less than 11.5 hours on average.
+    assert report["at_submission"]["learned"]["mean_error"] < 6 * 3600
+
+
 def test_a_model_is_public_repeatable_and_names_nobody(program, tmp_path):
     rows = history(700, 20)
     strangers = [

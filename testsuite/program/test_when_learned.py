@@ -22,10 +22,10 @@ def model(**changes):
         return [{"inputs": [0] * 31, "thresholds": [0.0] * 31, "leaves": [leaf] * 32}]
 
     contents = {
-        "format": "fairway-waits", "version": 1, "cluster": "", "from": NOW - 90 * DAY,
+        "format": "fairway-waits", "version": 2, "cluster": "", "from": NOW - 90 * DAY,
         "until": NOW - DAY, "jobs": 5000, "has_bound": True, "coverage": 0.9, "run_times": [],
         "capacities": {"cpu": [16.0, 0.0, 0.0]}, "median": forest(2), "bound": forest(6),
-        "bound_shifts": [0.0, 0.0], **changes,
+        "bound_shifts": [0.0, 0.0], "usual_waits": {}, **changes,
     }
     text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
     return json.dumps({**contents, "checksum": zlib.crc32(text.encode())})

@@ -25,6 +25,7 @@ constexpr std::size_t asked_kb_per_cpu = 9;
 constexpr std::size_t status = 10;
 constexpr std::size_t user = 11;
 constexpr std::size_t group = 12;
+constexpr std::size_t queue = 14;
 constexpr std::size_t partition = 15;
 constexpr std::size_t preceding_job = 16;
 constexpr std::size_t count = 18;
@@ -136,6 +137,8 @@ private:
              .account = name(fields[group]),
              .group = name(fields[group]),
              .partition = name(fields[partition]),
+             // Queues rank jobs as QOS do, but a replay would need their definitions.
+             .qos = keeps_unfinished_ ? name(fields[queue]) : 0,
              .resources = resources_of(held),
              .requirements = dependency_of(fields),
              .failed = fields[status] == 0 || fields[status] == 5,

@@ -8,7 +8,9 @@ FUZZ_TARGET(wait_model) {
     for (const auto& [name, capacity] : model.capacities) {
         waits::QueueWalk walk{{.now = model.until, .capacity = capacity}, model.run_times};
         const waits::SeenJob job{.amounts = {4, 1, 1000}, .time_limit = Seconds{3600}};
-        const waits::Estimate estimate = model.estimate(walk.inputs_after(job, 1000));
+        waits::Inputs inputs = walk.inputs_after(job, 1000);
+        model.usual_waits.describe(name, job, inputs);
+        const waits::Estimate estimate = model.estimate(inputs);
         require(estimate.median >= Seconds{0} && estimate.bound >= estimate.median,
                 "the bound is no earlier than the median");
     }

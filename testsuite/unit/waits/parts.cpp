@@ -90,6 +90,51 @@ SCENARIO(a_bound_is_missed_when_it_passes_and_not_when_the_job_starts) {
     ck_assert_double_eq(checks.coverage(), 0.5);
 }
 
+SCENARIO(a_miss_is_taken_back_if_the_job_is_cancelled) {
+    Calibration checks;
+    for (const Index job : {0U, 1U, 1U, 2U}) checks.promise(job, learned);
+    checks.note({0, learned, true});
+    checks.settle(learned + Seconds{999});
+    ck_assert_double_eq(checks.coverage(), 0.25);
+    checks.note({1, learned + Seconds{999}, false});
+    checks.note({2, learned + Seconds{999}, true});
+    ck_assert_double_eq(checks.coverage(), 0.5);
+}
+
+SCENARIO(a_request_has_a_usual_wait_from_its_third_job) {
+    WaitLog log;
+    const auto ask = [&](double cpus, std::size_t which) {
+        Inputs inputs{};
+        log.summary().describe("cpu", {.amounts = {cpus}, .time_limit = Seconds{60}}, inputs);
+        return inputs[which];
+    };
+    for (int jobs = 0; jobs < 3; ++jobs) {
+        ck_assert_float_eq(ask(4, input::same_mean_wait), -1);
+        log.add("cpu", {.amounts = {4},
+                        .time_limit = Seconds{60},
+                        .eligible = learned - Seconds{900},
+                        .start = learned});
+    }
+    ck_assert_float_eq(ask(4, input::same_mean_wait), 900);
+    ck_assert_float_eq(ask(7, input::same_mean_wait), -1);
+    ck_assert_float_eq(ask(7, input::like_typical_wait), 900);
+    ck_assert_float_eq(ask(8, input::like_typical_wait), -1);
+}
+
+SCENARIO(the_plan_can_pass_a_job_that_a_later_and_larger_one_has_overtaken) {
+    const auto plan_behind = [](Seconds age) {
+        const std::array running{SeenJob{.amounts = {8},
+                                         .time_limit = Seconds{1000},
+                                         .eligible = learned - Seconds{50},
+                                         .start = learned}};
+        QueueWalk walk{{.now = learned, .capacity = {8}, .running = running}, {}};
+        walk.pass({.amounts = {4}, .time_limit = Seconds{100}, .eligible = learned - age});
+        return walk.inputs_of({.amounts = {8}, .eligible = learned})[input::plan_past_overtaken];
+    };
+    ck_assert_float_eq(plan_behind(Seconds{40}), 1100);
+    ck_assert_float_eq(plan_behind(Seconds{60}), 1000);
+}
+
 SCENARIO(a_model_that_does_not_fit_is_named_and_not_used) {
     const std::string text = model_text(small_model());
     test::expect_text(trouble_with(text, model_lifetime), "");
@@ -98,7 +143,7 @@ SCENARIO(a_model_that_does_not_fit_is_named_and_not_used) {
     expect_contains(trouble_with(text, {}, "lyra"), "for cluster orion, not lyra");
     expect_contains(trouble_with(replaced(text, "0.25", "0.75")), "damaged");
     expect_contains(trouble_with(text.substr(0, text.size() / 2)), "cut short");
-    expect_contains(trouble_with(replaced(text, "\"version\":1", "\"version\":2")), "version 2");
+    expect_contains(trouble_with(replaced(text, "\"version\":2", "\"version\":1")), "version 1");
     expect_contains(trouble_with("[1]"), "not a model");
     expect_contains(trouble_with(model_text({.until = learned})), "too few jobs");
     Model wild = small_model();
