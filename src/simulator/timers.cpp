@@ -2,7 +2,9 @@
 #include "simulator/timers.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
+#include <numeric>
 
 #include "base/text.hpp"
 
@@ -33,6 +35,15 @@ Time limit_check_of(const ControllerTimers& seen) {
     return on_beat(guess, seen.started) + Seconds{1} == seen.started ? seen.started : guess;
 }
 
+/// Whether passes of backfill fall in the second of a check. They then come before it, as the loop
+/// loses time, or while the jobs that it ended still have their nodes. Only once the loop checks
+/// and counts in one turn has it run too long to tell.
+bool precedes_check(Time backfilled, Seconds interval, Time checked, const ControllerTimers& seen) {
+    const Seconds common{std::gcd(interval.count(), limit_period.count())};
+    return common > Seconds{1} && (backfilled - checked) % common == Seconds{0} &&
+           on_beat(seen.counted_jobs, checked) != checked;
+}
+
 }  // namespace
 
 Seconds span_setting(const Snapshot& site, std::string_view key, Seconds unit, Seconds usual) {
@@ -61,8 +72,10 @@ Timers::Timers(const Scenario& scenario, Time origin) {
     full_pass = timer(scenario.scheduler.sched_interval, looping);
     cycle = timer(site.cluster.settings.period(), looping);
     // Once its interval is over, backfill runs as soon as anything changes.
-    if (origin - std::max(seen.backfilled, looping) <= scenario.scheduler.bf_interval) {
-        backfill = timer(scenario.scheduler.bf_interval, std::max(seen.backfilled, looping));
+    const Seconds interval = scenario.scheduler.bf_interval;
+    if (const Time last = std::max(seen.backfilled, looping); origin - last <= interval) {
+        backfill =
+            timer(interval, last - Seconds{precedes_check(last, interval, checked, seen) ? 1 : 0});
     }
     kill_wait_ = ticks(span_setting(site, "KillWait", Seconds{1}, Seconds{30}));
     const Seconds usual = span_setting(site, "OverTimeLimit", std::chrono::minutes{1}, {});

@@ -44,9 +44,11 @@ def test_a_job_runs_on_for_its_over_time_limit(program, rules, minutes):
     assert "OverTimeLimit" not in ask.text("when", 1)
 
 
-def test_backfill_keeps_its_own_time(program):
-    ask = one_node(program, running(900, cpus=4), job(1), job(2, cpus=4, minutes=5))
-    assert waits(ask, 2) == [25]
+@pytest.mark.parametrize("last, wait", [(-5, 25), (-10, 19), (-100, 0)])
+def test_backfill_keeps_its_own_time_and_comes_before_a_look_in_its_second(program, last, wait):
+    ask = one_node(program, running(900, cpus=4), job(1), job(2, cpus=4, minutes=5),
+                   timers={**TIMERS, "backfilled": NOW + last})
+    assert waits(ask, 2) == [wait]
 
 
 @pytest.mark.parametrize("victim, wait", [

@@ -2,7 +2,9 @@
 // How jobs start and end.
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "core/billing.hpp"
 #include "simulator/state/state.hpp"
 
 namespace fairway::simulator {
@@ -12,6 +14,16 @@ namespace {
 Amount limited_to(const Amount& wanted, const Amount& room) {
     return {std::min(wanted.cpus, room.cpus), std::min(wanted.gpus, room.gpus),
             std::min(wanted.memory_mb, room.memory_mb)};
+}
+
+/// A job pays for the CPUs that it is given, which are more on nodes with threads, or whole ones.
+void bill_as_given(const Cluster& cluster, std::span<const Share> shares, Job& job) {
+    std::uint32_t cpus = 0;
+    for (const Share& share : shares) cpus += share.held.cpus;
+    if (cpus <= job.cpus) return;
+    std::vector<std::uint64_t> tres(job.tres.begin(), job.tres.end());
+    tres[tres_index::cpu] = job.cpus = cpus;
+    job.billing = billing_rate(cluster, job.partition, job.qos, tres);
 }
 
 }  // namespace
@@ -72,6 +84,8 @@ void SchedulerState::start_on(const QueuePlace& place, std::span<const Share> sh
     live.nodes.clear();
     for (const Share& share : shares) live.nodes.push_back(share.node);
     if (length < live.length && length == live.least_length) cut_to_fit(live, closing);
+    if (!requests_[live.request].is_recorded)
+        bill_as_given(scenario_.site.cluster, shares, live.job);
     live.start = now;
     live.preemptable = LiveJob::by_the_rules;
     run(slot, shares);
