@@ -6,7 +6,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 add_executable(bench_engine engine.cpp)
 target_link_libraries(bench_engine PRIVATE fairway_policies benchmark::benchmark)
-add_custom_target(bench DEPENDS bench_engine)
+add_executable(bench_change change.cpp)
+target_link_libraries(bench_change PRIVATE fairway_state)
+add_custom_target(bench DEPENDS bench_engine bench_change)
 
 if(FAIRWAY_WITH_SLURM)
   add_library(bench_probe MODULE probe.cpp)

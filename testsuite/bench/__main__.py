@@ -18,6 +18,8 @@ GROUPS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "locks": cycles.locks,
     "cpu": cycles.cpu,
     "policies": cycles.policies,
+    "pools": cycles.pools,
+    "applying": cycles.applying,
     "growth": cycles.growth,
     "memory": cycles.memory,
     "share": commands.share,

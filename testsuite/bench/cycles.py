@@ -3,10 +3,12 @@
 
 import contextlib
 import dataclasses
+import statistics
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from typing import Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple
 
-from harness import FAIRWAY, STOCK
+from harness import CLUSTER_NAME, FAIRWAY, STOCK
 
 from .result import Result, times_as_much, times_less
 from .states import Bench, State
@@ -82,6 +84,58 @@ def policies(bench: Bench) -> Iterator[Result]:
     for name, ours in zip(names, others):
         yield times_as_much(f"{name}: CPU per cycle, against stock", ours.cpu, stock.cpu, 2, "ms")
         yield times_as_much("  job lock, against our multifactor", ours.held, plain.held, 2, "ms")
+
+
+def _recount(bench: Bench, watch: Watch, before_applying: Callable[[], object]) -> None:
+    """Gives every user other usage, of which each pool has a part."""
+    command = [f"{bench.build}/bench/bench_change", str(watch.cluster.state_dir), CLUSTER_NAME]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        process.stdout.readline()
+        before_applying()
+        process.communicate()
+    if process.returncode != 0:
+        raise AssertionError("the recount failed")
+
+
+def pools(bench: Bench) -> Iterator[Result]:
+    """Four pools with usage in each, beside the default pool."""
+    names = ("a", "b", "c", "spare")
+    setting = ",".join(f"pool={name}:{name}" for name in names)
+    tres = {"AccountingStorageTRES": ",".join(f"license/pool_{name}" for name in names)}
+    plain = _queue(bench)
+    for state, work in (
+        (plain, f"4 pools, {plain.users:,} users, {plain.pending:,} jobs"),
+        (dataclasses.replace(plain, rich=True), "The same, each job in 3 pools"),
+    ):
+        with _side_by_side(bench, Entrant(state, STOCK), Entrant(state, FAIRWAY)) as watches:
+            with watching(bench, state, FAIRWAY, setting, _STARTS_JOBS | tres) as watch:
+                _recount(bench, watch, lambda: None)
+                stock, without, ours = _cycles(bench, [*watches, watch])
+        yield times_as_much(f"{work}: CPU per cycle, against stock", ours.cpu, stock.cpu, 1, "ms")
+        yield times_as_much(
+            "  job lock, against ours without pools", ours.held_cpu, without.held_cpu, 1.25, "ms"
+        )
+
+
+def applying(bench: Bench) -> Iterator[Result]:
+    """A recount reads the usage, counts sacct's jobs with no lock, and applies the difference."""
+    queue = _queue(bench)
+    for state in (State(queue.users), queue):
+        (stock,) = _compare(bench, Entrant(state, STOCK))
+        readings: list[float] = []
+        changes = []
+        with watching(bench, state, FAIRWAY, settings=_STARTS_JOBS, period=3600) as watch:
+            for _ in range(7):
+                watch.take_locked_cpu()
+                _recount(bench, watch, lambda: readings.append(watch.take_locked_cpu()))
+                changes.append(watch.take_locked_cpu())
+        work = f"Applying a recount, {state.users:,} users, {state.pending:,} jobs"
+        for label, held in ((work, changes), ("  reading first", readings)):
+            yield times_as_much(
+                f"{label}: locks, against stock's cycle", statistics.median(held),
+                stock.locked_cpu, 1, "ms",
+            )
 
 
 def growth(bench: Bench) -> Iterator[Result]:

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 
-// Preloaded into slurmctld, it times the `decay` thread's holds of the job lock, whichever plugin
-// owns that thread, and the calls that give a new job its priority. It keeps `Counters` in the file
-// $FAIRWAY_PROBE.
+// Preloaded into slurmctld, it times the `decay` thread's holds of the job lock and of the
+// associations' lock, whichever plugin owns that thread, and the calls that give a new job its
+// priority. It keeps `Counters` in the file $FAIRWAY_PROBE.
 //
 // With $FAIRWAY_PROBE_PERIOD, it also cuts that thread's timed waits to so many seconds. This
 // gives stock a period under a minute without a false clock, which would slow its calls of time().
@@ -17,6 +17,7 @@
 #include <cstdarg>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "slurm/compat/controller.hpp"
 
@@ -30,12 +31,18 @@ struct Counters {
     std::int64_t longest_hold_cpu;
     /// Written under the job write lock.
     std::int64_t placing;
+    /// Processor time under either lock or both.
+    std::int64_t locked_cpu;
 };
 
 /// Only the decay thread uses it.
 struct Watch {
     const pthread_rwlock_t* job_lock = nullptr;
-    bool is_finding_job_lock = false;
+    const pthread_rwlock_t* association_lock = nullptr;
+    /// Where the address of the next lock that is taken goes.
+    const pthread_rwlock_t** finding = nullptr;
+    int locks_held = 0;
+    std::int64_t locked_since_cpu = 0;
     std::int64_t since = 0;
     std::int64_t since_cpu = 0;
 } watch;
@@ -65,19 +72,30 @@ Counters& shared_counters() {
 
 void begin_watching() {
     is_decay_thread = true;
-    watch = {.is_finding_job_lock = true};
+    watch = {.finding = &watch.job_lock};
     // The lock is private to slurmctld, so learn its address by asking for it.
     lock_slurmctld({.job = READ_LOCK});
     unlock_slurmctld({.job = READ_LOCK});
+    watch.finding = &watch.association_lock;
+    assoc_mgr_lock_t associations{.assoc = READ_LOCK};
+    assoc_mgr_lock(&associations);
+    assoc_mgr_unlock(&associations);
     shared_counters() = {};
+}
+
+bool is_watched(const pthread_rwlock_t* lock) {
+    return lock == watch.job_lock || lock == watch.association_lock;
 }
 
 int taken(const pthread_rwlock_t* lock, int result) {
     if (!is_decay_thread) return result;
-    if (watch.is_finding_job_lock) watch.job_lock = lock;
-    watch.is_finding_job_lock = false;
+    if (watch.finding != nullptr) *std::exchange(watch.finding, nullptr) = lock;
+    if (is_watched(lock) && watch.locks_held++ == 0) {
+        watch.locked_since_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    }
     if (lock == watch.job_lock) {
-        watch.since_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        // The job lock is always the first of the two.
+        watch.since_cpu = watch.locked_since_cpu;
         watch.since = nanoseconds(CLOCK_MONOTONIC);
     }
     return result;
@@ -135,7 +153,12 @@ int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept {
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
     static auto* const real = next<int(pthread_rwlock_t*)>("pthread_rwlock_unlock");
     if (is_decay_thread && lock == watch.job_lock) count_hold();
-    return real(lock);
+    const int result = real(lock);
+    if (is_decay_thread && is_watched(lock) && --watch.locks_held == 0) {
+        shared_counters().locked_cpu +=
+            nanoseconds(CLOCK_THREAD_CPUTIME_ID) - watch.locked_since_cpu;
+    }
+    return result;
 }
 
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,

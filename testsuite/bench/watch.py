@@ -18,7 +18,7 @@ from .states import Bench, State
 
 #: Seconds between cycles.
 PERIOD = 2
-_COUNTERS = struct.Struct("5q")
+_COUNTERS = struct.Struct("6q")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Cycle:
     held_cpu: float
     longest_hold_cpu: float
     cpu: float
+    #: Processor time under the job lock, the associations' lock or both.
+    locked_cpu: float
 
 
 class Watch:
@@ -46,13 +48,18 @@ class Watch:
             cpu = self._decay_cpu()
             before_each()
             self._wait_for_cycle_end()
-            figures = [*self._take_counters()[:4], self._decay_cpu() - cpu]
+            *holds, _, locked = self._take_counters()
+            figures = [*holds, self._decay_cpu() - cpu, locked]
             samples.append([figure / 1e6 for figure in figures])
         return Cycle(*(statistics.median(column) for column in zip(*samples[2:])))
 
     def take_placing_seconds(self) -> float:
         """The time spent in the plugin for new jobs' priorities, since the last call."""
         return self._take_counters()[4] / 1e9
+
+    def take_locked_cpu(self) -> float:
+        """As in Cycle, since the last call."""
+        return self._take_counters()[5] / 1e6
 
     def resident_bytes(self) -> int:
         """The least that slurmctld holds over a few cycles' time: saves of state come and go."""

@@ -96,6 +96,12 @@ class Cluster(Client):
         if tree.root_shares != 1:
             self.sacctmgr(f"modify user root set fairshare={tree.root_shares}")
 
+    def association_ids(self) -> dict[tuple[str, ...], int]:
+        """By account, user and partition."""
+        listing = self.sacctmgr("-nP show assoc format=account,user,partition,id")
+        rows = (line.split("|") for line in listing.splitlines())
+        return {tuple(row[:3]): int(row[3]) for row in rows}
+
     def seed_usage(self, users: Iterable[User], into: Optional[Path] = None) -> None:
         """Replaces all history by the usage of `users`. A running slurmctld is restarted.
 
@@ -103,9 +109,7 @@ class Cluster(Client):
         """
         was_running = self.controller.running
         self.stop_controller()
-        listing = self.sacctmgr("-nP show assoc format=account,user,partition,id")
-        rows = (line.split("|") for line in listing.splitlines())
-        ids = {tuple(row[:3]): int(row[3]) for row in rows}
+        ids = self.association_ids()
         usage = {ids[user.account, user.name, user.partition]: user.usage for user in users}
         state.write_usage(into or self.state_dir, usage, self.clock.now())
         if was_running:

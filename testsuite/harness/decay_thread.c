@@ -5,6 +5,7 @@
 //   DECAY_PAUSE_MS   stretches Fairway's pauses within a walk of the jobs, so that they can be seen
 //   DECAY_START_MS   holds Fairway's thread back before its first cycle
 //   DECAY_DIE_AT     kills slurmctld at that thread's Nth write, sync or rename
+//   DECAY_COUNT_FROM starts that count when the thread has taken its Nth request
 //   DECAY_DIE_SAVED  kills slurmctld once that thread has replaced assoc_usage
 
 #define _GNU_SOURCE
@@ -30,10 +31,12 @@ static int setting(const char* variable) {
     return (int)strtol(value, NULL, 10);
 }
 
+static int requests_taken;
+
 static int is_fatal_step(void) {
     static int steps;
     const int fatal = setting("DECAY_DIE_AT");
-    return fatal > 0 && ++steps == fatal;
+    return fatal > 0 && requests_taken >= setting("DECAY_COUNT_FROM") && ++steps == fatal;
 }
 
 static int placed(const char* path, int result) {
@@ -87,6 +90,7 @@ int fsync(int file) {
 
 int rename(const char* from, const char* to) {
     if (is_fatal_step()) raise(SIGKILL);
+    if (strstr(to, "/priority_fairway_taken_") != NULL) ++requests_taken;
     return placed(to, NEXT(rename)(from, to));
 }
 

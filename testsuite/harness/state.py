@@ -48,6 +48,18 @@ def write_usage(state_dir: Path, usage: Mapping[int, float], now: float) -> None
         stale.unlink()
 
 
+def write_pool_usage(
+    state_dir: Path, usage: Mapping[int, tuple[float, Mapping[int, float]]], now: float
+) -> None:
+    """As write_usage. By association id: all its usage, and by TRES id that in each pool."""
+    write_usage(state_dir, {}, now)
+    rows = {
+        owner: (f"{whole:f}", ",".join(f"{tres}={part:f}" for tres, part in parts.items()), 0)
+        for owner, (whole, parts) in usage.items()
+    }
+    _write_usage_file(state_dir / "assoc_usage", rows, now)
+
+
 def write_budgets(
     file: Path, spent: Mapping[int, tuple[Mapping[int, int], int]], now: float
 ) -> None:

@@ -59,6 +59,16 @@ bool RefundIndex::knows(std::uint32_t job, Time start, Time end) const {
                        [&](const Part& part) { return part.has_middle_of(start, end); });
 }
 
+Time RefundIndex::known_until(std::uint32_t job, Time start, Time end) const {
+    Time until = no_time;
+    const auto found = parts_.find(job);
+    if (found == parts_.end()) return until;
+    for (const Part& part : found->second) {
+        if (part.start < end && start < part.end) until = std::max(until, part.end);
+    }
+    return until;
+}
+
 void ChangeLog::add(Entry entry) {
     const Entry& added = entries_.emplace_back(std::move(entry));
     const auto* const change = std::get_if<Change>(&added);

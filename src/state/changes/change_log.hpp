@@ -28,6 +28,8 @@ public:
     [[nodiscard]] double refunded(std::uint32_t job, Time start, Time end) const;
     /// Whether it has ever had a refund, even one that was undone.
     [[nodiscard]] bool knows(std::uint32_t job, Time start, Time end) const;
+    /// The latest end of such a run that overlaps this time; `no_time` if there is none.
+    [[nodiscard]] Time known_until(std::uint32_t job, Time start, Time end) const;
 
 private:
     struct Part {

@@ -315,10 +315,12 @@ PlannedChange plan_automatic_refund(const std::vector<Stretch>& ends, const Grou
     RefundPlanner planner{grounds, ChangeKind::automatic_refund};
     for (const Stretch& last : ends) {
         std::vector<EndedRun> rows = grounds.prices.rows_ending_with(last);
-        if (rows.empty() ||
-            grounds.log.refunds().knows(last.mark.job, rows.back().start, rows.back().end)) {
-            continue;
-        }
+        if (rows.empty()) continue;
+        // A crash can undo an end that has been refunded. The run then ends again, later.
+        const Time known =
+            grounds.log.refunds().known_until(last.mark.job, rows.back().start, rows.back().end);
+        std::erase_if(rows, [&](const EndedRun& row) { return row.end <= known; });
+        if (!rows.empty()) rows.front().start = std::max(rows.front().start, known);
         for (EndedRun& row : rows) planner.add(std::move(row), PriceSource::charged, 1);
     }
     return std::move(planner).finish();

@@ -43,8 +43,8 @@ struct PlannedChange {
 [[nodiscard]] PlannedChange plan_recount(const Recount& recount, const Reading& then,
                                          const ChangeLog& log);
 
-/// For the ends of runs that refund themselves, which `grounds.prices` must have. It leaves out a
-/// run that has ever had a refund.
+/// For the ends of runs that refund themselves, which `grounds.prices` must have. It leaves out
+/// running time that has ever had a refund.
 [[nodiscard]] PlannedChange plan_automatic_refund(const std::vector<Stretch>& ends,
                                                   const Grounds& grounds);
 

@@ -2,24 +2,15 @@
 
 #include "state/store.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "folder.hpp"
 #include "state/codec.hpp"
 #include "support/check.hpp"
 
 namespace fairway::state::store_test {
 
 namespace fs = std::filesystem;
-
-struct Folder {
-    Folder() { ck_assert(mkdtemp(path.data()) != nullptr); }
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder() { fs::remove_all(path); }
-
-    std::string path = fs::temp_directory_path() / "fairway-store-XXXXXX";
-};
 
 std::string ended(std::uint32_t job) {
     return encode(Stretch{.mark = {.job = job}});

@@ -210,8 +210,7 @@ void Ledger::charge_news(PayerFinder finder) {
         const RunTime time{accrued(1, length, {decay_.half_life}), in_seconds(length)};
         Charges charges{Counting::none};
         charges.add(stretch.payer.association, payer, finder.tariff(stretch.payer), time);
-        const BillingRate rate = stretch.payer.rate * stretch.payer.usage_factor;
-        resets_.expect(payer, rate * time.decayed, rate * time.plain);
+        resets_.expect(payer, stretch.payer, time);
         watch_.allow(payer, [&] {
             charges.settle_associations();
             charges.settle_qos();

@@ -35,6 +35,7 @@ Associations::Associations(const Visit& prefetch, const Visit& update) {
     records_.reserve(count);
     usages_.reserve(count);
     ids_.reserve(count);
+    gauges_.reserve(count);
     tree_.reserve(count);
 
     const slurmdb_assoc_rec_t* parent = nullptr;
@@ -72,6 +73,7 @@ void Associations::add(const slurmdb_assoc_rec_t& record, Index parent) {
     if (record.user == nullptr) accounts_.emplace(&record, static_cast<Index>(tree_.size()));
     usages_.push_back(record.usage);
     ids_.push_back(record.id);
+    gauges_.push_back(reset_gauge(*record.usage));
     Association& association = tree_.emplace_back();
     association.parent = parent;
     association.shares = record.shares_raw;
@@ -93,6 +95,7 @@ void Associations::put_parents_first() {
     const auto records = std::exchange(records_, {});
     const auto usages = std::exchange(usages_, {});
     const auto ids = std::exchange(ids_, {});
+    const auto gauges = std::exchange(gauges_, {});
     const auto tree = std::exchange(tree_, {});
     std::vector<Index> moved_to(tree.size(), no_index);
     for (const Index from : parents_first(parents, root)) {
@@ -101,6 +104,7 @@ void Associations::put_parents_first() {
         records_.push_back(records[from]);
         usages_.push_back(usages[from]);
         ids_.push_back(ids[from]);
+        gauges_.push_back(gauges[from]);
     }
     for (auto& [account, at] : accounts_) at = moved_to[at];
 }
@@ -124,11 +128,11 @@ std::vector<state::Link> Associations::links() const {
 void Associations::list_own_usage(std::vector<OwnUsage>& all) const {
     all.resize(tree_.size());
     for (std::size_t at = 0; at < tree_.size(); ++at) {
-        all[at] = {ids_[at], at > 0 ? ids_[tree_[at].parent] : 0, tree_[at].usage};
+        all[at] = {ids_[at], at > 0 ? ids_[tree_[at].parent] : 0, gauges_[at]};
     }
     for (const auto& [account, at] : accounts_) {
         if (at == no_index) continue;
-        all[at].usage = account->leaf_usage != nullptr ? usage_of(*account->leaf_usage) : 0;
+        all[at].gauge = account->leaf_usage != nullptr ? reset_gauge(*account->leaf_usage) : 0;
     }
 }
 

@@ -46,8 +46,8 @@ public:
     struct OwnUsage {
         std::uint32_t id = 0;
         std::uint32_t parent = 0;
-        /// An account's is that of its deleted children.
-        Usage usage = 0;
+        /// Its `reset_gauge`. An account's is that of its deleted children.
+        double gauge = 0;
     };
     /// Refills `all`, and so keeps its memory. Call it before `take_tree`.
     void list_own_usage(std::vector<OwnUsage>& all) const;
@@ -73,6 +73,7 @@ private:
     std::vector<slurmdb_assoc_rec_t*> records_;
     std::vector<slurmdb_assoc_usage_t*> usages_;
     std::vector<std::uint32_t> ids_;
+    std::vector<double> gauges_;
     ShareTree tree_;
     /// The positions of the accounts.
     std::unordered_map<const slurmdb_assoc_rec_t*, Index> accounts_;

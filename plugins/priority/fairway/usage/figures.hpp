@@ -57,6 +57,12 @@ void add_figures(Record& record, std::span<const double> row) {
     }
 }
 
+/// What a reset takes to 0 and any charge raises, even that of a job which is billed nothing.
+template <typename Record>
+[[nodiscard]] double reset_gauge(const Record& record) {
+    return static_cast<double>(record.usage_raw) + record.grp_used_wall;
+}
+
 /// A pool's usage is billed usage, kept in the figure of a TRES. `pool` may be `no_index`.
 inline void add_pool_usage(slurmdb_assoc_usage_t& record, Index pool, Usage usage) {
     if (pool < record.tres_cnt) record.usage_tres_raw[pool] += usage;

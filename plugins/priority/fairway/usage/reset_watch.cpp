@@ -6,11 +6,11 @@
 namespace fairway::plugin {
 namespace {
 
-bool has_dropped(long double usage, Usage expected) {
-    return usage < expected * (1 - 1e-9) - 1e-6;
+bool has_dropped(double gauge, double expected) {
+    return gauge < expected * (1 - 1e-9) - 1e-6;
 }
 
-Usage usage_or_none(const std::unordered_map<std::uint32_t, Usage>& all, std::uint32_t id) {
+double gauge_of(const std::unordered_map<std::uint32_t, double>& all, std::uint32_t id) {
     const auto found = all.find(id);
     return found != all.end() ? found->second : 0;
 }
@@ -21,7 +21,7 @@ void ResetWatch::accept(const Associations& associations) {
     associations.list_own_usage(associations_);
     expected_.associations.clear();
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        expected_.qos[qos.id] = static_cast<Usage>(qos.usage->usage_raw);
+        expected_.qos[qos.id] = reset_gauge(*qos.usage);
     });
 }
 
@@ -32,33 +32,36 @@ void ResetWatch::accept(const std::vector<state::Link>& tree) {
     }
 }
 
-void ResetWatch::expect(const PayerRecords& payer, Usage decayed, Usage plain) {
+void ResetWatch::expect(const PayerRecords& payer, const state::Payer& price, RunTime time) {
+    const double rate = (price.rate + 1) * price.usage_factor;
+    const double decayed = rate * time.decayed;
     if (payer.association != nullptr) expected_.associations[payer.association->id] += decayed;
     for (const slurmdb_qos_rec_t* const qos : {payer.qos, payer.partition_qos}) {
-        if (qos != nullptr) expected_.qos[qos->id] += never_decays(qos) ? plain : decayed;
+        if (qos != nullptr)
+            expected_.qos[qos->id] += never_decays(qos) ? rate * time.plain : decayed;
     }
 }
 
 Edits ResetWatch::look() const {
     Edits edits;
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        if (has_dropped(qos.usage->usage_raw, usage_or_none(expected_.qos, qos.id))) {
+        if (has_dropped(reset_gauge(*qos.usage), gauge_of(expected_.qos, qos.id))) {
             edits.reset.qos.push_back(qos.id);
         }
     });
     if (assoc_mgr_root_assoc == nullptr) return edits;
 
-    std::unordered_map<std::uint32_t, long double> living;
+    std::unordered_map<std::uint32_t, double> living;
     living.reserve(associations_.size());
     slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](const auto& it) {
-        living[it.id] = it.leaf_usage != nullptr ? it.leaf_usage->usage_raw : 0;
+        living[it.id] = it.leaf_usage != nullptr ? reset_gauge(*it.leaf_usage) : 0;
     });
     std::unordered_map<std::uint32_t, std::uint32_t> gone;
-    for (const auto& [id, parent, usage] : associations_) {
+    for (const auto& [id, parent, gauge] : associations_) {
         const auto found = living.find(id);
         if (found == living.end()) {
             gone[id] = parent;
-        } else if (has_dropped(found->second, usage + usage_or_none(expected_.associations, id))) {
+        } else if (has_dropped(found->second, gauge + gauge_of(expected_.associations, id))) {
             edits.reset.associations.push_back(id);
         }
     }

@@ -30,14 +30,14 @@ public:
     void accept(const std::vector<state::Link>& tree);
 
     /// For usage that is charged between cycles: to the association, and to each QOS.
-    void expect(const PayerRecords& payer, Usage decayed, Usage plain);
+    void expect(const PayerRecords& payer, const state::Payer& price, RunTime time);
 
     [[nodiscard]] Edits look() const;
 
 private:
     std::vector<Associations::OwnUsage> associations_;
-    /// By id: each QOS's usage, and what has been added to an association's.
-    state::PerTable<std::unordered_map<std::uint32_t, Usage>> expected_;
+    /// By id: each QOS's `reset_gauge`, and what has been added to an association's.
+    state::PerTable<std::unordered_map<std::uint32_t, double>> expected_;
 };
 
 }  // namespace fairway::plugin

@@ -20,6 +20,22 @@ SCENARIO(maui_charges_every_credential) {
     }
 }
 
+SCENARIO(maui_refunds_a_part_of_a_charge_and_puts_it_back) {
+    Site site{percent_rules("User")};
+    site.run({}, midnight - minutes{10}, minutes{30});
+    site.run({.user = "bob"}, midnight - minutes{5}, minutes{15});
+    const auto refund = [&](double fraction) {
+        site.policy->refund(site.cluster, site.job({}), midnight - minutes{10},
+                            midnight + minutes{20}, fraction);
+    };
+    refund(0.5);
+    ck_assert_uint_eq(site.priority_of({}), 500);
+    refund(0.5);
+    ck_assert_uint_eq(site.priority_of({}), 1000);
+    refund(-0.125);
+    ck_assert_uint_eq(site.priority_of({}), 800);
+}
+
 SCENARIO(maui_charges_processor_equivalents) {
     Site site{percent_rules("User") + "FSPolicy=DedicatedPES"};
     Job hungry = site.job({});
