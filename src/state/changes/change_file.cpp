@@ -14,6 +14,8 @@ namespace fairway::state {
 namespace {
 
 constexpr std::string_view change_log_magic = "FAIRWAYR";
+/// About 250,000 refunded runs.
+constexpr std::size_t large_change_log = std::size_t{128} << 20;
 
 std::string change_log_path(const std::string& folder) {
     return fmt::format("{}/{}", folder, change_log_name);
@@ -76,6 +78,12 @@ ChangeLog ChangeFile::read(std::vector<std::string>& problems) {
                             "kept as {}.damaged",
                             decoded.unread, path, path));
             replace_file(path + ".damaged", *bytes);
+        }
+        if (bytes->size() > large_change_log) {
+            problems.push_back(fmt::format(
+                "{} has grown to {} MB, all of which slurmctld keeps in memory; to begin a new "
+                "one, move it away while slurmctld is stopped",
+                path, bytes->size() >> 20));
         }
         size_ = bytes->size();
         written_ = decoded.entries.size();

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""Seeded histories of jobs, edits, settings and crashes on a real slurmctld, beside a book.
+"""Seeded histories of jobs, edits, settings, refunds and crashes on slurmctld, beside a book.
 
 After each start the usage is read once. It must be what the book says, and no less than what decay
-has left of sshare's last figures.
+has left of sshare's last figures. Two of the partitions are pools, except in every fourth history.
 """
 
 import dataclasses
+import json
 import math
 import os
 import random
@@ -14,15 +15,18 @@ import time
 
 import pytest
 
-from harness import Account, Nodes, Tree, User, state, wait_until
-from plugin.books import next_checkpoint
-from plugin.model_book import Book, Holder, Moment, Run
+from harness import FAIRWAY, STOCK, Account, Nodes, Tree, User, state, wait_until
+from plugin.books import next_checkpoint, wait_saved
+from plugin.model_book import Book, Holder, Moment, Recount, Run
+from plugin.refund_site import is_recorded
 
 SEEDS = range(int(os.environ.get("FAIRWAY_MODEL_SEEDS", 4)))
 STARTS = 6
 ACCOUNTS = {"north": "root", "south": "root", "lab": "north", "shop": "south"}
 NAMES = [f"user{index}" for index in range(40)]
 ACTIVE = ("RUNNING", "SUSPENDED")
+#: Each is one partition of the same name.
+POOLS = ("governed", "billed")
 
 
 def now():
@@ -44,8 +48,14 @@ def partitions(weight):
 class History:
     """Does each thing to the cluster, and writes it in the book."""
 
-    def __init__(self, make_cluster, seed):
+    def __init__(self, make_cluster, seed, is_tidy=False):
         self.rng = random.Random(seed)
+        #: No crash makes slurmctld forget a job, which would spoil the records for a recount.
+        self.is_tidy = is_tidy
+        self.pools = POOLS if seed % 4 != 3 else ()
+        #: By the change's number: the run, and the part that it gave back.
+        self.refunds = {}
+        self.recounts = []
         self.limits = seed % 2 == 0
         self.weight = 2
         self.accounts = {"root": Holder("root")}
@@ -76,7 +86,11 @@ class History:
             partitions=partitions(self.weight),
             settings={
                 "AccountingStorageEnforce": "limits,qos" if self.limits else "qos",
-                "PriorityParameters": f"calc_period={1 if seed % 4 < 2 else 600}",
+                "PriorityParameters": ",".join([
+                    f"calc_period={1 if seed % 4 < 2 else 600}",
+                    *(f"pool={name}:{name}" for name in self.pools),
+                ]),
+                "AccountingStorageTRES": ",".join(f"license/pool_{name}" for name in POOLS),
             },
         )
 
@@ -108,7 +122,7 @@ class History:
         self.seen_running[job] = start = self.cluster.wait_state(job, "RUNNING").start
         self.runs[job] = Run(
             user, [self.qos[qos], *[self.qos["ofpartition"]] * (partition == "governed")],
-            cpus, cpus * (self.weight if partition == "billed" else 1), start,
+            cpus, cpus * (self.weight if partition == "billed" else 1), start, partition=partition,
         )
         self.book.runs.append(self.runs[job])
 
@@ -164,7 +178,7 @@ class History:
         """slurmctld has started it again after a crash, and has billed it as it saw fit."""
         record = self.cluster.scontrol(f"show job {job}")
         billing = re.findall(r"\s(?:Alloc)?TRES=\S*?billing=(\d+)", record) or [0]
-        run = dataclasses.replace(self.runs[job], start=start, end=None, undone=[])
+        run = dataclasses.replace(self.runs[job], start=start, end=None, undone=[], refunded=0)
         run.billing = int(billing[0])
         self.runs[job], self.seen_running[job] = run, start
         self.book.runs.append(run)
@@ -261,7 +275,63 @@ class History:
         text = self.cluster.run("sdiag").stdout if self.cluster.controller.running else ""
         return sum(map(int, re.findall(r"ACCOUNTING_UPDATE_MSG.*?count:(\d+)", text)))
 
+    # Refunds and recounts
+
+    def change(self, *words):
+        """Returns the change's number. No crash can undo it."""
+        return json.loads(self.cluster.fairway(*words, "--reason=model", "--json").stdout)["id"]
+
+    def refund(self):
+        self.read_jobs()
+        self.note_save()
+        choices = [
+            job for job, run in self.runs.items()
+            if self.was_saved(run) and not run.undone and run.refunded < 1
+            and run.end.earliest > run.start and is_recorded(self.cluster, job, run.start)
+        ]
+        if not choices:
+            return
+        job = self.rng.choice(choices)
+        run = self.runs[job]
+        level = self.rng.choice([each for each in (0.25, 0.5, 1) if each > run.refunded])
+        print(" ", job, level)
+        words = ("refund", f"{job}@{run.start}", f"--percent={100 * level}")
+        self.refunds[self.change(*words)] = run, level - run.refunded
+        run.refunded = level
+        assert self.change(*words) is None
+
+    def undo_refund(self):
+        if self.refunds:
+            number = self.rng.choice(list(self.refunds))
+            run, part = self.refunds.pop(number)
+            self.change("refund", f"--undo={number}")
+            run.refunded -= part
+
+    def recount(self):
+        wait_until(lambda: now() > self.last_edit, "the last edit to be past")
+        before = now()
+        self.recounts.append(self.change("recount", "--apply"))
+        weights = {"plain": 1, "governed": 1, "billed": self.weight}
+        self.book.recounts.append(Recount(Moment(before, by_now()), weights))
+
+    def undo_recount(self):
+        if self.recounts:
+            self.change("refund", f"--undo={self.recounts.pop()}")
+            self.book.recounts.pop()
+
     # Settings and starts
+
+    def swap(self):
+        """Without jobs or decay, stock leaves every figure as it is."""
+        while self.running():
+            self.end_job()
+        self.cluster.restart({"PriorityDecayHalfLife": 0})
+        before = self.read_usage()
+        for plugin in (STOCK, FAIRWAY):
+            self.cluster.swap_plugin(plugin)
+            for holder, found in self.read_usage().items():
+                assert found.raw == pytest.approx(before[holder].raw, abs=0.011), holder.name
+                assert found.tres_minutes == pytest.approx(before[holder].tres_minutes, abs=1)
 
     def write_settings(self):
         minutes = self.rng.choice([0, 1, 2])
@@ -286,6 +356,8 @@ class History:
         # If slurmctld forgot a batch job's start, it would launch it twice and drain the node.
         wait_until(lambda: state.saved_at(cluster.state_dir / "job_state") > self.last_launch,
                    "the start of a batch job to be saved")
+        if self.is_tidy:
+            wait_saved(cluster)
         shown_at = cluster.last_cycle()
         shown = cluster.shares()
         cluster.kill_controller() if crashes else cluster.stop_controller()
@@ -298,7 +370,7 @@ class History:
             self.book.half_life.set(down, self.write_settings())
         if self.rng.random() < 0.3:
             self.delete_user()
-        forgets_jobs = crashes and self.rng.random() < 0.25
+        forgets_jobs = crashes and self.rng.random() < 0.25 and not self.is_tidy
         print("  crash:", crashes, "-c:", forgets_jobs, down)
         # slurmd refuses to start a job id again.
         cluster.configure({"FirstJobId": self.last_job + 1})
@@ -334,14 +406,38 @@ class History:
                 wrong.append((holder.name, found.raw, least[0], most[0]))
             if self.limits and not least[1] / 60 - 1.01 < minutes <= most[1] / 60 + 0.01:
                 wrong.append((holder.name, f"{minutes} CPU minutes", least[1] / 60, most[1] / 60))
+            if holder not in self.qos.values():
+                wrong += self.check_pools(holder, found, cycles)
         assert not wrong, self.cluster.jobs()
+
+    def check_pools(self, holder, found, cycles):
+        """Each pool has its partition's usage, and they leave the rest to the default pool."""
+        # Slurm shows whole minutes.
+        shown = {name: 60 * found.tres_minutes[f"license/pool_{name}"] for name in POOLS}
+        if not self.pools:
+            return [(holder.name, name) for name in POOLS if shown[name] > 0]
+        ranges = {name: (usage, usage + 60) for name, usage in shown.items()}
+        rest = found.raw - sum(shown.values())
+        ranges["plain"] = (rest - 120, rest)
+        return [
+            (holder.name, name, low) for name, (low, high) in ranges.items()
+            if all(high + 0.01 < self.book.owed(holder, at, False, name)[0] for at in cycles)
+            or all(low - 0.01 > self.book.owed(holder, at, True, name)[0] for at in cycles)
+        ]
 
 
 STEPS = {
     History.start_job: 5, History.end_job: 5, History.pass_time: 6, History.replace_user: 2,
     History.move_user: 1, History.move_account: 1, History.reset: 1,
-    History.change_usage_factor: 1, History.reconfigure: 1,
+    History.change_usage_factor: 1, History.reconfigure: 1, History.refund: 4,
+    History.undo_refund: 1,
 }
+
+
+def take(history, steps):
+    for step in steps:
+        print(f"{time.time():.2f}", step.__name__)
+        step(history)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -349,7 +445,19 @@ def test_usage_equals_the_book_after_each_start(make_cluster, seed):
     history = History(make_cluster, seed)
     for _ in range(STARTS):
         steps = history.rng.choices(list(STEPS), list(STEPS.values()), k=6)
-        for step in [History.start_job, History.start_job, *steps, History.start_again]:
-            print(f"{time.time():.2f}", step.__name__)
-            step(history)
+        take(history, [History.start_job, History.start_job, *steps, History.start_again])
     assert history.book.owed(history.accounts["root"], now(), most=False)[0] > 1000
+    history.swap()
+
+
+@pytest.mark.parametrize("seed", SEEDS[:len(SEEDS) // 2])
+def test_so_it_does_with_recounts(make_cluster, seed):
+    history = History(make_cluster, seed, is_tidy=True)
+    take(history, [*[History.start_job] * 4, History.pass_time, *[History.end_job] * 3])
+    for last in (History.refund, History.recount, History.undo_refund, History.undo_recount):
+        steps = history.rng.choices(list(STEPS), list(STEPS.values()), k=3)
+        steps += [History.change_usage_factor, History.reconfigure, History.refund]
+        steps += [History.recount] * (last == History.undo_refund)
+        history.rng.shuffle(steps)
+        take(history, [History.start_job, *steps, last, History.start_again])
+    assert history.book.recounts and history.refunds

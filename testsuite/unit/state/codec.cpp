@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "state/changes/change_file.hpp"
 #include "state/recovery.hpp"
 #include "support/check.hpp"
 
@@ -240,6 +241,46 @@ SCENARIO(a_journal_of_format_2_opens_whole) {
     ck_assert(heartbeat.at == from_epoch(0x70000021) && heartbeat.decay == Decay{Seconds{60}});
     ck_assert(
         records.ends_with(encode(std::get<CycleRecord>(read.journal.at(1))) + encode(heartbeat)));
+}
+
+SCENARIO(a_record_of_changes_of_format_3_opens_whole) {
+    const std::string when = from_hex("0000000070000020");
+    // That of format_3_stretch, from its association to its pool.
+    const std::string payer = format_3_stretch().substr(28, 91);
+    const std::string run = from_hex("0000002a") + when + when + when +  // job 42 and its times
+                            from_hex("00000001 46 00000000 00000001 75 00000001 61") +  // F, u, a
+                            payer + from_hex("00000001") + when + payer +  // an earlier price
+                            from_hex("0000000000000000");                  // no note
+    const std::string refund =
+        from_hex("00000004 00") + when +                                 // change 4
+        from_hex("00000001 72 00000001 77 0000000000000005 00000000") +  // by "r" for "w", token 5
+        when + from_hex("00000001") + run +
+        from_hex(
+            "3fd0000000000000 3fe0000000000000 01"  // 25% before, 50% now, as charged
+            "00000001 00 00000007"                  // association 7:
+            "c069000000000000 c024000000000000"     // usage -200, wall -10,
+            "00000001 000003e9 c034000000000000"    // TRES -20
+            "00000000") +                           // no postings of its own
+        when +
+        from_hex("0000000000000002 0000000000000000 01");  // a recount's basis
+    const std::string bytes =
+        record("00", refund) +
+        record("01", when + from_hex("000000000000003c 00000000 01 00"     // a minute, with TRES
+                                     "00000001 00000001 67 000003ea")) +   // "g" is in pool 1002
+        record("02", from_hex("01 01 00000001 00000005") + when + when) +  // RawUsage=0 of QOS 5
+        record("03", when + from_hex("00000001 00000007 00000003"));       // 3 inherits from 7
+
+    ChangeLog log;
+    for (Entry& entry : decode_entries(bytes, 3).entries) log.add(std::move(entry));
+    ck_assert(encode_entries(log, 0) == bytes);
+    const Change& change = *log.changes().at(0);
+    ck_assert(change.number == 4 && change.who == "r" && added_usage(change) == -200);
+    ck_assert(change.runs[0].run.user == "u" && change.runs[0].run.payer.rate == 4);
+    ck_assert(log.refunds().refunded(42, change.at, change.at) == 0.75);
+    ck_assert(log.timeline().charging_at(change.at).pools.at(0).tres == 1002);
+    const auto& reset = std::get<Reset>(log.entries()[2]);
+    ck_assert(reset.cause == ResetCause::command && reset.table == Table::qos);
+    ck_assert(log.timeline().holder(7, change.at) == 3);
 }
 
 SCENARIO(a_checkpoint_cut_or_altered_at_any_byte_is_refused) {

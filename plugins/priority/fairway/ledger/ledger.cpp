@@ -11,9 +11,7 @@
 #include "records/job_reader.hpp"
 #include "records/job_walk.hpp"
 #include "state/codec.hpp"
-#include "usage/correction.hpp"
 #include "usage/figures.hpp"
-#include "usage/restoration.hpp"
 #include "usage/tables.hpp"
 
 namespace fairway::plugin {
@@ -54,6 +52,7 @@ PoolUsage read_pool_usage(const PoolCarriers& pools, const Associations& associa
     PoolUsage result;
     if (pools.tres.empty()) return result;
     std::vector<Index> positions;
+    positions.reserve(pools.tres.size());
     for (const state::NamedId& tres : pools.tres) positions.push_back(tres_position(tres.id));
     std::vector<std::vector<Usage>> usage = associations.tres_usage(positions);
     for (std::size_t at = 0; at < usage.size(); ++at) {
@@ -90,59 +89,12 @@ Ledger::Ledger(state::Recovery plan, state::Correction correction)
     }
 }
 
-void Ledger::restore_early() {
-    const AccountsLock accounts{write_usage};
-    const OwnLock lock{mutex_};
-    if (assoc_mgr_root_assoc == nullptr) return;
-    prepare_usage(/*was_edited=*/false, wall_time());
-    const Associations associations;
-    watch_.accept(associations, 1);
-    resets_.accept(associations);
-}
-
-void Ledger::prepare_usage(bool was_edited, Time now) {
-    if (std::exchange(tres_count_, g_tres_count) != g_tres_count) {
-        widen_usage_of_deleted(Associations{}.records());
-    }
-    const auto saved = std::exchange(to_restore_, std::nullopt);
-    if (saved) {
-        restore_usage(*saved, Associations{}.records());
-        resets_.accept(saved->tree);
-    }
-    watch_.mend();
-    const Edits edits = was_edited || saved ? resets_.look() : Edits{};
-    note_edits(edits, now);
-    if (auto correction = std::exchange(correction_, std::nullopt)) {
-        correct_usage(correction->usage, edits);
-        outgoing_.refunded = std::move(correction->policy);
-        outgoing_.was_corrected = true;
-    }
-}
-
-void Ledger::note_edits(const Edits& edits, Time now) {
-    if (!edits.heirs.empty()) outgoing_.events.emplace_back(state::Departures{now, edits.heirs});
-    for (const state::Table table : {state::Table::associations, state::Table::qos}) {
-        if (of_table(edits.reset, table).empty()) continue;
-        // A job that runs on pays for its time since the last cycle.
-        outgoing_.events.emplace_back(state::Reset{.cause = state::ResetCause::command,
-                                                   .table = table,
-                                                   .ids = of_table(edits.reset, table),
-                                                   .boundary = clock_.decayed_to,
-                                                   .at = now});
-    }
-}
-
 void Ledger::note_charging(const UsageRequest& request, Time from, const state::Decay& decay) {
     outgoing_.events.emplace_back(state::Charging{.from = from,
                                                   .decay = decay,
                                                   .counts_tres = slurm::enforces_limits(),
                                                   .policy_counts = request.wants_charges,
                                                   .pools = runs_.pools()});
-}
-
-void Ledger::correct(state::Correction correction) {
-    const OwnLock lock{mutex_};
-    correction_ = std::move(correction);
 }
 
 bool Ledger::has_refund_due() {
@@ -321,10 +273,6 @@ bool Ledger::survey() {
 }
 
 CycleSpan Ledger::begin_cycle(const UsageRequest& request, UsageResult& result) {
-    result.was_edited = watch_.sees_edit();
-    result.cycle.previous_totals = watch_.totals();
-    prepare_usage(result.was_edited, result.now);
-
     // A new half-life counts from the moment when it is read. Time that slurmctld was down counts
     // under the one that it starts with, as under stock.
     const Settings& settings = request.settings;
@@ -482,6 +430,9 @@ UsageResult Ledger::advance(const UsageRequest& request) {
     const Time wall = follow_clock();
     UsageResult result{.now = first_cycle_done_ ? wall : std::max(wall, clock_.decayed_to)};
 
+    result.was_edited = watch_.sees_edit();
+    result.cycle.previous_totals = watch_.totals();
+    std::optional<Corrector> corrector = prepare_usage(result.was_edited, result.now);
     const CycleSpan span = begin_cycle(request, result);
     Charges charges{choose_counting(request, result.now), runs_.size()};
     charge_running(request, span, charges, result);
@@ -492,7 +443,7 @@ UsageResult Ledger::advance(const UsageRequest& request) {
     // Whoever starts or ends a job from here on waits for the accounting cache, and so comes after.
     jobs.reset();
 
-    Associations associations = charges.settle(span);
+    Associations associations = settle(charges, span, corrector);
     if (watch_.accept(associations, span.kept())) result.was_edited = true;
     resets_.accept(associations);
     follow_saved_clock(wall, result);

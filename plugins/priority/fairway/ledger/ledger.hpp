@@ -21,6 +21,7 @@
 #include "state/changes/request.hpp"
 #include "state/recovery.hpp"
 #include "usage/charges.hpp"
+#include "usage/correction.hpp"
 #include "usage/edit_watch.hpp"
 #include "usage/reset_watch.hpp"
 
@@ -152,8 +153,8 @@ private:
     /// `write_usage`.
     void charge_news(PayerFinder finder);
     void record_news(std::vector<state::Stretch> news, bool is_charged);
-    /// Restores, mends and corrects the usage, and finds what others have done to it.
-    void prepare_usage(bool was_edited, Time now);
+    /// Restores and mends the usage, finds what others have done to it, and begins any correction.
+    [[nodiscard]] std::optional<Corrector> prepare_usage(bool was_edited, Time now);
     void note_edits(const Edits& edits, Time now);
     void note_charging(const UsageRequest& request, Time from, const state::Decay& decay);
     [[nodiscard]] slurmctld_lock_t jobs_for_reading() const;
@@ -168,6 +169,8 @@ private:
                       UsageResult& result);
     void add_policy_backlog(const UsageRequest& request, UsageResult& result);
     void adopt_rules(const UsageRequest& request, Time now);
+    [[nodiscard]] static Associations settle(Charges& charges, const CycleSpan& span,
+                                             std::optional<Corrector>& corrector);
     void follow_saved_clock(Time wall, UsageResult& result);
     void describe_for_saving(const UsageRequest& request, const Associations& associations,
                              UsageResult& result);

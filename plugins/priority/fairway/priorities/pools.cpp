@@ -25,6 +25,7 @@ PoolsInForce find_pools(const Cluster& base) {
         slurm::for_each<part_record_t>(
             part_list, [&](const auto& it) { site.partitions.push_back({.name = it.name}); });
         const AccountsLock accounts{read_usage};
+        tres_ids.reserve(g_tres_count);
         site.tres.assign(assoc_mgr_tres_name_array, assoc_mgr_tres_name_array + g_tres_count);
         for (Index at = 0; at < g_tres_count; ++at)
             tres_ids.push_back(assoc_mgr_tres_array[at]->id);

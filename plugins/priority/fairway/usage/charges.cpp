@@ -174,13 +174,14 @@ void Charges::settle_qos() {
     }
 }
 
-Associations Charges::settle(const CycleSpan& span) {
+Associations Charges::settle(const CycleSpan& span, const Associations::Visit& first) {
     const bool is_afresh = counting_ == Counting::afresh;
     const auto prefetch_one = [&](const slurmdb_assoc_rec_t& association) {
         prefetch_tres_usage(*association.usage);
         if (prefetch(association.id) || is_afresh) prefetch_counters(*association.usage);
     };
     const auto settle_one = [&](slurmdb_assoc_rec_t& association) {
+        if (first) first(association);
         decay(association, span.kept());
         if (is_afresh) clear_counters(association);
         Index entry = entries_.empty() ? no_index : latest_.find(association.id);

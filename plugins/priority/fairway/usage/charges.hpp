@@ -49,8 +49,9 @@ public:
     /// Whether the root's counter holds just what the jobs were thought to have reserved.
     [[nodiscard]] bool explains_counters() const;
 
-    /// For a cycle: decays all usage and charges it, in one pass over the associations.
-    [[nodiscard]] Associations settle(const CycleSpan& span);
+    /// For a cycle: decays all usage and charges it, in one pass over the associations. `first`,
+    /// if there is one, gets each of them before that.
+    [[nodiscard]] Associations settle(const CycleSpan& span, const Associations::Visit& first);
 
     // Between cycles. Each touches only the payers' records, and the accounts above them.
     void settle_associations();

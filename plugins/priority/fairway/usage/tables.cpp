@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "usage/tables.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "base/text.hpp"
@@ -22,12 +23,14 @@ template <typename Record>
 void export_row(std::uint32_t id, const Record& record, state::UsageTable& table) {
     if (!has_usage(record)) return;
     table.ids.push_back(id);
-    table.values.push_back(static_cast<double>(record.usage_raw));
-    table.values.push_back(record.grp_used_wall);
-    for (std::uint32_t at = 0; at < g_tres_count; ++at) {
-        table.values.push_back(at < record.tres_cnt ? static_cast<double>(record.usage_tres_raw[at])
-                                                    : 0);
-    }
+    table.values.resize(table.ids.size() * table.columns());
+    double* const values = &table.values[table.values.size() - table.columns()];
+    values[0] = static_cast<double>(record.usage_raw);
+    values[1] = record.grp_used_wall;
+    std::transform(record.usage_tres_raw,
+                   record.usage_tres_raw + std::min(record.tres_cnt, g_tres_count),
+                   values + state::UsageTable::columns_before_tres,
+                   [](long double usage) { return static_cast<double>(usage); });
 }
 
 constexpr auto add_plainly = [](auto& figure, double amount) { figure += amount; };
