@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from both_sources import COMMANDS, MODULE
-from harness import Account, Tree, User, wait_until
+from harness import FAIRWAY, STOCK, Account, Tree, User, wait_until
 
 WEIGHT = 100000
 TREE = Tree(
@@ -114,6 +114,15 @@ def test_a_doubled_account_keeps_its_history_in_the_pool(cluster):
     assert gpu["ben"] == gpu["ana"] < gpu["cat"]
     assert report(cluster, "verify")["jobs"]["compared"] == len(OWNERS) + 1
     cluster.cancel(job)
+
+
+def test_under_stock_no_pool_is_in_force_and_its_usage_stays(cluster):
+    usage, expected = table(cluster, "gpu", "RawUsage"), terms(cluster, "gpu")
+    cluster.swap_plugin(STOCK)
+    assert "does not run Fairway" in cluster.fairway("share", "--pool=gpu", check=False).stderr
+    assert any("pool gpu into force" in line for line in report(cluster, "verify")["verdict"])
+    cluster.swap_plugin(FAIRWAY)
+    assert (table(cluster, "gpu", "RawUsage"), terms(cluster, "gpu")) == (usage, expected)
 
 
 def test_under_private_data_a_user_sees_only_their_own(cluster):
