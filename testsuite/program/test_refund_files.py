@@ -2,7 +2,6 @@
 """Dry runs of `refund` and previews of `recount`, on a snapshot and saved sacct output."""
 
 import gzip
-import json
 import math
 
 import pytest
@@ -162,6 +161,8 @@ def test_files_as_they_are_saved(site):
     ):
         asker.path.write_bytes(data)
         assert asker.text("refund", 1, "-n") == clean
+    asker.path.write_text(f"Cluster|{lines[0]}\nother|{lines[1]}\n")
+    assert "jobs of another cluster" in asker.failure("recount")
     asker.path.write_text(plain.replace("|End|", "|Elapsed|"))
     assert "runs.txt:1: the header has no End" in asker.failure("recount")
     asker.path.write_text(plain.replace(str(NOW - 7 * DAY), "Ystday 10:00"))

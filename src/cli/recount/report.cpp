@@ -18,8 +18,6 @@
 namespace fairway::cli {
 namespace {
 
-using recount::Figures;
-
 /// A table that is cut short unless all is wanted.
 class RecountSection {
 public:
@@ -57,7 +55,7 @@ std::string fair_share_cell(const std::optional<double>& fair_share) {
 /// `pool` is `no_index` for the usage of all pools together.
 bool print_moves(const RecountReport& report, Index pool, bool shows_all) {
     const Cluster& cluster = report.count.snapshot().cluster;
-    const auto figures_of = [&](const recount::Row& row) -> const Figures& {
+    const auto figures_of = [&](const recount::Row& row) -> const recount::Figures& {
         return pool == no_index ? row.whole : row.pools[pool];
     };
     const bool has_fair_share = std::ranges::any_of(
@@ -71,7 +69,7 @@ bool print_moves(const RecountReport& report, Index pool, bool shows_all) {
         (report.applied != 0 ? "Who has moved" : "Who would move") + in_pool(cluster, pool),
         std::move(columns), shows_all};
     for (const recount::Row& row : report.moves.rows) {
-        const Figures& figures = figures_of(row);
+        const recount::Figures& figures = figures_of(row);
         if (!figures.moves() || row.association == 0) continue;
         section.add({association_label(cluster, row.association), grouped(figures.before),
                      grouped(figures.after),
@@ -130,7 +128,7 @@ std::string recount_outcome(const RecountReport& report) {
     return "Nothing was changed. 'fairway recount --apply' makes it so.";
 }
 
-Json json_of_figures(const Figures& figures) {
+Json json_of_figures(const recount::Figures& figures) {
     const auto or_null = [](const std::optional<double>& figure) {
         return figure ? Json(*figure) : Json();
     };

@@ -19,7 +19,8 @@ namespace fairway::cli {
 Snapshot load_snapshot_quickly(const RunSource& source) {
     if (source.cluster.from.empty() && source.cluster.cluster.empty())
         commands::require_controller();
-    return load_snapshot(source.cluster, {});
+    // The reply about jobs has the time on the controller's clock.
+    return load_snapshot(source.cluster, {.jobs = true});
 }
 
 std::string hindrance_to_changes(const RunSource& source, const Snapshot& snapshot) {

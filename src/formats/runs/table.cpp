@@ -204,6 +204,7 @@ void parse_runs(trace::ByteSource source, const std::string& file, std::string_v
 
     std::shared_ptr<const trace::SacctHeader> header;
     RunParser parser;
+    bool has_job = false;
     trace::for_each_row(std::move(first), lines, [&](const trace::SacctRow& row) {
         lines.point_at(row.line);
         if (std::exchange(header, row.header) != row.header) adopt(*header);
@@ -215,12 +216,19 @@ void parse_runs(trace::ByteSource source, const std::string& file, std::string_v
             const bool is_elsewhere = !cluster.empty() && !cells.back().empty() &&
                                       !equal_ignoring_case(cells.back(), cluster);
             if (is_elsewhere || is_step(run_column::raw_id) || is_step(run_column::id)) return;
+            has_job = true;
             use(parser.parse(cells));
         } catch (const Unreadable& flaw) {
             lines.fail(
                 fmt::format("{}; correct or remove the line, or {}", flaw.what(), runs_advice));
         }
     });
+    if (has_job || !header) return;
+    throw InputError(
+        file, 0,
+        fmt::format(
+            "it has only steps, such as 12.0, or jobs of another cluster than the snapshot's; {}",
+            runs_advice));
 }
 
 }  // namespace fairway::runs
