@@ -203,6 +203,26 @@ def test_a_user_sees_refunds_and_gets_the_budget_back(changing_site):
     assert by_hand.endswith("slow disks") and "by itself" in by_itself
 
 
+def test_an_account_keeps_the_jobs_of_a_deleted_sub_account(changing_site):
+    site, cluster = changing_site, changing_site.cluster
+    # A node that has failed may have returned by itself.
+    cluster.run("scontrol", "update", "NodeName=node1", "State=RESUME", check=False)
+    cluster.add_logins("dee")
+    cluster.sacctmgr("add account old parent=science")
+    cluster.sacctmgr("add user dee account=old")
+    wait_until(lambda: ("old", "dee") in cluster.association_usage(), "the new user")
+    job = cluster.allocate("-c50 -t 600", user="dee")
+    site.pass_time(HOUR)
+    cluster.cancel(job)
+    wait_until(lambda: any(run["End"] for run in site.runs() if run["JobID"] == job), "the end")
+    cluster.sacctmgr("delete user dee")
+    cluster.sacctmgr("delete account old")
+    wait_until(lambda: ("old", "") not in cluster.association_usage(), "the deletion")
+    members = {row["user"]: row for row in
+               site.ask("usage", "-A", "science", "--by=member")["members"]}
+    assert members["dee"]["counts"] == billed(site, site.runs()[-1], 0) and "" not in members
+
+
 def test_private_data(changing_site):
     site, cluster = changing_site, changing_site.cluster
     restart_slurmdbd(cluster, "PrivateData=jobs")

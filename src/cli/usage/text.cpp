@@ -29,6 +29,11 @@ std::string unless_zero(const UsageReport& report, double amount) {
     return amount == 0 ? "" : figure(report, amount);
 }
 
+std::string hours_cell(Seconds time) {
+    const std::int64_t seconds = std::max(time, Seconds{0}).count();
+    return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
 class AmountTable {
 public:
     /// The amounts come between `first` and `last`.
@@ -76,15 +81,14 @@ std::string by_job(const UsageReport& report) {
     const bool names_users = report.whom.is_account();
     std::vector<Column> columns{{"JOB"}, {names_users ? "USER" : "ACCOUNT"}, {"PARTITION"}};
     if (has_pools) columns.push_back({"POOL"});
-    columns.insert(columns.end(), {{"START"}, {"HOURS", Align::right}, {"STATE"}});
+    columns.insert(columns.end(), {{"START"}, {"TIME", Align::right}, {"STATE"}});
     AmountTable table{report, std::move(columns), {{"NAME"}}};
     for (const statement::JobLine& line : report.statement.jobs) {
         const RunRecord& run = line.run;
         const Seconds time = (run.is_open() ? report.snapshot.taken : run.end) - run.start;
         Cells cells{run.label, names_users ? run.user : run.account, run.partition};
         if (has_pools) cells.push_back(line.pool);
-        cells.insert(cells.end(), {when::clock_time(run.start),
-                                   grouped(std::max(in_seconds(time), 0.0) / 3600, 2), run.state});
+        cells.insert(cells.end(), {when::clock_time(run.start), hours_cell(time), run.state});
         table.add(std::move(cells), line.amounts, {run.name});
     }
     return std::move(table).with_total();

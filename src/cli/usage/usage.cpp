@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fmt/format.h>
 
+#include <map>
 #include <utility>
 
 #include "analysis/budget/budget.hpp"
@@ -8,6 +9,8 @@
 #include "cli/options.hpp"
 #include "cli/refund/books.hpp"
 #include "cli/usage/report.hpp"
+#include "sources/commands/database.hpp"
+#include "sources/commands/process.hpp"
 
 namespace fairway::cli {
 namespace usage_command {
@@ -20,6 +23,23 @@ Grouping grouping_named(const std::string& name) {
     if (name == "member" || name == "user") return Grouping::member;
     if (name == "month") return Grouping::month;
     throw UsageError("--by takes job, member or month, not '" + name + "'");
+}
+
+/// Adds the deleted accounts that were below any of `accounts`, which have inherited their usage.
+void add_deleted_accounts(const Cluster& cluster, std::vector<std::string>& accounts) {
+    std::map<std::string, std::string> parents;
+    try {
+        parents = commands::read_account_parents(cluster.name);
+    } catch (const commands::CommandError&) {
+        // Their usage is then unexplained, with that among its causes.
+    }
+    for (const AssociationName& name : cluster.names) parents.erase(name.account);
+    std::multimap<std::string, std::string> children;
+    for (const auto& [account, parent] : parents) children.emplace(parent, account);
+    for (std::size_t at = 0; at < accounts.size(); ++at) {
+        const auto [first, last] = children.equal_range(accounts[at]);
+        for (auto child = first; child != last; ++child) accounts.push_back(child->second);
+    }
 }
 
 class UsageCommand final : public Command {
@@ -102,6 +122,9 @@ private:
             const Cluster& cluster = pricer.snapshot().cluster;
             for (const Index at : question_.associations) {
                 if (!cluster.tree[at].is_user) query.accounts.push_back(cluster.names[at].account);
+            }
+            if (source_.cluster.from.empty() && pricer.snapshot().whole_tree) {
+                add_deleted_accounts(cluster, query.accounts);
             }
         }
         return query;
