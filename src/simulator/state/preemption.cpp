@@ -77,8 +77,8 @@ bool PreemptionRules::goes_before(const LiveJob& first, const LiveJob& second) c
         return std::pair{second.start, first.row} < std::pair{first.start, second.row};
     }
     const auto key = [&](const LiveJob& live) {
-        return std::tuple{classes_[class_of(live.job)].rank, live.nodes.size(), live.row,
-                          live.start};
+        const auto listed = std::tuple{live.moved, live.listed, live.row, live.start};
+        return std::tuple{classes_[class_of(live.job)].rank, live.nodes.size(), listed};
     };
     return key(first) < key(second);
 }

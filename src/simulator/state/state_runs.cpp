@@ -17,11 +17,12 @@ Amount limited_to(const Amount& wanted, const Amount& room) {
 }
 
 /// A job pays for the CPUs that it is given, which are more on nodes with threads, or whole ones.
-void bill_as_given(const Cluster& cluster, std::span<const Share> shares, Job& job) {
+void bill_as_given(const Cluster& cluster, const Request& request, std::span<const Share> shares,
+                   Job& job) {
     std::uint32_t cpus = 0;
     for (const Share& share : shares) cpus += share.held.cpus;
-    if (cpus <= job.cpus) return;
-    std::vector<std::uint64_t> tres(job.tres.begin(), job.tres.end());
+    if (request.is_recorded || cpus <= job.cpus) return;
+    std::vector<std::uint64_t> tres = request.tres;
     tres[tres_index::cpu] = job.cpus = cpus;
     job.billing = billing_rate(cluster, job.partition, job.qos, tres);
 }
@@ -84,8 +85,7 @@ void SchedulerState::start_on(const QueuePlace& place, std::span<const Share> sh
     live.nodes.clear();
     for (const Share& share : shares) live.nodes.push_back(share.node);
     if (length < live.length && length == live.least_length) cut_to_fit(live, closing);
-    if (!requests_[live.request].is_recorded)
-        bill_as_given(scenario_.site.cluster, shares, live.job);
+    bill_as_given(scenario_.site.cluster, requests_[live.request], shares, live.job);
     live.start = now;
     live.preemptable = LiveJob::by_the_rules;
     run(slot, shares);
