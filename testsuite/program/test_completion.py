@@ -14,7 +14,8 @@ OPTIONS = {
     "verify": "--rules",
     "forecast": "--user", "lint": "--json", "policy": "--from", "metrics": "--from",
     "groups": "--json", "import": "--out", "simulate": "--jobs-out",
-    "when": "--backtest",
+    "when": "--backtest", "budget": "--ondemand", "usage": "--by", "refund": "--dry-run",
+    "recount": "--apply",
 }
 
 
