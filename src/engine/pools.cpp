@@ -182,11 +182,12 @@ std::vector<PoolProblem> put_pools_in_force(Cluster& cluster, PoolTres tres) {
             continue;
         }
         problems.push_back(
-            {PoolProblem::Kind::missing_tres,
-             fmt::format("pool {} is ignored, as there is no TRES {} to carry its usage; set {} in "
-                         "slurm.conf and restart slurmctld",
-                         setting.name, pool_tres_name(setting.name),
-                         tres_line_for_pools(cluster))});
+            {.kind = PoolProblem::Kind::missing_tres,
+             .text = fmt::format(
+                 "pool {} is ignored, as there is no TRES {} to carry its usage; set {} in "
+                 "slurm.conf and restart slurmctld",
+                 setting.name, pool_tres_name(setting.name), tres_line_for_pools(cluster)),
+             .ignored_pool = setting.name});
     }
     if (pools.size() == 1) pools.clear();
     give_pool_shares(std::move(lines), cluster.settings.parameters, pools, problems);

@@ -25,6 +25,8 @@ struct PoolProblem {
     std::string text;
     /// In fairway.conf; 0 if it is about PriorityParameters.
     std::size_t line = 0;
+    /// The pool that is not in force because of it, if any.
+    std::string ignored_pool;
 
     /// For a log: with the place. `tables` are the cluster's.
     [[nodiscard]] std::string message(const PolicyTables& tables) const;

@@ -25,9 +25,7 @@ std::string why_pool_is_idle(const Snapshot& snapshot, const std::string& name) 
     if (has_it(snapshot.cluster.settings.parameters)) {
         Cluster site{.settings = snapshot.cluster.settings, .tres = snapshot.cluster.tres};
         for (const PoolProblem& problem : put_pools_in_force(site)) {
-            if (problem.kind == PoolProblem::Kind::missing_tres &&
-                problem.text.starts_with("pool " + name + ' '))
-                return problem.text;
+            if (problem.ignored_pool == name) return problem.text;
         }
     }
     const auto written = parse_parameters(snapshot.setting("PriorityParameters"), policy_names());

@@ -31,7 +31,8 @@ void add_entries(std::string_view list, WrittenSettings& all) {
         const std::string key = lower_case(entry.substr(0, equals));
         std::string& value = all[key];
         // Each pool has an entry of its own.
-        value = key == "pool" && !value.empty() ? value + '+' : "";
+        if (key != "pool") value.clear();
+        if (!value.empty()) value += '+';
         value += equals == std::string_view::npos ? "on" : entry.substr(equals + 1);
     }
 }

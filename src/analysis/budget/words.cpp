@@ -90,7 +90,7 @@ std::string refill_predicate(const Refill& refill) {
         return refill.no_decay ? "never refills (NoDecay)"
                                : "never refills (PriorityDecayHalfLife=0, with no reset)";
     }
-    const std::string reset = fmt::format("is reset {}", name_of(refill.reset_period));
+    std::string reset = fmt::format("is reset {}", name_of(refill.reset_period));
     if (!refill.decays()) return reset;
     return fmt::format("refills by half of what is spent in {}{}", in_words(refill.half_life),
                        refill.is_reset() ? ", and " + reset : "");

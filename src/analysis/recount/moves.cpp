@@ -40,8 +40,7 @@ public:
         if (!sees_all_) {
             moves_.unseen.emplace_back(
                 "Only the users whose usage and jobs you can see are recounted. FairShare depends "
-                "on "
-                "all the others, and is left out.");
+                "on all the others, and is left out.");
         }
         for (Row& row : rows_) {
             const bool has_usage = row.whole.before > 0 || row.whole.after > 0;
