@@ -215,8 +215,7 @@ void note_gaps(const LiveReading& reading, Snapshot& snapshot) {
          "PrivateData hides the partitions, so their PriorityTier and billing weights are left "
          "out, and the order across partitions may differ.");
     note(!snapshot.whole_queue,
-         "PrivateData hides other people's jobs, so positions count only the jobs that you may "
-         "see.");
+         "PrivateData hides other people's jobs, so only those that you may see are counted.");
     note(!snapshot.whole_reservations, "PrivateData hides the reservations that you may not use.");
 }
 
