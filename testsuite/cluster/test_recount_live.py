@@ -109,6 +109,22 @@ def test_new_weights_are_applied_and_undone(cluster, history):
         assert usage(cluster) == before
 
 
+def test_an_undo_does_not_guess_the_price_of_an_earlier_recount(cluster, history):
+    before = usage(cluster)
+    for weight in (3, 1):
+        cluster.reconfigure(partitions=partitions(weight))
+        cluster.wait_cycle()
+        recount(cluster, "--apply")
+    words = ("refund", "--user=ana", "--percent=50", "--reason=test", "--json")
+    refund = json.loads(cluster.fairway(*words).stdout)["id"]
+    assert "is not known" in cluster.fairway("recount", "--undo", check=False).stderr
+    cluster.fairway("refund", f"--undo={refund}")
+    cluster.fairway("recount", "--undo")
+    assert usage(cluster)["ana"] == 3 * 101 * length(history["ana"])
+    cluster.fairway("recount", f"--undo={refund - 2}")
+    assert usage(cluster) == before
+
+
 def test_a_new_half_life_reaches_into_the_past(cluster, history):
     now = int(time.time())
     insert_run(cluster, 9001, "cy", 8, now - 5 * HOUR, now - 2 * HOUR, id_qos=cluster.sacctmgr(

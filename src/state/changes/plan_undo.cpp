@@ -20,6 +20,13 @@ void append_scaled(std::vector<Posting>& to, std::vector<Posting> postings, doub
     }
 }
 
+/// Whether a recount that priced the run has come or gone since its refund.
+bool is_repriced(const Change& refund, const RunChange& part, const Timeline& timeline) {
+    const Time recounted_at = timeline.recounted_at();
+    return recounted_at != refund.basis.as_of &&
+           std::max(recounted_at, refund.basis.as_of) > part.run.start;
+}
+
 /// What one run's refund spares its payers now, in positive figures. That is what was taken, unless
 /// a recount has come or gone since. `today` is the run at today's price, or null.
 RunChange spared_by(const Change& refund, const RunChange& part, const Timeline& timeline,
@@ -27,8 +34,7 @@ RunChange spared_by(const Change& refund, const RunChange& part, const Timeline&
     const Time now = grounds.reading.at;
     const Time recounted_at = timeline.recounted_at();
     RunChange spared{.run = part.run, .price = part.price};
-    if (recounted_at == refund.basis.as_of ||
-        std::max(recounted_at, refund.basis.as_of) <= part.run.start) {
+    if (!is_repriced(refund, part, timeline)) {
         append_scaled(spared.postings, carried_postings(grounds.log, timeline, refund, &part, now),
                       -1);
         return spared;
@@ -86,6 +92,15 @@ void reprice_later_change(const Change& later, const Change& recount, const Time
     for (const RunChange& part : later.runs) {
         const RunChange* const first = refunded[{part.run.job, part.run.start}];
         if (first == nullptr || part.run.start >= recount.basis.as_of) continue;
+        // The record has a recount's sums, and not the price that it gave each run.
+        const bool cancels_out = refund->number > recount.number && log.is_undone(*refund, *first);
+        if (!cancels_out && part.run.start < without.recounted_at() &&
+            is_repriced(*refund, *first, without)) {
+            throw Refusal{fmt::format(
+                "change {} has since refunded or charged job {}, whose price under the recount "
+                "before is not known; put the earlier settings back, and recount again",
+                later.number, part.run.job)};
+        }
         append_scaled(postings,
                       carried_postings(log, log.timeline(), later, &part, grounds.reading.at), -1);
         append_scaled(postings, spared_by(*refund, *first, without, grounds, nullptr).postings,

@@ -281,13 +281,22 @@ class History:
         """Returns the change's number. No crash can undo it."""
         return json.loads(self.cluster.fairway(*words, "--reason=model", "--json").stdout)["id"]
 
+    def has_known_price(self, run):
+        """A refund takes a recount to have gone by today's weights, and says so."""
+        recounts = self.book.recounts
+        return (
+            run.partition != "billed" or not recounts or run.start > recounts[-1].moment.latest
+            or recounts[-1].weights["billed"] == self.weight
+        )
+
     def refund(self):
         self.read_jobs()
         self.note_save()
         choices = [
             job for job, run in self.runs.items()
             if self.was_saved(run) and not run.undone and run.refunded < 1
-            and run.end.earliest > run.start and is_recorded(self.cluster, job, run.start)
+            and run.end.earliest > run.start and self.has_known_price(run)
+            and is_recorded(self.cluster, job, run.start)
         ]
         if not choices:
             return
@@ -301,8 +310,9 @@ class History:
         assert self.change(*words) is None
 
     def undo_refund(self):
-        if self.refunds:
-            number = self.rng.choice(list(self.refunds))
+        choices = [number for number, (run, _) in self.refunds.items() if self.has_known_price(run)]
+        if choices:
+            number = self.rng.choice(choices)
             run, part = self.refunds.pop(number)
             self.change("refund", f"--undo={number}")
             run.refunded -= part
@@ -315,9 +325,12 @@ class History:
         self.book.recounts.append(Recount(Moment(before, by_now()), weights))
 
     def undo_recount(self):
-        if self.recounts:
-            self.change("refund", f"--undo={self.recounts.pop()}")
+        result = self.cluster.fairway("refund", f"--undo={self.recounts[-1]}", check=False)
+        if result.returncode == 0:
+            self.recounts.pop()
             self.book.recounts.pop()
+        else:
+            assert len(self.recounts) > 1 and "recount before is not known" in result.stderr
 
     # Settings and starts
 
@@ -460,4 +473,4 @@ def test_so_it_does_with_recounts(make_cluster, seed):
         steps += [History.recount] * (last == History.undo_refund)
         history.rng.shuffle(steps)
         take(history, [History.start_job, *steps, last, History.start_again])
-    assert history.book.recounts and history.refunds
+    assert history.book.recounts and history.cluster.log().count(": refund of") > 0
