@@ -127,6 +127,9 @@ def test_the_runs_of_a_requeued_job_are_told_apart(cluster):
     node = cluster.run("squeue", "-h", "-o%N", f"-j{job}").stdout.strip()
     cluster.scontrol(f"update NodeName={node} State=DOWN Reason=test")
     cluster.wait_state(job, "PENDING")
+    # slurmd refuses a launch in the second in which it ended the run before.
+    ended = time.time()
+    wait_until(lambda: time.time() > ended + 2, "a later second")
     cluster.scontrol(f"update JobId={job} StartTime=now")
     cluster.wait_state(job, "RUNNING")
     run_a_while(cluster, job)

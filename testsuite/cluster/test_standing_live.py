@@ -37,7 +37,8 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
     for task, hours in (2, 1), (200, 200):
         answer = ask(cluster, f"{array}_{task}")
         begins = answer["taken"] + answer["job"]["starts_after_seconds"]
-        assert begins == int(start) + hours * HOUR
+        # slurmctld looks for jobs at their time limits every 30 seconds.
+        assert 0 <= begins - (int(start) + hours * HOUR) <= 31 * min(hours, 100)
 
     answer = ask(cluster, behind, array)
     assert answer["leader"] == array

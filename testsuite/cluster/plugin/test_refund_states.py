@@ -23,7 +23,8 @@ def refunded_runs(cluster):
 @pytest.mark.parametrize("enforcement", [{}, NO_LIMITS], ids=["limits", "no limits"])
 def test_a_failed_node_is_free_and_a_requeue_by_hand_is_not(make_cluster, enforcement):
     settings = {"PriorityParameters": "calc_period=1,refund=NODE_FAIL+BOOT_FAIL", **enforcement}
-    cluster = start_site(make_cluster, settings, nodes=2)
+    # Without limits, a node that is back at once leaves no sign of its failure.
+    cluster = start_site(make_cluster, {**settings, "ReturnToService": "0"}, nodes=2)
     requeued = running_job(cluster, "-wnode1 --requeue", "cem")
     killed = running_job(cluster, "-wnode1 --no-requeue", "cem")
     by_hand = running_job(cluster, "-wnode2 --requeue", "ben")
