@@ -111,7 +111,7 @@ def test_new_weights_are_applied_and_undone(cluster, history):
 
 def test_an_undo_does_not_guess_the_price_of_an_earlier_recount(cluster, history):
     before = usage(cluster)
-    for weight in (3, 1):
+    for weight in (3, 10.5):
         cluster.reconfigure(partitions=partitions(weight))
         cluster.wait_cycle()
         recount(cluster, "--apply")
@@ -141,7 +141,7 @@ def test_a_new_half_life_reaches_into_the_past(cluster, history):
         return [seen["cy"], seen["ben"]] == pytest.approx([
             16 * old + 300 * decayed_seconds(start, at, at, HOUR),
             500 * decayed_seconds(ben.start, ben.end, at, HOUR),
-        ], abs=0.001)
+        ], abs=0.006)  # scontrol shows two decimals.
 
     wait_until(agrees, "the closed form", 30)
     assert cluster.qos_usage()["grant"].raw == 16 * 3 * HOUR + 500 * length(history["ben"])

@@ -25,6 +25,12 @@ def ask(cluster, *arguments, user="ben"):
     return json.loads(cluster.fairway("why", *arguments, "--json", user=user).stdout)
 
 
+def assert_starts_after(answer, start, hours):
+    """slurmctld looks every 30 seconds for jobs at their limits, and an hour is 120 such looks."""
+    begins = answer["taken"] + answer["job"]["starts_after_seconds"]
+    assert 0 <= begins - (start + hours * HOUR) <= 60
+
+
 def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
     """At 6 a second, ana's usage passes ben's after about 1,800 seconds."""
     array = cluster.submit("-c6 -t60 --array=1-200", user="ana")
@@ -35,10 +41,7 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
 
     # From the next cycle, in ten hours, ben's job leads and takes its hour between the tasks.
     for task, hours in (2, 1), (200, 200):
-        answer = ask(cluster, f"{array}_{task}")
-        begins = answer["taken"] + answer["job"]["starts_after_seconds"]
-        # slurmctld looks for jobs at their time limits every 30 seconds.
-        assert 0 <= begins - (int(start) + hours * HOUR) <= 31 * min(hours, 100)
+        assert_starts_after(ask(cluster, f"{array}_{task}"), int(start), hours)
 
     answer = ask(cluster, behind, array)
     assert answer["leader"] == array
@@ -56,7 +59,7 @@ def test_a_lead_turns_when_the_running_task_has_been_charged_enough(cluster):
     cluster.scontrol(f"update JobId={array} ArrayTaskThrottle=1")
     answer = ask(cluster, f"{array}_200")
     assert answer["job"]["obstacles"][0]["kind"] == "array_throttle"
-    assert answer["taken"] + answer["job"]["starts_after_seconds"] == int(start) + 200 * HOUR
+    assert_starts_after(answer, int(start), 200)
 
 
 def test_a_new_user_is_told_what_the_next_cycle_gives(cluster):

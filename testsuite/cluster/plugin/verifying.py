@@ -14,7 +14,8 @@ def verified(cluster: Cluster, *arguments: object, **options: Any) -> Row:
     """The report of a run that has to pass."""
     result = cluster.fairway("verify", "--json", *arguments, check=False, **options)
     report: Row = json.loads(result.stdout)
-    assert [each for each in report["differences"] if each["cause"] is None] == []
+    unexplained = [each for each in report["differences"] if each["cause"] is None]
+    assert unexplained == [], unexplained
     assert result.returncode == 0
     return report
 
