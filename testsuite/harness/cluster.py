@@ -7,6 +7,7 @@ import os
 import shutil
 import signal
 import tempfile
+import time
 from pathlib import Path
 from typing import Iterable, Mapping, Optional
 
@@ -179,18 +180,25 @@ class Cluster(Client):
         if not self.controller.running:
             return
         self._list_arrays()
-        logged = len(self.log())
+        logged, began = len(self.log()), time.monotonic()
 
         def is_stranded() -> bool:
-            # From 25.05 its last step, after the plugin's, is to wait for its calls to nodes. One
-            # to an absent node is retried until a time that a clock set back puts days away.
-            has_calls_left = "agent threads active" in self.log()[logged:]
-            return has_calls_left and not self.controller.thread("decay")
+            # Its last steps, after the plugin's, are to wait for its calls to slurmdbd and, from
+            # 25.05, to nodes. One is retried until a time that a clock set back puts days away.
+            if not self.clock.was_set_back or self.controller.thread("decay"):
+                return False
+            news = self.log()[logged:]
+            return "agent threads active" in news or "agent failed to shutdown" in news
 
-        may_linger = self.clock.was_set_back and slurm_release() >= (25, 5)
-        status = self.controller.stop(is_done=is_stranded if may_linger else None)
+        def is_done() -> bool:
+            # Its listener can miss the signal to stop, and then sleeps until the next connection.
+            if time.monotonic() > began + 15:
+                listening(self.site.port("slurmctld"))
+            return is_stranded()
+
+        status = self.controller.stop(is_done=is_done)
         # Or its watchdog interrupts such a call, when nothing handles that signal any more.
-        if status != 0 and not (may_linger and status == -signal.SIGUSR1 and is_stranded()):
+        if status != 0 and not (status == -signal.SIGUSR1 and is_stranded()):
             raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
 
     def kill_controller(self) -> None:
