@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -18,7 +17,6 @@
 #include "base/usage_error.hpp"
 #include "base/wording.hpp"
 #include "formats/command_output/fields.hpp"
-#include "formats/runs/refund_note.hpp"
 #include "formats/runs/table.hpp"
 #include "formats/trace/trace_file.hpp"
 #include "model/trace.hpp"
@@ -26,125 +24,10 @@
 #include "sources/commands/process.hpp"
 #include "sources/commands/runs.hpp"
 #include "sources/runs/controllers_jobs.hpp"
+#include "sources/runs/sieve.hpp"
 
 namespace fairway {
 namespace {
-
-/// The notes of refunds in the records seen so far. That of a job's latest record counts.
-class RefundNotes {
-public:
-    void take(const RunRecord& record) {
-        if (record.comment.empty()) return;
-        const Time age = record.is_open() ? Time::max() : record.end;
-        for (const auto& [start, part] : runs::refund_note_in(record.comment)) {
-            auto& known = notes_[{record.job, start}];
-            if (age >= known.first) known = {age, part};
-        }
-    }
-
-    void complete(RunRecord& run) const {
-        const auto found = notes_.find(run.key());
-        if (found != notes_.end()) run.noted_refund = found->second.second;
-    }
-
-private:
-    std::map<RunKey, std::pair<Time, double>> notes_;
-};
-
-/// Passes on the runs that a query means. One that has no end, or whose job may have a later
-/// record, waits until all are read.
-class RunSieve {
-public:
-    RunSieve(const RunQuery& query, const std::function<void(const RunRecord&)>& use,
-             ControllersJobs jobs)
-        : query_(query), use_(use), jobs_(std::move(jobs)) {}
-
-    void take_notes(const std::vector<RunRecord>& records) {
-        for (const RunRecord& record : records) notes_.take(record);
-    }
-
-    void add(std::vector<RunRecord> records) {
-        take_notes(records);
-        for (RunRecord& run : records) {
-            if (!run.has_started()) continue;
-            jobs_.tick_off(run);
-            if (!query_.matches(run)) continue;
-            if (run.is_open() || run.may_go_on() || jobs_.is_sketch(run)) {
-                waiting_.push_back(std::move(run));
-            } else {
-                pass_on(run);
-            }
-        }
-    }
-
-    /// Takes the records of `missing` jobs that have come meanwhile.
-    void add_late(std::vector<RunRecord> records) {
-        std::erase_if(records, [&](const RunRecord& run) { return !jobs_.is_awaited(run); });
-        add(std::move(records));
-    }
-
-    [[nodiscard]] std::vector<std::uint32_t> missing(Time before) const {
-        return jobs_.without_record(query_.since, before);
-    }
-
-    /// The jobs of which more must be known: a doubtful run's submission and time limit, or a note
-    /// in a later record. That of a held job has no time by which sacct could find it.
-    [[nodiscard]] std::vector<std::uint32_t> to_look_up() const {
-        const bool saw_the_latest = !query_.until && query_.states.empty();
-        std::set<std::uint32_t> ids;
-        for (const RunRecord& run : waiting_) {
-            if (run.is_open() ? !jobs_.runs_on(run) : !saw_the_latest || jobs_.may_wait(run.job)) {
-                ids.insert(run.job);
-            }
-        }
-        return {ids.begin(), ids.end()};
-    }
-
-    [[nodiscard]] std::vector<std::uint32_t> sketches() const {
-        std::vector<std::uint32_t> ids;
-        for (const RunRecord& run : waiting_) {
-            if (jobs_.is_sketch(run)) ids.push_back(run.job);
-        }
-        return ids;
-    }
-
-    void take_looked_up(const std::vector<RunRecord>& records) {
-        take_notes(records);
-        std::map<RunKey, const RunRecord*> fuller;
-        for (const RunRecord& record : records) fuller[record.key()] = &record;
-        for (RunRecord& run : waiting_) {
-            if (const auto found = fuller.find(run.key()); found != fuller.end())
-                run = *found->second;
-        }
-    }
-
-    void finish(Time now, RunCoverage& coverage) {
-        for (RunRecord& run : waiting_) {
-            if (run.is_open() && run.start < now && !jobs_.settle(run, now)) {
-                coverage.runaways.push_back(std::move(run));
-            } else if (query_.matches(run)) {
-                pass_on(run);
-            }
-        }
-        if (coverage.runaways.empty()) return;
-        coverage.unseen.push_back(fmt::format(
-            "Runaway jobs, which have no end in the records though slurmctld has forgotten them, "
-            "are left out: {}.",
-            first_labels(coverage.runaways)));
-    }
-
-private:
-    void pass_on(RunRecord& run) {
-        notes_.complete(run);
-        use_(run);
-    }
-
-    const RunQuery& query_;
-    const std::function<void(const RunRecord&)>& use_;
-    ControllersJobs jobs_;
-    RefundNotes notes_;
-    std::vector<RunRecord> waiting_;
-};
 
 void read_saved_records(const RunSource& source, const Snapshot& snapshot,
                         const commands::UseRecords& use) {
@@ -298,7 +181,7 @@ std::vector<RunRecord> read_job_records(const RunSource& source, const Snapshot&
     };
     all.erase(std::unique(all.begin(), all.end(), is_same), all.end());
     RefundNotes notes;
-    for (const RunRecord& record : all) notes.take(record);
+    notes.take(all);
     for (RunRecord& record : all) notes.complete(record);
     return all;
 }
