@@ -19,7 +19,7 @@ from .config import CLUSTER_NAME, DEFAULT_SETTINGS, STOCK, Config
 from .ports import listening
 from .process import CommandError, Daemon, end_process, start_tick, wait_until
 from .services import Services
-from .site import BACKUP_ADDRESS, Site
+from .site import BACKUP_ADDRESS, BACKUP_HOST, PRIMARY_HOST, Site
 from .tree import Tree, User
 
 _KEPT = "kept.json"
@@ -136,7 +136,7 @@ class Cluster(Client):
     def start_controller(self, *options: str, wait_for_cycle: bool = True) -> None:
         before = self._last_decay_version()
         requests = self.backup.log().count(_HAND_BACK)
-        self._start_slurmctld(self.controller, "primary", "127.0.0.1", *options)
+        self._start_slurmctld(self.controller, PRIMARY_HOST, "127.0.0.1", *options)
         if slurm_numbers() == (24, 5, 8) and self.backup.running and self.backup.thread("decay"):
             # Its backup sends the signal to stand down to a thread that blocks it.
             self.backup.wait_for(lambda: self.backup.log().count(_HAND_BACK) > requests, "the call")
@@ -149,10 +149,10 @@ class Cluster(Client):
 
     def launch_controller(self) -> None:
         """Starts a slurmctld that is not expected to come up, and waits for nothing."""
-        self.controller.start(["slurmctld", "-D"], self._controller_environment("primary"))
+        self.controller.start(["slurmctld", "-D"], self._controller_environment(PRIMARY_HOST))
 
     def start_backup(self) -> None:
-        self._start_slurmctld(self.backup, "backup", BACKUP_ADDRESS)
+        self._start_slurmctld(self.backup, BACKUP_HOST, BACKUP_ADDRESS)
 
     def take_over(self) -> None:
         """Has the backup take control, and waits for the primary's end."""
@@ -207,7 +207,7 @@ class Cluster(Client):
 
     def crash_while_saving(self, step: int) -> None:
         """Starts slurmctld, and has it killed at Fairway's `step`-th write, sync or rename."""
-        self.controller.start(["slurmctld", "-D"], self._controller_environment("primary", step))
+        self.controller.start(["slurmctld", "-D"], self._controller_environment(PRIMARY_HOST, step))
         wait_until(lambda: not self.controller.running, f"step {step} of saving")
         if (status := self.controller.stop()) != -signal.SIGKILL:
             raise CommandError(f"slurmctld ended with status {status}:\n{self.log()[-4000:]}")
@@ -321,7 +321,7 @@ class Cluster(Client):
             env |= self.clock.environment()
             libraries.append(env["LD_PRELOAD"])
         if self.config.backup:
-            env |= {"NSS_WRAPPER_HOSTNAME": host, "NSS_WRAPPER_HOSTS": str(self.folder / "hosts")}
+            env["NSS_WRAPPER_HOSTNAME"] = host
             # A second slurmctld would kill the one that it finds in the pid file.
             (self.folder / "slurmctld.pid").unlink(missing_ok=True)
         return env | {"LD_PRELOAD": " ".join(libraries), **self.config.controller_env}

@@ -12,6 +12,9 @@ from .ports import Ports
 from .services import public_folder
 
 BACKUP_ADDRESS = "127.0.0.2"
+#: The addresses as names without dots, which resolve with no hosts file. nss_wrapper crashes if
+#: two threads load its own at once.
+PRIMARY_HOST, BACKUP_HOST = "0x7f000001", "0x7f000002"
 _LOOPBACK_ONLY = "NoCtldInAddrAny,NoInAddrAny"
 
 
@@ -32,7 +35,6 @@ class Site:
         self._port_of: dict[str, int] = {}
         self.state_dir.mkdir()
         (self.folder / "spool").mkdir()
-        self.write("hosts", f"127.0.0.1 localhost primary\n{BACKUP_ADDRESS} backup\n")
 
     def port(self, name: str) -> int:
         if name not in self._port_of:
@@ -48,7 +50,7 @@ class Site:
     def write_slurm_conf(self, config: Config) -> None:
         hosts = ["localhost(127.0.0.1)"]
         if config.backup:
-            hosts = ["primary(127.0.0.1)", f"backup({BACKUP_ADDRESS})"]
+            hosts = [f"{PRIMARY_HOST}(127.0.0.1)", f"{BACKUP_HOST}({BACKUP_ADDRESS})"]
         settings = {**DEFAULT_SETTINGS, **self._plumbing(config), **config.settings}
         self.write("slurm.conf", "".join([
             *(f"SlurmctldHost={host}\n" for host in hosts),
