@@ -67,6 +67,13 @@ def test_a_preempted_job_comes_back_with_what_it_asked_for(program, victim, wait
     assert waits(ask, 1, 2) == [0, wait]
 
 
+@pytest.mark.parametrize("has_modes", [True, False])
+def test_a_plan_doubts_the_modes_of_preemption_only_if_the_source_may_lack_them(program, has_modes):
+    ask = small_site(program, job(1), queue_rules={"preemption": "qos"},
+                     has_preempt_modes=has_modes)
+    assert ("may lack the PreemptMode" in ask.text("when", 1)) == (not has_modes)
+
+
 def test_a_plan_says_that_it_takes_a_jobs_first_qos(program):
     both = job(1)
     both["placements"].append({**both["placements"][0], "qos": 1})

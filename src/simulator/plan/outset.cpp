@@ -27,6 +27,7 @@ Snapshot site_without_jobs(const Snapshot& snapshot) {
                   .whole_config = snapshot.whole_config,
                   .has_jobs = true,
                   .has_all_limits = snapshot.has_all_limits,
+                  .has_preempt_modes = snapshot.has_preempt_modes,
                   .has_accounting = snapshot.has_accounting,
                   .whole_queue = snapshot.whole_queue,
                   .policy_state = snapshot.policy_state,
