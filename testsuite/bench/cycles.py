@@ -114,7 +114,7 @@ def pools(bench: Bench) -> Iterator[Result]:
                 stock, without, ours = _cycles(bench, [*watches, watch])
         yield times_as_much(f"{work}: CPU per cycle, against stock", ours.cpu, stock.cpu, 1, "ms")
         yield times_as_much(
-            "  job lock, against ours without pools", ours.held_cpu, without.held_cpu, 1.25, "ms"
+            "  job lock, against ours without pools", ours.held, without.held, 1.25, "ms"
         )
 
 
