@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from harness import Account, Tree, User, wait_until
+from harness import Account, Tree, User
 
 HOUR = 3600
 
@@ -95,7 +95,7 @@ def test_the_variables_of_sbatch_lie_between_script_and_command_line(cluster):
 
 def test_stopping_and_going_on_in_real_time(cluster):
     trial = Trial(cluster, {"PriorityDecayHalfLife": 1, "PriorityFlags": "MAX_TRES,NO_FAIR_TREE"})
-    wait_until(lambda: cluster.clock.now() > trial.began + 6, "a tenth of the half-life")
+    cluster.clock.wait_past(trial.began + 6)  # A tenth of the half-life.
     cluster.restart()
     trial.check("ana", "stop")
     trial.check("bob", "stop")

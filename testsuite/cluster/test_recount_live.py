@@ -40,8 +40,7 @@ def history(cluster):
     """By user, the run of a real job. Half of ben's is refunded."""
     asks = {"ana": "-c101 -pgpu", "ben": "-c500 --qos=grant", "dee": "-c40"}
     jobs = {name: cluster.allocate(options, user=name) for name, options in asks.items()}
-    began = time.time()
-    wait_until(lambda: time.time() > began + 2, "two seconds")
+    cluster.clock.wait_past(time.time() + 2)
     cluster.cancel(*jobs.values())
     runs = {name: ended_runs(cluster, job)[0] for name, job in jobs.items()}
     cluster.fairway("refund", jobs["ben"], "--percent=50", "--reason=test")

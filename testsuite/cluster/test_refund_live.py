@@ -34,8 +34,7 @@ def refund(cluster, *words, **options):
 
 
 def run_a_while(cluster, *jobs):
-    latest = max(cluster.job(job).start for job in jobs)
-    wait_until(lambda: time.time() >= latest + 1, "a second")
+    cluster.clock.wait_past(max(cluster.job(job).start for job in jobs) + 1)
 
 
 def run_once(cluster, user, options):
@@ -128,8 +127,7 @@ def test_the_runs_of_a_requeued_job_are_told_apart(cluster):
     cluster.scontrol(f"update NodeName={node} State=DOWN Reason=test")
     cluster.wait_state(job, "PENDING")
     # slurmd refuses a launch in the second in which it ended the run before.
-    ended = time.time()
-    wait_until(lambda: time.time() > ended + 2, "a later second")
+    cluster.clock.wait_past(time.time() + 2)
     cluster.scontrol(f"update JobId={job} StartTime=now")
     cluster.wait_state(job, "RUNNING")
     run_a_while(cluster, job)
@@ -158,7 +156,7 @@ def test_tasks_components_and_sizes(cluster):
     run_a_while(cluster, array, mixed, shrunk)
     began = time.time()
     cluster.scontrol(f"update JobId={shrunk} NumNodes=1")
-    wait_until(lambda: time.time() > began + 2, "the smaller size to run")
+    cluster.clock.wait_past(began + 2)
     cluster.cancel(array, mixed, shrunk)
     runs = {run.label: run for job, count in ((array, 3), (mixed, 2))
             for run in ended_runs(cluster, job, count)}

@@ -121,8 +121,7 @@ def test_terms_are_sprios_and_add_up_to_the_priority(cluster, plugin):
     cluster.scontrol(f"update JobId={sited} SiteFactor=55")
     cluster.scontrol(f"update JobId={fixed} Priority=4242")
     wait_until(lambda: "AccrueTime=Unknown" not in cluster.scontrol(f"show job {first}"), "age")
-    aged = cluster.clock.now() + 1
-    wait_until(lambda: cluster.clock.now() > aged, "a second of age")
+    cluster.clock.wait_past(cluster.clock.now() + 1)
     cluster.restart()
 
     columns = {"age": "age", "association": "association", "fair share": "fairshare",

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from .build import system_library
+from .process import wait_until
 
 
 class Clock:
@@ -24,6 +25,10 @@ class Clock:
     def now(self) -> float:
         """Seconds since 1970. A fast clock is ahead of slurmctld's by slurmctld's start-up time."""
         return self._origin + (time.time() - self._origin) * self._speed + self._offset
+
+    def wait_past(self, moment: float) -> None:
+        """Until slurmctld sees it as past: its time() lags the clock by a tick or two."""
+        wait_until(lambda: self.now() > moment + 0.05, "time to pass")
 
     def step(self, seconds: float) -> None:
         """Takes effect at once at speed 1, and otherwise when slurmctld next starts."""

@@ -113,7 +113,9 @@ int usleep(useconds_t span) {
 }
 
 int poll(struct pollfd* files, nfds_t count, int milliseconds) {
-    if (!is_named("decay")) return NEXT(poll)(files, count, milliseconds);
+    // Slurm's log polls for room to write, in whichever thread logs.
+    const int is_sleep = is_named("decay") && files[0].events == POLLIN;
+    if (!is_sleep) return NEXT(poll)(files, count, milliseconds);
     wait_for_turn("decay");
     return NEXT(poll)(files, count, 0);
 }

@@ -3,6 +3,7 @@
 
 import contextlib
 import math
+import struct
 from dataclasses import dataclass
 from typing import Iterator, Optional
 
@@ -62,9 +63,7 @@ class Books:
     def run_for(self, seconds: int = 1) -> None:
         """Waits until every job has started, at least that long ago."""
         wait_until(lambda: all(job.state != "PENDING" for job in self.jobs()), "jobs to start")
-        due = max(job.start for job in self.jobs()) + seconds
-        # The margin is for time(), which lags the clock by a tick.
-        wait_until(lambda: self.cluster.clock.now() > due + 0.05, "jobs to run")
+        self.cluster.clock.wait_past(max(job.start for job in self.jobs()) + seconds)
 
     def end_all(self) -> None:
         def all_ended() -> bool:
@@ -140,6 +139,13 @@ def wait_saved(cluster: Cluster, pending: Optional[int] = None) -> None:
         return state.saved_at(cluster.state_dir / "job_state") > seen
 
     wait_until(is_saved, "jobs to be saved")
+
+
+def wait_noticed(cluster: Cluster, job: int, start: int) -> None:
+    """Waits until the plugin has saved that a run began. Slurm does not tell it."""
+    mark = struct.pack(">Iq", job, start)
+    files = [cluster.state_dir / f"priority_fairway_{name}" for name in ("journal", "checkpoint")]
+    wait_until(lambda: any(mark in file.read_bytes() for file in files), f"job {job} to be noticed")
 
 
 @contextlib.contextmanager

@@ -46,10 +46,6 @@ def crash(cluster: Cluster, *options: str) -> None:
     cluster.start_controller(*options)
 
 
-def wait_past(cluster: Cluster, moment: float) -> None:
-    wait_until(lambda: cluster.clock.now() > moment + 0.05, "time to pass")
-
-
 def wait_journal(cluster: Cluster) -> int:
     """Waits until the plugin has noted that it is alive, and returns a time that it has noted."""
     second = int(time.time()) + 1
@@ -62,7 +58,7 @@ def run(cluster: Cluster, options: str = "") -> int:
     """Runs 120 CPUs for at least a second, and returns their CPU-seconds."""
     cluster.hail_nodes()
     job = cluster.allocate("-c120 -t60", options, user="cem")
-    wait_past(cluster, cluster.job(job).start + 1)
+    cluster.clock.wait_past(cluster.job(job).start + 1)
     cluster.cancel(job)
     return 120 * (cluster.job(job).end - cluster.job(job).start)
 

@@ -24,8 +24,7 @@ def ended_job(cluster: Cluster, user: str = "cem") -> Job:
     """Runs CPUS for at least a second."""
     cluster.hail_nodes()
     job = cluster.allocate(f"-c{CPUS} -t60", user=user)
-    start = cluster.job(job).start
-    wait_until(lambda: cluster.clock.now() > start + 1.05, "the job to run")
+    cluster.clock.wait_past(cluster.job(job).start + 1)
     cluster.cancel(job)
     ran = cluster.job(job)
     wait_until(lambda: is_recorded(cluster, job, ran.start), "slurmdbd to hear of the end")

@@ -109,7 +109,7 @@ def test_a_crash_between_a_reset_boundary_and_the_next_cycle(cluster, start):
     cluster.stop_controller()
     cluster.clock.set(midnight - 5)
     cluster.start_controller()
-    wait_until(lambda: cluster.clock.now() > midnight + 2, "midnight to pass")
+    cluster.clock.wait_past(midnight + 2)
     cluster.kill_controller()
     cluster.start_controller()
     owed = 100 * (cancel(cluster, job)[1] - midnight)
@@ -137,17 +137,13 @@ def test_a_step_before_any_cycle_has_seen_the_jobs(cluster, start, step, enforce
     start(utc("2065-06-10 17:00"), PriorityParameters="calc_period=600",
           AccountingStorageEnforce=enforce)
     cluster.hail_nodes()
-
-    def wait_for_two_seconds_after(moment):
-        wait_until(lambda: cluster.clock.now() > moment + 2, "two seconds to pass")
-
-    wait_for_two_seconds_after(cluster.last_cycle())
+    cluster.clock.wait_past(cluster.last_cycle() + 2)
     across = cluster.allocate("-c100 --time=100-0", user="payer1")
     before = cluster.allocate("-c10 --time=100-0", user="payer0")
-    wait_for_two_seconds_after(cluster.job(before).start)
+    cluster.clock.wait_past(cluster.job(before).start + 2)
     began, ended = cancel(cluster, before)
     cluster.clock.step(step)
-    wait_for_two_seconds_after(cluster.clock.now())
+    cluster.clock.wait_past(cluster.clock.now() + 2)
     across_began, across_ended = cancel(cluster, across)
     cluster.restart()
     assert usage(cluster) == HISTORY + 10 * (ended - began)

@@ -7,21 +7,19 @@ import time
 import pytest
 
 from plugin.books import next_checkpoint, wait_saved
-from plugin.crash_site import (
-    HISTORY, OFTEN, partitions, raw, start_site, wait_journal, wait_past,
-)
+from plugin.crash_site import HISTORY, OFTEN, partitions, raw, start_site, wait_journal
 
 
 def test_a_new_usage_factor_counts_from_the_change(make_cluster):
     cluster = start_site(make_cluster)
     job = cluster.allocate("-c100 -t60 -qdear", user="cem")
     began = cluster.job(job).start
-    wait_past(cluster, began + 3)
+    cluster.clock.wait_past(began + 3)
     before = wait_journal(cluster)
     with next_checkpoint(cluster):
         cluster.sacctmgr("modify qos dear set UsageFactor=10")
     after = int(time.time())
-    wait_past(cluster, after + 1)
+    cluster.clock.wait_past(after + 1)
     cluster.cancel(job)
     ended = cluster.job(job).end
     owed = [100 * (at - began) + 1000 * (ended - at) for at in range(before - 1, after + 1)]
@@ -42,7 +40,7 @@ def test_a_change_after_a_crash_does_not_reprice_the_past(make_cluster, change, 
     cluster.scontrol(f"update JobId={job} NumNodes=1")
     resized = int(re.findall(r"ResizeTime=(\d+)", cluster.scontrol(f"show job {job}"))[0])
     wait_saved(cluster)
-    wait_past(cluster, began + 4)
+    cluster.clock.wait_past(began + 4)
     alive = wait_journal(cluster)
     cluster.kill_controller()
 

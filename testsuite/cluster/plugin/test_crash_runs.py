@@ -8,7 +8,7 @@ import pytest
 from harness import Nodes, Tree
 from plugin.books import wait_saved
 from plugin.crash_site import (
-    NO_LIMITS, OFTEN, TREE, crash, raw, start_and_show, start_site, wait_journal, wait_past,
+    NO_LIMITS, OFTEN, TREE, crash, raw, start_and_show, start_site, wait_journal,
 )
 
 
@@ -27,7 +27,7 @@ def test_a_crash_and_a_start_that_forgets_all_jobs(make_cluster, settings):
 def test_a_forgotten_job_is_paid_up_to_the_crash_though_no_cycle_has_seen_it(make_cluster):
     cluster = start_site(make_cluster)
     began = cluster.job(cluster.allocate("-c100 -t60", user="cem")).start
-    wait_past(cluster, began + 3)
+    cluster.clock.wait_past(began + 3)
     wait_journal(cluster)
     cluster.kill_controller()
     killed = int(time.time())
@@ -46,7 +46,7 @@ def requeue(cluster, record):
 def test_a_crash_soon_after_a_requeue_without_limits(make_cluster):
     cluster = start_site(make_cluster, NO_LIMITS)
     record = cluster.wait_state(cluster.submit("-c100 -t60", user="cem"), "RUNNING")
-    wait_past(cluster, record.start + 2)
+    cluster.clock.wait_past(record.start + 2)
     least, most = requeue(cluster, record)
     wait_saved(cluster)
     crash(cluster)
@@ -58,7 +58,7 @@ def test_short_runs_that_are_requeued_without_limits(make_cluster):
     spans = []
     for _ in range(3):
         record = cluster.wait_state(cluster.submit("-c100 -t60", user="cem"), "RUNNING")
-        wait_past(cluster, record.start + 2)
+        cluster.clock.wait_past(record.start + 2)
         spans.append(requeue(cluster, record))
     cluster.restart()
     least, most = map(sum, zip(*spans))

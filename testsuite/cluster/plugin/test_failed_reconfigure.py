@@ -4,7 +4,6 @@
 import os
 import signal
 import socket
-import time
 
 import pytest
 
@@ -61,7 +60,7 @@ def charged(cluster):
 
 def assert_charged_once(cluster, job):
     """`job` is ana's, with 10 CPUs and QOS fast."""
-    cluster.controller.wait_for(lambda: time.time() > cluster.job(job).start + 2, "some usage")
+    cluster.clock.wait_past(cluster.job(job).start + 2)
     cluster.run("scancel", job)
     # 23.11.5 sends nothing to its nodes any more, so there the job never finishes completing.
     cluster.wait_state(job, "COMPLETING", "CANCELLED")

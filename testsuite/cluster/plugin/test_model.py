@@ -16,7 +16,7 @@ import time
 import pytest
 
 from harness import FAIRWAY, STOCK, Account, Nodes, Tree, User, state, wait_until
-from plugin.books import next_checkpoint, wait_saved
+from plugin.books import next_checkpoint, wait_noticed, wait_saved
 from plugin.model_book import Book, Holder, Moment, Recount, Run
 from plugin.refund_site import is_recorded
 
@@ -132,6 +132,9 @@ class History:
         job = self.rng.choice(self.running())
         self.read_jobs()
         if job in self.batch_jobs and self.rng.random() < 0.7:
+            if not self.limits and self.runs[job].end is None:
+                # Slurm then announces no end, and wipes the run: see "Limits" in doc/state.md.
+                wait_noticed(self.cluster, job, self.runs[job].start)
             self.cluster.run("scontrol", "requeuehold", job, check=False)
         else:
             self.cluster.run("scancel", job, check=False)

@@ -12,7 +12,7 @@ import pytest
 
 from harness import FAIRWAY, PARENT, STOCK, Account, Nodes, Tree, User, readings, state, wait_until
 from plugin.books import next_checkpoint, wait_saved
-from plugin.crash_site import crash, wait_past
+from plugin.crash_site import crash
 from plugin.random_site import random_config, submit_random_job
 from plugin.refund_site import is_recorded, refund
 from plugin.view import plugin_errors
@@ -171,7 +171,7 @@ def run(cluster, user, partition):
     """Returns its seconds, once they are charged."""
     before = cluster.association_usage()["lab", user].raw
     job = cluster.allocate(f"-c{CPUS} -t60 -p{partition}", user=user)
-    wait_past(cluster, cluster.job(job).start + 1)
+    cluster.clock.wait_past(cluster.job(job).start + 1)
     cluster.cancel(job)
     wait_until(lambda: cluster.association_usage()["lab", user].raw > before, "the charge")
     return cluster.job(job).end - cluster.job(job).start
@@ -210,7 +210,7 @@ def test_a_running_job_follows_its_partition_from_pool_to_pool_and_through_a_cra
     job = cluster.allocate(f"-c{CPUS} -t60 -pgpu", user="ana")
     times = [cluster.job(job).start]
     for parameters in ("pool=gpu:gpu", "pool=more:gpu", ""):
-        wait_past(cluster, times[-1] + 1)
+        cluster.clock.wait_past(times[-1] + 1)
         if parameters == "pool=more:gpu":
             wait_saved(cluster)
             crash(cluster)

@@ -11,7 +11,7 @@ import pytest
 
 from harness import FAIRWAY, STOCK, mounts, state, wait_until
 from plugin.books import wait_saved
-from plugin.crash_site import crash, raw, start_site, wait_past
+from plugin.crash_site import crash, raw, start_site
 from plugin.refund_site import changes, cost, ended_job, refund
 from plugin.view import plugin_errors
 
@@ -75,7 +75,7 @@ def test_a_restored_file_of_usage_gets_the_refund_again(cluster, job):
     cluster.stop_controller()
     file = cluster.state_dir / "assoc_usage"
     backup = file.read_bytes()
-    wait_past(cluster, int(state.saved_at(file)) + 1)
+    cluster.clock.wait_past(int(state.saved_at(file)) + 1)
     cluster.start_controller()
     refund(cluster, job, 30)
     cluster.stop_controller()

@@ -31,7 +31,7 @@ def started(site, plugin=STOCK, **settings):
     cluster, state = site
     cluster.configure({"PriorityFlags": None, "PrivateData": None,
                        "PriorityParameters": "calc_period=1", **settings}, plugin=plugin)
-    wait_until(lambda: int(cluster.clock.now()) > cluster.last_cycle(), "the next second")
+    cluster.clock.wait_past(cluster.last_cycle() + 1)
     cluster.rewind(state)
     return cluster
 
@@ -66,7 +66,7 @@ def test_a_job_that_ended_since_the_cycle_explains_the_usage(site, flags):
     cluster.hail_nodes()
     job = cluster.allocate("--partition=open --cpus-per-task=8", user="a1")
     began = cluster.clock.now()
-    wait_until(lambda: cluster.clock.now() > began + 2, "two seconds to charge")
+    cluster.clock.wait_past(began + 2)
     cluster.cancel(job)
     assert "usage_since_cycle" in causes(verified(cluster))
 
