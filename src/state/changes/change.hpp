@@ -168,10 +168,12 @@ struct Reset {
     Table table = Table::associations;
     /// Those whose own usage was dropped; empty for all.
     std::vector<std::uint32_t> ids;
-    /// Running time before this is gone, and so is all of a run that had ended by `at`. After a
-    /// backup it is the other way round: of the runs that had ended by `at`, what came after this.
+    /// Running time before this is gone. After a backup it is the other way round: of the runs that
+    /// had ended by `at`, what came after this.
     Time boundary = no_time;
     Time at = no_time;
+    /// A run is charged as it ends, so all of one that had ended by this is gone too.
+    Time last_end = no_time;
 };
 
 /// Associations that were deleted, each with the account that inherited its usage.

@@ -39,7 +39,7 @@ void fields(auto& archive, Either<Charging> auto& it) {
     archive(it.from, it.decay, it.counts_tres, it.policy_counts, it.pools);
 }
 void fields(auto& archive, Either<Reset> auto& it) {
-    archive(it.cause, it.table, it.ids, it.boundary, it.at);
+    archive(it.cause, it.table, it.ids, it.boundary, it.at, it.last_end);
 }
 void fields(auto& archive, Either<Departures> auto& it) {
     archive(it.at, it.heirs);

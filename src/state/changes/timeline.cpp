@@ -81,7 +81,7 @@ void Timeline::add(const Charging& charging) {
 
 void Timeline::add(const Reset& reset, std::size_t entry) {
     Book& book = of_table(books_, reset.table);
-    const Cut cut{.cause = reset.cause, .boundary = reset.boundary, .at = reset.at, .entry = entry};
+    const Cut cut{reset.cause, reset.boundary, reset.at, reset.last_end, entry};
     for (const std::uint32_t id : reset.ids) book.by_id[id].push_back(cut);
     if (!reset.ids.empty()) return;
     if (reset.cause == ResetCause::backup) {
@@ -163,7 +163,7 @@ std::uint32_t Timeline::holder(std::uint32_t association, Time end) const {
 Timeline::Span Timeline::left_of(Table table, std::uint32_t id, Span part, Time end) const {
     follow(table, id, end, 0, [&](const Cut& cut) {
         if (cut.cause != ResetCause::backup) {
-            part.from = std::max(part.from, end <= cut.at ? end : cut.boundary);
+            part.from = std::max(part.from, end <= cut.last_end ? end : cut.boundary);
         } else if (end <= cut.at) {
             part.until = std::min(part.until, cut.boundary);
         }

@@ -64,6 +64,7 @@ private:
         ResetCause cause = ResetCause::period;
         Time boundary = no_time;
         Time at = no_time;
+        Time last_end = no_time;
         std::size_t entry = 0;
     };
     struct Heir {

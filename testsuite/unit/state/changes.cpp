@@ -34,7 +34,8 @@ EndedRun run_of(std::uint32_t job, int start, int end, double rate = 4) {
 }
 
 Reset reset_of(std::uint32_t association, int last_cycle, int seen) {
-    return {ResetCause::command, Table::associations, {association}, at(last_cycle), at(seen)};
+    return {ResetCause::command, Table::associations, {association},
+            at(last_cycle),      at(seen),            at(seen)};
 }
 
 /// A record, and the usage that its changes act on. ana alone has any.
@@ -119,6 +120,15 @@ SCENARIO(a_reset_drops_ended_runs_and_leaves_a_running_one_its_time_since_the_la
     ck_assert(timeline.counted(Table::associations, ana, at(0), at(55), at(100)) == 0);
     ck_assert(timeline.counted(Table::associations, ana, at(0), at(80), at(100)) == 30);
     ck_assert(timeline.counted(Table::qos, ana, at(0), at(55), at(100)) == 55);
+}
+
+SCENARIO(a_run_that_was_charged_after_a_reset_is_left_though_the_plugin_had_yet_to_see_that) {
+    Timeline timeline;
+    Reset reset = reset_of(ana, 50, 60);
+    reset.last_end = at(55);
+    timeline.add(reset);
+    ck_assert(timeline.counted(Table::associations, ana, at(0), at(55), at(100)) == 0);
+    ck_assert(timeline.counted(Table::associations, ana, at(0), at(60), at(100)) == 10);
 }
 
 SCENARIO(a_deleted_users_usage_goes_by_the_resets_of_its_heir) {

@@ -267,8 +267,9 @@ SCENARIO(a_record_of_changes_of_format_3_opens_whole) {
         record("00", refund) +
         record("01", when + from_hex("000000000000003c 00000000 01 00"     // a minute, with TRES
                                      "00000001 00000001 67 000003ea")) +   // "g" is in pool 1002
-        record("02", from_hex("01 01 00000001 00000005") + when + when) +  // RawUsage=0 of QOS 5
-        record("03", when + from_hex("00000001 00000007 00000003"));       // 3 inherits from 7
+        // RawUsage=0 of QOS 5, and 3 inherits from 7.
+        record("02", from_hex("01 01 00000001 00000005") + when + when + when) +
+        record("03", when + from_hex("00000001 00000007 00000003"));
 
     ChangeLog log;
     for (Entry& entry : decode_entries(bytes, 3).entries) log.add(std::move(entry));

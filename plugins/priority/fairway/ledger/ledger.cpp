@@ -162,7 +162,7 @@ void Ledger::charge_news(PayerFinder finder) {
         const RunTime time{accrued(1, length, {decay_.half_life}), in_seconds(length)};
         Charges charges{Counting::none};
         charges.add(stretch.payer.association, payer, finder.tariff(stretch.payer), time);
-        resets_.expect(payer, stretch.payer, time);
+        resets_.expect(payer, stretch, time);
         watch_.allow(payer, [&] {
             charges.settle_associations();
             charges.settle_qos();

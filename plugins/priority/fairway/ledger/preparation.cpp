@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // What the ledger does to the usage before it charges: restoring, mending and correcting it.
 
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "ledger/ledger.hpp"
 #include "usage/figures.hpp"
@@ -52,13 +54,21 @@ Associations Ledger::settle(Charges& charges, const CycleSpan& span,
 void Ledger::note_edits(const Edits& edits, Time now) {
     if (!edits.heirs.empty()) outgoing_.events.emplace_back(state::Departures{now, edits.heirs});
     for (const state::Table table : {state::Table::associations, state::Table::qos}) {
-        if (of_table(edits.reset, table).empty()) continue;
-        // A job that runs on pays for its time since the last cycle.
-        outgoing_.events.emplace_back(state::Reset{.cause = state::ResetCause::command,
-                                                   .table = table,
-                                                   .ids = of_table(edits.reset, table),
-                                                   .boundary = clock_.decayed_to,
-                                                   .at = now});
+        const auto& last_ends = of_table(edits.last_ends, table);
+        std::map<Time, std::vector<std::uint32_t>> by_last_end;
+        for (const std::uint32_t id : of_table(edits.reset, table)) {
+            const auto found = last_ends.find(id);
+            by_last_end[found != last_ends.end() ? found->second : no_time].push_back(id);
+        }
+        for (auto& [last_end, ids] : by_last_end) {
+            // A job that had not been charged as ended pays for its time since the last cycle.
+            outgoing_.events.emplace_back(state::Reset{.cause = state::ResetCause::command,
+                                                       .table = table,
+                                                       .ids = std::move(ids),
+                                                       .boundary = clock_.decayed_to,
+                                                       .at = now,
+                                                       .last_end = last_end});
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "usage/reset_watch.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "usage/figures.hpp"
 
 namespace fairway::plugin {
@@ -20,6 +23,7 @@ double gauge_of(const std::unordered_map<std::uint32_t, double>& all, std::uint3
 void ResetWatch::accept(const Associations& associations) {
     associations.list_own_usage(associations_);
     expected_.associations.clear();
+    charges_ = {};
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
         expected_.qos[qos.id] = reset_gauge(*qos.usage);
     });
@@ -32,23 +36,47 @@ void ResetWatch::accept(const std::vector<state::Link>& tree) {
     }
 }
 
-void ResetWatch::expect(const PayerRecords& payer, const state::Payer& price, RunTime time) {
-    const double rate = (price.rate + 1) * price.usage_factor;
-    const double decayed = rate * time.decayed;
-    if (payer.association != nullptr) expected_.associations[payer.association->id] += decayed;
+void ResetWatch::expect(const PayerRecords& payer, const state::Stretch& stretch, RunTime time) {
+    const auto add = [&](state::Table table, std::uint32_t id, double seconds) {
+        const double gauge = (stretch.payer.rate + 1) * stretch.payer.usage_factor * seconds;
+        of_table(expected_, table)[id] += gauge;
+        of_table(charges_, table).push_back({id, stretch.mark.charged_until, gauge});
+    };
+    if (payer.association != nullptr)
+        add(state::Table::associations, payer.association->id, time.decayed);
     for (const slurmdb_qos_rec_t* const qos : {payer.qos, payer.partition_qos}) {
         if (qos != nullptr)
-            expected_.qos[qos->id] += never_decays(qos) ? rate * time.plain : decayed;
+            add(state::Table::qos, qos->id, never_decays(qos) ? time.plain : time.decayed);
     }
+}
+
+std::unordered_map<std::uint32_t, Time> ResetWatch::last_ends_lost(
+    std::span<const Charge> charges, std::unordered_map<std::uint32_t, double> left) {
+    std::unordered_map<std::uint32_t, Time> ends;
+    for (auto charge = charges.rbegin(); charge != charges.rend(); ++charge) {
+        const auto found = left.find(charge->id);
+        if (found == left.end()) continue;
+        // It is there whole or not at all, but for rounding.
+        if (found->second < charge->gauge / 2) {
+            Time& end = ends.try_emplace(charge->id, charge->end).first->second;
+            end = std::max(end, charge->end);
+        }
+        found->second -= charge->gauge;
+    }
+    return ends;
 }
 
 Edits ResetWatch::look() const {
     Edits edits;
+    state::PerTable<std::unordered_map<std::uint32_t, double>> left;
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        if (has_dropped(reset_gauge(*qos.usage), gauge_of(expected_.qos, qos.id))) {
+        const double gauge = reset_gauge(*qos.usage);
+        if (has_dropped(gauge, gauge_of(expected_.qos, qos.id))) {
             edits.reset.qos.push_back(qos.id);
+            left.qos[qos.id] = gauge;
         }
     });
+    edits.last_ends.qos = last_ends_lost(charges_.qos, std::move(left.qos));
     if (assoc_mgr_root_assoc == nullptr) return edits;
 
     std::unordered_map<std::uint32_t, double> living;
@@ -63,8 +91,11 @@ Edits ResetWatch::look() const {
             gone[id] = parent;
         } else if (has_dropped(found->second, gauge + gauge_of(expected_.associations, id))) {
             edits.reset.associations.push_back(id);
+            left.associations[id] = found->second;
         }
     }
+    edits.last_ends.associations =
+        last_ends_lost(charges_.associations, std::move(left.associations));
     for (auto [id, heir] : gone) {
         // The count only guards against links that go round in a circle.
         for (std::size_t steps = 0; steps < gone.size() && gone.contains(heir); ++steps) {
