@@ -5,7 +5,9 @@ import dataclasses
 import random
 from typing import Union
 
-from harness import PARENT, STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release
+from harness import (
+    PARENT, STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release, wait_until,
+)
 
 DAY = 86400
 _PARTITIONS = ("short", "long", "fat")
@@ -114,7 +116,10 @@ def fill_queue(cluster: Cluster, rng: random.Random) -> None:
     array = submit("--array=1-20")
     for options in ("--partition=long --qos=low", "--partition=short,long"):
         for change in ("Priority=4321", "Nice=-700", "SiteFactor=900", "SiteFactor=-50"):
-            cluster.scontrol(f"update JobId={submit(options)} {change}")
+            last = submit(options)
+            cluster.scontrol(f"update JobId={last} {change}")
     cluster.scontrol(f"update JobId={array}_3 Nice=40")
     cluster.scontrol(f"hold {submit()}")
+    # A scheduler that first met a job after the step would give it half a day of age at once.
+    wait_until(lambda: "AccrueTime=Unknown" not in cluster.scontrol(f"show job {last}"), "its age")
     cluster.clock.step(DAY // 2)
