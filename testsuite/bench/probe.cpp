@@ -27,8 +27,6 @@ namespace {
 struct Counters {
     std::int64_t held;
     std::int64_t longest_hold;
-    std::int64_t held_cpu;
-    std::int64_t longest_hold_cpu;
     /// Written under the job write lock.
     std::int64_t placing;
     /// Processor time under either lock or both.
@@ -44,7 +42,6 @@ struct Watch {
     int locks_held = 0;
     std::int64_t locked_since_cpu = 0;
     std::int64_t since = 0;
-    std::int64_t since_cpu = 0;
 } watch;
 
 [[gnu::tls_model("initial-exec")]] thread_local bool is_decay_thread = false;
@@ -93,22 +90,15 @@ int taken(const pthread_rwlock_t* lock, int result) {
     if (is_watched(lock) && watch.locks_held++ == 0) {
         watch.locked_since_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     }
-    if (lock == watch.job_lock) {
-        // The job lock is always the first of the two.
-        watch.since_cpu = watch.locked_since_cpu;
-        watch.since = nanoseconds(CLOCK_MONOTONIC);
-    }
+    if (lock == watch.job_lock) watch.since = nanoseconds(CLOCK_MONOTONIC);
     return result;
 }
 
 void count_hold() {
     const std::int64_t held = nanoseconds(CLOCK_MONOTONIC) - watch.since;
-    const std::int64_t held_cpu = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - watch.since_cpu;
     Counters& counters = shared_counters();
     counters.held += held;
-    counters.held_cpu += held_cpu;
     counters.longest_hold = std::max(counters.longest_hold, held);
-    counters.longest_hold_cpu = std::max(counters.longest_hold_cpu, held_cpu);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ from .states import Bench, State
 
 #: Seconds between cycles.
 PERIOD = 2
-_COUNTERS = struct.Struct("6q")
+_COUNTERS = struct.Struct("4q")
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,6 @@ class Cycle:
 
     held: float
     longest_hold: float
-    held_cpu: float
-    longest_hold_cpu: float
     cpu: float
     #: Processor time under the job lock, the associations' lock or both.
     locked_cpu: float
@@ -55,11 +53,11 @@ class Watch:
 
     def take_placing_seconds(self) -> float:
         """The time spent in the plugin for new jobs' priorities, since the last call."""
-        return self._take_counters()[4] / 1e9
+        return self._take_counters()[2] / 1e9
 
     def take_locked_cpu(self) -> float:
         """As in Cycle, since the last call."""
-        return self._take_counters()[5] / 1e6
+        return self._take_counters()[3] / 1e6
 
     def resident_bytes(self) -> int:
         """The least that slurmctld holds over a few cycles' time: saves of state come and go."""
