@@ -10,7 +10,7 @@ from harness import STOCK, Account, Nodes, Tree, User, wait_until
 from job_table import NODE_FAIL, ended_runs, insert_run, records
 from plugin.books import decayed_seconds
 
-NAMES = "still fading held again many old noted".split()
+NAMES = "still fading held again many old noted paused".split()
 
 
 @pytest.fixture(scope="module")
@@ -144,6 +144,24 @@ def test_the_runs_of_a_requeued_job_are_told_apart(cluster):
     assert "all 2 of its runs are meant" in seen["notes"][0]
     assert refund(cluster, job, "--reason=both")["usage"] == -100 * (second.end - second.start)
     assert usage_of(cluster, "again") == 0
+
+
+@pytest.mark.parametrize("is_resumed", [True, False])
+def test_suspended_time_is_given_back_as_it_was_charged(cluster, is_resumed):
+    job = cluster.allocate("-c100", user="paused")
+    run_a_while(cluster, job)
+    cluster.scontrol(f"suspend {job}")
+    suspended = time.time()
+    wait_until(lambda: cluster.last_cycle() > suspended + 2, "cycles to charge the pause")
+    if is_resumed:
+        cluster.scontrol(f"resume {job}")
+    cluster.cancel(job)
+    ended_runs(cluster, job)
+    cluster.wait_cycle()
+    charged = usage_of(cluster, "paused")
+    assert charged >= 300
+    assert refund(cluster, job, "--reason=test")["usage"] == -charged
+    assert usage_of(cluster, "paused") == 0
 
 
 def test_tasks_components_and_sizes(cluster):
