@@ -62,7 +62,9 @@ double Calibration::adjust() {
     const double gain = 0.05 + 12.0 / (40 + adjustments_++);
     constexpr double largest_step = 0.15;
     constexpr double lowest = -2;
-    constexpr double highest = 3;
+    // One outage can fail more bounds than months of usual days. To make up for all of them would
+    // leave later bounds useless.
+    constexpr double highest = 1.5;
     constexpr double fewest_checks = 20;
     constexpr double days_in_mean = 20;
 

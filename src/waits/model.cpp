@@ -9,8 +9,21 @@ namespace {
 
 constexpr Seconds longest_estimate = std::chrono::years{5};
 
-Seconds wait_at(double value) {
-    return Seconds{std::llround(std::clamp(off_scale(value), 0.0, in_seconds(longest_estimate)))};
+/// Beyond `credible` it grows only as its square root.
+Seconds wait_at(double value, double credible) {
+    const double wait = std::clamp(off_scale(value), 0.0, in_seconds(longest_estimate));
+    return Seconds{std::llround(std::min(wait, std::sqrt(wait * credible)))};
+}
+
+/// The longest median that is taken as the trees give it. What they know of waits of weeks mostly
+/// comes from one or two bursts, and the next burst is seldom like those. So such a wait needs a
+/// sign in the present: jobs that waited about as long, or nodes that stay taken.
+double credible_wait(const Inputs& inputs) {
+    using namespace input;
+    constexpr float three_days = 3 * 86400;
+    return std::max({three_days, inputs[alone_on_run_times],
+                     2 * inputs[of(everyone, of_group::mean_wait)],
+                     2 * inputs[of(its_user, of_group::mean_wait)]});
 }
 
 /// Trees give nothing beyond what they have seen. This is near 0 in an ordinary queue, and goes on
@@ -38,7 +51,9 @@ Estimate Model::estimate(const Inputs& inputs) const {
                                     : on_scale(inputs[input::plan_on_run_times]);
     const double upper = has_trees ? first_guess(inputs) + sum_of(bound, inputs)
                                    : on_scale(inputs[input::plan_on_limits]);
-    return {wait_at(middle), wait_at(std::max(middle, upper + bound_shifts[age_class_of(inputs)]))};
+    const double credible = credible_wait(inputs);
+    return {wait_at(middle, credible),
+            wait_at(std::max(middle, upper + bound_shifts[age_class_of(inputs)]), 3 * credible)};
 }
 
 Lesson lesson_of(const Inputs& inputs, Seconds wait, float weight) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "base/output_file.hpp"
@@ -99,6 +100,41 @@ SCENARIO(a_miss_is_taken_back_if_the_job_is_cancelled) {
     checks.note({1, learned + Seconds{999}, false});
     checks.note({2, learned + Seconds{999}, true});
     ck_assert_double_eq(checks.coverage(), 0.5);
+}
+
+SCENARIO(an_outage_does_not_make_later_bounds_useless) {
+    Calibration checks;
+    for (Index job = 0; job < 100'000; ++job) checks.promise(job, learned);
+    for (Index job = 0; job < 100; ++job) checks.note({job, learned, true});
+    checks.adjust();
+    checks.settle(learned + Seconds{999});
+    double shift = 0;
+    for (int night = 0; night < 100; ++night) shift = checks.adjust();
+    ck_assert_double_gt(std::exp(shift), 2);
+    ck_assert_double_lt(std::exp(shift), 13);
+}
+
+SCENARIO(a_wait_of_weeks_needs_a_sign_in_the_present) {
+    constexpr float day = 86400;
+    Model model = small_model();
+    model.median[0].leaves.fill(static_cast<float>(on_scale(12 * day)));
+    model.bound[0].leaves.fill(static_cast<float>(on_scale(36 * day)));
+    const auto expect_days = [&](const Inputs& inputs, double median, double bound) {
+        const Estimate estimate = model.estimate(inputs);
+        ck_assert_double_eq_tol(in_seconds(estimate.median) / day, median, 0.001);
+        ck_assert_double_eq_tol(in_seconds(estimate.bound.value_or(Seconds{0})) / day, bound,
+                                0.001);
+    };
+    // The geometric means with 3 and 9 days.
+    expect_days({}, 6, 18);
+    for (const input::Group group : {input::everyone, input::its_user}) {
+        Inputs others_waited{};
+        others_waited[input::of(group, input::of_group::mean_wait)] = 6 * day;
+        expect_days(others_waited, 12, 36);
+    }
+    Inputs nodes_stay_taken{};
+    nodes_stay_taken[input::alone_on_run_times] = 12 * day;
+    expect_days(nodes_stay_taken, 12, 36);
 }
 
 SCENARIO(a_request_has_a_usual_wait_from_its_third_job) {
