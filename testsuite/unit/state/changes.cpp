@@ -34,8 +34,12 @@ EndedRun run_of(std::uint32_t job, int start, int end, double rate = 4) {
 }
 
 Reset reset_of(std::uint32_t association, int last_cycle, int seen) {
-    return {ResetCause::command, Table::associations, {association},
-            at(last_cycle),      at(seen),            at(seen)};
+    return {ResetCause::command,
+            Table::associations,
+            {association},
+            at(last_cycle),
+            at(seen),
+            at(seen)};
 }
 
 /// A record, and the usage that its changes act on. ana alone has any.

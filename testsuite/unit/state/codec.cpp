@@ -265,8 +265,8 @@ SCENARIO(a_record_of_changes_of_format_3_opens_whole) {
         from_hex("0000000000000002 0000000000000000 01");  // a recount's basis
     const std::string bytes =
         record("00", refund) +
-        record("01", when + from_hex("000000000000003c 00000000 01 00"     // a minute, with TRES
-                                     "00000001 00000001 67 000003ea")) +   // "g" is in pool 1002
+        record("01", when + from_hex("000000000000003c 00000000 01 00"    // a minute, with TRES
+                                     "00000001 00000001 67 000003ea")) +  // "g" is in pool 1002
         // RawUsage=0 of QOS 5, and 3 inherits from 7.
         record("02", from_hex("01 01 00000001 00000005") + when + when + when) +
         record("03", when + from_hex("00000001 00000007 00000003"));
