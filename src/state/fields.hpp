@@ -33,7 +33,7 @@ void fields(auto& archive, Either<Mark> auto& it) {
 }
 void fields(auto& archive, Either<Stretch> auto& it) {
     archive(it.mark, it.from, it.payer, it.goes_on, it.totals);
-    if (archive.format() >= 3) archive(it.refund_state, it.submit);
+    if (archive.format() >= 3) archive(it.refund_state, it.submit, it.was_forgotten);
 }
 void fields(auto& archive, Either<DecayStamp> auto& it) {
     archive(it.last_ran, it.last_reset);

@@ -84,6 +84,8 @@ struct Stretch {
     /// If it ends its run in a state that refunds itself: that state, and the job's submission.
     std::string refund_state;
     Time submit = no_time;
+    /// It ends its run because slurmctld no longer knew of that.
+    bool was_forgotten = false;
 
     [[nodiscard]] Seconds length() const { return mark.charged_until - from; }
 

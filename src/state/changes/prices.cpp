@@ -76,7 +76,20 @@ std::vector<EndedRun> PriceBook::rows_of(std::uint32_t job) const {
     return rows;
 }
 
+Time PriceBook::paid_until(const EndedRun& run) const {
+    const auto found = stretches_.find(run.job);
+    if (found == stretches_.end()) return run.end;
+    for (const Stretch& stretch : found->second) {
+        const Mark& mark = stretch.mark;
+        if (stretch.was_forgotten && mark.start <= run.start && run.start <= mark.charged_until)
+            return std::min(run.end, mark.charged_until);
+    }
+    return run.end;
+}
+
 PriceSource PriceBook::reprice(EndedRun& run, Time recounted_at) const {
+    // sacct ends a forgotten job at the restart, and only a recount charges the time in between.
+    if (recounted_at < run.end) run.end = paid_until(run);
     const bool was_recounted = recounted_at > run.start;
     const PriceSource otherwise = was_recounted ? PriceSource::recounted : PriceSource::assumed;
     const Time middle = run.start + (run.end - run.start) / 2;

@@ -31,6 +31,8 @@ public:
 
 private:
     [[nodiscard]] std::vector<EndedRun> rows_of(std::uint32_t job) const;
+    /// Its end, or the earlier time up to which it had paid when slurmctld forgot it.
+    [[nodiscard]] Time paid_until(const EndedRun& run) const;
 
     /// By job, in order of time.
     std::unordered_map<std::uint32_t, std::vector<Stretch>> stretches_;

@@ -5,14 +5,15 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import FAIRWAY, STOCK, mounts, state, wait_until
 from plugin.books import wait_saved
-from plugin.crash_site import crash, raw, start_site
-from plugin.refund_site import changes, cost, ended_job, refund
+from plugin.crash_site import crash, raw, start_site, wait_journal
+from plugin.refund_site import changes, cost, ended_job, is_recorded, refund
 from plugin.view import plugin_errors
 
 
@@ -34,6 +35,24 @@ def assert_refunded(cluster, job, percent):
     left = pytest.approx(cost(job) * (1 - percent / 100), abs=0.011)
     assert raw(cluster, "arts", "cem") == left and raw(cluster, "arts") == left
     assert cluster.qos_usage()["normal"].raw == left
+
+
+def test_a_forgotten_job_gets_nothing_back_for_the_time_that_slurmctld_was_down(make_cluster):
+    cluster = start_site(make_cluster)
+    other = ended_job(cluster)
+    forgotten = cluster.job(cluster.allocate("-c10 -t60", user="cem"))
+    wait_until(lambda: cluster.run("sacct", "-Xn", f"-j{forgotten.id}", "-oState").stdout.split()
+               == ["RUNNING"], "slurmdbd to hear of the start")
+    wait_journal(cluster)
+    cluster.kill_controller()
+    cluster.clock.wait_past(time.time() + 4)
+    # Without this file, the job's record is ended at the restart in any release.
+    (cluster.state_dir / "node_state").unlink(missing_ok=True)
+    cluster.start_controller("-c")
+    wait_until(lambda: is_recorded(cluster, forgotten.id, forgotten.start), "the job's record")
+    assert raw(cluster, "arts", "cem") >= cost(other) + 10
+    refund(cluster, forgotten)
+    assert raw(cluster, "arts", "cem") == cost(other)
 
 
 def test_a_kill_at_each_stage_of_saving(cluster, job):

@@ -112,8 +112,8 @@ std::string format_2_checkpoint() {
 
 std::string format_3_stretch() {
     std::string bytes = format_2_stretch();
-    bytes.insert(bytes.size() - 17, from_hex("000003ea"));      // before "goes on": pool 1002
-    return bytes + from_hex("00000002 4e46 0000000070000000");  // "NF", submission
+    bytes.insert(bytes.size() - 17, from_hex("000003ea"));         // before "goes on": pool 1002
+    return bytes + from_hex("00000002 4e46 0000000070000000 01");  // "NF", submission, forgotten
 }
 
 std::string format_3_checkpoint() {
@@ -222,6 +222,7 @@ SCENARIO(a_checkpoint_and_a_journal_of_format_3_open_whole) {
         journal_of(journal_header(checkpoint) + ended, checkpoint).value();
     const auto& stretch = std::get<Stretch>(journal.journal.at(0));
     ck_assert(stretch.submit == from_epoch(0x70000000) && encode(stretch) == ended);
+    ck_assert(stretch.was_forgotten);
 }
 
 SCENARIO(a_journal_of_format_2_opens_whole) {

@@ -182,6 +182,7 @@ void Runs::close_vanished(Run& run, const job_record_t* job, Time now) {
     // A requeue wipes a run's times, but dates the new submission.
     const bool dated = job != nullptr && job->details != nullptr && job->restart_cnt > 0;
     close(run, dated ? std::min(moment(job->details->submit_time, now), now) : no_time);
+    news_.back().was_forgotten = !dated;
     if (dated) endings_.label(news_.back(), *job, Endings::Sign::wiped);
 }
 
