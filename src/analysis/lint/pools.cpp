@@ -131,18 +131,4 @@ void check_pools(Review& review) {
     for (const PoolSetting& pool : parameters.pools) check_pool_tres(review, pool);
 }
 
-void check_refunds(Review& review) {
-    std::vector<std::string> chosen;
-    for (const EndState state :
-         {EndState::cancelled, EndState::failed, EndState::timeout, EndState::out_of_memory}) {
-        if (review.settings.parameters.refund_states.contains(state))
-            chosen.emplace_back(end_state_name(state));
-    }
-    if (chosen.empty()) return;
-    review.report("refund-at-will", review.at("PriorityParameters"),
-                  "any user can have a job end as {} once its work is done, and so run for free; "
-                  "keep refund= to states such as NODE_FAIL, and use 'fairway refund' for the rest",
-                  listed(chosen));
-}
-
 }  // namespace fairway::lint

@@ -47,6 +47,7 @@ std::span<const LintRule> rules() {
         {"pool-tres-used", warning, "A licence, limit or weight on the TRES of a pool"},
         {"doubled-accounts", Severity::note, "Accounts kept twice, for CPUs and for GPUs"},
         {"refund-at-will", warning, "A refund for an end that users can bring about"},
+        {"refund-missed", warning, "A refund for preemptions that the plugin may not see"},
         {"policy-file", error, "A fairway.conf that the plugin refuses"},
         {"policy-file-missing", warning, "A policy with no fairway.conf"},
         {"policy-file-unused", warning, "A fairway.conf with no policy that reads it"},
