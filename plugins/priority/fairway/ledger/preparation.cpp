@@ -54,12 +54,9 @@ Associations Ledger::settle(Charges& charges, const CycleSpan& span,
 void Ledger::note_edits(const Edits& edits, Time now) {
     if (!edits.heirs.empty()) outgoing_.events.emplace_back(state::Departures{now, edits.heirs});
     for (const state::Table table : {state::Table::associations, state::Table::qos}) {
-        const auto& last_ends = of_table(edits.last_ends, table);
         std::map<Time, std::vector<std::uint32_t>> by_last_end;
-        for (const std::uint32_t id : of_table(edits.reset, table)) {
-            const auto found = last_ends.find(id);
-            by_last_end[found != last_ends.end() ? found->second : no_time].push_back(id);
-        }
+        for (const auto& [id, last_end] : of_table(edits.reset, table))
+            by_last_end[last_end].push_back(id);
         for (auto& [last_end, ids] : by_last_end) {
             // A job that had not been charged as ended pays for its time since the last cycle.
             outgoing_.events.emplace_back(state::Reset{.cause = state::ResetCause::command,

@@ -2,7 +2,6 @@
 #include "usage/correction.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 
 #include "model/pools.hpp"
@@ -34,14 +33,12 @@ Corrector::Corrector(state::PerTable<state::UsageTable> rows, const Edits& edits
     for (Index at = 0; at < g_tres_count; ++at) {
         if (!pool_carried_by(assoc_mgr_tres_name_array[at]).empty()) pools_.push_back(at);
     }
-    const std::unordered_set reset(edits.reset.associations.begin(),
-                                   edits.reset.associations.end());
     std::unordered_map<std::uint32_t, std::uint32_t> heirs;
     for (const auto [child, parent] : edits.heirs) heirs[child] = parent;
     for (Index row = 0; row < rows_.ids.size(); ++row) {
         const auto heir = heirs.find(rows_.ids[row]);
         const std::uint32_t id = heir != heirs.end() ? heir->second : rows_.ids[row];
-        if (reset.contains(id)) continue;
+        if (edits.reset.associations.contains(id)) continue;
         earlier_rows_[row] = last_rows_.find(id);
         last_rows_.set(id, row);
     }
@@ -49,8 +46,7 @@ Corrector::Corrector(state::PerTable<state::UsageTable> rows, const Edits& edits
     PayerFinder finder;
     const auto usage_of = [&](std::uint32_t id) {
         slurmdb_qos_rec_t* const qos = finder.qos(id);
-        return qos != nullptr && std::ranges::count(edits.reset.qos, id) == 0 ? qos->usage
-                                                                              : nullptr;
+        return qos != nullptr && !edits.reset.qos.contains(id) ? qos->usage : nullptr;
     };
     add_rows(rows.qos, usage_of, add_down_to_zero);
 }

@@ -22,11 +22,9 @@ double gauge_of(const std::unordered_map<std::uint32_t, double>& all, std::uint3
 
 void ResetWatch::accept(const Associations& associations) {
     associations.list_own_usage(associations_);
-    expected_.associations.clear();
     charges_ = {};
-    slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
-        expected_.qos[qos.id] = reset_gauge(*qos.usage);
-    });
+    slurm::for_each<slurmdb_qos_rec_t>(
+        assoc_mgr_qos_list, [&](const auto& qos) { qos_[qos.id] = reset_gauge(*qos.usage); });
 }
 
 void ResetWatch::accept(const std::vector<state::Link>& tree) {
@@ -39,7 +37,6 @@ void ResetWatch::accept(const std::vector<state::Link>& tree) {
 void ResetWatch::expect(const PayerRecords& payer, const state::Stretch& stretch, RunTime time) {
     const auto add = [&](state::Table table, std::uint32_t id, double seconds) {
         const double gauge = (stretch.payer.rate + 1) * stretch.payer.usage_factor * seconds;
-        of_table(expected_, table)[id] += gauge;
         of_table(charges_, table).push_back({id, stretch.mark.charged_until, gauge});
     };
     if (payer.association != nullptr)
@@ -50,17 +47,22 @@ void ResetWatch::expect(const PayerRecords& payer, const state::Stretch& stretch
     }
 }
 
-std::unordered_map<std::uint32_t, Time> ResetWatch::last_ends_lost(
-    std::span<const Charge> charges, std::unordered_map<std::uint32_t, double> left) {
-    std::unordered_map<std::uint32_t, Time> ends;
+ResetWatch::Gauges ResetWatch::sums_of(std::span<const Charge> charges) {
+    Gauges sums;
+    for (const Charge& charge : charges) sums[charge.id] += charge.gauge;
+    return sums;
+}
+
+std::map<std::uint32_t, Time> ResetWatch::last_ends_lost(std::span<const Charge> charges,
+                                                         Gauges left) {
+    std::map<std::uint32_t, Time> ends;
+    for (const auto& [id, gauge] : left) ends[id] = no_time;
     for (auto charge = charges.rbegin(); charge != charges.rend(); ++charge) {
         const auto found = left.find(charge->id);
         if (found == left.end()) continue;
         // It is there whole or not at all, but for rounding.
-        if (found->second < charge->gauge / 2) {
-            Time& end = ends.try_emplace(charge->id, charge->end).first->second;
-            end = std::max(end, charge->end);
-        }
+        if (found->second < charge->gauge / 2)
+            ends[charge->id] = std::max(ends[charge->id], charge->end);
         found->second -= charge->gauge;
     }
     return ends;
@@ -68,18 +70,17 @@ std::unordered_map<std::uint32_t, Time> ResetWatch::last_ends_lost(
 
 Edits ResetWatch::look() const {
     Edits edits;
-    state::PerTable<std::unordered_map<std::uint32_t, double>> left;
+    const state::PerTable<Gauges> charged{sums_of(charges_.associations), sums_of(charges_.qos)};
+    state::PerTable<Gauges> left;
     slurm::for_each<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const auto& qos) {
         const double gauge = reset_gauge(*qos.usage);
-        if (has_dropped(gauge, gauge_of(expected_.qos, qos.id))) {
-            edits.reset.qos.push_back(qos.id);
+        if (has_dropped(gauge, gauge_of(qos_, qos.id) + gauge_of(charged.qos, qos.id)))
             left.qos[qos.id] = gauge;
-        }
     });
-    edits.last_ends.qos = last_ends_lost(charges_.qos, std::move(left.qos));
+    edits.reset.qos = last_ends_lost(charges_.qos, std::move(left.qos));
     if (assoc_mgr_root_assoc == nullptr) return edits;
 
-    std::unordered_map<std::uint32_t, double> living;
+    Gauges living;
     living.reserve(associations_.size());
     slurm::for_each<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](const auto& it) {
         living[it.id] = it.leaf_usage != nullptr ? reset_gauge(*it.leaf_usage) : 0;
@@ -89,13 +90,11 @@ Edits ResetWatch::look() const {
         const auto found = living.find(id);
         if (found == living.end()) {
             gone[id] = parent;
-        } else if (has_dropped(found->second, gauge + gauge_of(expected_.associations, id))) {
-            edits.reset.associations.push_back(id);
+        } else if (has_dropped(found->second, gauge + gauge_of(charged.associations, id))) {
             left.associations[id] = found->second;
         }
     }
-    edits.last_ends.associations =
-        last_ends_lost(charges_.associations, std::move(left.associations));
+    edits.reset.associations = last_ends_lost(charges_.associations, std::move(left.associations));
     for (auto [id, heir] : gone) {
         // The count only guards against links that go round in a circle.
         for (std::size_t steps = 0; steps < gone.size() && gone.contains(heir); ++steps) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -16,10 +17,9 @@ namespace fairway::plugin {
 struct Edits {
     /// Each association that has been deleted, with its nearest account that has not.
     std::vector<state::Link> heirs;
-    /// Those whose own usage has been reset.
-    state::PerTable<std::vector<std::uint32_t>> reset;
-    /// For those of them that lost a charge made since the cycle: where the latest such one ended.
-    state::PerTable<std::unordered_map<std::uint32_t, Time>> last_ends;
+    /// Those whose own usage has been reset. Each has the end of the latest charge since the cycle
+    /// that it lost, or `no_time`.
+    state::PerTable<std::map<std::uint32_t, Time>> reset;
 };
 
 /// Finds whose usage an edit has reset or passed on, once `EditWatch` has seen that there was one.
@@ -44,13 +44,16 @@ private:
         double gauge = 0;
     };
 
+    /// The `reset_gauge` of each id.
+    using Gauges = std::unordered_map<std::uint32_t, double>;
+
+    [[nodiscard]] static Gauges sums_of(std::span<const Charge> charges);
     /// `left` has the gauge of each id that was reset, which is what it has been charged since.
-    [[nodiscard]] static std::unordered_map<std::uint32_t, Time> last_ends_lost(
-        std::span<const Charge> charges, std::unordered_map<std::uint32_t, double> left);
+    [[nodiscard]] static std::map<std::uint32_t, Time> last_ends_lost(
+        std::span<const Charge> charges, Gauges left);
 
     std::vector<Associations::OwnUsage> associations_;
-    /// By id: each QOS's `reset_gauge`, and what has been added to an association's.
-    state::PerTable<std::unordered_map<std::uint32_t, double>> expected_;
+    Gauges qos_;
     /// Since `accept`, in order.
     state::PerTable<std::vector<Charge>> charges_;
 };
