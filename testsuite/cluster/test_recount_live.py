@@ -9,6 +9,7 @@ import pytest
 from harness import STOCK, Account, Nodes, Tree, User, wait_until
 from job_table import RUNNING, ended_runs, insert_run, job_table, records, restart_slurmdbd
 from plugin.books import decayed_seconds
+from plugin.refund_site import refund_report
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -101,8 +102,7 @@ def test_new_weights_are_applied_and_undone(cluster, history):
     assert not any(row["moves"] or row["unexplained"] for row in recount(cluster)["associations"])
 
     # A refund now goes by the price that the recount gave.
-    tried = cluster.fairway("refund", history["ana"].label, "--dry-run", "--json").stdout
-    assert json.loads(tried)["usage"] == -after["ana"]
+    assert refund_report(cluster, history["ana"].label, "--dry-run")["usage"] == -after["ana"]
     for _ in range(2):
         cluster.fairway("recount", "--undo")
         assert usage(cluster) == before
@@ -114,8 +114,7 @@ def test_an_undo_does_not_guess_the_price_of_an_earlier_recount(cluster, history
         cluster.reconfigure(partitions=partitions(weight))
         cluster.wait_cycle()
         recount(cluster, "--apply")
-    words = ("refund", "--user=ana", "--percent=50", "--reason=test", "--json")
-    refund = json.loads(cluster.fairway(*words).stdout)["id"]
+    refund = refund_report(cluster, "--user=ana", "--percent=50", "--reason=test")["id"]
     assert "is not known" in cluster.fairway("recount", "--undo", check=False).stderr
     cluster.fairway("refund", f"--undo={refund}")
     cluster.fairway("recount", "--undo")
@@ -165,7 +164,7 @@ def test_a_new_pool_is_filled_from_history(cluster, history):
 
     assert in_pool() == dict.fromkeys([("root", ""), ("lab", ""), ("lab", "ana")], cost // 60)
     job = history["ana"].label
-    change = json.loads(cluster.fairway("refund", job, "--reason=test", "--json").stdout)
+    change = refund_report(cluster, job, "--reason=test")
     assert change["runs"][0]["pool"] == "gpu" and in_pool() == {}
     cluster.fairway("refund", "--undo", change["id"])
     cluster.reconfigure({"PriorityParameters": "calc_period=1"})

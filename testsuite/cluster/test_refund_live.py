@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """`fairway refund` takes off what sacct's times and the closed form say, once."""
 
-import json
 import time
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from harness import STOCK, Account, Nodes, Tree, User, wait_until
 from job_table import NODE_FAIL, ended_runs, insert_run, records
 from plugin.books import decayed_seconds
+from plugin.refund_site import refund_report as refund
 
 NAMES = "still fading held again many old noted paused".split()
 
@@ -27,10 +27,6 @@ def cluster(make_module_cluster):
             "billed Nodes=ALL QOS=grant TRESBillingWeights=CPU=1.25,Mem=0.25G",
         ],
     )
-
-
-def refund(cluster, *words, **options):
-    return json.loads(cluster.fairway("refund", *words, "--json", **options).stdout)
 
 
 def run_a_while(cluster, *jobs):

@@ -120,7 +120,7 @@ def test_terms_are_sprios_and_add_up_to_the_priority(cluster, plugin):
     dependent = cluster.submit(f"-d afterok:{blocker}", user="spock")
     cluster.scontrol(f"update JobId={sited} SiteFactor=55")
     cluster.scontrol(f"update JobId={fixed} Priority=4242")
-    wait_until(lambda: "AccrueTime=Unknown" not in cluster.scontrol(f"show job {first}"), "age")
+    cluster.wait_accruing(first)
     cluster.clock.wait_past(cluster.clock.now() + 1)
     cluster.restart()
 

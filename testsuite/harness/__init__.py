@@ -21,7 +21,7 @@ What to start (config.py, tree.py, reference.py)
     reference_tree() is the published startrek and hogwarts table; small_tree() is those two alone.
 
 Commands and readings (client.py)
-    run, fairway, sacctmgr, scontrol, submit, allocate, cancel, wait_state
+    run, fairway, sacctmgr, scontrol, submit, allocate, cancel, wait_state, wait_accruing
     shares, sprio, jobs, queue, job, association_usage, qos_usage
 
 Life cycle (cluster.py)

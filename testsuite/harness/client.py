@@ -97,6 +97,13 @@ class Client:
 
         return wait_until(reached, f"job {job} to be {' or '.join(states)}")
 
+    def wait_accruing(self, job: int) -> None:
+        """A job gains age only once a scheduler has met it."""
+        wait_until(
+            lambda: "AccrueTime=Unknown" not in self.scontrol(f"show job {job}"),
+            f"job {job} to accrue age",
+        )
+
     def jobs(self, *options: str) -> dict[int, Job]:
         """Every job that slurmctld knows, ended ones included."""
         return {job.id: job for job in self.queue(*options)}

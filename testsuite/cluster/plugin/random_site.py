@@ -121,5 +121,5 @@ def fill_queue(cluster: Cluster, rng: random.Random) -> None:
     cluster.scontrol(f"update JobId={array}_3 Nice=40")
     cluster.scontrol(f"hold {submit()}")
     # A scheduler that first met a job after the step would give it half a day of age at once.
-    wait_until(lambda: "AccrueTime=Unknown" not in cluster.scontrol(f"show job {last}"), "its age")
+    cluster.wait_accruing(last)
     cluster.clock.step(DAY // 2)

@@ -9,15 +9,13 @@ from harness import Cluster, Job, Result, wait_until
 CPUS = 120
 
 
-def is_recorded(cluster: Cluster, job: int, start: int, end: int = 0) -> bool:
-    """Whether slurmdbd has heard of a run's end, at `end` if that is given."""
+def is_recorded(cluster: Cluster, job: int, start: int) -> bool:
+    """Whether slurmdbd has heard of a run's end."""
     rows = cluster.run(
         "sacct", "-XDnP", f"-j{job}", "-oStart,End", env={"SLURM_TIME_FORMAT": "%s"}
     ).stdout.split()
     times = [row.split("|") for row in rows]
-    return any(
-        began == str(start) and ended.isdigit() and end in (0, int(ended)) for began, ended in times
-    )
+    return any(began == str(start) and ended.isdigit() for began, ended in times)
 
 
 def ended_job(cluster: Cluster, user: str = "cem") -> Job:
@@ -39,5 +37,9 @@ def refund(cluster: Cluster, job: Job, percent: float = 100, check: bool = True)
     return cluster.fairway("refund", job.id, f"--percent={percent}", "--reason=test", check=check)
 
 
+def refund_report(cluster: Cluster, *words: object, **options: Any) -> Any:
+    return json.loads(cluster.fairway("refund", *words, "--json", **options).stdout)
+
+
 def changes(cluster: Cluster) -> list[dict[str, Any]]:
-    return list(json.loads(cluster.fairway("refund", "--list", "--json").stdout)["changes"])
+    return list(refund_report(cluster, "--list")["changes"])

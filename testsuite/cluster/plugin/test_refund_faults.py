@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import FAIRWAY, STOCK, mounts, state, wait_until
+from job_table import records
 from plugin.books import wait_saved
 from plugin.crash_site import crash, raw, start_site, wait_journal
 from plugin.refund_site import changes, cost, ended_job, is_recorded, refund
@@ -41,8 +42,7 @@ def test_a_forgotten_job_gets_nothing_back_for_the_time_that_slurmctld_was_down(
     cluster = start_site(make_cluster)
     other = ended_job(cluster)
     forgotten = cluster.job(cluster.allocate("-c10 -t60", user="cem"))
-    wait_until(lambda: cluster.run("sacct", "-Xn", f"-j{forgotten.id}", "-oState").stdout.split()
-               == ["RUNNING"], "slurmdbd to hear of the start")
+    wait_until(lambda: records(cluster, forgotten.id), "slurmdbd to hear of the start")
     wait_journal(cluster)
     cluster.kill_controller()
     cluster.clock.wait_past(time.time() + 4)

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """A refund takes off what RawUsage=0 has left of a run, however close the two were."""
 
-import json
 import time
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from harness import wait_until
 from plugin.books import next_checkpoint
 from plugin.crash_site import NO_LIMITS, raw, start_site
-from plugin.refund_site import CPUS, cost, ended_job, is_recorded
+from plugin.refund_site import CPUS, cost, ended_job, is_recorded, refund_report
 
 
 @pytest.mark.parametrize("settings", [{}, NO_LIMITS], ids=["limits", "no limits"])
@@ -27,8 +26,7 @@ def test_a_job_that_ends_in_the_second_of_a_reset(make_cluster, settings):
     wait_until(lambda: is_recorded(cluster, after.id, after.start), "slurmdbd to hear of the end")
 
     def taken(job):
-        change = cluster.fairway("refund", job.id, "--reason=test", "--json")
-        return -json.loads(change.stdout)["usage"]
+        return -refund_report(cluster, job.id, "--reason=test")["usage"]
 
     assert taken(before) == 0
     left = raw(cluster, "arts", "cem")
