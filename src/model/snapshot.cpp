@@ -19,4 +19,8 @@ bool Snapshot::knows(std::string_view key) const {
     return has_settings && (whole_config || std::ranges::any_of(config, is_it));
 }
 
+std::string Snapshot::command(std::string_view name) const {
+    return "fairway " + std::string{name} + (chosen_cluster.empty() ? "" : " -M " + chosen_cluster);
+}
+
 }  // namespace fairway

@@ -91,6 +91,8 @@ struct Snapshot {
     std::string slurm_version;
     /// The user who took it; empty if unknown.
     std::string caller;
+    /// The cluster that `-M` chose; empty for the local one, and in a file.
+    std::string chosen_cluster;
     /// `scontrol show config`, for the settings that `Settings` does not hold.
     std::vector<Assignment> config;
     QueueRules queue_rules;
@@ -117,6 +119,9 @@ struct Snapshot {
 
     /// Whether the source would show the setting `key` if the site had it.
     [[nodiscard]] bool knows(std::string_view key) const;
+
+    /// Such as "fairway why -M far", for a hint: the local cluster has other jobs with these ids.
+    [[nodiscard]] std::string command(std::string_view name) const;
 };
 
 }  // namespace fairway

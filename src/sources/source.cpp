@@ -2,8 +2,10 @@
 #include "sources/source.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/usage_error.hpp"
 #include "formats/file_kind.hpp"
 #include "formats/snapshot/json.hpp"
@@ -24,7 +26,9 @@ Snapshot ask_controller(const std::string& cluster, Wanted wanted) {
     if (!cluster.empty()) connection.clusters = cluster;
     static const std::size_t clusters = live_controller().connect(connection).size();
     if (clusters > 1) throw UsageError("-M names several clusters, and this report is about one");
-    return live_controller().snapshot(wanted);
+    Snapshot snapshot = live_controller().snapshot(wanted);
+    if (!cluster.empty()) snapshot.chosen_cluster = snapshot.cluster.name;
+    return snapshot;
 }
 
 Snapshot snapshot_of_file(const std::string& path) {
@@ -51,6 +55,13 @@ Snapshot snapshot_of_file(const std::string& path) {
 }
 
 }  // namespace
+
+void follow_slurm_clusters(Source& source) {
+    const std::string_view name = text_of(std::getenv("SLURM_CLUSTERS"));
+    const bool is_one =
+        name.find(',') == std::string_view::npos && !equal_ignoring_case(name, "all");
+    if (source.from.empty() && source.cluster.empty() && is_one) source.cluster = name;
+}
 
 Snapshot load_snapshot(const Source& source, Wanted wanted) {
     if (source.from.empty()) {

@@ -18,6 +18,10 @@ struct Source {
     std::string config;
 };
 
+/// For a report about jobs: takes the one cluster in SLURM_CLUSTERS for `-M`, as sbatch and squeue
+/// do.
+void follow_slurm_clusters(Source& source);
+
 /// Asks the controller for what is `wanted`, or reads all of a snapshot, saved sshare output,
 /// slurm.conf or `sacctmgr dump`, told apart by content. The result says what the source held.
 /// Throws `UsageError`, `InputError` or `std::runtime_error` with a message for the user.

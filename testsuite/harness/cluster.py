@@ -15,7 +15,7 @@ from . import state
 from .build import slurm_numbers, slurm_release
 from .client import Client
 from .clock import Clock
-from .config import CLUSTER_NAME, DEFAULT_SETTINGS, STOCK, Config
+from .config import DEFAULT_SETTINGS, STOCK, Config
 from .ports import listening
 from .process import CommandError, Daemon, end_process, start_tick, wait_until
 from .services import Services
@@ -93,7 +93,7 @@ class Cluster(Client):
                 self.sacctmgr(f"modify qos normal set {options}")
             else:
                 self.sacctmgr(f"add qos {name} {options}")
-        self.sacctmgr(f"load {self.site.write('tree.cfg', tree.load_file(CLUSTER_NAME))}")
+        self.sacctmgr(f"load {self.site.write('tree.cfg', tree.load_file(self.config.name))}")
         if tree.root_shares != 1:
             self.sacctmgr(f"modify user root set fairshare={tree.root_shares}")
 
@@ -288,7 +288,7 @@ class Cluster(Client):
         self.site.write_slurm_conf(config)
         if config.clock_start is not None:
             self.clock.set(config.clock_start)
-        if config.slurmdbd:
+        if config.slurmdbd and not config.slurmdbd_port:
             self.database = self.services.new_database()
             self.site.write_slurmdbd_conf(self.database)
             self.start_slurmdbd()

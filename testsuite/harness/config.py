@@ -58,6 +58,7 @@ class Nodes:
 @dataclass(frozen=True)
 class Config:
     plugin: str = FAIRWAY
+    name: str = CLUSTER_NAME
     #: slurm.conf settings, over DEFAULT_SETTINGS and spelt alike. None removes one.
     settings: Mapping[str, object] = field(default_factory=dict)
     nodes: Sequence[Nodes] = (Nodes(),)
@@ -72,6 +73,8 @@ class Config:
     #: More files beside slurm.conf, by name: fairway.conf, gres.conf.
     files: Mapping[str, str] = field(default_factory=dict)
     slurmdbd: bool = True
+    #: The port of another cluster's slurmdbd, to use in place of one of its own.
+    slurmdbd_port: Optional[int] = None
     #: False leaves every node without one, so that jobs stay pending.
     slurmd: bool = True
     #: Names a backup controller in slurm.conf. Cluster.start_backup() starts it.

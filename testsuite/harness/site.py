@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Mapping
 
 from .build import Build, slurm_release, stock_plugin_dir
-from .config import ALIAS, CLUSTER_NAME, DEFAULT_SETTINGS, FAIRWAY, STOCK, Config
+from .config import ALIAS, DEFAULT_SETTINGS, FAIRWAY, STOCK, Config
 from .logins import Logins
 from .ports import Ports
 from .services import public_folder
@@ -86,7 +86,7 @@ class Site:
 
     def _plumbing(self, config: Config) -> dict[str, object]:
         settings: dict[str, object] = {
-            "ClusterName": CLUSTER_NAME,
+            "ClusterName": config.name,
             "SlurmUser": self.logins.owner,
             "SlurmdUser": self.logins.owner,
             "AuthInfo": f"socket={self._munge_socket}",
@@ -112,7 +112,7 @@ class Site:
         return settings | {
             "AccountingStorageType": "accounting_storage/slurmdbd",
             "AccountingStorageHost": "127.0.0.1",
-            "AccountingStoragePort": self.port("slurmdbd"),
+            "AccountingStoragePort": config.slurmdbd_port or self.port("slurmdbd"),
             "AccountingStoragePass": self._munge_socket,
         }
 

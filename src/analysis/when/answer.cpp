@@ -179,8 +179,10 @@ why::Answer describe_queued(const why::Inquiry& inquiry, const Row& row) {
         answer.add(fmt::format("Slurm, which sees all jobs, expects it to start at {}.",
                                clock_time(job.expected_start)));
     }
-    if (!found.suggestions.empty())
-        answer.add(fmt::format("'fairway why {}' says what would help.", row.label()));
+    if (!found.suggestions.empty()) {
+        answer.add(fmt::format("'{} {}' says what would help.", inquiry.snapshot.command("why"),
+                               row.label()));
+    }
     return answer;
 }
 

@@ -62,6 +62,7 @@ public:
 
     int run() override {
         read_options();
+        follow_slurm_clusters(source_);
         read_job();
         snapshot_ =
             load_snapshot(source_, {.jobs = true, .resources = choice_.job || choice_.job_id});

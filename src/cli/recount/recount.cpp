@@ -120,7 +120,7 @@ public:
             if (applies_) throw;
             return count(make_pricer(source_, snapshot), nullptr, {}, failure.what());
         }
-        if (applies_) await_unsent_records(patience_for_applying);
+        if (applies_) await_unsent_records(source_, patience_for_applying);
         // Whoever had usage at the reading must be in the tree.
         snapshot = load_snapshot(source_.cluster, {});
         recount::take_reading(reading, snapshot);

@@ -119,13 +119,13 @@ void print_unexplained(const RecountReport& report, bool shows_all) {
 
 std::string recount_outcome(const RecountReport& report) {
     if (report.applied != 0) {
-        return fmt::format("Recount {0} is applied. 'fairway recount --undo {0}' takes it back.",
-                           report.applied);
+        return fmt::format("Recount {0} is applied. '{1} --undo {0}' takes it back.",
+                           report.applied, report.count.snapshot().command("recount"));
     }
     if (!report.flaws.empty()) return "Nothing was changed, and --apply would refuse.";
     if (!report.hindrance.empty())
         return "Nothing was changed, and --apply would refuse: " + report.hindrance + ".";
-    return "Nothing was changed. 'fairway recount --apply' makes it so.";
+    return "Nothing was changed. The same command with --apply makes it so.";
 }
 
 Json json_of_figures(const recount::Figures& figures) {

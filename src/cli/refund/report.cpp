@@ -152,7 +152,7 @@ std::string outcome_of_undo(const ChangeReport& report, bool has_effect) {
                        change.number, usage);
 }
 
-std::string outcome_of_change(const ChangeReport& report) {
+std::string outcome_of_change(const ChangeReport& report, const Snapshot& snapshot) {
     const state::Change& change = report.change;
     const auto moved = static_cast<double>(std::ranges::count_if(
         change.runs, [](const RunChange& part) { return part.fraction != 0; }));
@@ -166,8 +166,8 @@ std::string outcome_of_change(const ChangeReport& report) {
                     counted(moved, "run"));
     if (report.is_dry_run)
         return fmt::format("The refund would take {}. Nothing was changed.", amount);
-    return fmt::format("Refund {0} has taken {1}. 'fairway refund --undo {0}' takes it back.",
-                       change.number, amount);
+    return fmt::format("Refund {0} has taken {1}. '{2} --undo {0}' takes it back.", change.number,
+                       amount, snapshot.command("refund"));
 }
 
 std::string what_was_done(const state::Change& change, const state::ChangeLog& log) {
@@ -207,7 +207,7 @@ void print_change(const ChangeReport& report, const Snapshot& snapshot, bool as_
         if (!report.change.runs.empty()) {
             print(table_of_runs(report, cluster, !cluster.pools.empty(), "") + "\n");
         }
-        print(outcome_of_change(report) + "\n");
+        print(outcome_of_change(report, snapshot) + "\n");
         for (const std::string& note : report.notes) print(printable(note) + "\n");
     }
     for (const std::string& warning : report.warnings) print_message(warning);

@@ -78,6 +78,7 @@ public:
         if (all_ && (user_ || line_ || !ids_.empty()))
             throw UsageError("--all goes with no user, job or option of sbatch");
         if (user_ && !ids_.empty()) throw UsageError("ask about jobs or about a user, not both");
+        follow_slurm_clusters(source_);
         return line_ ? look_ahead(*line_) : tell_of_queue();
     }
 

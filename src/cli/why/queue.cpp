@@ -37,6 +37,7 @@ public:
 
     int run() override {
         for (const std::string& typed : jobs_) filter_.jobs.push_back(typed_job_name(typed));
+        follow_slurm_clusters(source_);
         const Snapshot snapshot = load_with_jobs(source_);
         if (mine_) filter_.me = caller_of(snapshot);
         const why::Inquiry inquiry{snapshot};

@@ -40,6 +40,7 @@ public:
         }
         if (job_ && people_.pool)
             throw UsageError("a job's partition gives its pool; leave out --pool");
+        follow_slurm_clusters(source_);
         if (job_) {
             explain_jobs();
         } else {

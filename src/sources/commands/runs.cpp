@@ -237,8 +237,8 @@ void require_controller() {
     throw CommandError("slurmctld is down or out of reach; 'scontrol ping' shows when it is back");
 }
 
-std::uint32_t read_unsent_records() {
-    return Call{"", "sdiag", {}}.read([](std::string_view text) {
+std::uint32_t read_unsent_records(const std::string& cluster) {
+    return Call{cluster, "sdiag", {}}.read([](std::string_view text) {
         constexpr std::string_view key = "DBD Agent queue size:";
         const std::size_t at = text.find(key);
         if (at == std::string_view::npos) throw command_output::Unreadable("it has no DBD agent");

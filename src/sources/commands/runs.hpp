@@ -45,6 +45,6 @@ struct KnownJob {
 void require_controller();
 
 /// How many messages the local slurmctld has yet to send to slurmdbd.
-[[nodiscard]] std::uint32_t read_unsent_records();
+[[nodiscard]] std::uint32_t read_unsent_records(const std::string& cluster);
 
 }  // namespace fairway::commands

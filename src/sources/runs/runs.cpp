@@ -190,9 +190,10 @@ void require_database(const RunSource& source, const Snapshot& snapshot) {
     ask_database(source, snapshot, [] { static_cast<void>(commands::read_qos_ids()); });
 }
 
-void await_unsent_records(Seconds patience) {
-    std::uint32_t unsent = commands::read_unsent_records();
-    const auto look = [&] { unsent = commands::read_unsent_records(); };
+void await_unsent_records(const RunSource& source, Seconds patience) {
+    std::uint32_t unsent = 0;
+    const auto look = [&] { unsent = commands::read_unsent_records(source.cluster.cluster); };
+    look();
     if (look_again_until([&] { return unsent == 0; }, look, patience)) return;
     throw ControllerError(fmt::format(
         "slurmctld has yet to send {} to slurmdbd, so the records are not whole; try again when "

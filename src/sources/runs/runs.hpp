@@ -76,7 +76,7 @@ RunCoverage read_runs(const RunSource& source, const Snapshot& snapshot, const R
 void require_database(const RunSource& source, const Snapshot& snapshot);
 
 /// Waits until the local slurmctld has sent slurmdbd all that it has to, or throws that too.
-void await_unsent_records(Seconds patience);
+void await_unsent_records(const RunSource& source, Seconds patience);
 
 /// As much as the caller can find out. What fails is left out.
 [[nodiscard]] ChargeHistory read_charge_history(const RunSource& source, const Snapshot& snapshot);

@@ -5,9 +5,7 @@ import dataclasses
 import random
 from typing import Union
 
-from harness import (
-    PARENT, STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release, wait_until,
-)
+from harness import PARENT, STOCK, Account, Cluster, Config, Nodes, Tree, User, slurm_release
 
 DAY = 86400
 _PARTITIONS = ("short", "long", "fat")

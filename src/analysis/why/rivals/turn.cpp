@@ -112,8 +112,9 @@ Turn explain_turn(const Inquiry& inquiry, Rivals& rivals, const QueueEntry& entr
             *lead, ahead.size() == 1 ? "it goes ahead of job " + job_label(*ahead.front()->job)
                                      : "it goes ahead of them all"));
     }
-    turn.details.push_back(fmt::format("'fairway why {} {}' compares it with the first of them.",
-                                       entry.job->job.id, ahead.front()->job->job.id));
+    turn.details.push_back(fmt::format("'{} {} {}' compares it with the first of them.",
+                                       inquiry.snapshot.command("why"), entry.job->job.id,
+                                       ahead.front()->job->job.id));
     return turn;
 }
 

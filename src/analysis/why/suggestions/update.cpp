@@ -75,6 +75,8 @@ public:
             update_.command = {"scontrol", "release", id};
             conditions_.emplace_back("once released");
         }
+        if (!snapshot_.chosen_cluster.empty())
+            update_.command.insert(update_.command.begin() + 1, {"-M", snapshot_.chosen_cluster});
         if (conditions_.empty() || id.empty()) return {};
         update_.condition = listed(conditions_);
         update_.condition.front() = static_cast<char>(update_.condition.front() - 'a' + 'A');
