@@ -129,6 +129,7 @@ def test_the_minutes_of_a_budget(site):
     ask, usage = site([run(1, NOW - DAY, 2, AllocTRES="billing=4,cpu=4,gres/gpu=3,node=1")],
                       rows={ANA: {"used": {"tres_mins": amounts(480, 400), "wall": 2 * HOUR}}})
     reports = [ask.json(*usage, "--tres", name) for name in ("gres/gpu", "wall")]
+    assert ask.json(*usage, "--tres", "GPU") == reports[0]
     assert lines(reports, "unit", "usage", "unexplained") == [
         ("GPU-minutes", 400, pytest.approx(40)), ("minutes", 120, 0)
     ]

@@ -35,8 +35,11 @@ std::vector<Index> associations_meant(const Snapshot& snapshot, Whom& whom) {
 
 Index tres_named(const Cluster& cluster, const std::string& name) {
     if (equal_ignoring_case(name, "wall")) return no_index;
-    for (Index at = 0; at < cluster.tres.size(); ++at) {
-        if (equal_ignoring_case(cluster.tres[at], name)) return at;
+    // People call a GPU by the name that --gres gives it.
+    for (const std::string& spelling : {name, "gres/" + name}) {
+        for (Index at = 0; at < cluster.tres.size(); ++at) {
+            if (equal_ignoring_case(cluster.tres[at], spelling)) return at;
+        }
     }
     throw std::runtime_error(
         fmt::format("the cluster has no TRES '{}'{}", name, did_you_mean(name, cluster.tres)));
