@@ -240,3 +240,8 @@ def test_private_data(changing_site):
     for command in ("budget", "usage"):
         refused = cluster.fairway(command, "-u", "ben", user="ana", check=False)
         assert (refused.returncode, refused.stdout) == (1, "")
+
+    cluster.sacctmgr("add coordinator account=lab names=ana")
+    report = site.ask("usage", "-A", "lab")
+    assert {job["user"] for job in report["jobs"]} == {"ana", "ben"}
+    assert any("slurmdbd's PrivateData" in gap for gap in report["unseen"])

@@ -162,8 +162,8 @@ int learn_waits(const std::string& trace, const std::string& out, const Source& 
     umask(S_IWGRP | S_IWOTH);
     OutputFile file{path};
 
-    const Trace history = trace.empty() ? commands::read_history(source.cluster, live)
-                                        : trace_of_waits(trace, source);
+    const Trace history =
+        trace.empty() ? commands::read_history(live) : trace_of_waits(trace, source);
     if (std::ranges::none_of(history.jobs, waits::has_started)) {
         throw std::runtime_error("sacct shows no job that has started, so nothing can be learned");
     }

@@ -9,6 +9,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
+#include "config/slurm_values.hpp"
 #include "formats/command_output/fields.hpp"
 #include "sources/commands/calls.hpp"
 #include "sources/commands/parts.hpp"
@@ -48,9 +49,40 @@ std::vector<std::string_view> qos_names_in(std::string_view where) {
     return names;
 }
 
+/// Whether sacct shows the caller any job that PrivateData=jobs would hide.
+bool shows_a_strangers_job(const Snapshot& live, Seconds longest_query) {
+    const std::string coordinated =
+        output_of({"sacctmgr show user",
+                   {"--noheader", "--parsable2", "show", "user", "withcoord", "where",
+                    "names=" + live.caller, "format=Coordinators"}});
+    const auto has_one = [&](std::string_view text) {
+        return std::ranges::any_of(command_output::parsable_rows(text, 2), [&](const auto& cells) {
+            return parse_number<uid_t>(cells[0]) != getuid() &&
+                   !list_has(trimmed(coordinated), cells[1]);
+        });
+    };
+    // A busy cluster has one among its running jobs, so no reply is long.
+    for (const int hours : {0, 24, 24 * 24, 24 * 24 * 24}) {
+        const Seconds span =
+            std::min<Seconds>(std::chrono::hours{hours}, longest_query - Seconds{2});
+        const Call call{
+            live.cluster.name,
+            "sacct",
+            {"--allusers", "--allocations", "--noheader", "--parsable2", "--state=RUNNING",
+             "--format=UID,Account", time_option("starttime", live.taken - span - Seconds{1}),
+             time_option("endtime", live.taken)}};
+        if (call.read(has_one)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
-DatabaseSettings read_database_settings(const std::string& cluster, const std::string& caller) {
+std::string time_option(std::string_view name, Time time) {
+    return fmt::format("--{}=uts{}", name, to_epoch(time));
+}
+
+DatabaseSettings read_database_settings(const Snapshot& live) {
     const std::string config =
         output_of({"sacctmgr show configuration", {"show", "configuration"}});
     DatabaseSettings settings;
@@ -70,10 +102,15 @@ DatabaseSettings read_database_settings(const std::string& cluster, const std::s
         }
     }
     if (settings.longest_query >= unlimited_time) settings.longest_query.reset();
-    const bool is_held_back = settings.hides_jobs || settings.longest_query;
-    if (is_held_back && (is_trusted || is_operator(cluster, caller))) {
+    // From 26.05, which also has no BOOT_TIME, sacctmgr prints slurm.conf's PrivateData twice.
+    const bool tells_privacy = config.find("BOOT_TIME") != std::string::npos;
+    const bool may_be_held_back = settings.hides_jobs || settings.longest_query || !tells_privacy;
+    if (may_be_held_back && (is_trusted || is_operator(live.chosen_cluster, live.caller))) {
         settings.hides_jobs = false;
         settings.longest_query.reset();
+    } else if (!tells_privacy) {
+        settings.hides_jobs =
+            !shows_a_strangers_job(live, settings.longest_query.value_or(unlimited_time));
     }
     return settings;
 }

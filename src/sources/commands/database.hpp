@@ -5,9 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/run_record.hpp"
+#include "model/snapshot.hpp"
 
 // What Slurm's commands tell of slurmdbd and of the past. Each function throws `CommandError`.
 
@@ -28,9 +30,10 @@ struct DatabaseSettings {
     Time purged_before = no_time;
 };
 
-/// `cluster` is that of `-M`, or empty.
-[[nodiscard]] DatabaseSettings read_database_settings(const std::string& cluster,
-                                                      const std::string& caller);
+/// Such as "--starttime=uts1738659602", which no time zone moves.
+[[nodiscard]] std::string time_option(std::string_view name, Time time);
+
+[[nodiscard]] DatabaseSettings read_database_settings(const Snapshot& live);
 
 /// From slurmdbd's transactions: by the QOS's name, oldest first.
 [[nodiscard]] std::map<std::string, std::vector<FactorChange>> read_factor_changes();

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sources/commands/history.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <stdexcept>
@@ -21,23 +20,20 @@ constexpr std::string_view history_columns =
 
 /// The jobs that were eligible or ran at some time between the two.
 std::string rows_between(const std::string& cluster, Time from, Time until) {
-    const auto option = [](std::string_view name, Time time) {
-        return fmt::format("--{}={:%Y-%m-%dT%H:%M:%S}", name, fmt::gmtime(to_epoch(time)));
-    };
     return output_of(
         {"sacct",
          {"--allusers", "--allocations", "--duplicates", "--noheader", "--parsable2",
-          fmt::format("--format={}", history_columns), option("starttime", from),
-          option("endtime", until), cluster.empty() ? "--local" : "--clusters=" + cluster},
+          fmt::format("--format={}", history_columns), time_option("starttime", from),
+          time_option("endtime", until), cluster.empty() ? "--local" : "--clusters=" + cluster},
          {"TZ=UTC0", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"}});
 }
 
 }  // namespace
 
-Trace read_history(const std::string& cluster, const Snapshot& live) {
+Trace read_history(const Snapshot& live) {
     constexpr int most_weeks = 26;
     constexpr std::size_t enough_rows = 1'000'000;
-    if (read_database_settings(cluster, live.caller).hides_jobs) {
+    if (read_database_settings(live).hides_jobs) {
         throw std::runtime_error(
             "slurmdbd's PrivateData hides other people's jobs from you, so the history would "
             "mislead. Run this as root, SlurmUser or an operator");
@@ -50,7 +46,7 @@ Trace read_history(const std::string& cluster, const Snapshot& live) {
     Time until = live.taken + Seconds{1};
     for (int week = 0; week < most_weeks && rows < enough_rows; ++week) {
         const Time from = until - std::chrono::weeks{1};
-        const std::string reply = rows_between(cluster, from, until);
+        const std::string reply = rows_between(live.chosen_cluster, from, until);
         from_earlier.clear();
         for (const std::string_view row : words_of(reply, "\n")) {
             // The week in which it became eligible lists it again.

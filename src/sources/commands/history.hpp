@@ -9,8 +9,8 @@
 namespace fairway::commands {
 
 /// The last half year of the cluster that `live` shows, with the jobs that still wait or run. A
-/// very busy cluster gives fewer weeks. `cluster` is that of `-M`, or empty. Throws if PrivateData
-/// would hide other people's jobs, or if sacct fails.
-[[nodiscard]] Trace read_history(const std::string& cluster, const Snapshot& live);
+/// very busy cluster gives fewer weeks. Throws if PrivateData would hide other people's jobs, or if
+/// sacct fails.
+[[nodiscard]] Trace read_history(const Snapshot& live);
 
 }  // namespace fairway::commands

@@ -21,10 +21,6 @@ namespace {
 /// The controller's clock may be ahead of this host's.
 constexpr Time latest_record = from_epoch(0x7fff'ffff);
 
-std::string time_option(std::string_view name, Time time) {
-    return fmt::format("--{}=uts{}", name, to_epoch(time));
-}
-
 /// One run of sacct, which begins when this is made.
 class RecordsCall {
 public:

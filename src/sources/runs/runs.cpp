@@ -89,10 +89,9 @@ std::vector<std::uint32_t> await_records(const Snapshot& snapshot, Seconds patie
     return sieve.missing(snapshot.taken);
 }
 
-RunCoverage read_live_runs(const RunSource& source, const Snapshot& snapshot, const RunQuery& query,
-                           RunSieve& sieve) {
+RunCoverage read_live_runs(const Snapshot& snapshot, const RunQuery& query, RunSieve& sieve) {
     const std::string& cluster = snapshot.cluster.name;
-    const auto database = commands::read_database_settings(source.cluster.cluster, snapshot.caller);
+    const auto database = commands::read_database_settings(snapshot);
     const Time since = commands::read_records_between(
         cluster, query, snapshot.taken, database,
         [&](std::vector<RunRecord> records) { sieve.add(std::move(records)); });
@@ -141,8 +140,7 @@ RunCoverage read_runs(const RunSource& source, const Snapshot& snapshot, const R
     RunSieve sieve{query, use, ControllersJobs{source.cluster, snapshot}};
     RunCoverage coverage;
     if (source.file.empty()) {
-        ask_database(source, snapshot,
-                     [&] { coverage = read_live_runs(source, snapshot, query, sieve); });
+        ask_database(source, snapshot, [&] { coverage = read_live_runs(snapshot, query, sieve); });
     } else {
         read_saved_records(source, snapshot,
                            [&](std::vector<RunRecord> records) { sieve.add(std::move(records)); });
