@@ -6,7 +6,7 @@ import math
 import re
 from typing import Any, Callable, Mapping, Optional, Sequence
 
-from harness import Cluster, wait_until
+from harness import Cluster, slurm_release, wait_until
 
 Json = dict[str, Any]
 
@@ -90,6 +90,10 @@ def _told_by_both(snapshot: Json) -> Json:
         if job.get("state") == "running":
             for member in ("min_nodes", "cpus", "tasks"):
                 shape.pop(member, None)
+        if slurm_release() >= (26, 5) and shape.get("sharing") == "oversubscribe":
+            rules = snapshot["partitions"][job["partition"]].get("rules")
+            if rules is None or rules.get("forces_sharing"):
+                del shape["sharing"]
         by_default = shape.get("min_nodes", 1) * shape.get("tasks_per_node", 1)
         if shape.get("tasks") == by_default:
             del shape["tasks"]

@@ -166,8 +166,10 @@ def test_sshare_may_be_fairway_itself(cluster, static, tmp_path, kind):
     env = in_place_of(tmp_path, sshare=f'exec {static} share "$@"' if kind == "wrapper" else None)
     if kind == "link":
         (tmp_path / "sshare").symlink_to(static)
-    done = cluster.run(tmp_path / "sshare", "-a", env=env)
-    assert done.stdout == cluster.run("sshare", "-a").stdout
+    # Stock's EffectvUsage lags behind the usage of a job that has ended since its last cycle.
+    options = ("-a", "-o", "Account,User,RawShares,NormShares,RawUsage,FairShare")
+    done = cluster.run(tmp_path / "sshare", *options, env=env)
+    assert done.stdout == cluster.run("sshare", *options).stdout
     assert "worked out from the shares and usage" in done.stderr and "'sshare'" in done.stderr
 
 

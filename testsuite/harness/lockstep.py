@@ -10,6 +10,7 @@ import select
 import shutil
 import time
 
+from .build import slurm_release
 from .cluster import Cluster
 from .config import Config
 from .process import wait_until
@@ -19,8 +20,14 @@ from .services import Services, public_folder
 _DAY = 86400
 _THREADS = ("timers", "decay", "sched_agent", "bckfl")
 #: What slurmctld logs when it sends a job to its nodes, and when it takes one off them.
-_STARTED = re.compile(r"(?:sched: Allocate|_start_job: Started) JobId=(\S+)")
+_STARTED = re.compile(r"(?:sched: Allocate|: Started) JobId=(\S+)")
 _ENDED = re.compile(r"Time limit exhausted|Reservation ended|preempted JobId")
+
+
+def logging_of_starts() -> dict[str, str]:
+    """The settings without which, from 26.05, backfill does not log the jobs that it starts."""
+    is_quiet = slurm_release() >= (26, 5)
+    return {"DebugFlags": "HetJob", "SlurmctldDebug": "verbose"} if is_quiet else {}
 
 
 class Lockstep:
@@ -61,7 +68,7 @@ class Lockstep:
         return dataclasses.replace(
             config, clock_speed=0, clock_start=self.now,
             # A node that registers just after a step may not have got the last step's jobs.
-            settings={**config.settings, "BatchStartTimeout": 60000},
+            settings={**config.settings, "BatchStartTimeout": 60000, **logging_of_starts()},
             preload=[*config.preload, self._library],
             controller_env={**config.controller_env, "LOCKSTEP_FOLDER": str(self._folder)},
         )

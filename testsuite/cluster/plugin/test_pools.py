@@ -10,7 +10,9 @@ import random
 
 import pytest
 
-from harness import FAIRWAY, PARENT, STOCK, Account, Nodes, Tree, User, readings, state, wait_until
+from harness import (
+    FAIRWAY, PARENT, STOCK, Account, Nodes, Tree, User, readings, slurm_release, state, wait_until,
+)
 from plugin.books import next_checkpoint, wait_saved
 from plugin.crash_site import crash
 from plugin.random_site import random_config, submit_random_job
@@ -57,11 +59,12 @@ def set_shares(cluster, shares, which):
 
 
 def figures_of(table, algorithm):
-    """Only Fair Tree has a LevelFS."""
+    """Only Fair Tree has a LevelFS. From 25.11 sshare gives an account no FairShare."""
     names = ["RawShares", *FIGURES, *["LevelFS"] * (algorithm is None)]
     return {
         (*key, name): float(row[name]) if row[name] not in ("", PARENT) else -1
         for key, row in readings.parse_shares(table).items() for name in names
+        if key[1] or name != "FairShare" or slurm_release() < (25, 11)
     }
 
 

@@ -16,12 +16,13 @@ from pathlib import Path
 from typing import Optional
 
 from harness import Cluster, wait_until
+from harness.lockstep import logging_of_starts
 from starts.playing import limit_gpus, pending
 from starts.scoring import Starts, misses, planned_starts
 from starts.sites import BriefSite, PlainSite, Site, config_of
 
 _KINDS = {"plain": (PlainSite, 2), "mixed": (BriefSite, 2)}
-_STARTED = re.compile(r"^\[(.{19}).*(?:sched: Allocate|_start_job: Started) JobId=(\w+)", re.M)
+_STARTED = re.compile(r"^\[(.{19}).*(?:sched: Allocate|: Started) JobId=(\w+)", re.M)
 _LONGEST_RUN = 1500
 
 
@@ -61,7 +62,8 @@ def play(sites: list[Site], interval: int, folder: Path) -> tuple[Starts, Starts
     config = config_of(sites)
     jobs: list[str] = []
     with Cluster(dataclasses.replace(config, settings={
-        **config.settings, "SlurmctldLogFile": log, "DebugFlags": "Backfill",
+        **config.settings, "SlurmctldLogFile": log, **logging_of_starts(),
+        "DebugFlags": "Backfill,HetJob",
         "SchedulerParameters": f"sched_interval={interval},bf_interval={interval}",
         "PriorityCalcPeriod": 1, "KillWait": None, "MessageTimeout": None,
     })) as cluster:

@@ -57,7 +57,7 @@ def test_slurm_held_jobs_back_for_every_kind_of_reason(records):
         "Reservation", "Resources", "AssocMaxJobsLimit", "QOSGrpGRES",
     }
     for record in records.values():
-        assert "preempted JobId" in record.log and "_start_job: Started" in record.log
+        assert "preempted JobId" in record.log and ": Started JobId" in record.log
 
 
 def test_naive_plans_are_mostly_wrong(records):
