@@ -2,6 +2,7 @@
 #include "simulator/backfill/start_search.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -64,6 +65,19 @@ std::span<const Index> StartSearch::jobs_by_limit() {
     return by_limit_;
 }
 
+Tick StartSearch::start_after(std::span<const Index> ended, Tick last) const {
+    if (scenario_.site.slurm_version < "25.11") return last;
+    const auto is_picked = [&](Index node) {
+        return std::ranges::count(state_.picker.shares(), node, &Share::node) > 0;
+    };
+    for (const Index slot : ended | std::views::reverse) {
+        const LiveJob& live = state_.jobs[slot];
+        if (std::ranges::any_of(live.nodes, is_picked))
+            return state_.timers.expected_end(live.limit, live.job.partition, state_.now);
+    }
+    return last;
+}
+
 Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before, Tick later) {
     // From 24.11 it is told the span of the try, and looks at no other time.
     const bool knows_span = scenario_.site.slurm_version >= "24.11";
@@ -84,7 +98,8 @@ Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before, Tick lat
     if (knows_span) {
         const auto limit_of = [&](Index slot) { return state_.jobs[slot].limit; };
         jobs = {jobs.begin(), std::ranges::upper_bound(jobs, later, {}, limit_of)};
-        for (; !jobs.empty() && limit_of(jobs.front()) < from; jobs = jobs.subspan(1))
+        const Tick first_kept = scenario_.site.slurm_version >= "25.05" ? from + 1 : from;
+        for (; !jobs.empty() && limit_of(jobs.front()) < first_kept; jobs = jobs.subspan(1))
             gone_[jobs.front()] = Yield::everything;
         if (skips_present && fits(gone_, 0)) return from;
     }
@@ -107,11 +122,11 @@ Tick StartSearch::will_run(Attempt attempt, Tick from, Tick not_before, Tick lat
         if (at + 1 == jobs.size()) break;
         const Tick next = state_.jobs[jobs[at + 1]].limit;
         if (next <= base + window) continue;
-        if (last >= not_before && fits(gone_, 0)) return last;
+        if (last >= not_before && fits(gone_, 0)) return start_after(jobs.first(at + 1), last);
         window += step > 0 ? (next - base - window + step - 1) / step * step : window;
         while (next > base + window) window *= 2;
     }
-    if (last != never && fits(gone_, 0)) return last;
+    if (last != never && fits(gone_, 0)) return start_after(jobs, last);
     // What is left is load whose jobs are hidden.
     const Tick unseen = std::max(not_before, last == never ? state_.now : last);
     return fits(gone_, unseen) ? unseen : never;

@@ -52,6 +52,9 @@ private:
     /// When running jobs leave it room on `open_`, as select/cons_tres tells it.
     /// `later` is the time of the next try.
     [[nodiscard]] Tick will_run(Attempt attempt, Tick from, Tick not_before, Tick later);
+    /// The start on the picked nodes, once the jobs `ended` have gone, the last of them at `last`.
+    /// From 25.11 those on other nodes do not delay it.
+    [[nodiscard]] Tick start_after(std::span<const Index> ended, Tick last) const;
     [[nodiscard]] std::span<const Index> jobs_by_limit();
 
     const Scenario& scenario_;

@@ -9,7 +9,8 @@ namespace fairway::simulator::choosing {
 namespace {
 
 /// Each letter of `row` is a node: its free CPUs, or '.' if it has no room.
-std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy = no_index) {
+std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy = no_index,
+                   std::string_view slurm_version = "") {
     std::vector<Candidate> candidates;
     for (Index node = 0; node < row.size(); ++node) {
         if (row[node] == '.') continue;
@@ -17,7 +18,7 @@ std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy 
             {node, node < first_heavy ? 1U : 2U, static_cast<std::uint32_t>(row[node] - '0')});
     }
     std::string marked{row};
-    NodeChooser chooser;
+    NodeChooser chooser{slurm_version};
     for (const Index node : chooser.choose(candidates, count)) marked[node] = 'x';
     return marked;
 }
@@ -31,6 +32,11 @@ SCENARIO(a_job_takes_the_smallest_stretch_that_holds_it) {
 
 SCENARIO(a_job_that_no_stretch_holds_begins_with_the_largest) {
     test::expect_text(chosen("88.888.8", 4), "88.xxx.x");
+}
+
+SCENARIO(from_26_05_a_job_of_one_node_takes_the_first_that_fits) {
+    test::expect_text(chosen("818.42", 1, no_index, "26.05.3"), "x18.42");
+    test::expect_text(chosen("888.88.8", 2, no_index, "26.05.3"), "888.xx.8");
 }
 
 SCENARIO(weight_goes_before_stretches) {
