@@ -77,6 +77,13 @@ struct JobShape {
     auto operator<=>(const JobShape&) const = default;
 };
 
+/// From 26.05 Slurm gives `-n 8` a most of 8 nodes, which it does not fill as it would `-N 1-8`.
+[[nodiscard]] inline bool has_implied_max_nodes(const JobShape& shape,
+                                                std::string_view slurm_version) {
+    return slurm_version >= "26.05" && shape.max_nodes == shape.tasks &&
+           shape.max_nodes > shape.min_nodes;
+}
+
 /// The entries of "gpu:a100:2,nic", each of which may begin with "gres:" or "gres/" and have "="
 /// before its count. Those with a count of 0 are left out.
 [[nodiscard]] std::vector<GresRequest> parse_gres_requests(std::string_view list, GresPer per);

@@ -47,7 +47,8 @@ Elastic::Elastic(const Scenario& scenario, const JobShape& shape, Index partitio
                               as_count(std::uint64_t{shape.tasks_per_node} * shape.cpus_per_task));
     }
     // With -N 2-4, Slurm gives a job as many as it can.
-    if (shape.max_nodes > demand_.min_nodes) {
+    if (shape.max_nodes > demand_.min_nodes &&
+        !has_implied_max_nodes(shape, scenario.site.slurm_version)) {
         const std::uint32_t most =
             shape.tasks > 0 ? std::min(shape.max_nodes, shape.tasks) : shape.max_nodes;
         totals_.wanted_nodes = std::max(most, totals_.min_nodes);

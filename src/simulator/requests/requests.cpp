@@ -43,6 +43,13 @@ std::vector<GresRequest> recorded_gres(const Resources& resources) {
     return found;
 }
 
+/// A trace does not tell, and most jobs that had one node gave -N1 or -n1.
+bool is_held_to_one_node(const JobShape* asked, const Shape& shape, const Partition& partition) {
+    if (shape.nodes != 1) return false;
+    return asked == nullptr || asked->max_nodes == 1 || asked->tasks == 1 ||
+           (partition.rules && partition.rules->max_nodes == 1U);
+}
+
 }  // namespace
 
 RequestBook::RequestBook(const Scenario& scenario)
@@ -60,6 +67,9 @@ Index RequestBook::of(const Resources& resources, const Requirements& requiremen
                                      : recorded_shape(resources, std::move(wishes));
     request.shape.whole_nodes = request.shape.whole_nodes || requirements.exclusive;
     const NodeFilter& filter = *request.shape.filter;
+    request.shape.takes_first_fit =
+        scenario_->site.slurm_version >= "26.05" && filter.required.empty() &&
+        is_held_to_one_node(shape, request.shape, scenario_->site.cluster.partitions[partition]);
     const auto will_do = [&](Index node) {
         return filter.usable[node] && scenario_->nodes[node].size.holds(request.shape.each);
     };

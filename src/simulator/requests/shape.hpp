@@ -43,6 +43,8 @@ struct Shape {
     std::uint32_t spare_cpus = 0;
     std::uint32_t spare_gpus = 0;
     bool whole_nodes = false;
+    /// From 26.05, a job that may have only one node takes the first that fits, not the fullest.
+    bool takes_first_fit = false;
     const NodeFilter* filter = nullptr;
     /// If not null, `nodes` and `each` are only the least, and it spreads over what is free.
     const Elastic* elastic = nullptr;

@@ -19,7 +19,8 @@ std::span<const Candidate> last_of(std::span<const Candidate> nodes, const Total
     return best != nullptr ? std::span{best, 1} : nodes;
 }
 
-/// The first of the lightest nodes that have all of `totals`; empty if none has.
+}  // namespace
+
 std::span<const Candidate> first_fit(std::span<const Candidate> nodes, const Totals& totals) {
     const Candidate* best = nullptr;
     for (const Candidate& each : nodes) {
@@ -28,8 +29,6 @@ std::span<const Candidate> first_fit(std::span<const Candidate> nodes, const Tot
     }
     return {best, best != nullptr ? 1U : 0U};
 }
-
-}  // namespace
 
 void NodeChooser::find_stretches(std::span<const Candidate> candidates) {
     stretches_.clear();
@@ -63,7 +62,6 @@ std::span<const Candidate> NodeChooser::next_stretch(const Totals& left) {
 
 std::span<const Index> NodeChooser::choose(std::span<const Candidate> candidates,
                                            std::uint32_t count) {
-    if (takes_first_fit_ && count == 1) return {&first_fit(candidates, {}).front().node, 1};
     find_stretches(candidates);
     chosen_.clear();
     while (chosen_.size() < count) {
@@ -106,10 +104,6 @@ bool NodeChooser::try_to_cover(std::span<const Candidate> candidates, Totals lef
 
 std::span<const Candidate> NodeChooser::cover(std::vector<Candidate>& candidates,
                                               const Totals& totals) {
-    if (takes_first_fit_ && totals.max_nodes == 1 &&
-        std::ranges::none_of(candidates, &Candidate::required)) {
-        return first_fit(candidates, totals);
-    }
     // If the first choice needs too many nodes, Slurm tries again without the smallest.
     for (;;) {
         Totals all{.min_nodes = static_cast<std::uint32_t>(candidates.size())};

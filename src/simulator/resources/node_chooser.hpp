@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "simulator/scenario.hpp"
@@ -30,15 +29,14 @@ struct Totals {
     std::uint64_t gpus = 0;
 };
 
+/// The first of the lightest nodes that have all of `totals`; empty if none has.
+[[nodiscard]] std::span<const Candidate> first_fit(std::span<const Candidate> nodes,
+                                                   const Totals& totals);
+
 /// Picks nodes as select/cons_tres does without a topology. It goes by weight, then by stretches
 /// of neighbours: the smallest that is enough, or else the largest. A last node is the fullest.
-/// From 26.05 a job of one node takes the first of the lightest instead.
 class NodeChooser {
 public:
-    /// An empty `slurm_version` stands for an earlier one.
-    explicit NodeChooser(std::string_view slurm_version)
-        : takes_first_fit_(slurm_version >= "26.05") {}
-
     /// `candidates` are in order of position, and at least `count`. The result lasts until the
     /// next call.
     [[nodiscard]] std::span<const Index> choose(std::span<const Candidate> candidates,
@@ -61,7 +59,6 @@ private:
     [[nodiscard]] std::span<const Candidate> next_stretch(const Totals& left);
     [[nodiscard]] bool try_to_cover(std::span<const Candidate> candidates, Totals left);
 
-    bool takes_first_fit_;
     std::vector<Neighbours> stretches_;
     std::vector<Candidate> covering_;
     std::vector<Index> chosen_;

@@ -105,9 +105,11 @@ bool NodePicker::pick(const Attempt& attempt, std::span<const Index> nodes, Tick
                       shape.filter->required.size())) {
         return false;
     }
-    const std::span<const Candidate> chosen = chooser_.cover(
-        candidates_, shape.elastic != nullptr ? shape.elastic->totals()
-                                              : Totals{shape.nodes, shape.nodes, shape.nodes});
+    const Totals totals = shape.elastic != nullptr ? shape.elastic->totals()
+                                                   : Totals{shape.nodes, shape.nodes, shape.nodes};
+    const std::span<const Candidate> chosen = shape.takes_first_fit
+                                                  ? first_fit(candidates_, totals)
+                                                  : chooser_.cover(candidates_, totals);
     if (chosen.empty()) return false;
     shares_.clear();
     if (shape.elastic != nullptr) {

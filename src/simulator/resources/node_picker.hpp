@@ -63,7 +63,7 @@ private:
     std::vector<Tick> ready_;
     std::vector<Index> open_;
     std::vector<Candidate> candidates_;
-    NodeChooser chooser_{scenario_.site.slurm_version};
+    NodeChooser chooser_;
     std::vector<Share> shares_;
 };
 

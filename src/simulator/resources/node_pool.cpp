@@ -157,6 +157,7 @@ std::span<const Index> NodePool::choose(std::span<const Index> nodes, const Shap
         }
         *candidate++ = {node, scenario_.nodes[node].weight, shape.usable_of(cpus)};
     }
+    if (shape.takes_first_fit) return {&first_fit(candidates_, {}).front().node, 1};
     return chooser_.choose(candidates_, shape.nodes);
 }
 

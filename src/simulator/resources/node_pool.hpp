@@ -125,7 +125,7 @@ private:
     bool keeps_limits_ = false;
     std::vector<Index> choices_;
     std::vector<Candidate> candidates_;
-    NodeChooser chooser_{scenario_.site.slurm_version};
+    NodeChooser chooser_;
 };
 
 }  // namespace fairway::simulator

@@ -47,6 +47,13 @@ template <typename Reason = job_state_reason>
 /// job to its estimate of the fewest, even if the job set no such limit.
 inline constexpr bool estimates_max_nodes = FAIRWAY_SLURM_SINCE(23, 11);
 
+/// Among a job's flags from 26.05: it gave no -N, so its most nodes are its count of tasks.
+#ifdef JOB_IMPLICIT_MAX_NODES
+inline constexpr std::uint64_t implied_max_nodes = JOB_IMPLICIT_MAX_NODES;
+#else
+inline constexpr std::uint64_t implied_max_nodes = 0;
+#endif
+
 /// What sprio asks for. Returns Slurm's status.
 [[nodiscard]] int load_priority_factors(auto** reply) {
     if constexpr (requires { slurm_load_job_prio(reply, SHOW_LOCAL); }) {

@@ -153,6 +153,8 @@ public:
         if (record.pending()) {
             read_waiting(text, record);
             record.shape = shape_of(text, size, record);
+            if (has_implied_max_nodes(*record.shape, snapshot_.slurm_version))
+                record.job.nodes_requested = false;
         } else {
             read_running(text.fields, record);
             if (record.preemptable != no_time && record.requeues) {

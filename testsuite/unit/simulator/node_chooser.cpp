@@ -9,8 +9,7 @@ namespace fairway::simulator::choosing {
 namespace {
 
 /// Each letter of `row` is a node: its free CPUs, or '.' if it has no room.
-std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy = no_index,
-                   std::string_view slurm_version = "") {
+std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy = no_index) {
     std::vector<Candidate> candidates;
     for (Index node = 0; node < row.size(); ++node) {
         if (row[node] == '.') continue;
@@ -18,7 +17,7 @@ std::string chosen(std::string_view row, std::uint32_t count, Index first_heavy 
             {node, node < first_heavy ? 1U : 2U, static_cast<std::uint32_t>(row[node] - '0')});
     }
     std::string marked{row};
-    NodeChooser chooser{slurm_version};
+    NodeChooser chooser;
     for (const Index node : chooser.choose(candidates, count)) marked[node] = 'x';
     return marked;
 }
@@ -34,9 +33,10 @@ SCENARIO(a_job_that_no_stretch_holds_begins_with_the_largest) {
     test::expect_text(chosen("88.888.8", 4), "88.xxx.x");
 }
 
-SCENARIO(from_26_05_a_job_of_one_node_takes_the_first_that_fits) {
-    test::expect_text(chosen("818.42", 1, no_index, "26.05.3"), "x18.42");
-    test::expect_text(chosen("888.88.8", 2, no_index, "26.05.3"), "888.xx.8");
+SCENARIO(the_first_fit_is_the_first_of_the_lightest_that_hold_the_job) {
+    const std::vector<Candidate> nodes{{0, 2, 8}, {1, 1, 1}, {2, 1, 8}, {3, 1, 4}};
+    ck_assert_uint_eq(first_fit(nodes, {.cpus = 4}).front().node, 2);
+    ck_assert(first_fit(nodes, {.cpus = 9}).empty());
 }
 
 SCENARIO(weight_goes_before_stretches) {

@@ -121,7 +121,8 @@ void JobReader::read_for_queue(job_record_t& record) {
     job_.user_id = record.user_id;
     job_.group_id = record.group_id;
     read_state(record, now_, job_);
-    job_.nodes_requested = details.max_nodes != 0;
+    job_.nodes_requested =
+        details.max_nodes != 0 && (record.bit_flags & slurm::implied_max_nodes) == 0;
     job_.submit = from_epoch(details.submit_time);
     job_.eligible = from_epoch(details.begin_time);
     job_.memory_mb = job_.tres.empty() ? 0 : job_.tres[tres_index::memory];

@@ -167,6 +167,7 @@ private:
         tables_.set_size(record, {text_of(allocated ? info.tres_alloc_str : info.tres_req_str),
                                   info.num_cpus, most(info.max_cpus), info.num_nodes,
                                   most(info.max_nodes), info.pn_min_tmp_disk});
+        if ((info.bitflags & slurm::implied_max_nodes) != 0) record.job.nodes_requested = false;
     }
 
     void copy_running(const slurm_job_info_t& info, JobRecord& record) const {
