@@ -365,6 +365,12 @@ def test_a_qos_outside_the_association_counts_once_slurm_objects(site, reason, k
                              if found["never"]]
 
 
+def test_a_change_of_qos_keeps_the_time_limit_where_slurm_would_replace_it(site):
+    waiting = job(1, qos=2, reason="InvalidQOS", time_limit=5400)
+    found = check(site(waiting, slurm_version="25.05.8"), 1, "partition", never=True)
+    assert advice(found)[0] == "update JobId=1 QOS=normal TimeLimit=1:30:00"
+
+
 def test_a_qos_can_lift_a_partitions_limit(site):
     ask = site(job(1), cpu={"max_time": 60}, qos=[{"name": "long", "lifts_max_time": True}])
     check(ask, 1, "none")

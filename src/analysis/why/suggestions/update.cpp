@@ -206,6 +206,14 @@ private:
         return true;
     }
 
+    /// Some releases of 25.05 and 25.11 would put the new QOS's MaxWall in its place.
+    void keep_time_limit() {
+        const Seconds limit = job_.job.time_limit;
+        if (snapshot_.slurm_version.starts_with("25.") && limit > Seconds{0} &&
+            limit < unlimited_time)
+            set("TimeLimit", time_for_scontrol(limit));
+    }
+
     void move(const JobChange& change) {
         Placement& placement = job_.placements.front();
         if (change.partition != no_index) {
@@ -217,6 +225,7 @@ private:
             placement.qos = job_.job.qos = change.qos;
             set("QOS", cluster_.qos[change.qos].name);
             conditions_.push_back("under QOS " + cluster_.qos[change.qos].name);
+            if (!change.time_limit) keep_time_limit();
         }
         if (change.association == no_index) return;
         job_.job.association = change.association;
