@@ -267,7 +267,8 @@ void AccountingCalls::read(Snapshot& snapshot, bool may_be_refused) const {
     try {
         controller_.read([&](std::string_view text) { name_tres(text, snapshot.cluster); });
     } catch (const CommandError& failure) {
-        // The controller refuses by sending an empty reply, which scontrol calls malformed.
+        // The controller refuses by sending an empty reply, which scontrol calls malformed. That
+        // of 23.02 crashes on it.
         if (!may_be_refused || failure.cause == CommandError::Cause::other) throw;
         do_without_accounting(snapshot);
         snapshot.unseen.emplace_back("PrivateData refuses 'scontrol show assoc_mgr'.");

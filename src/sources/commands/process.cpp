@@ -179,7 +179,12 @@ private:
     }
 
     [[noreturn]] void explain(int status) const {
-        if (WIFSIGNALED(status)) fail(fmt::format("was ended by signal {}", WTERMSIG(status)));
+        if (WIFSIGNALED(status)) {
+            const int signal = WTERMSIG(status);
+            throw CommandError(
+                fmt::format("'{}' was ended by signal {}", name_, signal),
+                signal == SIGSEGV ? CommandError::Cause::crashed : CommandError::Cause::other);
+        }
         if (errors_.text.find("Access/permission denied") != std::string::npos) {
             throw CommandError(fmt::format("PrivateData refuses '{}'", name_),
                                CommandError::Cause::refused);

@@ -13,7 +13,7 @@ namespace fairway::commands {
 class CommandError : public ControllerError {
 public:
     /// `failed` is any other exit status than 0.
-    enum class Cause : std::uint8_t { other, failed, refused };
+    enum class Cause : std::uint8_t { other, failed, refused, crashed };
 
     explicit CommandError(const std::string& message, Cause why = Cause::other)
         : ControllerError(message), cause(why) {}
