@@ -7,7 +7,7 @@ from typing import Mapping, Optional
 from . import readings
 from .build import sanitizer_runtime, slurm_release
 from .config import Config
-from .process import SEARCH_PATH, Result, run, wait_until
+from .process import SEARCH_PATH, CommandError, Result, run, wait_until
 from .readings import Job, Row, Usage
 from .site import Site, open_to_all
 
@@ -69,7 +69,16 @@ class Client:
         return self.run("sacctmgr", "--immediate", *words.split()).stdout
 
     def scontrol(self, words: str) -> str:
-        return self.run("scontrol", *words.split(), env={"SLURM_TIME_FORMAT": "%s"}).stdout
+        """Older releases refuse to change a job while they tell slurmdbd of it, so it retries."""
+        def attempt() -> Optional[Result]:
+            try:
+                return self.run("scontrol", *words.split(), env={"SLURM_TIME_FORMAT": "%s"})
+            except CommandError as failure:
+                if "the DB index is being set" in str(failure):
+                    return None
+                raise
+
+        return wait_until(attempt, "slurmctld to allow the change").stdout
 
     def submit(self, *options: str, user: Optional[str] = None, script: str = "sleep 3600") -> int:
         """Returns the job's id. Each of `options` may hold several words for sbatch."""
