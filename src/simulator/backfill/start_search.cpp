@@ -2,7 +2,6 @@
 #include "simulator/backfill/start_search.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -70,8 +69,8 @@ Tick StartSearch::start_after(std::span<const Index> ended, Tick last) const {
     const auto is_picked = [&](Index node) {
         return std::ranges::count(state_.picker.shares(), node, &Share::node) > 0;
     };
-    for (const Index slot : ended | std::views::reverse) {
-        const LiveJob& live = state_.jobs[slot];
+    for (; !ended.empty(); ended = ended.first(ended.size() - 1)) {
+        const LiveJob& live = state_.jobs[ended.back()];
         if (std::ranges::any_of(live.nodes, is_picked))
             return state_.timers.expected_end(live.limit, live.job.partition, state_.now);
     }
