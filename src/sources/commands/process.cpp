@@ -181,9 +181,8 @@ private:
     [[noreturn]] void explain(int status) const {
         if (WIFSIGNALED(status)) {
             const int signal = WTERMSIG(status);
-            throw CommandError(
-                fmt::format("'{}' was ended by signal {}", name_, signal),
-                signal == SIGSEGV ? CommandError::Cause::crashed : CommandError::Cause::other);
+            fail(fmt::format("was ended by signal {}", signal),
+                 signal == SIGSEGV ? CommandError::Cause::crashed : CommandError::Cause::other);
         }
         if (errors_.text.find("Access/permission denied") != std::string::npos) {
             throw CommandError(fmt::format("PrivateData refuses '{}'", name_),
@@ -197,8 +196,9 @@ private:
                            CommandError::Cause::failed);
     }
 
-    [[noreturn]] void fail(std::string_view how) const {
-        throw CommandError(fmt::format("'{}' {}", name_, how));
+    [[noreturn]] void fail(std::string_view how,
+                           CommandError::Cause cause = CommandError::Cause::other) const {
+        throw CommandError(fmt::format("'{}' {}", name_, how), cause);
     }
 
     std::string name_;

@@ -44,7 +44,7 @@ struct KnownJob {
 /// Throws at once if no controller of the local cluster answers, where Slurm would go on trying.
 void require_controller();
 
-/// How many messages the local slurmctld has yet to send to slurmdbd.
+/// How many messages slurmctld has yet to send to slurmdbd. `cluster` is that of `-M`, or empty.
 [[nodiscard]] std::uint32_t read_unsent_records(const std::string& cluster);
 
 }  // namespace fairway::commands

@@ -75,7 +75,7 @@ RunCoverage read_runs(const RunSource& source, const Snapshot& snapshot, const R
 /// Throws `ControllerError` unless slurmdbd answers.
 void require_database(const RunSource& source, const Snapshot& snapshot);
 
-/// Waits until the local slurmctld has sent slurmdbd all that it has to, or throws that too.
+/// Waits until the source's slurmctld has sent slurmdbd all that it has to, or throws that too.
 void await_unsent_records(const RunSource& source, Seconds patience);
 
 /// As much as the caller can find out. What fails is left out.
